@@ -1,0 +1,56 @@
+package alloc
+
+import (
+	"math"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// adviseHuge takes a large allocation, which the runtime starts on a page boundary.
+func adviseHuge(b []byte) {
+	_ = syscall.Madvise(b, syscall.MADV_HUGEPAGE) // only a hint
+}
+
+// processLimit returns the least of the control groups' limits and what the resource limits leave.
+func processLimit() uint64 {
+	limit := cgroupLimit("/sys/fs/cgroup", read("/proc/self/cgroup"))
+	used := strings.Fields(read("/proc/self/statm"))
+	for resource, field := range map[int]int{syscall.RLIMIT_AS: 0, syscall.RLIMIT_DATA: 5} {
+		var r syscall.Rlimit
+		if syscall.Getrlimit(resource, &r) != nil || field >= len(used) {
+			continue
+		}
+		pages, _ := strconv.ParseUint(used[field], 10, 64)
+		const arena = 64 << 20 // the runtime rounds its requests up to this
+		limit = min(limit, r.Cur-min(r.Cur, pages*uint64(os.Getpagesize())+arena))
+	}
+	return max(limit, trusted)
+}
+
+// cgroupLimit returns the lowest memory limit under root on the groups listed and their ancestors.
+func cgroupLimit(root, groups string) uint64 {
+	limit := uint64(math.MaxUint64)
+	for line := range strings.Lines(groups) {
+		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
+		controller, group, _ := strings.Cut(line, ":")
+		file := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[controller]
+		for group = path.Join("/", group); file != ""; group = path.Dir(group) {
+			if n, err := strconv.ParseUint(read(path.Join(root, controller, group, file)), 10, 64); err == nil {
+				limit = min(limit, n)
+			}
+			if group == "/" {
+				break
+			}
+		}
+	}
+	return limit
+}
+
+// read returns a file's text, or nothing if there is no such file.
+func read(name string) string {
+	b, _ := os.ReadFile(name)
+	return strings.TrimSpace(string(b))
+}

@@ -1,0 +1,110 @@
+// Package parallel splits one job at a time across the cores that are free.
+//
+// The caller always works on its own job and never waits for a worker to
+// start, so a busy machine costs it almost nothing. Workers spin briefly after
+// a job, to catch the next one, and then exit: an idle program has none.
+//
+//	if parts := parallel.Reserve(cost); parts > 1 {
+//		defer parallel.Release()
+//		job = ... // a package variable, which the reservation guards
+//		parallel.Run(&job, parts)
+//	}
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// Task is a job in parts that may run in any order, at the same time. Whatever
+// it points to must be on the heap, since a goroutine's stack can move.
+type Task interface{ Run(part int) }
+
+const (
+	// MinCost is the work, in nanoseconds on one core, that repays handing a
+	// share to a worker that is already spinning. BenchmarkHandOff sets it.
+	MinCost = 3000
+	// startCost is the work that repays starting a worker, in one job or in a burst of them.
+	startCost = 50_000
+	// maxThreads is enough to saturate memory on large machines.
+	maxThreads = 16
+	// partsPerThread lets a thread that starts late or is slowed shed some of its share.
+	partsPerThread = 4
+	// MaxParts is the most parts that Reserve suggests.
+	MaxParts = maxThreads * partsPerThread
+)
+
+var (
+	limit    atomic.Int32 // the setting of SetMaxThreads
+	forced   atomic.Int32 // the setting of Force
+	reserved atomic.Bool
+	threads  int // for the job that holds the reservation
+
+	epoch              = time.Now()
+	burstEnd, burstSum atomic.Int64 // when the last short job was due to end, and the work in its burst
+)
+
+// SetMaxThreads caps the threads of one job, and returns the previous cap. Zero or less removes it.
+func SetMaxThreads(n int) int { return int(limit.Swap(int32(min(max(n, 0), 1<<30)))) }
+
+// Force makes every job use n threads, however small it is, until restore is called. It is for tests.
+func Force(n int) (restore func()) {
+	old := forced.Swap(int32(min(n, maxThreads)))
+	return func() { forced.Store(old) }
+}
+
+// Worth reports whether Reserve might split a job of the given cost.
+func Worth(cost int) bool { return cost >= MinCost || forced.Load() > 1 }
+
+// Reserve returns how many parts to make of a job that would take cost
+// nanoseconds on one core. More than 1 means that the caller holds the
+// workers, and must Release them.
+func Reserve(cost int) (parts int) {
+	if !Worth(cost) || reserved.Load() {
+		return 1
+	}
+	n, each := int(forced.Load()), 2
+	if n == 0 {
+		n, each = affordable(cost), min(partsPerThread, 1+cost/(8*MinCost))
+	}
+	if n < 2 || !reserved.CompareAndSwap(false, true) {
+		return 1
+	}
+	threads = n
+	return n * each
+}
+
+// Release ends a reservation.
+func Release() { reserved.Store(false) }
+
+// affordable returns the number of threads that a job of the given cost can use well.
+func affordable(cost int) int {
+	most := int(limit.Load())
+	if most == 1 || cost < startCost && spinning.Load() == 0 && !inBurst(cost) {
+		return 1
+	}
+	if most == 0 {
+		most = maxThreads
+	}
+	return min(most, maxThreads, 1+cost/MinCost, runtime.GOMAXPROCS(0))
+}
+
+// inBurst notes a short job that found no worker spinning, and reports whether
+// enough of them have come in a row to repay starting one.
+func inBurst(cost int) bool {
+	if alive.Load() > 0 { // started, but waiting for a core
+		return false
+	}
+	now := int64(time.Since(epoch))
+	if now-burstEnd.Swap(now+int64(cost)) > startCost {
+		burstSum.Store(0)
+	}
+	return burstSum.Add(int64(cost)) >= startCost
+}
+
+// Range returns the bounds of one of parts nearly equal pieces of n items.
+func Range(n, part, parts int) (lo, hi int) {
+	at := func(i int) int { return n/parts*i + min(i, n%parts) }
+	return at(part), at(part + 1)
+}

@@ -1,0 +1,4 @@
+package nd
+
+// element gives the untyped engine the operations that need to know T.
+type element[T any] struct{}

@@ -1,0 +1,42 @@
+package nd
+
+import "github.com/ndkernel/ndkernel/internal/errs"
+
+// Every error from this package wraps one of these, for use with [errors.Is].
+var (
+	// ErrIndex is a bad index: NumPy's IndexError, and a step of 0.
+	ErrIndex = errs.ErrIndex
+	// ErrShape is a bad axis, or shapes that do not fit.
+	ErrShape = errs.ErrShape
+	// ErrSyntax is an index expression that does not parse, or whose arguments do not match it.
+	ErrSyntax = errs.ErrSyntax
+	// ErrReadOnly is a write to a broadcast, self-overlapping, mapped or [Array.ReadOnly] view.
+	ErrReadOnly = errs.ErrReadOnly
+	// ErrShortBuffer is a buffer too small for the result.
+	ErrShortBuffer = errs.ErrShortBuffer
+	// ErrTooLarge is a size that overflows or exceeds a limit; see [SetMaxBytes].
+	ErrTooLarge = errs.ErrTooLarge
+	// ErrFault is a read from a mapped file that has been truncated. It wraps io.ErrUnexpectedEOF.
+	ErrFault = errs.ErrFault
+)
+
+// Error is the type of every error from this package, for use with [errors.As].
+// Its fields give the numbers, and are zero where they do not apply:
+//
+//	Kind   error // the sentinel that errors.Is matches
+//	Axis   int   // the axis concerned
+//	Index  int64 // the position that is out of range
+//	Size   int   // the limit: an axis's size, the rank, a buffer's length or the bytes allowed
+//	Need   int   // the elements a buffer must hold, or the bytes asked for
+//	Column int   // where in an expression, counting characters from 1
+//	Shape  []int // the shape that does not fit
+//	Want   []int // the shape it has to fit
+type Error = errs.Error
+
+// Must returns v, or panics with err if that is not nil.
+func Must[V any](v V, err error) V {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

@@ -1,0 +1,17 @@
+package nd
+
+import (
+	"github.com/ndkernel/ndkernel/internal/alloc"
+	"github.com/ndkernel/ndkernel/internal/parallel"
+)
+
+// SetMaxBytes lowers, for the whole process, the size of any one allocation or
+// array-indexed selection; larger ones fail at once with [ErrTooLarge]. Views
+// are exempt. It returns the previous setting. Zero, the default, means the
+// memory the process may use.
+func SetMaxBytes(n int) (old int) { return alloc.SetLimit(n) }
+
+// SetMaxThreads caps, for the whole process, the threads that one call uses;
+// 1 keeps all work on the calling goroutine. It returns the previous setting.
+// Zero, the default, follows GOMAXPROCS. Results do not depend on it.
+func SetMaxThreads(n int) (old int) { return parallel.SetMaxThreads(n) }

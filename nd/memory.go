@@ -1,0 +1,92 @@
+package nd
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/alloc"
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// This file is where typed memory enters and leaves a view.View. The View of
+// an Array[T] always addresses values of type T, on the heap or in a mapped file.
+
+// widthOf returns the size of a T in bytes.
+func widthOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
+
+// over returns a vector header for data.
+func over[T any](data []T) (a Array[T]) {
+	a.v.Data = view.Escape(unsafe.Pointer(unsafe.SliceData(data)))
+	a.v.Width, a.v.Type = uint32(widthOf[T]()), dtype.Of[T]()
+	a.v.SetRank(1)[0] = view.Dim{N: len(data), Stride: widthOf[T]()}
+	return a
+}
+
+// unwritten returns a new row-major array with arbitrary contents. The caller
+// must write every element before a user sees it.
+func unwritten[T any](shape []int) (Array[T], error) {
+	a := over[T](nil)
+	size, err := a.v.SetShape(shape)
+	if err == nil {
+		a.v.Data, err = element[T]{}.Allocate(size)
+	}
+	return orZero(&a, err)
+}
+
+// frontOf returns the row-major array of the given shape at the front of buf.
+func frontOf[T any](buf []T, shape []int) (Array[T], error) {
+	a := over(buf)
+	size, err := a.v.SetShape(shape)
+	if err == nil && size > len(buf) {
+		err = errs.ShortBuffer(len(buf), size)
+	}
+	return orZero(&a, err)
+}
+
+// orZero returns *a, or the zero Array if there is an error.
+func orZero[T any](a *Array[T], err error) (Array[T], error) {
+	if err != nil {
+		return Array[T]{}, err
+	}
+	return *a, nil
+}
+
+// Allocate returns room for n values of T, with arbitrary contents if T holds no pointers.
+func (element[T]) Allocate(n int) (unsafe.Pointer, error) {
+	const clearBelow = 512 // bytes that make clears faster than Unzeroed avoids it
+	if err := alloc.Check(n, widthOf[T]()); err != nil {
+		return nil, err
+	}
+	if bytes := n * widthOf[T](); bytes >= clearBelow && dtype.Of[T]() != dtype.Other {
+		return alloc.Unzeroed(bytes), nil
+	}
+	return unsafe.Pointer(unsafe.SliceData(make([]T, n))), nil
+}
+
+// elements returns the memory of a, which must be dense.
+func (a *Array[T]) elements() []T { return unsafe.Slice((*T)(a.v.Data), a.v.Size()) }
+
+// load reads the element of a at p.
+func (a *Array[T]) load(p unsafe.Pointer) (T, error) {
+	if a.v.Owner == nil {
+		return *(*T)(p), nil
+	}
+	var v T
+	err := view.Guard(func() error { v = *(*T)(p); return nil }, &a.v)
+	return v, err
+}
+
+// store writes the element of a at p.
+func (*Array[T]) store(p unsafe.Pointer, v T) { *(*T)(p) = v }
+
+// recast views the memory of s as whole values of U. Neither type may hold
+// pointers or be empty, and s must be aligned for U.
+func recast[U, T any](s []T) []U {
+	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*widthOf[T]()/widthOf[U]())
+}
+
+// alignedFor reports whether b may be viewed as values of T.
+func alignedFor[T any](b []byte) bool {
+	return len(b) == 0 || uintptr(unsafe.Pointer(&b[0]))%unsafe.Alignof(*new(T)) == 0
+}
