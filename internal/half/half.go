@@ -58,10 +58,13 @@ func shortest[H interface {
 	const enough = 5 // digits that tell any two halves apart
 	f := float64(h.Float32())
 	for digits := 1; digits <= enough; digits++ {
-		short, err := strconv.ParseFloat(strconv.FormatFloat(f, 'e', digits-1, 32), 64)
-		if err == nil && round(float32(short)) == h {
-			f = short
-			break
+		// The spacing doubles above a power of two, so there a decimal that is
+		// not the nearest one may still round to h. The nudge finds it.
+		for _, near := range [...]float64{f, f * (1 + 0x1p-12)} {
+			short, err := strconv.ParseFloat(strconv.FormatFloat(near, 'e', digits-1, 64), 64)
+			if err == nil && round(float32(short)) == h {
+				return strconv.FormatFloat(short, 'g', -1, 64)
+			}
 		}
 	}
 	return strconv.FormatFloat(f, 'g', -1, 64)
