@@ -1,0 +1,125 @@
+package npy
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/ndkernel/ndkernel/internal/arrayio"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+// A scanner reads the few kinds of Python literal that a header is made of.
+// The first error sticks, and empties the input so that every loop ends.
+type scanner struct {
+	rest string
+	err  error
+}
+
+func (s *scanner) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+	s.rest = ""
+}
+
+func (s *scanner) expected(what string) {
+	s.fail(arrayio.Errorf(ErrFormat, "bad header: expected %s at %.20q", what, s.rest))
+}
+
+// peek skips white space and reports whether token comes next.
+func (s *scanner) peek(token string) bool {
+	s.rest = strings.TrimLeft(s.rest, " \t\r\n")
+	return strings.HasPrefix(s.rest, token)
+}
+
+func (s *scanner) accept(token string) bool {
+	found := s.peek(token)
+	if found {
+		s.rest = s.rest[len(token):]
+	}
+	return found
+}
+
+func (s *scanner) expect(token string) {
+	if !s.accept(token) {
+		s.expected(strconv.Quote(token))
+	}
+}
+
+// sequence reads items between brackets, with commas between them and perhaps after.
+func (s *scanner) sequence(opening, closing string, item func()) {
+	s.expect(opening)
+	for s.err == nil && !s.accept(closing) {
+		item()
+		if !s.peek(closing) {
+			s.expect(",")
+		}
+	}
+}
+
+// text reads a string, leaving its escapes as they are: no key or type that we know has any.
+func (s *scanner) text() string {
+	s.accept("u") // Python 2
+	if s.peek("'") || s.peek(`"`) {
+		for i := 1; i < len(s.rest); i++ {
+			switch s.rest[i] {
+			case '\\':
+				i++
+			case s.rest[0]:
+				text := s.rest[1:i]
+				s.rest = s.rest[i+1:]
+				return text
+			}
+		}
+	}
+	s.expected("a string")
+	return ""
+}
+
+func (s *scanner) boolean() bool {
+	if s.accept("True") {
+		return true
+	}
+	if !s.accept("False") {
+		s.expected("True or False")
+	}
+	return false
+}
+
+// length reads the length of an axis.
+func (s *scanner) length() int {
+	s.accept("+")
+	after := strings.TrimLeft(s.rest, "0123456789")
+	digits := s.rest[:len(s.rest)-len(after)]
+	n, err := strconv.Atoi(digits)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		s.fail(arrayio.Errorf(nd.ErrTooLarge, "an axis of length %.40s overflows int", digits))
+	case err != nil:
+		s.expected("a length of 0 or more")
+	default:
+		s.rest = strings.TrimPrefix(after, "L") // Python 2
+	}
+	return n
+}
+
+// skipNested passes over a list or tuple, whatever it holds.
+func (s *scanner) skipNested() {
+	for depth := 0; s.err == nil; {
+		switch {
+		case s.accept("[") || s.accept("("):
+			depth++
+		case s.accept("]") || s.accept(")"):
+			if depth--; depth == 0 {
+				return
+			}
+		case s.peek("'") || s.peek(`"`):
+			s.text()
+		case s.rest == "":
+			s.expected("a closing bracket")
+		default:
+			s.rest = s.rest[1:]
+		}
+	}
+}

@@ -1,0 +1,31 @@
+// Package safetensors reads, writes and maps .safetensors files.
+//
+//	Python                           Go
+//	f = safe_open(path, "np")        f, err := Open(path)
+//	f.keys(), f.metadata()           f.List(), f.Metadata()
+//	f.get_tensor(name)               Load[float32](f, name)
+//	f.get_slice(name)                Map[float32](f, name)
+//	save_file({"a": a}, path)        Save(path, nil, Named("a", a))
+//
+// The type parameter must be the tensor's element type, which [File.List] tells
+// beforehand; nothing is converted. F16 is [nd.Float16] and BF16 is [nd.BFloat16].
+// A tensor of a type that package nd lacks, such as F8_E4M3, is listed, and is an
+// error only when it is asked for.
+//
+// A file is not trusted. Its header and every tensor's offsets are checked when it is
+// opened, and loading a tensor over the limit of [nd.SetMaxBytes] is [nd.ErrTooLarge].
+package safetensors
+
+import "github.com/ndkernel/ndkernel/internal/arrayio"
+
+// The kinds of error, for [errors.Is]. Package npy has the same three values.
+var (
+	// ErrFormat is a file that breaks the format. A truncated one also matches [io.ErrUnexpectedEOF].
+	ErrFormat = arrayio.ErrFormat
+	// ErrType is an element type other than the one asked for, or one that Go or the format lacks.
+	ErrType = arrayio.ErrType
+	// ErrName is a name that a file does not hold, or cannot hold.
+	ErrName = arrayio.ErrName
+)
+
+func wrap(path string, err error) error { return arrayio.Prefix("safetensors", path, err) }

@@ -1,0 +1,203 @@
+package safetensors
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/ndkernel/ndkernel/internal/arrayio"
+	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+// A file is the length of the header, the header (a JSON object with a record
+// per tensor), and the tensors' elements, with no gaps.
+const (
+	lengthSize  = 8
+	metadataKey = "__metadata__"
+	maxHeader   = 100_000_000 // as in the reference implementation
+	maxRecord   = 1 << 16     // keeps a shape of millions of axes from being decoded
+)
+
+// A record is what the header says of one tensor. Its offsets count from the end of the header.
+type record struct {
+	Dtype   string   `json:"dtype"`
+	Shape   []number `json:"shape"`
+	Offsets []number `json:"data_offsets"`
+}
+
+// A number is an integer of 0 or more. Unlike int64, it does not take null for 0.
+type number int64
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	v, err := strconv.ParseUint(string(text), 10, 63)
+	if err != nil {
+		return fmt.Errorf("%.40q is not a valid length or offset", text)
+	}
+	*n = number(v)
+	return nil
+}
+
+// A header is the checked content of a file's header.
+type header struct {
+	names    []string // in the order of their data
+	tensors  map[string]arrayio.Layout
+	metadata map[string]string
+}
+
+func malformed(format string, args ...any) error { return arrayio.Errorf(ErrFormat, format, args...) }
+
+func readHeader(r io.ReaderAt, size int64) (header, error) {
+	length, err := readLength(r, size)
+	if err != nil {
+		return header{}, err
+	}
+	// Decoding as it is read stops at the first bad byte, whatever length was claimed.
+	var text json.RawMessage
+	dec := json.NewDecoder(io.NewSectionReader(r, lengthSize, length))
+	if err := dec.Decode(&text); err != nil {
+		return header{}, jsonError(err)
+	}
+	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+		return header{}, malformed("bad header: more than white space follows its JSON")
+	}
+	h, err := parseHeader(text)
+	if err != nil {
+		return header{}, err
+	}
+	return h, h.place(lengthSize+length, size)
+}
+
+// readLength returns the length of the header, having checked that the file holds that much.
+func readLength(r io.ReaderAt, size int64) (int64, error) {
+	if size < lengthSize {
+		return 0, arrayio.Truncated("header's length", lengthSize, size)
+	}
+	var b [lengthSize]byte
+	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), b[:]); err != nil {
+		return 0, err
+	}
+	switch length, room := binary.LittleEndian.Uint64(b[:]), uint64(size-lengthSize); {
+	case string(b[:]) == "version ":
+		return 0, malformed("not a safetensors file: it looks like a Git LFS pointer to one")
+	case length > room && length > maxHeader:
+		return 0, malformed("not a safetensors file: its header would take %d of its %d bytes", length, size)
+	case length > room:
+		return 0, arrayio.Truncated("header", length, room)
+	case length > maxHeader:
+		return 0, arrayio.Errorf(nd.ErrTooLarge, "the header claims %d bytes; the limit is %d", length, maxHeader)
+	default:
+		return int64(length), nil
+	}
+}
+
+// jsonError tells bad JSON from a failure to read it.
+func jsonError(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return malformed("bad header: its JSON ends early")
+	}
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return malformed("bad header: %v, at byte %d of its JSON", e, e.Offset)
+	}
+	return err
+}
+
+// parseHeader takes valid JSON key by key, because decoding into a map would hide a repeated name.
+func parseHeader(text []byte) (header, error) {
+	h := header{tensors: map[string]arrayio.Layout{}}
+	dec := json.NewDecoder(bytes.NewReader(text))
+	if opening, _ := dec.Token(); opening != json.Delim('{') || !utf8.Valid(text) {
+		return h, malformed("bad header: it is not a JSON object in UTF-8")
+	}
+	seen := map[string]bool{}
+	for dec.More() {
+		key, err := dec.Token()
+		var value json.RawMessage
+		if err := cmp.Or(err, dec.Decode(&value)); err != nil {
+			return h, jsonError(err)
+		}
+		name, _ := key.(string)
+		switch {
+		case seen[name]:
+			return h, malformed("bad header: the name %.200q appears twice", name)
+		case name == metadataKey:
+			if json.Unmarshal(value, &h.metadata) != nil {
+				return h, malformed("bad header: %s must map text to text", metadataKey)
+			}
+		default:
+			if h.tensors[name], err = parseRecord(value); err != nil {
+				return h, arrayio.Within(name, err)
+			}
+			h.names = append(h.names, name)
+		}
+		seen[name] = true
+	}
+	return h, nil
+}
+
+func parseRecord(text []byte) (arrayio.Layout, error) {
+	var l arrayio.Layout
+	if len(text) > maxRecord {
+		return l, arrayio.Errorf(nd.ErrTooLarge, "its description takes %d bytes; the limit is %d", len(text), maxRecord)
+	}
+	var rec record
+	if err := json.Unmarshal(text, &rec); err != nil {
+		return l, malformed("bad description: %v", err)
+	}
+	if rec.Dtype == "" || rec.Shape == nil || len(rec.Offsets) != 2 {
+		return l, malformed("bad description: it needs a dtype, a shape and two data_offsets")
+	}
+	begin, end := int64(rec.Offsets[0]), int64(rec.Offsets[1])
+	if end < begin {
+		return l, malformed("its offsets [%d, %d] run backwards", begin, end)
+	}
+	l = arrayio.Layout{Type: typeName(rec.Dtype), Shape: make([]int, len(rec.Shape)), Offset: begin, Size: end - begin}
+	for i, n := range rec.Shape {
+		if int64(n) > math.MaxInt {
+			return l, arrayio.Errorf(nd.ErrTooLarge, "an axis of length %d overflows int", n)
+		}
+		l.Shape[i] = int(n)
+	}
+	need, err := arrayio.DataSize(l.Type, l.Shape)
+	if err == nil && need != l.Size && arrayio.Readable(l.Type) {
+		err = malformed("%s of shape %.200s takes %d bytes, but its offsets [%d, %d] span %d",
+			l.Type, errs.Tuple(l.Shape), need, begin, end, l.Size)
+	}
+	return l, err
+}
+
+// place checks that the tensors exactly tile the file from start to size, and makes their offsets absolute.
+func (h header) place(start, size int64) error {
+	slices.SortStableFunc(h.names, func(a, b string) int {
+		x, y := h.tensors[a], h.tensors[b]
+		return cmp.Or(cmp.Compare(x.Offset, y.Offset), cmp.Compare(x.Size, y.Size))
+	})
+	var end int64
+	for i, name := range h.names {
+		l := h.tensors[name]
+		switch {
+		case l.Offset+l.Size > size-start:
+			part := fmt.Sprintf("data up to its out-of-range offsets [%d, %d]", l.Offset, l.Offset+l.Size)
+			return arrayio.Within(name, arrayio.Truncated(part, l.Offset+l.Size, size-start))
+		case l.Offset < end:
+			return malformed("the offsets of %.200q and %.200q overlap", h.names[i-1], name)
+		case l.Offset > end:
+			return malformed("the offsets leave a gap of %d bytes before %.200q", l.Offset-end, name)
+		}
+		end += l.Size
+		l.Offset += start
+		h.tensors[name] = l
+	}
+	if stray := size - start - end; stray > 0 {
+		return malformed("%d stray bytes follow the last tensor", stray)
+	}
+	return nil
+}
