@@ -1,0 +1,107 @@
+package tmpl
+
+import (
+	"fmt"
+
+	. "github.com/dave/jennifer/jen"
+
+	"github.com/ndkernel/ndkernel/internal/nest"
+)
+
+// accumulators emits the kernels that do arithmetic. To keep the code small,
+// all families and operations share the outer loops, and start at rank 2.
+func accumulators(e Element) Code {
+	var cases, functions []Code
+	for op := nest.Add; op <= nest.Divide; op++ {
+		for family := nest.Slice; family <= nest.Mask; family++ {
+			k := kernel{e, family, op}
+			if op == nest.Divide && !k.indexed() { // a mean divides through a list of positions
+				continue
+			}
+			run := k.call(2, Id("l"))
+			if k.indexed() { // the engine widens narrow indices for these
+				run = k.callWith("int64", 2, Id("l"), operands...)
+			}
+			cases = append(cases, Case(k.selected()).Block(run))
+			if family == nest.Gather || family == nest.Mask {
+				functions = append(functions, k.function(1))
+			}
+			functions = append(functions, k.function(2))
+		}
+	}
+	functions = append(functions, declare(accumulator(e, 2), "runs the accumulating kernel that k asks for", nil, 2, Switch().Block(cases...)))
+	for rank := 3; rank <= nest.MaxRank; rank++ {
+		body := around(rank, 2, func(inner int, loops Code, addresses ...Code) Code {
+			return Id(accumulator(e, inner)).Call(append([]Code{Id("k"), loops}, addresses...)...)
+		})
+		functions = append(functions, declare(accumulator(e, rank), fmt.Sprintf("is the rank-%d accumulating kernel", rank), nil, rank, body))
+	}
+	return lines(functions)
+}
+
+func accumulator(e Element, rank int) string { return fmt.Sprint("accumulate", rank, e.Name) }
+
+// unroll is the number of elements in one turn of k's innermost loop. Costly arithmetic gains nothing from more than one.
+func (k kernel) unroll() int {
+	if k.op <= nest.Write || k.op != nest.Divide && (k.Class == Integer || k.Class == Float) {
+		return unroll
+	}
+	return 1
+}
+
+// accumulate emits k's arithmetic on the elements at addresses a and b.
+func (k kernel) accumulate(a, b Code) Code {
+	u, v := k.deref(a), k.deref(b)
+	if k.op == nest.Divide {
+		v = load(Int64(), b)
+	}
+	var result Code
+	switch k.Class {
+	case ComplexPair:
+		return k.accumulateComplex(u, v)
+	case Integer:
+		result = k.apply(u, v)
+	case Half:
+		if k.op != nest.Divide {
+			v = Parens(k.deref(b)).Dot("Float32").Call()
+		}
+		result = Qual(halfPkg, "New"+k.Name).Call(k.settle(k.apply(Parens(u).Dot("Float32").Call(), v)))
+	default:
+		result = k.settle(k.apply(u, v))
+	}
+	return k.deref(a).Op("=").Add(result)
+}
+
+// apply is k's operation on two real numbers.
+func (k kernel) apply(u, v Code) Code {
+	switch k.op {
+	case nest.Add:
+		return Add(u).Op("+").Add(v)
+	case nest.Mul:
+		return times(u, v)
+	case nest.Min:
+		return Min(u, v)
+	case nest.Max:
+		return Max(u, v)
+	}
+	if k.Class == Integer {
+		return Qual(arithPkg, "FloorDivide").Call(u, v)
+	}
+	return Add(u).Op("/").Id(fmt.Sprint("float", k.Bits)).Call(v)
+}
+
+func (k kernel) settle(x Code) Code { return Qual(arithPkg, fmt.Sprint("Settle", k.Bits)).Call(x) }
+
+func (k kernel) accumulateComplex(u, v Code) Code {
+	parts := []Code{Real(u), Imag(u), Real(v), Imag(v)}
+	set := func(re, im Code) Code { return Add(u).Op("=").Id("complex").Call(k.settle(re), k.settle(im)) }
+	switch k.op {
+	case nest.Add:
+		return set(k.apply(Real(u), Real(v)), k.apply(Imag(u), Imag(v)))
+	case nest.Divide:
+		return set(k.apply(Real(u), v), k.apply(Imag(u), v))
+	case nest.Mul:
+		return lines([]Code{let([]string{"re", "im"}, Qual(arithPkg, "Product").Call(parts...)), set(Id("re"), Id("im"))})
+	}
+	return If(Qual(arithPkg, "Displaces").Call(append(parts, Lit(k.op == nest.Max))...)).Block(Add(u).Op("=").Add(v))
+}

@@ -1,0 +1,134 @@
+package tmpl
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/dave/jennifer/jen"
+
+	"github.com/ndkernel/ndkernel/internal/nest"
+)
+
+// kernel is one family and operation on one element type, at any rank.
+type kernel struct {
+	Element
+	family nest.Family
+	op     nest.Op
+}
+
+// function emits the kernel of one rank. The innermost loops are the family's
+// own; each further rank is one more loop of a fixed nest around them.
+func (k kernel) function(rank int) Code {
+	doc := fmt.Sprintf("is the rank-%d %s kernel that %ss a", rank, k.family, k.op)
+	if k.op > nest.Write {
+		doc = fmt.Sprintf("is the %s kernel that applies %s to a", k.family, k.op)
+	}
+	var body []Code
+	if rank == 2 && k.Class != Generic {
+		run := Qual(leafPkg, "Run").Call(append([]Code{Id("k"), Id("l")}, operands...)...)
+		body = append(body, If(field("Leaf").Op("!=").Qual(nestPkg, "NoLeaf").Op("&&").Add(run)).Block(Return()))
+	}
+	switch {
+	case rank > 2:
+		body = append(body, around(rank, 2, k.callAt))
+	case k.family == nest.Slice:
+		body = append(body, k.slice(rank)...)
+	case k.family == nest.Pick:
+		body = append(body, k.pick(rank)...)
+	case rank == 2:
+		body = append(body, around(rank, 1, k.callAt))
+	case k.family == nest.Gather:
+		body = append(body, k.gather()...)
+	default:
+		body = append(body, k.mask()...)
+	}
+	types := k.typeParams()
+	if k.indexed() {
+		types = append(types, Id("I").Qual(nestPkg, "Position"))
+	}
+	return declare(k.name(rank), doc, types, rank, body...)
+}
+
+func (k kernel) name(rank int) string {
+	return fmt.Sprintf("%s%s%d%s", k.family, title(k.op), rank, k.Name)
+}
+
+func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == nest.Pick }
+
+// selected is the condition under which a nest asks for k.
+func (k kernel) selected() Code {
+	return field("Family").Op("==").Qual(nestPkg, title(k.family)).Op("&&").Add(field("Op")).Op("==").Qual(nestPkg, title(k.op))
+}
+
+// call emits a call of k on the caller's own operands.
+func (k kernel) call(rank int, loops Code) Code { return k.callAt(rank, loops, operands...) }
+
+// callAt emits a call of k at other addresses, with the caller's index type.
+func (k kernel) callAt(rank int, loops Code, addresses ...Code) Code {
+	return k.callWith("I", rank, loops, addresses...)
+}
+
+func (k kernel) callWith(position string, rank int, loops Code, addresses ...Code) Code {
+	var types []Code
+	if k.Class == Generic {
+		types = append(types, Id("T"))
+	}
+	if k.indexed() {
+		types = append(types, Id(position))
+	}
+	return Id(k.name(rank)).Types(types...).Call(append([]Code{Id("k"), loops}, addresses...)...)
+}
+
+// move emits k's operation on the elements at addresses a and b.
+func (k kernel) move(a, b Code) Code {
+	if k.op > nest.Write {
+		return k.accumulate(a, b)
+	}
+	dst, src := k.direct(a, b)
+	return k.deref(dst).Op("=").Add(k.deref(src))
+}
+
+// direct orders something of a and the same of b as destination and source.
+func (k kernel) direct(a, b Code) (dst, src Code) {
+	if k.op == nest.Read {
+		return b, a
+	}
+	return a, b
+}
+
+func (e Element) goName() string {
+	if e.Class == Half {
+		return e.Name
+	}
+	return strings.ToLower(e.Name)
+}
+
+func (e Element) goType() Code {
+	switch e.Class {
+	case Generic:
+		return Id("T")
+	case Half:
+		return Qual(halfPkg, e.Name)
+	}
+	return Id(e.goName())
+}
+
+func (e Element) typeParams() []Code {
+	if e.Class == Generic {
+		return []Code{Id("T").Any()}
+	}
+	return nil
+}
+
+// width is the size of an element, which the compiler knows.
+func (e Element) width() Code { return sizeOf(e.goType()) }
+
+// deref is the element at address p.
+func (e Element) deref(p Code) *Statement { return load(e.goType(), p) }
+
+// elements is the slice of n elements at address p.
+func (e Element) elements(p, n Code) Code {
+	return Qual("unsafe", "Slice").Call(Parens(Op("*").Add(e.goType())).Call(p), n)
+}
+
+func title(s fmt.Stringer) string { return strings.ToUpper(s.String()[:1]) + s.String()[1:] }

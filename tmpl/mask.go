@@ -1,0 +1,38 @@
+package tmpl
+
+import (
+	. "github.com/dave/jennifer/jen"
+
+	"github.com/ndkernel/ndkernel/internal/nest"
+)
+
+// mask emits the body of the rank-1 mask kernel. It takes the mask a word at a
+// time and walks the set bits, so it branches once a word, not once an entry.
+func (k kernel) mask() []Code {
+	word, wordSize := Id("word"), Qual(nestPkg, "Word")
+	words := func(shortcut Code, row ...Code) Code {
+		lowest := Qual("math/bits", "TrailingZeros64").Call(word)
+		return For(Id("i").Op(":=").Lit(0), Id("i").Op("<").Id("m").Dot("N"), Id("i").Op("+=").Add(wordSize)).Block(
+			let([]string{"word", "next"}, field("Take").Call(
+				at("x", times(Id("i"), Id("m").Dot("X"))), Id("m").Dot("X"), Min(Id("m").Dot("N").Op("-").Id("i"), wordSize))),
+			Id("base").Op(":=").Add(at("a", times(Id("i"), Id("m").Dot("A")))),
+			shortcut,
+			For(Empty(), Add(word).Op("!=").Lit(0), Add(word).Op("&=").Add(word).Op("-").Lit(1)).Block(append([]Code{
+				let([]string{"pa", "pb"}, at("base", times(lowest, Id("m").Dot("A"))), at("b", Id("next"))),
+				Id("next").Op("+=").Id("step"),
+			}, row...)...),
+		)
+	}
+	each := func(row ...Code) Code { return words(Null(), row...) }
+	single := k.move(Id("pa"), Id("pb"))
+	head := []Code{let([]string{"m", "step"}, Id("l").Index(Lit(0)), field("Step")), rowOfNest}
+	if k.op > nest.Write {
+		return append(head, If(Id("n").Op("==").Lit(1)).Block(each(single), Return()), k.rows(each))
+	}
+	// A word that is all true is a plain slice.
+	dst, src := k.direct(Id("base"), at("b", Id("next")))
+	dstStride, srcStride := k.direct(Id("m").Dot("A"), Id("step"))
+	run := Op("&").Index(Lit(1)).Qual(nestPkg, "Loop").Values(Values(Dict{Id("N"): wordSize, Id("A"): dstStride, Id("B"): srcStride}))
+	whole := If(Op("^").Add(word).Op("==").Lit(0)).Block(kernel{k.Element, nest.Slice, nest.Write}.callAt(1, run, dst, src, Nil()), Continue())
+	return append(head, k.rows(each, Case(Id("n").Op("==").Lit(1)).Block(words(whole, single))))
+}
