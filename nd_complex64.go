@@ -1630,7 +1630,7 @@ func sliceAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real(*(*complex64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag(*(*complex64)(unsafe.Add(pb, ob)))))
+			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -1651,7 +1651,7 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real(*(*complex64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag(*(*complex64)(unsafe.Add(pb, ob)))))
+			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -1690,7 +1690,7 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 						goto fail
 					}
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))))+real(*(*complex64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))))+imag(*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
 			}
 		}
@@ -1705,7 +1705,7 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 						goto fail
 					}
 				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))+real(*(*complex64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))+imag(*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
@@ -1726,7 +1726,7 @@ func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))+real(*(*complex64)(pb))), arith.Settle32(imag(*(*complex64)(pa))+imag(*(*complex64)(pb))))
+				*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))+real((*(*complex64)(pb)))), arith.Settle32(imag(*(*complex64)(pa))+imag((*(*complex64)(pb)))))
 			}
 		}
 		return
@@ -1740,7 +1740,7 @@ func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real(*(*complex64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag(*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1768,7 +1768,7 @@ func sliceMul2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))))
+			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
 			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
 			oa, ob = oa+sa, ob+sb
 		}
@@ -1790,7 +1790,7 @@ func gatherMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))))
+			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
 			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
 			oa, ob = oa+sa, ob+sb
 		}
@@ -1828,7 +1828,7 @@ func pickMul2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 					goto fail
 				}
 			}
-			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))))
+			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
 			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
@@ -1849,7 +1849,7 @@ func maskMul1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				re, im := arith.Product(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real(*(*complex64)(pb)), imag(*(*complex64)(pb)))
+				re, im := arith.Product(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real((*(*complex64)(pb))), imag((*(*complex64)(pb))))
 				*(*complex64)(pa) = complex(arith.Settle32(re), arith.Settle32(im))
 			}
 		}
@@ -1864,7 +1864,7 @@ func maskMul1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))))
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
 				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
 				oa, ob = oa+sa, ob+sb
 			}
@@ -1893,8 +1893,8 @@ func sliceMin2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), false) {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
 			}
 			oa, ob = oa+sa, ob+sb
 		}
@@ -1916,8 +1916,8 @@ func gatherMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), false) {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
 			}
 			oa, ob = oa+sa, ob+sb
 		}
@@ -1955,8 +1955,8 @@ func pickMin2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 					goto fail
 				}
 			}
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), false) {
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
 			}
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
@@ -1977,8 +1977,8 @@ func maskMin1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				if arith.Displaces(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real(*(*complex64)(pb)), imag(*(*complex64)(pb)), false) {
-					*(*complex64)(pa) = *(*complex64)(pb)
+				if arith.Displaces(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real((*(*complex64)(pb))), imag((*(*complex64)(pb))), false) {
+					*(*complex64)(pa) = (*(*complex64)(pb))
 				}
 			}
 		}
@@ -1993,8 +1993,8 @@ func maskMin1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), false) {
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
 				}
 				oa, ob = oa+sa, ob+sb
 			}
@@ -2023,8 +2023,8 @@ func sliceMax2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), true) {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
 			}
 			oa, ob = oa+sa, ob+sb
 		}
@@ -2046,8 +2046,8 @@ func gatherMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), true) {
-				*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
 			}
 			oa, ob = oa+sa, ob+sb
 		}
@@ -2085,8 +2085,8 @@ func pickMax2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 					goto fail
 				}
 			}
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), true) {
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
 			}
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
@@ -2107,8 +2107,8 @@ func maskMax1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				if arith.Displaces(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real(*(*complex64)(pb)), imag(*(*complex64)(pb)), true) {
-					*(*complex64)(pa) = *(*complex64)(pb)
+				if arith.Displaces(real(*(*complex64)(pa)), imag(*(*complex64)(pa)), real((*(*complex64)(pb))), imag((*(*complex64)(pb))), true) {
+					*(*complex64)(pa) = (*(*complex64)(pb))
 				}
 			}
 		}
@@ -2123,8 +2123,8 @@ func maskMax1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real(*(*complex64)(unsafe.Add(pb, ob))), imag(*(*complex64)(unsafe.Add(pb, ob))), true) {
-					*(*complex64)(unsafe.Add(pa, oa)) = *(*complex64)(unsafe.Add(pb, ob))
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
 				}
 				oa, ob = oa+sa, ob+sb
 			}
@@ -2139,6 +2139,25 @@ func maskMax2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 	for i0 := range l[0].N {
 		maskMax1Complex64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// sliceDivide2Complex64 is the slice kernel that applies divide to a.
+func sliceDivide2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	for i := range l[0].N {
+		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+		oa, ob := 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)))
+			}
+			oa, ob = oa+sa, ob+sb
+		}
 	}
 }
 
@@ -2157,7 +2176,9 @@ func gatherDivide1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(*(*int64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(*(*int64)(unsafe.Add(pb, ob)))))
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)))
+			}
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2194,13 +2215,61 @@ func pickDivide2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 					goto fail
 				}
 			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(*(*int64)(unsafe.Add(pb, ob)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(*(*int64)(unsafe.Add(pb, ob)))))
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)))
+			}
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
 fail:
 	k.Failed = true
+}
+
+// maskDivide1Complex64 is the mask kernel that applies divide to a.
+func maskDivide1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				if count := *(*int64)(pb) + 1; count > 1 {
+					*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))/float32(count)), arith.Settle32(imag(*(*complex64)(pa))/float32(count)))
+				}
+			}
+		}
+		return
+	}
+	for i := 0; i < m.N; i += nest.Word {
+		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+		base := unsafe.Add(a, i*m.A)
+		for ; word != 0; word &= word - 1 {
+			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+			next += step
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))/float32(count)))
+				}
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// maskDivide2Complex64 is the mask kernel that applies divide to a.
+func maskDivide2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+		return
+	}
+	for i0 := range l[0].N {
+		maskDivide1Complex64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
 }
 
 // accumulate2Complex64 runs the accumulating kernel that k asks for.
@@ -2238,10 +2307,14 @@ func accumulate2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		pickMax2Complex64[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Max:
 		maskMax2Complex64(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Divide:
+		sliceDivide2Complex64(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Divide:
 		gatherDivide2Complex64[int64](k, l, a, b, x)
 	case k.Family == nest.Pick && k.Op == nest.Divide:
 		pickDivide2Complex64[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Divide:
+		maskDivide2Complex64(k, l, a, b, x)
 	}
 }
 

@@ -2118,6 +2118,25 @@ func maskMax2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 }
 
+// sliceDivide2Float16 is the slice kernel that applies divide to a.
+func sliceDivide2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	for i := range l[0].N {
+		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+		oa, ob := 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() / float32(count)))
+			}
+			oa, ob = oa+sa, ob+sb
+		}
+	}
+}
+
 // gatherDivide1Float16 is the gather kernel that applies divide to a.
 func gatherDivide1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
@@ -2133,7 +2152,9 @@ func gatherDivide1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() / float32(*(*int64)(unsafe.Add(pb, ob)))))
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() / float32(count)))
+			}
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2170,13 +2191,61 @@ func pickDivide2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 					goto fail
 				}
 			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(*(*int64)(unsafe.Add(pb, ob)))))
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
+			}
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
 fail:
 	k.Failed = true
+}
+
+// maskDivide1Float16 is the mask kernel that applies divide to a.
+func maskDivide1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				if count := *(*int64)(pb) + 1; count > 1 {
+					*(*half.Float16)(pa) = half.NewFloat16(arith.Settle32((*(*half.Float16)(pa)).Float32() / float32(count)))
+				}
+			}
+		}
+		return
+	}
+	for i := 0; i < m.N; i += nest.Word {
+		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+		base := unsafe.Add(a, i*m.A)
+		for ; word != 0; word &= word - 1 {
+			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+			next += step
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() / float32(count)))
+				}
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// maskDivide2Float16 is the mask kernel that applies divide to a.
+func maskDivide2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+		return
+	}
+	for i0 := range l[0].N {
+		maskDivide1Float16(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
 }
 
 // accumulate2Float16 runs the accumulating kernel that k asks for.
@@ -2214,10 +2283,14 @@ func accumulate2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		pickMax2Float16[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Max:
 		maskMax2Float16(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Divide:
+		sliceDivide2Float16(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Divide:
 		gatherDivide2Float16[int64](k, l, a, b, x)
 	case k.Family == nest.Pick && k.Op == nest.Divide:
 		pickDivide2Float16[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Divide:
+		maskDivide2Float16(k, l, a, b, x)
 	}
 }
 

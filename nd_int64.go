@@ -1630,17 +1630,17 @@ func sliceAdd2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -1661,17 +1661,17 @@ func gatherAdd1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -1710,28 +1710,28 @@ func pickAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 						goto fail
 					}
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
 				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
 				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
 					if j += size; j >= size {
 						goto fail
 					}
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
 				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
 				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
 					if j += size; j >= size {
 						goto fail
 					}
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
 				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
 				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
 					if j += size; j >= size {
 						goto fail
 					}
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
 				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
 			}
 			for ; left > 0; left-- {
@@ -1740,7 +1740,7 @@ func pickAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 						goto fail
 					}
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
 				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
 			}
 		}
@@ -1755,7 +1755,7 @@ func pickAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 						goto fail
 					}
 				}
-				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
@@ -1776,7 +1776,7 @@ func maskAdd1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*int64)(pa) = *(*int64)(pa) + *(*int64)(pb)
+				*(*int64)(pa) = *(*int64)(pa) + (*(*int64)(pb))
 			}
 		}
 		return
@@ -1790,17 +1790,17 @@ func maskAdd1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
 			}
 			for ; left > 0; left-- {
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1828,17 +1828,17 @@ func sliceMul2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -1859,17 +1859,17 @@ func gatherMul1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -1906,7 +1906,7 @@ func pickMul2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 					goto fail
 				}
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) * *(*int64)(unsafe.Add(pb, ob))
+			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int64)(unsafe.Add(pb, ob)))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -1926,7 +1926,7 @@ func maskMul1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*int64)(pa) = *(*int64)(pa) * *(*int64)(pb)
+				*(*int64)(pa) = *(*int64)(pa) * (*(*int64)(pb))
 			}
 		}
 		return
@@ -1940,17 +1940,17 @@ func maskMul1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
 			}
 			for ; left > 0; left-- {
-				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * *(*int64)(unsafe.Add(pb, ob))
+				*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pa, oa)) * (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1978,17 +1978,17 @@ func sliceMin2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2009,17 +2009,17 @@ func gatherMin1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2056,7 +2056,7 @@ func pickMin2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 					goto fail
 				}
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -2076,7 +2076,7 @@ func maskMin1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*int64)(pa) = min(*(*int64)(pa), *(*int64)(pb))
+				*(*int64)(pa) = min(*(*int64)(pa), (*(*int64)(pb)))
 			}
 		}
 		return
@@ -2090,17 +2090,17 @@ func maskMin1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
 			}
 			for ; left > 0; left-- {
-				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = min(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2128,17 +2128,17 @@ func sliceMax2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2159,17 +2159,17 @@ func gatherMax1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2206,7 +2206,7 @@ func pickMax2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 					goto fail
 				}
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), *(*int64)(unsafe.Add(pb, ob)))
+			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), (*(*int64)(unsafe.Add(pb, ob))))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
@@ -2226,7 +2226,7 @@ func maskMax1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*int64)(pa) = max(*(*int64)(pa), *(*int64)(pb))
+				*(*int64)(pa) = max(*(*int64)(pa), (*(*int64)(pb)))
 			}
 		}
 		return
@@ -2240,17 +2240,17 @@ func maskMax1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
-				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
 			}
 			for ; left > 0; left-- {
-				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+				*(*int64)(unsafe.Add(pa, oa)) = max(*(*int64)(unsafe.Add(pa, oa)), (*(*int64)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -2264,6 +2264,25 @@ func maskMax2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	}
 	for i0 := range l[0].N {
 		maskMax1Int64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
+}
+
+// sliceDivide2Int64 is the slice kernel that applies divide to a.
+func sliceDivide2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+		return
+	}
+	n, sa, sb := l[1].N, l[1].A, l[1].B
+	for i := range l[0].N {
+		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+		oa, ob := 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*int64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa)), count)
+			}
+			oa, ob = oa+sa, ob+sb
+		}
 	}
 }
 
@@ -2282,7 +2301,9 @@ func gatherDivide1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
-			*(*int64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa)), *(*int64)(unsafe.Add(pb, ob)))
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*int64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa)), count)
+			}
 			oa, ob = oa+sa, ob+sb
 		}
 	}
@@ -2319,13 +2340,61 @@ func pickDivide2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 					goto fail
 				}
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), *(*int64)(unsafe.Add(pb, ob)))
+			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), count)
+			}
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
 fail:
 	k.Failed = true
+}
+
+// maskDivide1Int64 is the mask kernel that applies divide to a.
+func maskDivide1Int64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	m, step := l[0], k.Step
+	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
+	if n == 1 {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				if count := *(*int64)(pb) + 1; count > 1 {
+					*(*int64)(pa) = arith.FloorDivide(*(*int64)(pa), count)
+				}
+			}
+		}
+		return
+	}
+	for i := 0; i < m.N; i += nest.Word {
+		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+		base := unsafe.Add(a, i*m.A)
+		for ; word != 0; word &= word - 1 {
+			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+			next += step
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*int64)(unsafe.Add(pa, oa)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa)), count)
+				}
+				oa, ob = oa+sa, ob+sb
+			}
+		}
+	}
+}
+
+// maskDivide2Int64 is the mask kernel that applies divide to a.
+func maskDivide2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+		return
+	}
+	for i0 := range l[0].N {
+		maskDivide1Int64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
+	}
 }
 
 // accumulate2Int64 runs the accumulating kernel that k asks for.
@@ -2363,10 +2432,14 @@ func accumulate2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		pickMax2Int64[int64](k, l, a, b, x)
 	case k.Family == nest.Mask && k.Op == nest.Max:
 		maskMax2Int64(k, l, a, b, x)
+	case k.Family == nest.Slice && k.Op == nest.Divide:
+		sliceDivide2Int64(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Divide:
 		gatherDivide2Int64[int64](k, l, a, b, x)
 	case k.Family == nest.Pick && k.Op == nest.Divide:
 		pickDivide2Int64[int64](k, l, a, b, x)
+	case k.Family == nest.Mask && k.Op == nest.Divide:
+		maskDivide2Int64(k, l, a, b, x)
 	}
 }
 

@@ -63,6 +63,15 @@ func Zeros[T any](shape ...int) (Array[T], error) {
 	return a, nil
 }
 
+// Full returns a new row-major array with every element v (np.full).
+func Full[T any](v T, shape ...int) (Array[T], error) {
+	a, err := unwritten[T](shape)
+	if err == nil {
+		err = a.Fill(v)
+	}
+	return orZero(&a, err)
+}
+
 // Dims converts a shape of any integer type, such as the []int64 of ONNX
 // Runtime and Arrow, to a new []int. A length that an int cannot hold
 // saturates, so that whatever takes the shape refuses it.

@@ -8,7 +8,7 @@ var (
 	ErrIndex = errs.ErrIndex
 	// ErrShape is a bad axis, or shapes that do not fit.
 	ErrShape = errs.ErrShape
-	// ErrSyntax is an index expression that does not parse, or whose arguments do not match it.
+	// ErrSyntax is an index expression that does not parse, or has the wrong number of arguments.
 	ErrSyntax = errs.ErrSyntax
 	// ErrReadOnly is a write to a broadcast, self-overlapping, mapped or [Array.ReadOnly] view.
 	ErrReadOnly = errs.ErrReadOnly

@@ -17,10 +17,30 @@ func widthOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 
 // over returns a vector header for data.
 func over[T any](data []T) (a Array[T]) {
+	a.wrap(data)
+	return a
+}
+
+// wrap makes the zero Array a a vector over data.
+func (a *Array[T]) wrap(data []T) {
 	a.v.Data = view.Escape(unsafe.Pointer(unsafe.SliceData(data)))
 	a.v.Width, a.v.Type = uint32(widthOf[T]()), dtype.Of[T]()
 	a.v.SetRank(1)[0] = view.Dim{N: len(data), Stride: widthOf[T]()}
-	return a
+}
+
+var (
+	never bool
+	sink  any
+)
+
+// holdValue makes the zero View v an array of rank 0 over *p, which stays on the
+// stack. Whatever *p points to is moved to the heap, since the array will too.
+func holdValue[T any](v *view.View, p *T) {
+	if never {
+		sink = *p
+	}
+	v.Data = unsafe.Pointer(view.Hide(p))
+	v.SetRank(0)
 }
 
 // unwritten returns a new row-major array with arbitrary contents. The caller

@@ -15,9 +15,6 @@ func accumulators(e Element) Code {
 	for op := nest.Add; op <= nest.Divide; op++ {
 		for family := nest.Slice; family <= nest.Mask; family++ {
 			k := kernel{e, family, op}
-			if op == nest.Divide && !k.indexed() { // a mean divides through a list of positions
-				continue
-			}
 			run := k.call(2, Id("l"))
 			if k.indexed() { // the engine widens narrow indices for these
 				run = k.callWith("int64", 2, Id("l"), operands...)
@@ -51,19 +48,25 @@ func (k kernel) unroll() int {
 
 // accumulate emits k's arithmetic on the elements at addresses a and b.
 func (k kernel) accumulate(a, b Code) Code {
-	u, v := k.deref(a), k.deref(b)
 	if k.op == nest.Divide {
-		v = load(Int64(), b)
+		count := Id("count")
+		return If(Add(count).Op(":=").Add(load(Int64(), b)).Op("+").Lit(1), Add(count).Op(">").Lit(1)).Block(k.combine(a, count))
 	}
+	return k.combine(a, Parens(k.deref(b)))
+}
+
+// combine emits k's arithmetic on the element at address a and the value v.
+func (k kernel) combine(a, v Code) Code {
+	u := k.deref(a)
 	var result Code
 	switch k.Class {
 	case ComplexPair:
-		return k.accumulateComplex(u, v)
+		return k.combineComplex(u, v)
 	case Integer:
 		result = k.apply(u, v)
 	case Half:
 		if k.op != nest.Divide {
-			v = Parens(k.deref(b)).Dot("Float32").Call()
+			v = Add(v).Dot("Float32").Call()
 		}
 		result = Qual(halfPkg, "New"+k.Name).Call(k.settle(k.apply(Parens(u).Dot("Float32").Call(), v)))
 	default:
@@ -92,7 +95,7 @@ func (k kernel) apply(u, v Code) Code {
 
 func (k kernel) settle(x Code) Code { return Qual(arithPkg, fmt.Sprint("Settle", k.Bits)).Call(x) }
 
-func (k kernel) accumulateComplex(u, v Code) Code {
+func (k kernel) combineComplex(u, v Code) Code {
 	parts := []Code{Real(u), Imag(u), Real(v), Imag(v)}
 	set := func(re, im Code) Code { return Add(u).Op("=").Id("complex").Call(k.settle(re), k.settle(im)) }
 	switch k.op {

@@ -35,21 +35,27 @@ var systemLimit = sync.OnceValue(func() int {
 // setting. Zero or less restores the default: the memory the process may use.
 func SetLimit(bytes int) int { return int(chosen.Swap(int64(max(bytes, 0)))) }
 
-// Check returns errs.ErrTooLarge if n elements of width bytes exceed the limit.
-func Check(n, width int) error {
+// Allows reports whether n elements of width bytes are within the limit.
+func Allows(n, width int) bool {
 	bytes, ok := view.Mul(n, max(width, 1))
-	limit := int(chosen.Load())
-	if !ok || bytes > trusted {
-		if system := systemLimit(); limit == 0 || system < limit {
-			limit = system
-		}
+	return ok && (bytes <= trusted && chosen.Load() == 0 || bytes <= limit())
+}
+
+func limit() int {
+	if n := int(chosen.Load()); n != 0 {
+		return min(n, systemLimit())
 	}
-	if ok && (limit == 0 || bytes <= limit) {
+	return systemLimit()
+}
+
+// Check returns errs.ErrTooLarge unless Allows.
+func Check(n, width int) error {
+	if Allows(n, width) {
 		return nil
 	}
-	e := errs.New(errs.ErrTooLarge, "%d elements of %d bytes exceed the limit of %d bytes", n, width, limit)
-	e.Need, e.Size = math.MaxInt, limit
-	if ok {
+	e := errs.New(errs.ErrTooLarge, "%d elements of %d bytes exceed the limit of %d bytes", n, width, limit())
+	e.Need, e.Size = math.MaxInt, limit()
+	if bytes, ok := view.Mul(n, width); ok {
 		e.Need = bytes
 	}
 	return e

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,10 +51,7 @@ func New(kind error, format string, args ...any) *Error {
 // OutOfRange reports position i on an axis of the given size.
 func OutOfRange[I int | int64 | uint64](i I, axis, size int) error {
 	e := New(ErrIndex, "index %d is out of range for axis %d with size %d", i, axis, size)
-	e.Index, e.Axis, e.Size = int64(i), axis, size
-	if i > 0 && e.Index < 0 {
-		e.Index = 1<<63 - 1
-	}
+	e.Index, e.Axis, e.Size = saturate(i), axis, size
 	return e
 }
 
@@ -100,4 +98,18 @@ func NotScalar(shape []int, size int) error {
 	e := New(ErrShape, "need exactly one element, but shape %s has %d", Tuple(shape), size)
 	e.Shape, e.Size = shape, size
 	return e
+}
+
+// BeyondAnyAxis reports a position that an int cannot hold.
+func BeyondAnyAxis[I int64 | uint64](i I) error {
+	e := New(ErrIndex, "index %d is out of range for any axis", i)
+	e.Index = saturate(i)
+	return e
+}
+
+func saturate[I int | int64 | uint64](i I) int64 {
+	if i > 0 && int64(i) < 0 {
+		return math.MaxInt64
+	}
+	return int64(i)
 }

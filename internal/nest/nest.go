@@ -7,7 +7,11 @@
 // only the elements selected. The operand written overlaps no other.
 package nest
 
-import "github.com/ndkernel/ndkernel/internal/dtype"
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/dtype"
+)
 
 // MaxRank is the most loops that a kernel runs.
 const MaxRank = 6
@@ -36,7 +40,7 @@ const (
 	Mul              // a *= b
 	Min              // a = min(a, b)
 	Max              // a = max(a, b)
-	Divide           // a /= b, where b is an int64 count: the last step of a mean
+	Divide           // a /= 1+b, where b is an int64 count; a is untouched if b is 0
 )
 
 func (o Op) String() string {
@@ -94,3 +98,17 @@ func (l Leaf) String() string {
 
 // Pattern is the table of the Shuffle leaf.
 type Pattern struct{}
+
+// Position reads the index entry at x, and reports whether it is in range.
+func (k *Nest) Position(x unsafe.Pointer) (int, bool) {
+	var j int64
+	if k.Narrow {
+		j = int64(*(*int32)(x))
+	} else {
+		j = *(*int64)(x)
+	}
+	if j < 0 {
+		j += int64(k.Size)
+	}
+	return int(j), uint64(j) < uint64(k.Size)
+}

@@ -26,9 +26,11 @@ func (s Span) Repeat(n, stride int) Span {
 func (s Span) Overlaps(t Span) bool { return max(s.Lo, t.Lo) < min(s.Hi, t.Hi) }
 
 // Span returns the addresses from the lowest element of v to the end of the highest.
-func (v *View) Span() Span {
-	s := SpanAt(v.Data, int(v.Width))
-	for _, d := range v.Dims() {
+func (v *View) Span() Span { return SpanAt(v.Data, int(v.Width)).Across(v.Dims()) }
+
+// Across widens s to cover a copy of itself at every position of dims.
+func (s Span) Across(dims []Dim) Span {
+	for _, d := range dims {
 		if d.N == 0 {
 			return Span{}
 		}
@@ -96,3 +98,7 @@ func Escape(p unsafe.Pointer) unsafe.Pointer {
 	}
 	return p
 }
+
+// StackMost is the size of the largest variable that the compiler keeps on a
+// stack, so a longer slice is on the heap. TestStackMost holds the compiler to it.
+const StackMost = 128 << 10

@@ -118,3 +118,21 @@ func (v *View) Distinct(src *View) {
 		dims[i] = d
 	}
 }
+
+// Merge appends to dst, which must be empty, the fewest axes that walk the
+// same elements as dims in the same order. There is at least one.
+func Merge(dst, dims []Dim) []Dim {
+	dst = append(dst, Dim{N: 1})
+	for _, d := range dims {
+		switch last := &dst[len(dst)-1]; {
+		case d.N == 0:
+			return append(dst[:0], d)
+		case d.N == 1:
+		case last.N == 1 || last.Stride == d.N*d.Stride:
+			*last = Dim{last.N * d.N, d.Stride}
+		default:
+			dst = append(dst, d)
+		}
+	}
+	return dst
+}

@@ -78,7 +78,16 @@ func (v *View) Size() int {
 }
 
 // Shape returns a copy of the axes' lengths.
-func (v *View) Shape() []int { return v.AppendShape(make([]int, 0, v.Rank())) }
+func (v *View) Shape() []int { return ShapeOf(v.Dims()) }
+
+// ShapeOf returns the lengths of dims in a new slice.
+func ShapeOf(dims []Dim) []int {
+	shape := make([]int, len(dims))
+	for i, d := range dims {
+		shape[i] = d.N
+	}
+	return shape
+}
 
 // AppendShape appends the axes' lengths to shape.
 func (v *View) AppendShape(shape []int) []int {
@@ -101,12 +110,15 @@ func (v *View) Dense() bool {
 }
 
 // Pack gives the axes row-major strides.
-func (v *View) Pack() {
-	dims, stride := v.Dims(), int(v.Width)
+func (v *View) Pack() { Pack(v.Dims(), int(v.Width)) }
+
+// Pack gives dims row-major strides for elements of the given width, and returns their size in bytes.
+func Pack(dims []Dim, width int) (bytes int) {
 	for i := len(dims) - 1; i >= 0; i-- {
-		dims[i].Stride = stride
-		stride *= dims[i].N
+		dims[i].Stride = width
+		width *= dims[i].N
 	}
+	return width
 }
 
 // SetShape gives v a row-major layout of the given shape, and returns its size.
@@ -220,3 +232,6 @@ func (v *View) Drop(src *View, axis, i int) {
 		v.Data = unsafe.Add(v.Data, i*from[axis].Stride)
 	}
 }
+
+// Shift returns the address offset bytes from the first element, which must be that of another.
+func (v *View) Shift(offset int) unsafe.Pointer { return unsafe.Add(v.Data, offset) }

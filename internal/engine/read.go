@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// read copies the size elements of the selection to a row-major result.
+func (c *Call) read(size int) (err error) {
+	r, room := c.Other, c.Other.Size()
+	r.Width, r.Type = c.Array.Width, c.Array.Type
+	dims := r.SetRank(len(c.sel.Dims))
+	copy(dims, c.sel.Dims)
+	bytes := view.Pack(dims, int(r.Width))
+	switch {
+	case c.Verb == Resolve || size == 0:
+		return nil
+	case c.Verb == Into && size > room:
+		return errs.ShortBuffer(room, size)
+	case c.Verb == Into && c.reads(view.SpanAt(r.Data, bytes)):
+		return c.readThroughCopy(size)
+	case c.Verb == Borrow && r.Type != dtype.Other:
+		r.Data, err = c.Loan.Borrow(size, int(r.Width))
+	case c.Verb != Into:
+		r.Data, err = c.Elem.Allocate(size)
+	}
+	if err != nil {
+		return err
+	}
+	return c.readTo(r)
+}
+
+func (c *Call) readTo(r *view.View) error {
+	if err := c.listMasks(); err != nil {
+		return err
+	}
+	return c.apply(nest.Read, operand{r.Data, r.Dims()}, stacked{})
+}
+
+// reads reports whether any operand of a read lies in span.
+func (c *Call) reads(span view.Span) bool {
+	for i := range c.sel.Terms {
+		if c.sel.Terms[i].Span().Overlaps(span) {
+			return true
+		}
+	}
+	return c.span().Overlaps(span)
+}
+
+// readThroughCopy reads into a buffer that overlaps an operand, and leaves it alone on an error.
+func (c *Call) readThroughCopy(size int) (err error) {
+	own := *c.Other
+	temp := view.Hide(&own)
+	if temp.Data, err = c.Elem.Allocate(size); err != nil {
+		return err
+	}
+	if err = c.readTo(temp); err == nil {
+		Copy(c.Elem, c.Other, temp)
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package nd
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/syntax"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// Items point into the caller's stack, hidden from escape analysis. So they are
+// only ever copied to other stack variables, never to a slice that could grow.
+
+const (
+	fewItems  = 7
+	mostItems = index.MaxItems + 1 // with a selector
+)
+
+// hideItems returns idx, which has the same layout, as hidden items.
+func hideItems(idx []Index) []index.Item {
+	return unsafe.Slice((*index.Item)(unsafe.Pointer(view.Hide(unsafe.SliceData(idx)))), len(idx))
+}
+
+// run carries out a call with the items that idx expands to.
+func run(call *engine.Call, idx []Index) error {
+	c, items := view.Hide(call), hideItems(idx)
+	for i := range items {
+		if kind := items[i].Kind; kind == index.Text || kind >= index.On || i == index.MaxItems {
+			return runExpanded(c, items)
+		}
+	}
+	return c.Do(items)
+}
+
+func runExpanded(c *engine.Call, items []index.Item) error {
+	e := expander{items: view.Hide(new([fewItems]index.Item))[:0]}
+	switch err := view.Hide(&e).add(items); {
+	case err == nil:
+		return c.Do(e.items)
+	case errors.Is(err, errTooMany):
+		return runLong(c, items)
+	default:
+		return err
+	}
+}
+
+//go:noinline
+func runLong(c *engine.Call, items []index.Item) error {
+	e := expander{items: view.Hide(new([mostItems]index.Item))[:0]}
+	if err := view.Hide(&e).add(items); err != nil {
+		return err
+	}
+	return c.Do(e.items)
+}
+
+var errTooMany = errs.New(ErrIndex, "too many indices: the limit is %d items", index.MaxItems)
+
+// expander flattens strings, and the items inside selectors, into one list.
+type expander struct {
+	items   []index.Item
+	strings int  // met so far, which bounds those that contain themselves
+	closed  bool // a selector and its items have been added
+}
+
+func (e *expander) push(it index.Item) error {
+	n := len(e.items)
+	if n == cap(e.items) || n == index.MaxItems && e.items[0].Kind < index.On {
+		return errTooMany
+	}
+	e.items = e.items[:n+1]
+	e.items[n] = it
+	return nil
+}
+
+func (e *expander) add(items []index.Item) (err error) {
+	for i := 0; i < len(items) && err == nil; i++ {
+		switch it := &items[i]; {
+		case !it.Valid():
+			err = it.Fault()
+		case e.closed:
+			err = index.NotAlone(e.items[0].Kind)
+		case it.Kind == index.Text:
+			err = e.addText((*text)(it.Ref))
+		case it.Kind >= index.Gather && len(e.items) > 0:
+			err = index.NotAlone(it.Kind)
+		default:
+			if err = e.push(*it); err == nil && it.Kind >= index.On {
+				err = e.add(unsafe.Slice((*index.Item)(it.Ref), it.B))
+				e.closed = true
+			}
+		}
+	}
+	return err
+}
+
+func (e *expander) addText(t *text) (err error) {
+	if e.strings++; e.strings > 2*index.MaxItems {
+		return errTooMany
+	}
+	expr, args := t.parsed, t.args
+	if expr == nil {
+		if expr, err = syntax.Cached(t.source); err != nil {
+			return err
+		}
+	}
+	if len(args) != expr.Holes {
+		return errs.New(ErrSyntax, "the expression has %d {} but got %d arguments", expr.Holes, len(args))
+	}
+	for i := 0; i < len(expr.Nodes) && err == nil; i++ {
+		node := &expr.Nodes[i]
+		if !e.closed && !node.Whole && node.Holes == 0 && node.Slots == nil {
+			err = e.push(node.Item)
+			continue
+		}
+		var bound [1]index.Item
+		if bound[0], args, err = bind(node, args); err == nil {
+			err = e.add(view.Hide(&bound)[:])
+		}
+	}
+	return err
+}
