@@ -1,0 +1,59 @@
+package work
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/bench/internal/spec"
+)
+
+func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
+	cases := 3000
+	if testing.Short() {
+		cases = 300
+	}
+	r := rand.New(rand.NewPCG(1, 1))
+	for range cases {
+		job := New(spec.Random(r, 4+r.IntN(2000)))
+		if _, err := job.Check(job.Modes()...); err != nil {
+			t.Fatalf("%v: %v", job.Spec, err)
+		}
+	}
+}
+
+func TestLibraryAndLoopAgreeOnOtherSpellings(t *testing.T) {
+	for _, s := range []spec.Spec{
+		spec.F32.Of(8, 8, 8).At(spec.ViewCut).As(spec.View),
+		spec.F32.Of(8, 8, 8).At(spec.ViewCut).As(spec.View).Through(spec.ViaString),
+		spec.F32.Of(5, 2).Index(spec.Gather, 0, 3).Through(spec.ViaInts),
+		spec.F16.Of(5, 7).Index(spec.Gather, 1, 9).Through(spec.ViaOn),
+		spec.Bool.Of(50).Index(spec.Gather, 0, 9).Through(spec.ViaFlat),
+		spec.C64.Of(5, 7).Index(spec.Pick, 1, 9).Through(spec.ViaBroadcast),
+		spec.U32.Of(5, 7).Index(spec.Pairs, 0, 9).Through(spec.ViaCoords),
+	} {
+		job := New(s)
+		if _, err := job.Check(job.Modes()...); err != nil {
+			t.Errorf("%v: %v", s, err)
+		}
+	}
+}
+
+// The library and the loop share their memory, so Check must not take what the
+// loop left there for the library's work.
+func TestCheckNoticesALibraryThatDoesNothing(t *testing.T) {
+	read := spec.I32.Of(40, 3).Index(spec.Gather, 0, 9)
+	for _, s := range []spec.Spec{read, read.Do(spec.Set), read.Do(spec.Add), read.FillWith(1)} {
+		job := New(s)
+		job.answer = func(Mode) ([]byte, error) { return job.v, nil }
+		if _, err := job.Check(Reuse); err == nil {
+			t.Errorf("%v %v passed", s.Verb, s)
+		}
+	}
+}
+
+func TestTrafficCountsWholeCacheLines(t *testing.T) {
+	// One float from each of 100 rows of 256 bytes, and 100 floats written.
+	if got, want := New(spec.F32.Of(100, 64).At(":, 5")).Traffic(), 100*64+100*4; got != want {
+		t.Errorf("Traffic() = %d, want %d", got, want)
+	}
+}
