@@ -87,6 +87,11 @@ func (element[T]) Allocate(n int) (unsafe.Pointer, error) {
 // elements returns the memory of a, which must be dense.
 func (a *Array[T]) elements() []T { return unsafe.Slice((*T)(a.v.Data), a.v.Size()) }
 
+// viewsOf returns the headers of arrays in place. An Array is its View and nothing more.
+func viewsOf[T any](arrays []Array[T]) []view.View {
+	return unsafe.Slice((*view.View)(unsafe.Pointer(unsafe.SliceData(arrays))), len(arrays))
+}
+
 // load reads the element of a at p.
 func (a *Array[T]) load(p unsafe.Pointer) (T, error) {
 	if a.v.Owner == nil {

@@ -27,10 +27,15 @@ func (a Array[T]) GetInto(buf []T, idx ...Index) (r Array[T], err error) {
 // Clone returns a new row-major array with a's elements (a.copy()). It panics
 // with [ErrTooLarge] if they do not fit in memory, as a broadcast view's may not.
 func (a Array[T]) Clone() (r Array[T]) {
-	if err := run(&engine.Call{Verb: engine.Clone, Elem: element[T]{}, Array: &a.v, Other: &r.v}, nil); err != nil {
+	if err := r.cloneOf(&a); err != nil {
 		panic(err)
 	}
 	return r
+}
+
+// cloneOf makes the zero Array a a row-major copy of src.
+func (a *Array[T]) cloneOf(src *Array[T]) error {
+	return run(&engine.Call{Verb: engine.Clone, Elem: element[T]{}, Array: &src.v, Other: &a.v}, nil)
 }
 
 // ToSlice returns a's elements in a new slice, in row-major order (a.flatten()). It panics as [Array.Clone] does.
