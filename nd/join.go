@@ -71,8 +71,9 @@ func (a *Array[T]) join(along join.Along, parts []view.View) error {
 	}
 	for i := range parts {
 		if parts[i].Owner != nil {
-			defer runtime.KeepAlive(parts)
-			return view.Guard(write)
+			err := view.Guard(write)
+			runtime.KeepAlive(parts)
+			return err
 		}
 	}
 	return write()

@@ -37,7 +37,11 @@ func (j Along) Copy(e engine.Element, dst *view.View, parts []view.View) {
 			continue
 		}
 		bytes := n * joined.Stride
-		if stride, ok := rowStride(part, j.Axis); ok && bytes < longRow && dst.Type != dtype.Other {
+		stride, even := bytes, part.Dense()
+		if !even {
+			stride, even = rowStride(part, j.Axis)
+		}
+		if even && bytes < longRow && dst.Type != dtype.Other {
 			b.add(band{src: part.Data, stride: stride, bytes: bytes, column: start * joined.Stride})
 		} else {
 			var window view.View
