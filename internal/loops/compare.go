@@ -166,10 +166,10 @@ func testFloats[F constraints.Float](dst, x, _, _ unsafe.Pointer, n int, p, q, r
 			d, s := quad[bool](dst, i), quad[F](x, i)
 			d[0], d[1], d[2], d[3] = s[0] == lo, s[1] == lo, s[2] == lo, s[3] == lo
 		}
-	case invert:
+	case invert: // of all numbers
 		for ; i <= n-4; i += 4 {
 			d, s := quad[bool](dst, i), quad[F](x, i)
-			d[0], d[1], d[2], d[3] = !(s[0] >= lo), !(s[1] >= lo), !(s[2] >= lo), !(s[3] >= lo)
+			d[0], d[1], d[2], d[3] = isNaN(s[0]), isNaN(s[1]), isNaN(s[2]), isNaN(s[3])
 		}
 	case math.IsInf(float64(hi), 1):
 		for ; i <= n-4; i += 4 {
@@ -206,4 +206,4 @@ func testComplex[F constraints.Float](dst, x, _, _ unsafe.Pointer, n int, p, q, 
 }
 
 // isNaN is constant for an integer type.
-func isNaN[T number](v T) bool { return v != v } //nolint:staticcheck,gocritic // true of NaN
+func isNaN[T number](v T) bool { return v != v } //nolint:gocritic // true of NaN

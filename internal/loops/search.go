@@ -115,7 +115,10 @@ func floatKeys[I constraints.Signed, K Key](dst, x, _, _ unsafe.Pointer, n int, 
 }
 
 // The loops for types that Go can compare do so directly, which is faster than
-// making keys. The negated comparisons are true of NaN.
+// making keys.
+
+func over[T number](v, bar T) bool  { return !(v <= bar) } //nolint:staticcheck // true of NaN
+func under[T number](v, bar T) bool { return !(v >= bar) } //nolint:staticcheck // true of NaN
 
 func rows[T number](dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64) {
 	smallest := descending(p, q != 0)
@@ -132,7 +135,7 @@ func rows[T number](dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint6
 func firstMax[T number](x unsafe.Pointer, n, step int) (at int) {
 	best := *(*T)(x)
 	for i := range n {
-		if v := *(*T)(unsafe.Add(x, i*step)); !(v <= best) {
+		if v := *(*T)(unsafe.Add(x, i*step)); over(v, best) {
 			if best, at = v, i; isNaN(v) {
 				break
 			}
@@ -144,7 +147,7 @@ func firstMax[T number](x unsafe.Pointer, n, step int) (at int) {
 func firstMin[T number](x unsafe.Pointer, n, step int) (at int) {
 	best := *(*T)(x)
 	for i := range n {
-		if v := *(*T)(unsafe.Add(x, i*step)); !(v >= best) {
+		if v := *(*T)(unsafe.Add(x, i*step)); under(v, best) {
 			if best, at = v, i; isNaN(v) {
 				break
 			}
@@ -163,14 +166,14 @@ func columns[T number, K Key](best, at, x unsafe.Pointer, n, rows, stride, first
 		row, now := slice[T](unsafe.Add(x, r*stride), n), K(first+r)
 		if smallest {
 			for i, v := range row {
-				if !(v >= b[i]) && !isNaN(b[i]) {
+				if under(v, b[i]) && !isNaN(b[i]) {
 					b[i], where[i] = v, now
 				}
 			}
 			continue
 		}
 		for i, v := range row {
-			if !(v <= b[i]) && !isNaN(b[i]) {
+			if over(v, b[i]) && !isNaN(b[i]) {
 				b[i], where[i] = v, now
 			}
 		}
@@ -181,7 +184,7 @@ func above[T number](x unsafe.Pointer, n int, bits, p, q uint64) int {
 	bar, s, i := fromBits[T](bits), slice[T](x, n), 0
 	if descending(p, q != 0) {
 		for ; i <= n-4; i += 4 {
-			if v := quad[T](x, i); !(v[0] >= bar && v[1] >= bar && v[2] >= bar && v[3] >= bar) {
+			if v := quad[T](x, i); under(v[0], bar) || under(v[1], bar) || under(v[2], bar) || under(v[3], bar) {
 				break
 			}
 		}
@@ -191,7 +194,7 @@ func above[T number](x unsafe.Pointer, n int, bits, p, q uint64) int {
 		return i
 	}
 	for ; i <= n-4; i += 4 {
-		if v := quad[T](x, i); !(v[0] <= bar && v[1] <= bar && v[2] <= bar && v[3] <= bar) {
+		if v := quad[T](x, i); over(v[0], bar) || over(v[1], bar) || over(v[2], bar) || over(v[3], bar) {
 			break
 		}
 	}

@@ -1,0 +1,95 @@
+package nd
+
+import (
+	"github.com/ndkernel/ndkernel/internal/loops"
+	"github.com/ndkernel/ndkernel/internal/tiled"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// Greater returns a new mask of a > x.
+//
+// Like every function here that returns no error, it panics with [ErrTooLarge]
+// if the result exceeds the allocation limit, or [ErrFault] if a's mapped file
+// has been truncated. The Into form returns these errors instead.
+func Greater[T Real](a Array[T], x T) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.Greater, x))
+}
+
+// GreaterInto is [Greater] into the front of buf (np.greater with out=).
+//
+// Every Into function follows the rules of [Array.GetInto]. The result is a
+// row-major view of buf, the rest of buf is untouched, and a buf that is too
+// short gives [ErrShortBuffer]. Nothing is allocated unless buf overlaps an
+// operand, which is then read as if it had been copied first.
+func GreaterInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
+	return compare(into(buf), &a, loops.Greater, x)
+}
+
+// GreaterEqual returns a new mask of a >= x.
+func GreaterEqual[T Real](a Array[T], x T) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.GreaterEqual, x))
+}
+
+// GreaterEqualInto is [GreaterEqual] into the front of buf.
+func GreaterEqualInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
+	return compare(into(buf), &a, loops.GreaterEqual, x)
+}
+
+// Less returns a new mask of a < x.
+func Less[T Real](a Array[T], x T) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.Less, x))
+}
+
+// LessInto is [Less] into the front of buf.
+func LessInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
+	return compare(into(buf), &a, loops.Less, x)
+}
+
+// LessEqual returns a new mask of a <= x.
+func LessEqual[T Real](a Array[T], x T) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.LessEqual, x))
+}
+
+// LessEqualInto is [LessEqual] into the front of buf.
+func LessEqualInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
+	return compare(into(buf), &a, loops.LessEqual, x)
+}
+
+// Equal returns a new mask of a == x. NaN equals nothing, and -0 equals 0.
+func Equal[T Element](a Array[T], x T) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.Equal, x))
+}
+
+// EqualInto is [Equal] into the front of buf.
+func EqualInto[T Element](buf []bool, a Array[T], x T) (Array[bool], error) {
+	return compare(into(buf), &a, loops.Equal, x)
+}
+
+// NotEqual returns a new mask of a != x. NaN differs from everything.
+func NotEqual[T Element](a Array[T], x T) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.NotEqual, x))
+}
+
+// NotEqualInto is [NotEqual] into the front of buf.
+func NotEqualInto[T Element](buf []bool, a Array[T], x T) (Array[bool], error) {
+	return compare(into(buf), &a, loops.NotEqual, x)
+}
+
+// IsNaN returns a new mask of the elements that are NaN, in either part if complex (np.isnan).
+func IsNaN[T Number](a Array[T]) Array[bool] {
+	return Must(compare(destination[bool]{}, &a, loops.IsNaN, *new(T)))
+}
+
+func compare[T any](d destination[bool], a *Array[T], r loops.Relation, x T) (Array[bool], error) {
+	step := loops.Compare(r, x)
+	return elementwise(d, &step, a.source())
+}
+
+// elementwise runs step on one source.
+func elementwise[U any](d destination[U], step *loops.Step, src tiled.Source) (Array[U], error) {
+	var buf shapeBuffer
+	return produce(d, buf.of(&src.View), func(dst view.View) error {
+		tiled.Each(step, &dst, src)
+		return nil
+	}, &src.View)
+}

@@ -1,0 +1,36 @@
+package nd
+
+import (
+	"github.com/ndkernel/ndkernel/internal/tiled"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// Map returns a new array of f applied to each element (np.vectorize(f)(a)).
+// It calls f in row-major order, on the caller's goroutine.
+func Map[T, U any](a Array[T], f func(T) U) Array[U] { return Must(mapTo(destination[U]{}, &a, f)) }
+
+// MapInto is [Map] into the front of buf.
+func MapInto[T, U any](buf []U, a Array[T], f func(T) U) (Array[U], error) {
+	return mapTo(into(buf), &a, f)
+}
+
+func mapTo[T, U any](d destination[U], a *Array[T], f func(T) U) (Array[U], error) {
+	var buf shapeBuffer
+	return produce(d, buf.of(&a.v), func(dst view.View) error {
+		tiled.Lines(func(l tiled.Line) { tiled.Map(&l, f) }, &dst, &a.v)
+		return nil
+	}, &a.v)
+}
+
+// Map2 is [Map] over pairs of elements of a and b, which broadcast together.
+func Map2[T, U, V any](a Array[T], b Array[U], f func(T, U) V) (Array[V], error) {
+	var buf shapeBuffer
+	shape, err := buf.broadcast(&a.v, &b.v)
+	if err != nil {
+		return Array[V]{}, err
+	}
+	return produce(destination[V]{}, shape, func(dst view.View) error {
+		tiled.Lines(func(l tiled.Line) { tiled.Map2(&l, f) }, &dst, &a.v, &b.v)
+		return nil
+	}, &a.v, &b.v)
+}

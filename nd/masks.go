@@ -1,0 +1,95 @@
+package nd
+
+import (
+	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/loops"
+	"github.com/ndkernel/ndkernel/internal/tiled"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// And returns a new mask of x & y, which broadcast together.
+func And(x, y Array[bool]) (Array[bool], error) {
+	return logic(destination[bool]{}, &loops.And, &x, &y)
+}
+
+// AndInto is [And] into the front of buf.
+func AndInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
+	return logic(into(buf), &loops.And, &x, &y)
+}
+
+// Or returns a new mask of x | y, which broadcast together.
+func Or(x, y Array[bool]) (Array[bool], error) { return logic(destination[bool]{}, &loops.Or, &x, &y) }
+
+// OrInto is [Or] into the front of buf.
+func OrInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
+	return logic(into(buf), &loops.Or, &x, &y)
+}
+
+// Xor returns a new mask of x ^ y, which broadcast together.
+func Xor(x, y Array[bool]) (Array[bool], error) {
+	return logic(destination[bool]{}, &loops.Xor, &x, &y)
+}
+
+// XorInto is [Xor] into the front of buf.
+func XorInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
+	return logic(into(buf), &loops.Xor, &x, &y)
+}
+
+func logic(d destination[bool], step *loops.Step, x, y *Array[bool]) (Array[bool], error) {
+	var buf shapeBuffer
+	shape, err := buf.broadcast(&x.v, &y.v)
+	if err != nil {
+		return Array[bool]{}, err
+	}
+	return produce(d, shape, func(dst view.View) error {
+		tiled.Each(step, &dst, x.source(), y.source())
+		return nil
+	}, &x.v, &y.v)
+}
+
+// Not returns a new mask of ~m.
+func Not(m Array[bool]) Array[bool] { return Equal(m, false) }
+
+// NotInto is [Not] into the front of buf.
+func NotInto(buf []bool, m Array[bool]) (Array[bool], error) { return EqualInto(buf, m, false) }
+
+// Count returns the number of true elements (np.count_nonzero).
+func Count(m Array[bool]) (n int) {
+	err := guarded(func() error {
+		n = engine.Count(&m.v)
+		return nil
+	}, &m.v)
+	return Must(n, err)
+}
+
+// ToMask returns a new mask of the elements that are not zero (a.astype(bool)). NaN is true.
+func ToMask[T Element](a Array[T]) Array[bool] { return NotEqual(a, *new(T)) }
+
+// FromMask returns a new array with 1 where m is true and 0 elsewhere (m.astype(T)).
+func FromMask[T Number](m Array[bool]) Array[T] {
+	values := make([]T, 2)
+	zero, one := over(values[:1]), over(values[1:])
+	zero.v.SetRank(0)
+	one.v.SetRank(0)
+	loops.SetOne(one.v.Data, one.v.Type)
+	return Must(Where(m, one, zero))
+}
+
+// SequenceMask returns a new mask that has a further last axis of maxLen, on
+// which the first lengths[i] positions are true (np.arange(maxLen) <
+// lengths[..., None]). Lengths may be negative or exceed maxLen.
+func SequenceMask[I Integer](lengths Array[I], maxLen int) (Array[bool], error) {
+	if maxLen < 0 {
+		return Array[bool]{}, errs.New(ErrShape, "sequence length %d is negative", maxLen)
+	}
+	var buf shapeBuffer
+	return produce(destination[bool]{}, append(buf.of(&lengths.v), maxLen), func(dst view.View) error {
+		if maxLen > 0 {
+			var rows view.View
+			rows.Drop(&dst, dst.Rank()-1, 0)
+			tiled.Lines(func(l tiled.Line) { tiled.Prefixes[I](&l, maxLen) }, &rows, &lengths.v)
+		}
+		return nil
+	}, &lengths.v)
+}

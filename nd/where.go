@@ -1,0 +1,36 @@
+package nd
+
+import (
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/loops"
+	"github.com/ndkernel/ndkernel/internal/tiled"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// Where returns a new array of x where cond is true and y elsewhere
+// (np.where). The three broadcast together, so x or y may be a [Scalar].
+func Where[T any](cond Array[bool], x, y Array[T]) (Array[T], error) {
+	return where(destination[T]{}, &cond, &x, &y)
+}
+
+// WhereInto is [Where] into the front of buf.
+func WhereInto[T any](buf []T, cond Array[bool], x, y Array[T]) (Array[T], error) {
+	return where(into(buf), &cond, &x, &y)
+}
+
+func where[T any](d destination[T], cond *Array[bool], x, y *Array[T]) (Array[T], error) {
+	var buf shapeBuffer
+	shape, err := buf.broadcast(&cond.v, &x.v, &y.v)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	return produce(d, shape, func(dst view.View) error {
+		if dst.Type == dtype.Other {
+			tiled.Lines(func(l tiled.Line) { tiled.Where[T](&l) }, &dst, &cond.v, &x.v, &y.v)
+		} else {
+			step := loops.Blend[T]()
+			tiled.Each(&step, &dst, cond.source(), x.source(), y.source())
+		}
+		return nil
+	}, &cond.v, &x.v, &y.v)
+}
