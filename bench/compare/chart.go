@@ -25,7 +25,7 @@ var modeColors = [2]string{"#1f6fb2", "#e69f00"}
 
 // chart is an SVG drawing with a logarithmic axis from 2^low to 2^high.
 type chart struct {
-	strings.Builder
+	svg       strings.Builder
 	low, high float64
 }
 
@@ -55,7 +55,7 @@ func (rep report) chart() string {
 		k := slices.IndexFunc(rows, func(row result) bool { return row.Name == r.Name })
 		c.bar(float64(plotTop+k*rowHeight+int(r.mode)*(barHeight+1)), ratio(r), modeColors[r.mode])
 	}
-	return c.String() + "</svg>\n"
+	return c.svg.String() + "</svg>\n"
 }
 
 func (c *chart) x(ratio float64) float64 {
@@ -64,7 +64,7 @@ func (c *chart) x(ratio float64) float64 {
 
 func (c *chart) frame(title string, rows int) {
 	bottom := float64(plotTop + rows*rowHeight)
-	fmt.Fprintf(c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%g" font-family="sans-serif" fill="#222">`+"\n", chartWidth, bottom+10)
+	fmt.Fprintf(&c.svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%g" font-family="sans-serif" fill="#222">`+"\n", chartWidth, bottom+10)
 	c.box(0, 0, chartWidth, bottom+10, "#fff")
 	c.label(plotLeft, 24, "start", 15, title)
 	for e := c.low; e <= c.high; e++ {
@@ -84,9 +84,9 @@ func (c *chart) bar(y, ratio float64, color string) {
 }
 
 func (c *chart) box(x, y, width, height float64, color string) {
-	fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s"/>`+"\n", x, y, width, height, color)
+	fmt.Fprintf(&c.svg, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s"/>`+"\n", x, y, width, height, color)
 }
 
 func (c *chart) label(x, y float64, anchor string, size int, text string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" text-anchor="%s" font-size="%d">%s</text>`+"\n", x, y, anchor, size, html.EscapeString(text))
+	fmt.Fprintf(&c.svg, `<text x="%.1f" y="%.1f" text-anchor="%s" font-size="%d">%s</text>`+"\n", x, y, anchor, size, html.EscapeString(text))
 }

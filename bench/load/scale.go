@@ -12,7 +12,7 @@ import (
 // cost is what one call takes when it reuses memory.
 type cost struct {
 	elements, ours, loop float64
-	heap                 [2]uint64 // bytes allocated, by work.Mode
+	heap                 [2]string // bytes allocated, by work.Mode
 }
 
 // scale runs each row at its own size and at ten times that. The loop's growth
@@ -29,7 +29,7 @@ func scale(rows []spec.Row) error {
 		if err != nil {
 			return err
 		}
-		heap := func(m work.Mode) string { return fmt.Sprint(small.heap[m], " -> ", large.heap[m]) }
+		heap := func(m work.Mode) string { return small.heap[m] + " to " + large.heap[m] }
 		fmt.Printf(line, row.Name, timing.Figure(large.elements/small.elements), timing.Figure(large.ours/small.ours),
 			timing.Figure(large.loop/small.loop), heap(work.Reuse), heap(work.Alloc))
 	}
@@ -43,13 +43,19 @@ func measure(s spec.Spec) (cost, error) {
 	}
 	runtime.GC()
 	t := timing.Best(2, *turn/2, timing.Of(job.Ours[work.Reuse], false), timing.Of(job.Loop[work.Reuse], false))
-	c := cost{elements: float64(job.Elements()), ours: t[0], loop: t[1]}
+	c := cost{elements: float64(job.Elements()), ours: t[0], loop: t[1], heap: [2]string{"-", "-"}}
 	for _, mode := range job.Modes() {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		job.Ours[mode]()
-		runtime.ReadMemStats(&after)
-		c.heap[mode] = after.TotalAlloc - before.TotalAlloc
+		// The least of a few, because the runtime and the workers' start allocate too.
+		f := job.Ours[mode]
+		c.heap[mode] = fmt.Sprint(min(allocated(f), allocated(f), allocated(f)))
 	}
 	return c, nil
+}
+
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }

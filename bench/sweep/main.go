@@ -29,7 +29,7 @@ var (
 	pattern = flag.String("run", "", "draw only cases whose descriptions match this `regexp`")
 	minSize = flag.Int("min", 16, "the least elements in an array, roughly")
 	maxSize = flag.Int("max", 1<<24, "the most elements in an array, roughly")
-	turn    = flag.Duration("turn", time.Millisecond, "the length of each contestant's turns")
+	turn    = flag.Duration("turn", 2*time.Millisecond, "the length of each contestant's turns")
 	worst   = flag.Int("worst", 25, "how many cases to list")
 	profile = flag.String("cpuprofile", "", "with -case, profile the library's side into this `file`")
 )
@@ -75,7 +75,7 @@ func run() error {
 }
 
 func runOne(t trial) error {
-	job, err := t.run(30 * *turn)
+	job, err := t.run(15 * *turn)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package spec
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -126,7 +127,9 @@ func (s Spec) IsMaker() bool { return s.Family == NonZero || s.Family == TopK ||
 func (s Spec) Scaled(k int) Spec {
 	s.Shape = slices.Clone(s.Shape)
 	s.Shape[0] *= k
-	if s.Axis == 0 && s.Family != Outer {
+	if s.Family == Outer {
+		s.Count = int(float64(s.Count) * math.Sqrt(float64(k)))
+	} else if s.Axis == 0 {
 		s.Count *= k
 	}
 	return s
