@@ -70,6 +70,9 @@ var mainRows = []Row{
 	{"masked set", F32.Of(1 << 20).Where(0.5).Do(Set)},
 	{"scatter rows", F32.Of(1e5, 8).Index(Gather, 0, 50000).Do(Set)},
 	{"segment sum", F32.Of(10000, 32).Index(Gather, 0, 1e5).Do(Add)},
+	{"nonzero", Bool.Of(1024, 1024).Where(0.5).As(NonZero)},
+	{"top 50", F32.Of(8, 50257).Index(TopK, 1, 50)},
+	{"image to tensor", U8.Of(640, 640, 3).T(2, 0, 1).As(Cast)},
 }
 
 // otherRows are of the same kinds as mainRows, to show whether the speed is general.
@@ -106,4 +109,7 @@ var otherRows = []Row{
 	{"masked row set", F64.Of(100003, 3).WhereOn(0, 1, 0.6).Do(Set)},
 	{"histogram", I64.Of(1009).Index(Gather, 0, 300007).Do(Add)},
 	{"add triples", F64.Of(20011, 3).Index(Gather, 0, 100003).By(I32).Do(Add)},
+	{"sparse nonzero", Bool.Of(1501, 999).Where(0.02).As(NonZero)},
+	{"top 5", F64.Of(257, 1001).Index(TopK, 1, 5)},
+	{"audio to float", I16.Of(240007, 2).T(1, 0).As(Cast)},
 }

@@ -46,8 +46,17 @@ func New(s spec.Spec) *Job {
 	j := &Job{Spec: s, layout: s.Layout()}
 	j.makeIndex(rng)
 	j.makeOperands(rng)
-	j.bindLoop()
-	libraryBinders[s.Type](j)
+	switch s.Family {
+	case spec.NonZero:
+		bindNonZero(j)
+	case spec.TopK:
+		map[spec.Type]func(*Job){spec.F32: bindTopK[float32], spec.F64: bindTopK[float64]}[s.Type](j)
+	case spec.Cast:
+		map[spec.Type]func(*Job){spec.U8: bindCast[uint8], spec.I16: bindCast[int16]}[s.Type](j)
+	default:
+		j.bindLoop()
+		libraryBinders[s.Type](j)
+	}
 	return j
 }
 

@@ -30,6 +30,9 @@ func TestLibraryAndLoopAgreeOnOtherSpellings(t *testing.T) {
 		spec.Bool.Of(50).Index(spec.Gather, 0, 9).Through(spec.ViaFlat),
 		spec.C64.Of(5, 7).Index(spec.Pick, 1, 9).Through(spec.ViaBroadcast),
 		spec.U32.Of(5, 7).Index(spec.Pairs, 0, 9).Through(spec.ViaCoords),
+		spec.Bool.Of(9, 11).Where(0.5).As(spec.NonZero),
+		spec.F64.Of(3, 40).Index(spec.TopK, 1, 5),
+		spec.U8.Of(6, 5, 3).T(2, 0, 1).As(spec.Cast),
 	} {
 		job := New(s)
 		if _, err := job.Check(job.Modes()...); err != nil {
