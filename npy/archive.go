@@ -106,25 +106,32 @@ func MapFrom[T nd.Element](z *Archive, name string) (nd.Array[T], error) {
 	})
 }
 
-func loadMember[T nd.Element](_ member, r io.Reader, l arrayio.Layout) (nd.Array[T], error) {
+func loadMember[T nd.Element](m member, r io.Reader, l arrayio.Layout) (nd.Array[T], error) {
 	a, err := arrayio.Read[T](r, l)
-	if err != nil {
-		return a, err
+	if err == nil {
+		_, err = io.Copy(io.Discard, r) // The checksum is compared on reaching the end.
 	}
-	// The checksum is compared on reaching the end.
-	if _, err := io.Copy(io.Discard, r); err != nil {
+	if errors.Is(err, io.ErrUnexpectedEOF) { // The zip reader drops its last bytes then, so the count is off.
+		err = fmt.Errorf("truncated: it unpacks to less than the %d bytes claimed: %w", m.UncompressedSize64, io.ErrUnexpectedEOF)
+	}
+	if err != nil {
 		return nd.Array[T]{}, err
 	}
 	return a, nil
 }
 
-// withMember reads the header of the named array, and calls use with a reader of its data.
+// withMember reads the header of the named array, checks that the sizes it and the directory
+// claim agree, and calls use with a reader of the data.
 func withMember[V any](z *Archive, name string, use func(member, io.Reader, arrayio.Layout) (V, error)) (v V, err error) {
 	m, ok := z.members[name]
 	if !ok {
 		return v, wrap(z.path, arrayio.NotFound(name, z.names))
 	}
 	defer func() { err = wrap(z.path, arrayio.Within(name, zipError(err))) }()
+	packed, unpacked := m.CompressedSize64, m.UncompressedSize64
+	if m.Method == zip.Store && unpacked != packed || unpacked/maxInflation > packed {
+		return v, arrayio.Errorf(ErrFormat, "%d stored bytes cannot unpack to the %d claimed", packed, unpacked)
+	}
 	r, err := m.Open()
 	if err != nil {
 		return v, err
@@ -134,29 +141,18 @@ func withMember[V any](z *Archive, name string, use func(member, io.Reader, arra
 	if err != nil {
 		return v, err
 	}
-	if err := m.checkSize(l); err != nil {
-		return v, err
+	switch need, have := uint64(l.Size), unpacked-uint64(l.Offset); {
+	case have < need:
+		return v, arrayio.Truncated("data", need, have)
+	case have > need && arrayio.Readable(l.Type):
+		return v, arrayio.Errorf(ErrFormat, "%d stray bytes follow the data", have-need)
 	}
 	return use(m, r, l)
 }
 
-// checkSize compares the three sizes that a member claims, before any is acted on.
-func (m member) checkSize(l arrayio.Layout) error {
-	packed, unpacked := m.CompressedSize64, m.UncompressedSize64
-	need, have := uint64(l.Size), unpacked-uint64(l.Offset)
-	switch {
-	case m.Method == zip.Store && unpacked != packed, unpacked/maxInflation > packed:
-		return arrayio.Errorf(ErrFormat, "%d stored bytes cannot unpack to the %d claimed", packed, unpacked)
-	case have < need:
-		return arrayio.Truncated("data", need, have)
-	case have > need && arrayio.Readable(l.Type):
-		return arrayio.Errorf(ErrFormat, "%d stray bytes follow the data", have-need)
-	}
-	return nil
-}
-
 func (z *Archive) readDirectory(r io.ReaderAt, size int64) error {
-	dir, err := zip.NewReader(r, size)
+	// The section makes any offset outside the file, even a negative one, an io.EOF.
+	dir, err := zip.NewReader(io.NewSectionReader(r, 0, size), size)
 	if errors.Is(err, zip.ErrFormat) {
 		return arrayio.Errorf(ErrFormat, "not a .npz file, or a truncated one: it has no valid zip directory")
 	}
@@ -175,7 +171,7 @@ func (z *Archive) readDirectory(r io.ReaderAt, size int64) error {
 		}
 		offset, err := f.DataOffset()
 		if err != nil {
-			return arrayio.Within(name, zipError(err))
+			return arrayio.Within(name, zipError(fmt.Errorf("finding its data: %w", err)))
 		}
 		m := member{f, offset}
 		z.names, z.members[name], all = append(z.names, name), m, append(all, m)

@@ -62,7 +62,7 @@ func readPreamble(r io.Reader) (length, offset int64, err error) {
 	length = int64(binary.LittleEndian.Uint32(b[len(magic)+2:]))
 
 	switch start := string(b[:min(n, len(magic))]); {
-	case strings.HasPrefix(start, "PK"):
+	case strings.HasPrefix(start, "PK\x03\x04"):
 		err = arrayio.Errorf(ErrFormat, "not a .npy file but a zip archive; open it with OpenArchive")
 	case !strings.HasPrefix(magic, start):
 		err = arrayio.Errorf(ErrFormat, "not a .npy file: it starts with %q", b[:n])

@@ -1,0 +1,167 @@
+package npy_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/flate"
+	"crypto/rand"
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/filetest"
+	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/npy"
+)
+
+func TestArchivesThatNumPyWrites(t *testing.T) {
+	shape := []int{2, 3, 4}
+	want := []npy.Info{
+		{Name: "a", Type: "float32", Shape: shape},
+		{Name: "fortran", Type: "int64", Shape: shape},
+		{Name: "../odd name é", Type: "uint16", Shape: shape},
+		{Name: "object", Type: "object (|O)", Shape: []int{3}},
+		{Name: "structured", Type: "structured", Shape: []int{2}},
+		{Name: "string", Type: "string (<U3)", Shape: []int{1}},
+		{Name: "datetime", Type: "datetime (<M8[D])", Shape: []int{1}},
+	}
+	for _, name := range []string{"stored", "deflated", "zip64"} {
+		z := nd.Must(npy.OpenArchive("testdata/" + name + ".npz"))
+		if got, err := z.List(); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s lists %v, %v", name, got, err)
+		}
+		filetest.Same(t, name, nd.Must(npy.LoadFrom[float32](z, "a")), filetest.Sample[float32]())
+		filetest.Same(t, name, nd.Must(npy.LoadFrom[uint16](z, "../odd name é")), filetest.Sample[uint16]())
+		for _, info := range want[3:] {
+			_, err := npy.LoadFrom[uint8](z, info.Name)
+			filetest.Refused(t, err, npy.ErrType, info.Type)
+		}
+		_, err := npy.MapFrom[float64](z, "a")
+		filetest.Refused(t, err, npy.ErrType, name+`.npz: "a"`, "float32", "float64")
+		_, err = z.Stat("b")
+		filetest.Refused(t, err, npy.ErrName, `"b"`, `"a", "fortran"`)
+
+		mapped := nd.Must(npy.MapFrom[int64](z, "fortran"))
+		filetest.OK(t, z.Close())
+		filetest.Same(t, name, mapped, filetest.Sample[int64]())
+		filetest.Refused(t, mapped.Fill(0), nd.ErrReadOnly)
+		_, err = npy.LoadFrom[float32](z, "a")
+		filetest.Refused(t, err, fs.ErrClosed)
+	}
+}
+
+func TestSaveArchive(t *testing.T) {
+	flipped, zeros := nd.Must(filetest.Counting(3, 5).Get(nd.S(":, ::-1"))), nd.Must(nd.Zeros[int32](600, 600))
+	names := []string{"", "/etc/a\n\"b\"", "../../c.npy", "d/", `e\f`}
+	entries := []npy.Entry{npy.Named("zeros", zeros).Compressed()}
+	for _, name := range names {
+		entries = append(entries, npy.Named(name, flipped))
+	}
+	path := filepath.Join(t.TempDir(), "a.npz")
+	filetest.OK(t, npy.SaveArchive(path, entries...))
+	if n := len(filetest.Content(t, path)); n > 10_000 {
+		t.Errorf("the archive takes %d bytes, so nothing was compressed", n)
+	}
+	z := nd.Must(npy.OpenArchive(path))
+	if got := z.Names(); !slices.Equal(got[1:], names) {
+		t.Errorf("the names are %q", got)
+	}
+	filetest.Same(t, "zeros", nd.Must(npy.LoadFrom[int32](z, "zeros")), zeros)
+	for _, name := range names {
+		filetest.Same(t, name, nd.Must(npy.MapFrom[int32](z, name)), flipped)
+	}
+	filetest.OK(t, z.Close())
+}
+
+func TestBadEntriesWriteNothing(t *testing.T) {
+	a := filetest.Counting(5000)
+	for _, c := range []struct {
+		entry npy.Entry
+		kind  error
+	}{
+		{npy.Named("first", a), npy.ErrName},
+		{npy.Named("a\x00b", a), npy.ErrName},
+		{npy.Named("\xff", a), npy.ErrName},
+		{npy.Named("__MACOSX/._a", a), npy.ErrName},
+		{npy.Named(strings.Repeat("n", 65532), a), npy.ErrName},
+		{npy.Named("b", filetest.Sample[nd.BFloat16]()), npy.ErrType},
+		{npy.Entry{}, npy.ErrType},
+	} {
+		filetest.Refused(t, npy.WriteArchive(&filetest.FullWriter{}, npy.Named("first", a), c.entry), c.kind)
+	}
+	filetest.Refused(t, npy.WriteArchive(&filetest.FullWriter{Room: 100}, npy.Named("a", a)), io.ErrShortWrite)
+}
+
+func loadA(content []byte) error {
+	z, err := npy.NewArchive(bytes.NewReader(content), int64(len(content)))
+	if err == nil {
+		_, err = npy.LoadFrom[uint8](z, "a")
+	}
+	return err
+}
+
+// deflated returns an archive whose one member, a.npy, claims to unpack to size bytes.
+func deflated(content []byte, size uint64) []byte {
+	var packed bytes.Buffer
+	w := nd.Must(flate.NewWriter(&packed, flate.BestSpeed))
+	nd.Must(w.Write(content))
+	nd.Must(0, w.Close())
+	return archive(member{"a.npy", packed.Bytes(), func(h *zip.FileHeader) {
+		h.Method, h.UncompressedSize64, h.CRC32 = zip.Deflate, size, crc32.ChecksumIEEE(content)
+	}})
+}
+
+func TestBadArchives(t *testing.T) {
+	good := member{name: "a.npy", content: file(dict("|u1", "(4,)"), "abcd")}
+	lying := func(lie func(*zip.FileHeader)) []byte { return archive(member{good.name, good.content, lie}) }
+	giga := file(dict("|u1", "(1000000000,)"), "")
+	noise := make([]byte, 1<<20) // enough that a gigabyte could come out of it
+	nd.Must(rand.Read(noise))
+
+	overlapping := archive(good, member{name: "b.npy", content: good.content})
+	const offsetField = 42 // in a directory record
+	binary.LittleEndian.PutUint32(overlapping[bytes.LastIndex(overlapping, []byte("PK\x01\x02"))+offsetField:], 0)
+
+	for cause, content := range map[string][]byte{
+		"no valid zip directory": archive(good)[:150],
+		"two arrays are named":   archive(good, good),
+		"overlap":                overlapping,
+		"checksum":               lying(func(h *zip.FileHeader) { h.CRC32++ }),
+		"unsupported":            lying(func(h *zip.FileHeader) { h.Method = 12 }),
+		"corrupt":                archive(member{"a.npy", []byte("\xff\xff"), func(h *zip.FileHeader) { h.Method = zip.Deflate }}),
+		"member needs 1000000":   lying(func(h *zip.FileHeader) { h.CompressedSize64 = 1e6 }),
+		"the 500 claimed":        lying(func(h *zip.FileHeader) { h.UncompressedSize64 = 500 }),
+		"not a .npy file":        archive(member{name: "a.npy", content: []byte("some other text")}),
+		"but only 0 are there":   archive(member{name: "a.npy", content: giga}),
+		"cannot unpack":          deflated(giga, uint64(len(giga))+1e9),
+		"unpacks to less than":   deflated(slices.Concat(giga, noise), uint64(len(giga))+1e9),
+		"1048576 stray bytes":    deflated(slices.Concat(good.content, noise), uint64(len(good.content))+1<<20),
+	} {
+		filetest.AllocatesUnder(t, 10<<20, func() { filetest.Refused(t, loadA(content), npy.ErrFormat, cause) })
+	}
+}
+
+func TestZipBombMeetsTheAllocationLimit(t *testing.T) {
+	content := file(dict("|u1", "(4000000,)"), string(make([]byte, 4e6)))
+	bomb := deflated(content, uint64(len(content)))
+	filetest.OK(t, loadA(bomb))
+	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 20))
+	filetest.AllocatesUnder(t, 1<<20, func() { filetest.Refused(t, loadA(bomb), nd.ErrTooLarge, "4000000") })
+}
+
+func TestOtherMembersAreIgnored(t *testing.T) {
+	content := archive(member{name: "notes.txt"}, member{name: "dir/"}, member{name: "__MACOSX/._a.npy"}, member{name: "a.npy"})
+	z := nd.Must(npy.NewArchive(bytes.NewReader(content), int64(len(content))))
+	if got := z.Names(); !slices.Equal(got, []string{"a"}) {
+		t.Errorf("the names are %q", got)
+	}
+	_, err := z.List()
+	filetest.Refused(t, err, io.ErrUnexpectedEOF, `"a"`)
+	filetest.OK(t, z.Close())
+}
