@@ -1,0 +1,58 @@
+//go:build unix
+
+package main
+
+import (
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/filetest"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+// A scripted array writes a little, and then does something else.
+type scripted struct {
+	array
+	then func()
+}
+
+func (scripted) bytes() int64 { return 0 }
+
+func (s scripted) write(w io.Writer, _, _ string) error {
+	_, err := io.WriteString(w, "half")
+	s.then()
+	return err
+}
+
+// expectAbandoned checks that a save during which event happens fails, and leaves no trace.
+func expectAbandoned(t *testing.T, cause string, event func()) {
+	t.Helper()
+	path := filetest.Temp(t, "out.npy", []byte("old"))
+	if err := save(path, "", scripted{then: event}, io.Discard); err == nil || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want an error with %q", err, cause)
+	}
+	if files := nd.Must(os.ReadDir(filepath.Dir(path))); len(files) != 1 || string(filetest.Content(t, path)) != "old" {
+		t.Errorf("%s: the directory holds %v, and the file %q", cause, files, filetest.Content(t, path))
+	}
+}
+
+func TestInterruptLeavesNoTrace(t *testing.T) {
+	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			continue
+		}
+		expectAbandoned(t, s.String(), func() {
+			nd.Must(0, syscall.Kill(os.Getpid(), s))
+			<-t.Context().Done()
+		})
+	}
+}
+
+func TestPanicWithAnErrorLeavesNoTrace(t *testing.T) {
+	expectAbandoned(t, "out of range", func() { filetest.Counting(1).At(1) })
+}
