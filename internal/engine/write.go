@@ -7,6 +7,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/alloc"
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/mask"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -36,6 +38,9 @@ func (c *Call) write(size int) error {
 				return err
 			}
 			t.Data, t.Dims, t.OnStack = own.data, own.dims, false
+			if t.Kind == index.Mask && !c.sel.Uncounted { // the copy's axes may merge differently, which moves the parts
+				mask.Count(t.Data, t.Dims, t.Over, c.sel.Tally)
+			}
 		}
 	}
 	width := int(c.Array.Width)

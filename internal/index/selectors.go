@@ -126,6 +126,7 @@ func (s *Selection) coords(src *view.View, it *Item) error {
 // flat resolves Flat. If src has no view of rank 1, the item is resolved on a
 // made-up axis with stride 1, and the positions that gives are unravelled.
 func (s *Selection) flat(src *view.View, items []Item) error {
+	s.Ranges = nil // they describe the axes of src, which the item does not index
 	over := view.Merge(s.Borrow(max(src.Rank(), 1))[:0], src.Dims())
 	if len(over) == 1 {
 		return s.brackets(over, items)
