@@ -118,6 +118,12 @@ func (p *part) list(extents []int) error {
 	return nil
 }
 
+// passes reports whether the part's positions are accepted. NumPy does not look
+// at an index array, unless it is 0-d, if the arrays broadcast to nothing.
+func (p *part) passes(nothing bool) bool {
+	return p.inRange || nothing && p.Kind == Positions && len(p.Shape) > 0
+}
+
 // outer lets every item act on its own axes.
 func outer(source []int, index []Item) (Selection, error) {
 	parts, err := bind(source, index)
@@ -125,10 +131,11 @@ func outer(source []int, index []Item) (Selection, error) {
 		return Selection{}, err
 	}
 	result, ends, inRange := []int{}, make([]int, len(parts)), true
+	nothing := slices.ContainsFunc(parts, func(p part) bool { return p.HasArray() && len(p.cells) == 0 })
 	for i, p := range parts {
 		result = append(result, p.shape...)
 		ends[i] = len(result)
-		inRange = inRange && p.inRange
+		inRange = inRange && p.passes(nothing)
 	}
 	s, err := assemble(source, result, inRange, parts, ends)
 	s.View = !slices.ContainsFunc(index, Item.HasArray)
@@ -183,8 +190,7 @@ func mixed(source []int, index []Item) (Selection, error) {
 			result = append(result, p.shape...)
 			ends[i] = len(result)
 		}
-		unread := p.Kind == Positions && len(p.Shape) > 0 && Size(joint) == 0
-		inRange = inRange && (p.inRange || unread)
+		inRange = inRange && p.passes(Size(joint) == 0)
 	}
 	return assemble(source, result, inRange, parts, ends)
 }

@@ -187,6 +187,8 @@ def outer(shape):
     index, axes, axis = [], [], 0
     while axis < len(shape) and chance(0.9):
         item, used = some_item(shape[axis:], ["point", "slice", "positions", "mask"], some_shape(1, 2))
+        if isinstance(item, np.ndarray) and not (item.any() if item.dtype == bool else item.size):
+            break  # an empty array spares the others their bounds check, which ix records
         index.append(item)
         axes.append(axis)
         axis += used
@@ -200,7 +202,7 @@ def outer(shape):
 
 
 def ix(shape):
-    index = [filled([rng.randint(1, 3)], lambda: some_position(n), np.int64) for n in shape]
+    index = [some_positions([rng.randint(0, 4)], n) for n in shape]
     return [{"kind": "outer", "items": [describe(i) for i in index]}], lambda a: a[np.ix_(*index)]
 
 
@@ -251,10 +253,11 @@ def accumulate(name, op):
 
     data, values = some_numbers(5, name), some_numbers(9, name)
     to = [rng.randrange(len(data)) for _ in values]
-    if name == "bfloat16":  # PyTorch rounds once at the end, and we at each step, so take one step
+    by_torch = op == "mean" or name == "bfloat16"
+    if by_torch and "float16" in name:  # PyTorch rounds halves at the end, and we at each step, so take one step
         to, values = rng.sample(range(len(data)), len(data)), values[: len(data)]
     case = {"type": name, "op": op, "data": encode(data), "to": to, "values": encode(values)}
-    if op == "mean" or name == "bfloat16":
+    if by_torch:
         target, source = (torch.from_numpy(a).view(getattr(torch, name)) for a in (data, values))
         target.scatter_reduce_(0, torch.tensor(to), source, REDUCTIONS[op])
     else:

@@ -1,0 +1,256 @@
+package props
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/parallel"
+	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/ref"
+)
+
+const maxRank = 64
+
+// checker runs trials and compares them with the reference.
+type checker struct {
+	arena
+	failures int
+	compared int                 // trials that were valid and selected something
+	trace    func(engine.Kernel) // if set, is told what those trials run
+}
+
+func newChecker(t testing.TB) *checker {
+	t.Helper()
+	return &checker{arena: arena{t: t}}
+}
+
+// must fails the test if the trial goes wrong, and ends it after a few such.
+func (k *checker) must(c trial) {
+	k.t.Helper()
+	if err := k.check(c); err != nil {
+		k.t.Errorf("%v\n\t%v", c, err)
+		if k.failures++; k.failures == 5 {
+			k.t.FailNow()
+		}
+	}
+}
+
+// check runs a trial on every tier as it would run for a user, and then once
+// more, on one tier, split among threads however small it is.
+func (k *checker) check(c trial) error {
+	s := k.stage(c)
+	if err := s.checkResolve(); err != nil {
+		return err
+	}
+	if len(s.written) > 0 {
+		k.compared++
+		engine.Trace = k.trace
+		defer func() { engine.Trace = nil }()
+	}
+	tiers := isa.Available()
+	for i, tier := range tiers {
+		if err := s.run(tier, i == 0); err != nil {
+			return fmt.Errorf("tier %v: %w", tier, err)
+		}
+	}
+	tier, threads := oneOf(s.dice, tiers...), oneOf(s.dice, 2, 3, 8)
+	defer parallel.Force(threads)()
+	if err := s.run(tier, false); err != nil {
+		return fmt.Errorf("tier %v, %d threads: %w", tier, threads, err)
+	}
+	return nil
+}
+
+func (s *staging) run(tier isa.Tier, first bool) (failure error) {
+	defer isa.Force(tier)()
+	if s.depth == 0 {
+		return s.runHere(first)
+	}
+	together(1, func(int) { below(s.depth, func() { failure = s.runHere(first) }) })
+	return failure
+}
+
+// below calls f under a number of small frames.
+func below(frames int, f func()) {
+	if frames == 0 {
+		f()
+		return
+	}
+	below(frames-1, f)
+}
+
+func (s *staging) runHere(first bool) (failure error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			failure = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
+		}
+	}()
+	s.arena.restore(s.before)
+	got, err := s.element.call(&s.call)
+	if len(s.faults) > 0 {
+		return s.checkRefusal(err)
+	}
+	if err != nil {
+		return fmt.Errorf("unexpected error: %w", err)
+	}
+	if first && s.verb.accumulates() {
+		s.adoptArithmetic()
+	}
+	if !s.verb.writes() {
+		if err := s.checkOutcome(got); err != nil {
+			return err
+		}
+	}
+	return s.checkMemory()
+}
+
+func (s *staging) checkRefusal(err error) error {
+	var details *nd.Error
+	if !slices.ContainsFunc(s.faults, func(kind error) bool { return errors.Is(err, kind) }) || !errors.As(err, &details) {
+		return fmt.Errorf("got error <%w>, want one of %v", err, s.faults)
+	}
+	// The front of a buffer may have been written, unless it overlaps an operand.
+	if block, at := s.arena.find(s.call.buffer); block >= s.operandBlocks {
+		front := min(len(s.call.buffer), ref.Size(s.selection.Shape)*s.element.size)
+		copy(s.call.buffer[:front], s.after[block][at:])
+	}
+	return s.checkMemory()
+}
+
+// adoptArithmetic accepts the NaN payloads and signs of zero that the first run
+// chose for the selected elements. Every later run must choose the same.
+func (s *staging) adoptArithmetic() {
+	size := s.element.size
+	_, at := s.arena.find(s.call.array.memory)
+	for _, slot := range s.written {
+		got, want := s.call.array.memory[slot*size:][:size], s.after[0][at+slot*size:][:size]
+		if !bytes.Equal(got, want) && s.element.number.Same(got, want) {
+			copy(want, got)
+		}
+	}
+}
+
+func (s *staging) checkOutcome(got outcome) error {
+	if !slices.Equal(got.shape, s.selection.Shape) {
+		return fmt.Errorf("shape %v, want %v", got.shape, s.selection.Shape)
+	}
+	if err := differ(got.values, s.result, s.element.size); err != nil {
+		return fmt.Errorf("result: %w", err)
+	}
+	block, _ := s.arena.find(got.data)
+	switch {
+	case len(s.result) == 0:
+	case s.verb == get && s.selection.View:
+		return s.checkView(got)
+	case len(got.data) != len(s.result):
+		return errors.New("the result is not a writable row-major array")
+	case s.verb == getInto && address(got.data) != address(s.call.buffer):
+		return errors.New("the result is not at the front of the buffer")
+	case s.verb == get && block >= 0:
+		return errors.New("the result is a view, want a copy")
+	}
+	return nil
+}
+
+func (s *staging) checkView(got outcome) error {
+	view := geometry{shape: got.shape, strides: got.strides, offset: s.written[0]}
+	start := s.call.array.memory[view.offset*s.element.size:]
+	switch {
+	case !slices.Equal(view.slots(), s.written) || len(got.data) > 0 && address(got.data) != address(start):
+		return fmt.Errorf("the result, with strides %v, is not a view", got.strides)
+	case got.readOnly != s.call.array.repeats():
+		return fmt.Errorf("read-only is %t for the view, but not for the array", got.readOnly)
+	}
+	return nil
+}
+
+func (s *staging) checkMemory() error {
+	for i, block := range s.arena.blocks {
+		if err := differ(block, s.after[i], s.element.size); err != nil {
+			return fmt.Errorf("block %d of %d (the array is first, the value or buffer last): %w", i, len(s.after), err)
+		}
+	}
+	return nil
+}
+
+// checkResolve compares Resolve, which sees only the shape, with the reference.
+func (s *staging) checkResolve() error {
+	s.arena.restore(s.before)
+	got, err := nd.Resolve(s.shape, s.call.index...)
+	switch {
+	case (err == nil) != s.valid:
+		return fmt.Errorf("resolving gives error <%w>, but the reference says valid is %t", err, s.valid)
+	case err != nil:
+		return nil
+	case !slices.Equal(got.Shape(), s.selection.Shape) || got.IsView() != s.selection.View:
+		return fmt.Errorf("resolving gives %v, view %t; want %v, view %t", got.Shape(), got.IsView(), s.selection.Shape, s.selection.View)
+	case !got.IsView():
+		return nil
+	}
+	return s.checkRanges(got)
+}
+
+// checkRanges walks the ranges that Resolve reports, which must select the same elements.
+func (s *staging) checkRanges(got nd.Selection) error {
+	first, stop, step := got.Min(), got.Max(), got.Step()
+	ranges := make([]ref.Item, len(s.shape))
+	for axis := range ranges {
+		ranges[axis] = by(span(first[axis], stop[axis]), step[axis])
+		// Here -1 lies before position 0, and is not counted from the end.
+		for _, bound := range []*int{ranges[axis].Start, ranges[axis].Stop} {
+			if *bound == -1 {
+				*bound = math.MinInt
+			}
+		}
+	}
+	again, err := ref.Select(s.shape, ranges...)
+	if err != nil || !slices.Equal(again.From, s.selection.From) || !slices.Equal(again.Shape, got.UnsqueezedShape()) {
+		return fmt.Errorf("resolving gives min %v, max %v, step %v and unsqueezed shape %v", first, stop, step, got.UnsqueezedShape())
+	}
+	// Without the squeezed axes, that shape differs from the result's only by new axes.
+	kept := got.UnsqueezedShape()
+	for _, axis := range slices.Backward(got.Squeezed()) {
+		kept = slices.Delete(kept, axis, axis+1)
+	}
+	if added := countKind(s.index, ref.NewAxis); len(kept)+added != len(got.Shape()) || ref.Size(kept) != len(again.From) {
+		return fmt.Errorf("resolving gives squeezed axes %v", got.Squeezed())
+	}
+	return nil
+}
+
+func countKind(items []ref.Item, kind ref.Kind) (n int) {
+	for _, it := range items {
+		if n += countKind(it.Items, kind); it.Kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
+// differ describes the first element at which got and want differ.
+func differ(got, want []byte, size int) error {
+	if bytes.Equal(got, want) {
+		return nil
+	}
+	if len(got) != len(want) {
+		return fmt.Errorf("%d bytes, want %d", len(got), len(want))
+	}
+	at := 0
+	for got[at] == want[at] {
+		at++
+	}
+	at -= at % size
+	end := min(at+size, len(got))
+	return fmt.Errorf("element %d of %d is %x, want %x", at/size, len(got)/size, got[at:end], want[at:end])
+}
+
+func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

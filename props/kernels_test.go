@@ -1,0 +1,107 @@
+package props
+
+import (
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/props/ref"
+)
+
+// generatedKernels lists the kernels, as the comment on engine.Kernel does.
+func generatedKernels() map[engine.Kernel]bool {
+	kernels := map[engine.Kernel]bool{}
+	for cell := range ref.Cells(list(int(dtype.Complex128)+1, int(nest.Mask)+1, int(nest.Divide)+1, nest.MaxRank, 2)) {
+		k := engine.Kernel{Type: dtype.Type(cell[0]), Family: nest.Family(cell[1]), Op: nest.Op(cell[2]), Rank: cell[3] + 1, Narrow: cell[4] == 1}
+		arithmetic := k.Op > nest.Write
+		switch {
+		case k.Family == nest.Slice && k.Op == nest.Read:
+		case k.Narrow && (arithmetic || k.Family == nest.Slice || k.Family == nest.Mask):
+		case arithmetic && (k.Type == dtype.Other || k.Type == dtype.Bool || k.Rank == 1):
+		case k.Family == nest.Pick && k.Op == nest.Divide && k.Rank > 2: // a mean lists its elements in one loop
+		default:
+			kernels[k] = true
+		}
+	}
+	return kernels
+}
+
+// nested draws work for one family whose loops cannot be merged: the planner
+// would otherwise reduce nearly everything to rank 1 or 2.
+func (r dice) nested(family nest.Family, loops, inner int) trial {
+	shape := slices.Repeat(list(2), loops)
+	shape[r.IntN(loops)]++
+	shape[loops-1] = inner
+	axis := r.IntN(loops)
+	c := over(shape)
+	switch family {
+	case nest.Slice:
+	case nest.Gather:
+		c.shape = slices.Insert(shape, axis, oneOf(r, 3, 5))
+		if inner == 2 || loops < 4 && r.oneIn(2) {
+			c.shape[axis] = 100 // sparse enough that a mean sorts its positions
+		}
+		c.index = index(selecting(ref.Gather, axis, ints(int64(r.IntN(c.shape[axis]-1)), -1)))
+	case nest.Pick:
+		c.index = index(selecting(ref.Pick, axis, r.positions(shape[axis], shape...)))
+		if loops == 1 {
+			c.shape = list(1000)
+		}
+	case nest.Mask:
+		if r.oneIn(2) { // a mask of rows
+			c.shape = slices.Insert(slices.Clone(shape), loops-1, r.between(2, 3))
+		}
+		mask := r.mask(c.shape[axis:loops]...)
+		mask.Values[r.IntN(len(mask.Values))] = 1
+		c.index = index(wrapping(ref.On, axis, mask))
+	}
+	return c
+}
+
+func TestEveryKernelIsCompared(t *testing.T) {
+	var mu sync.Mutex
+	compared := map[engine.Kernel]bool{}
+	k, r := newChecker(t), newDice(seedFor(t))
+	k.trace = func(kernel engine.Kernel) {
+		mu.Lock()
+		defer mu.Unlock()
+		compared[kernel] = true
+	}
+	// Inner extents of 2, 3 and 4 have code of their own, and longer ones an unrolled loop with a tail.
+	inners := list(2, 3, 4, 11)
+	if testing.Short() {
+		inners = inners[:1]
+	}
+	tested := slices.Concat(kernelElements, elementsNamed("pixel", "record"))
+	uses := slices.Concat(moves, []verb{getInto, set}, accumulations)
+	for cell := range ref.Cells(list(len(tested), int(nest.Mask)+1, nest.MaxRank+1, len(uses), len(inners))) {
+		e, family, loops, use := tested[cell[0]], nest.Family(cell[1]), cell[2]+1, cell[3]
+		if !uses[use].appliesTo(e) || loops > nest.MaxRank && !r.oneIn(4) {
+			continue
+		}
+		c := r.nested(family, loops, inners[cell[4]])
+		c.element, c.verb, c.seed = e, uses[use], r.Uint64()
+		c.layouts.array = oneOf(r, stepped, padded)
+		if cell[4] == 0 {
+			c.layouts.array = stepped // leaves need contiguous rows, so this runs the Go loops
+		}
+		if c.indexType = indexTypes[0]; use >= len(moves) && !c.verb.accumulates() {
+			c.indexType = indexTypes[1]
+		}
+		k.must(c)
+	}
+	generated := generatedKernels()
+	for kernel := range generated {
+		if !compared[kernel] {
+			t.Errorf("never compared: %+v", kernel)
+		}
+	}
+	for kernel := range compared {
+		if kernel.Leaf == nest.NoLeaf && !generated[kernel] {
+			t.Errorf("ran, but is not in the list: %+v", kernel)
+		}
+	}
+}
