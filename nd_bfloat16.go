@@ -260,7 +260,8 @@ func sliceWrite1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 
 // sliceWrite2BFloat16 is the rank-2 slice kernel that writes a.
 func sliceWrite2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -462,7 +463,8 @@ fail:
 
 // gatherRead2BFloat16 is the rank-2 gather kernel that reads a.
 func gatherRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -614,7 +616,8 @@ fail:
 
 // gatherWrite2BFloat16 is the rank-2 gather kernel that writes a.
 func gatherWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -762,7 +765,8 @@ fail:
 
 // pickRead2BFloat16 is the rank-2 pick kernel that reads a.
 func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1080,7 +1084,8 @@ fail:
 
 // pickWrite2BFloat16 is the rank-2 pick kernel that writes a.
 func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1406,7 +1411,8 @@ func maskRead1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskRead2BFloat16 is the rank-2 mask kernel that reads a.
 func maskRead2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1572,7 +1578,8 @@ func maskWrite1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite2BFloat16 is the rank-2 mask kernel that writes a.
 func maskWrite2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1622,7 +1629,8 @@ func maskWrite6BFloat16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceAdd2BFloat16 is the slice kernel that applies add to a.
 func sliceAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1663,7 +1671,8 @@ fail:
 
 // gatherAdd2BFloat16 is the gather kernel that applies add to a.
 func gatherAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1673,7 +1682,8 @@ func gatherAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 
 // pickAdd2BFloat16 is the pick kernel that applies add to a.
 func pickAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1750,7 +1760,8 @@ func maskAdd1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2BFloat16 is the mask kernel that applies add to a.
 func maskAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1760,7 +1771,8 @@ func maskAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMul2BFloat16 is the slice kernel that applies mul to a.
 func sliceMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1801,7 +1813,8 @@ fail:
 
 // gatherMul2BFloat16 is the gather kernel that applies mul to a.
 func gatherMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1811,7 +1824,8 @@ func gatherMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 
 // pickMul2BFloat16 is the pick kernel that applies mul to a.
 func pickMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1870,7 +1884,8 @@ func maskMul1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2BFloat16 is the mask kernel that applies mul to a.
 func maskMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1880,7 +1895,8 @@ func maskMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMin2BFloat16 is the slice kernel that applies min to a.
 func sliceMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1921,7 +1937,8 @@ fail:
 
 // gatherMin2BFloat16 is the gather kernel that applies min to a.
 func gatherMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1931,7 +1948,8 @@ func gatherMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 
 // pickMin2BFloat16 is the pick kernel that applies min to a.
 func pickMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1990,7 +2008,8 @@ func maskMin1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2BFloat16 is the mask kernel that applies min to a.
 func maskMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2000,7 +2019,8 @@ func maskMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMax2BFloat16 is the slice kernel that applies max to a.
 func sliceMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2041,7 +2061,8 @@ fail:
 
 // gatherMax2BFloat16 is the gather kernel that applies max to a.
 func gatherMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2051,7 +2072,8 @@ func gatherMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 
 // pickMax2BFloat16 is the pick kernel that applies max to a.
 func pickMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2110,7 +2132,8 @@ func maskMax1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2BFloat16 is the mask kernel that applies max to a.
 func maskMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2120,7 +2143,8 @@ func maskMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2BFloat16 is the slice kernel that applies divide to a.
 func sliceDivide2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2165,7 +2189,8 @@ fail:
 
 // gatherDivide2BFloat16 is the gather kernel that applies divide to a.
 func gatherDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2175,7 +2200,8 @@ func gatherDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b,
 
 // pickDivide2BFloat16 is the pick kernel that applies divide to a.
 func pickDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2240,7 +2266,8 @@ func maskDivide1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 
 // maskDivide2BFloat16 is the mask kernel that applies divide to a.
 func maskDivide2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {

@@ -245,7 +245,8 @@ func sliceWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceWrite2Bool is the rank-2 slice kernel that writes a.
 func sliceWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -447,7 +448,8 @@ fail:
 
 // gatherRead2Bool is the rank-2 gather kernel that reads a.
 func gatherRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -599,7 +601,8 @@ fail:
 
 // gatherWrite2Bool is the rank-2 gather kernel that writes a.
 func gatherWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -747,7 +750,8 @@ fail:
 
 // pickRead2Bool is the rank-2 pick kernel that reads a.
 func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1065,7 +1069,8 @@ fail:
 
 // pickWrite2Bool is the rank-2 pick kernel that writes a.
 func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1391,7 +1396,8 @@ func maskRead1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskRead2Bool is the rank-2 mask kernel that reads a.
 func maskRead2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1557,7 +1563,8 @@ func maskWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite2Bool is the rank-2 mask kernel that writes a.
 func maskWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {

@@ -259,7 +259,8 @@ func sliceWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 
 // sliceWrite2Complex128 is the rank-2 slice kernel that writes a.
 func sliceWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -461,7 +462,8 @@ fail:
 
 // gatherRead2Complex128 is the rank-2 gather kernel that reads a.
 func gatherRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -613,7 +615,8 @@ fail:
 
 // gatherWrite2Complex128 is the rank-2 gather kernel that writes a.
 func gatherWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -761,7 +764,8 @@ fail:
 
 // pickRead2Complex128 is the rank-2 pick kernel that reads a.
 func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1079,7 +1083,8 @@ fail:
 
 // pickWrite2Complex128 is the rank-2 pick kernel that writes a.
 func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1405,7 +1410,8 @@ func maskRead1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 
 // maskRead2Complex128 is the rank-2 mask kernel that reads a.
 func maskRead2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1571,7 +1577,8 @@ func maskWrite1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 
 // maskWrite2Complex128 is the rank-2 mask kernel that writes a.
 func maskWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1621,7 +1628,8 @@ func maskWrite6Complex128(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer)
 
 // sliceAdd2Complex128 is the slice kernel that applies add to a.
 func sliceAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1662,7 +1670,8 @@ fail:
 
 // gatherAdd2Complex128 is the gather kernel that applies add to a.
 func gatherAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1672,7 +1681,8 @@ func gatherAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 
 // pickAdd2Complex128 is the pick kernel that applies add to a.
 func pickAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1749,7 +1759,8 @@ func maskAdd1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2Complex128 is the mask kernel that applies add to a.
 func maskAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1759,7 +1770,8 @@ func maskAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMul2Complex128 is the slice kernel that applies mul to a.
 func sliceMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1802,7 +1814,8 @@ fail:
 
 // gatherMul2Complex128 is the gather kernel that applies mul to a.
 func gatherMul2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1812,7 +1825,8 @@ func gatherMul2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 
 // pickMul2Complex128 is the pick kernel that applies mul to a.
 func pickMul2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1874,7 +1888,8 @@ func maskMul1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Complex128 is the mask kernel that applies mul to a.
 func maskMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1884,7 +1899,8 @@ func maskMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMin2Complex128 is the slice kernel that applies min to a.
 func sliceMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1929,7 +1945,8 @@ fail:
 
 // gatherMin2Complex128 is the gather kernel that applies min to a.
 func gatherMin2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1939,7 +1956,8 @@ func gatherMin2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 
 // pickMin2Complex128 is the pick kernel that applies min to a.
 func pickMin2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2004,7 +2022,8 @@ func maskMin1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Complex128 is the mask kernel that applies min to a.
 func maskMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2014,7 +2033,8 @@ func maskMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMax2Complex128 is the slice kernel that applies max to a.
 func sliceMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2059,7 +2079,8 @@ fail:
 
 // gatherMax2Complex128 is the gather kernel that applies max to a.
 func gatherMax2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2069,7 +2090,8 @@ func gatherMax2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 
 // pickMax2Complex128 is the pick kernel that applies max to a.
 func pickMax2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2134,7 +2156,8 @@ func maskMax1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Complex128 is the mask kernel that applies max to a.
 func maskMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2144,7 +2167,8 @@ func maskMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2Complex128 is the slice kernel that applies divide to a.
 func sliceDivide2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2189,7 +2213,8 @@ fail:
 
 // gatherDivide2Complex128 is the gather kernel that applies divide to a.
 func gatherDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2199,7 +2224,8 @@ func gatherDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, 
 
 // pickDivide2Complex128 is the pick kernel that applies divide to a.
 func pickDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2264,7 +2290,8 @@ func maskDivide1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 
 // maskDivide2Complex128 is the mask kernel that applies divide to a.
 func maskDivide2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {

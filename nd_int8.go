@@ -259,7 +259,8 @@ func sliceWrite1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceWrite2Int8 is the rank-2 slice kernel that writes a.
 func sliceWrite2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -461,7 +462,8 @@ fail:
 
 // gatherRead2Int8 is the rank-2 gather kernel that reads a.
 func gatherRead2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -613,7 +615,8 @@ fail:
 
 // gatherWrite2Int8 is the rank-2 gather kernel that writes a.
 func gatherWrite2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -761,7 +764,8 @@ fail:
 
 // pickRead2Int8 is the rank-2 pick kernel that reads a.
 func pickRead2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1079,7 +1083,8 @@ fail:
 
 // pickWrite2Int8 is the rank-2 pick kernel that writes a.
 func pickWrite2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1405,7 +1410,8 @@ func maskRead1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskRead2Int8 is the rank-2 mask kernel that reads a.
 func maskRead2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1571,7 +1577,8 @@ func maskWrite1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite2Int8 is the rank-2 mask kernel that writes a.
 func maskWrite2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1621,7 +1628,8 @@ func maskWrite6Int8(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceAdd2Int8 is the slice kernel that applies add to a.
 func sliceAdd2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1682,7 +1690,8 @@ fail:
 
 // gatherAdd2Int8 is the gather kernel that applies add to a.
 func gatherAdd2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1692,7 +1701,8 @@ func gatherAdd2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 
 // pickAdd2Int8 is the pick kernel that applies add to a.
 func pickAdd2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1809,7 +1819,8 @@ func maskAdd1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2Int8 is the mask kernel that applies add to a.
 func maskAdd2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1819,7 +1830,8 @@ func maskAdd2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMul2Int8 is the slice kernel that applies mul to a.
 func sliceMul2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1880,7 +1892,8 @@ fail:
 
 // gatherMul2Int8 is the gather kernel that applies mul to a.
 func gatherMul2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1890,7 +1903,8 @@ func gatherMul2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 
 // pickMul2Int8 is the pick kernel that applies mul to a.
 func pickMul2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1959,7 +1973,8 @@ func maskMul1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Int8 is the mask kernel that applies mul to a.
 func maskMul2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1969,7 +1984,8 @@ func maskMul2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMin2Int8 is the slice kernel that applies min to a.
 func sliceMin2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2030,7 +2046,8 @@ fail:
 
 // gatherMin2Int8 is the gather kernel that applies min to a.
 func gatherMin2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2040,7 +2057,8 @@ func gatherMin2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 
 // pickMin2Int8 is the pick kernel that applies min to a.
 func pickMin2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2109,7 +2127,8 @@ func maskMin1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Int8 is the mask kernel that applies min to a.
 func maskMin2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2119,7 +2138,8 @@ func maskMin2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMax2Int8 is the slice kernel that applies max to a.
 func sliceMax2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2180,7 +2200,8 @@ fail:
 
 // gatherMax2Int8 is the gather kernel that applies max to a.
 func gatherMax2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2190,7 +2211,8 @@ func gatherMax2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 
 // pickMax2Int8 is the pick kernel that applies max to a.
 func pickMax2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2259,7 +2281,8 @@ func maskMax1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Int8 is the mask kernel that applies max to a.
 func maskMax2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2269,7 +2292,8 @@ func maskMax2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2Int8 is the slice kernel that applies divide to a.
 func sliceDivide2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2314,7 +2338,8 @@ fail:
 
 // gatherDivide2Int8 is the gather kernel that applies divide to a.
 func gatherDivide2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2324,7 +2349,8 @@ func gatherDivide2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 
 // pickDivide2Int8 is the pick kernel that applies divide to a.
 func pickDivide2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2389,7 +2415,8 @@ func maskDivide1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDivide2Int8 is the mask kernel that applies divide to a.
 func maskDivide2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {

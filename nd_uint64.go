@@ -259,7 +259,8 @@ func sliceWrite1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceWrite2Uint64 is the rank-2 slice kernel that writes a.
 func sliceWrite2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -461,7 +462,8 @@ fail:
 
 // gatherRead2Uint64 is the rank-2 gather kernel that reads a.
 func gatherRead2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -613,7 +615,8 @@ fail:
 
 // gatherWrite2Uint64 is the rank-2 gather kernel that writes a.
 func gatherWrite2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -761,7 +764,8 @@ fail:
 
 // pickRead2Uint64 is the rank-2 pick kernel that reads a.
 func pickRead2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1079,7 +1083,8 @@ fail:
 
 // pickWrite2Uint64 is the rank-2 pick kernel that writes a.
 func pickWrite2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1405,7 +1410,8 @@ func maskRead1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskRead2Uint64 is the rank-2 mask kernel that reads a.
 func maskRead2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1571,7 +1577,8 @@ func maskWrite1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite2Uint64 is the rank-2 mask kernel that writes a.
 func maskWrite2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1621,7 +1628,8 @@ func maskWrite6Uint64(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceAdd2Uint64 is the slice kernel that applies add to a.
 func sliceAdd2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1682,7 +1690,8 @@ fail:
 
 // gatherAdd2Uint64 is the gather kernel that applies add to a.
 func gatherAdd2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1692,7 +1701,8 @@ func gatherAdd2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 
 // pickAdd2Uint64 is the pick kernel that applies add to a.
 func pickAdd2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1809,7 +1819,8 @@ func maskAdd1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2Uint64 is the mask kernel that applies add to a.
 func maskAdd2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1819,7 +1830,8 @@ func maskAdd2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMul2Uint64 is the slice kernel that applies mul to a.
 func sliceMul2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -1880,7 +1892,8 @@ fail:
 
 // gatherMul2Uint64 is the gather kernel that applies mul to a.
 func gatherMul2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1890,7 +1903,8 @@ func gatherMul2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 
 // pickMul2Uint64 is the pick kernel that applies mul to a.
 func pickMul2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -1959,7 +1973,8 @@ func maskMul1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Uint64 is the mask kernel that applies mul to a.
 func maskMul2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -1969,7 +1984,8 @@ func maskMul2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMin2Uint64 is the slice kernel that applies min to a.
 func sliceMin2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2030,7 +2046,8 @@ fail:
 
 // gatherMin2Uint64 is the gather kernel that applies min to a.
 func gatherMin2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2040,7 +2057,8 @@ func gatherMin2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 
 // pickMin2Uint64 is the pick kernel that applies min to a.
 func pickMin2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2109,7 +2127,8 @@ func maskMin1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Uint64 is the mask kernel that applies min to a.
 func maskMin2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2119,7 +2138,8 @@ func maskMin2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceMax2Uint64 is the slice kernel that applies max to a.
 func sliceMax2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2180,7 +2200,8 @@ fail:
 
 // gatherMax2Uint64 is the gather kernel that applies max to a.
 func gatherMax2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2190,7 +2211,8 @@ func gatherMax2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 
 // pickMax2Uint64 is the pick kernel that applies max to a.
 func pickMax2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2259,7 +2281,8 @@ func maskMax1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Uint64 is the mask kernel that applies max to a.
 func maskMax2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2269,7 +2292,8 @@ func maskMax2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2Uint64 is the slice kernel that applies divide to a.
 func sliceDivide2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
@@ -2314,7 +2338,8 @@ fail:
 
 // gatherDivide2Uint64 is the gather kernel that applies divide to a.
 func gatherDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {
@@ -2324,7 +2349,8 @@ func gatherDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 
 // pickDivide2Uint64 is the pick kernel that applies divide to a.
 func pickDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	size, step := uint64(k.Size), k.Step
@@ -2389,7 +2415,8 @@ func maskDivide1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDivide2Uint64 is the mask kernel that applies divide to a.
 func maskDivide2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf && leaf.Run(k, l, a, b, x) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
 		return
 	}
 	for i0 := range l[0].N {

@@ -26,7 +26,7 @@ func (k kernel) function(rank int) Code {
 	var body []Code
 	if rank == 2 && k.Class != Generic {
 		run := Qual(leafPkg, "Run").Call(append([]Code{Id("k"), Id("l")}, operands...)...)
-		body = append(body, If(field("Leaf").Op("!=").Qual(nestPkg, "NoLeaf").Op("&&").Add(run)).Block(Return()))
+		body = append(body, If(field("Leaf").Op("!=").Qual(nestPkg, "NoLeaf")).Block(run, Return()))
 	}
 	switch {
 	case rank > 2:

@@ -58,8 +58,8 @@ func (j *job) adopt(e Element, p *plan.Plan, onStack stacked) {
 	j.words, j.dims, j.terms = j.words[:0], j.dims[:0], j.terms[:0]
 	j.loops = append(j.loops[:0], p.Loops...)
 	own.Loops = j.loops
-	if p.Family == nest.Slice {
-		onStack.x = 0 // a short index may have become a pattern
+	if p.X == nil {
+		onStack.x = 0 // a short index has become a pattern
 	}
 	own.B, own.X = j.rescue(p.B, onStack.b), j.rescue(p.X, onStack.x)
 	if p.Tally != nil {

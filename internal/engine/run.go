@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/leaf"
 	"github.com/ndkernel/ndkernel/internal/mask"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/parallel"
@@ -62,8 +63,11 @@ func execute(e Element, p *plan.Plan, onStack stacked) bool {
 		invoke(e, &p.Nest, p.A, p.B, p.X)
 		return !p.Failed
 	}
-	var pattern nest.Pattern
-	if cost := p.Tune(view.Hide(&pattern)); !onStack.all && parallel.Worth(cost) {
+	cost := p.Tune(view.Hide(new(nest.Pattern)), view.Hide(new(leaf.Swatch)))
+	if p.Swatched {
+		onStack.b = len(leaf.Swatch{})
+	}
+	if !onStack.all && parallel.Worth(cost) {
 		if ok, done := handOff(e, p, cost, onStack); done {
 			return ok
 		}

@@ -61,6 +61,9 @@ func (w *walker) loop(d, a, b, x int) {
 	whole, first := *l, w.at[d]
 	for i := 0; i < whole.N && !w.Failed; i += l.N {
 		l.N, w.at[d] = min(w.tiles[d], whole.N-i), first+i
+		if whole.N-i-l.N < w.Least && d >= len(w.Loops)-2 { // too few would be left for the leaf
+			l.N = whole.N - i
+		}
 		w.loop(d+1, a+i*whole.A, b+i*whole.B, x+i*whole.X)
 	}
 	l.N, w.at[d] = whole.N, first

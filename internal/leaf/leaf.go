@@ -1,13 +1,69 @@
-// Package leaf chooses and runs vector routines.
+// Package leaf runs the innermost loops of a kernel in vector assembly, which
+// internal/asmgen generates. A routine serves every element type of one width,
+// none of which holds pointers. Under the purego tag, and off amd64, the table
+// is empty and no plan chooses a leaf.
+//
+// No routine reads outside the span of an operand, or writes a byte that was not selected.
 package leaf
 
 import (
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
 )
 
-// Run runs the leaf.
-func Run(*nest.Nest, *[2]nest.Loop, unsafe.Pointer, unsafe.Pointer, unsafe.Pointer) bool {
-	return false
+//go:generate go run -C ../asmgen ./leaf ../leaf
+
+// routine is the signature of all the assembly. The operands a, b and x are a
+// kernel's, and l is its *[2]nest.Loop. The slots of table say what the rest mean.
+type routine func(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) int
+
+// table is the routines of one tier. A slot is nil if the tier has none for it.
+type table struct {
+	// rows copies a row of the given bytes for each turn of both loops, and
+	// accumulate combines one. An indexed walker checks entries against size,
+	// moves step bytes a position, prefetches extra rows ahead, and returns 1 at
+	// one out of range. A masked walker takes size words of bits at x, on the
+	// inner loop alone, and moves b by step for each.
+	rows       [walkers][classes]routine
+	accumulate [scatter64 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
+
+	// shuffle, by number of windows, applies the *nest.Pattern at x to groups of size turns of the inner loop.
+	shuffle [nest.MostWindows + 1]routine
+
+	// transpose, by log2 of the vector's 16-byte lanes and of the width, copies
+	// b to a where a is dense on the inner loop and b on the outer.
+	transpose [3][5]routine
+
+	// count returns how many of the size*64 bytes at x are not 0. words also stores them at a, as bits.
+	count, words routine
+
+	// These, by log2 of the width, are the masked walkers for dense a and b. The
+	// AVX2 compress reads every element of a word, and writes up to a vector too far.
+	compressLanes, expandLanes, fillLanes [4]routine
+
+	// positions takes bytes/8 dense entries at x, in whole vectors, and returns 0
+	// if all are in range for size. For entry j it puts extra + j*step in the
+	// int64 at a, or adds j*step to it; size and step must then fit an int32.
+	positions [modes][dtype.Uint64 + 1]routine
+}
+
+var tiers [isa.AVX512 + 1]table
+
+func active() *table { return &tiers[isa.Active()] }
+
+// Run runs k's leaf on the loops l.
+func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	switch {
+	case k.Family == nest.Mask:
+		runMasked(k, l, a, b, x)
+	case k.Leaf == nest.Shuffle:
+		active().shuffle[k.Pattern.Windows](a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
+	case k.Leaf == nest.Transpose:
+		transpose(l, a, b)
+	default:
+		runRows(k, l, a, b, x)
+	}
 }

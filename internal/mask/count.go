@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/leaf"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/parallel"
 	"github.com/ndkernel/ndkernel/internal/view"
@@ -131,6 +132,7 @@ func countRun(p unsafe.Pointer, n, stride int) (count int) {
 	}
 	i := 0
 	if stride == 1 {
+		count, i = leaf.Count(p, n)
 		for b := unsafe.Slice((*byte)(p), n); i+8 <= n; i += 8 {
 			count += bits.OnesCount64(nest.Tops(binary.LittleEndian.Uint64(b[i:])))
 		}

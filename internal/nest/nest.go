@@ -76,6 +76,7 @@ type Nest struct {
 	Failed bool // set by a kernel that met a position out of range, or more than Size true entries
 
 	Leaf    Leaf     // if not 0, runs the last two loops in place of the Go kernel
+	Stream  bool     // the Rows leaf may bypass the cache
 	Pattern *Pattern // for the Shuffle leaf
 }
 
@@ -89,15 +90,25 @@ const (
 	Shuffle        // rearranges short groups of bytes by a table
 	Transpose      // transposes tiles in registers
 	Lanes          // compresses, expands or fills the lanes of a vector under a mask
-	Elements       // picks single elements
 )
 
 func (l Leaf) String() string {
-	return [...]string{"none", "rows", "shuffle", "transpose", "lanes", "elements"}[l]
+	return [...]string{"none", "rows", "shuffle", "transpose", "lanes"}[l]
 }
 
-// Pattern is the table of the Shuffle leaf.
-type Pattern struct{}
+// MostWindows is the most loads that make up one vector of a Pattern.
+const MostWindows = 4
+
+// Pattern tells the Shuffle leaf how to build a group of rows of a from windows on b.
+// The assembly knows the offsets of the fields up to Second.
+type Pattern struct {
+	Table   [128]byte            // where in the windows each byte comes from
+	Loads   [2 * MostWindows]int // the windows' offsets; under AVX2, for each half of the group
+	Masks   [6]uint64            // AVX-512: the bytes used of each window; those from the last two; those stored
+	Second  int                  // AVX2: the offset in a of the second half
+	Group   int                  // rows in a group
+	Windows int
+}
 
 // Position reads the index entry at x, and reports whether it is in range.
 func (k *Nest) Position(x unsafe.Pointer) (int, bool) {

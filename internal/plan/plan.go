@@ -31,7 +31,9 @@ type Plan struct {
 	MaskLoops int         // how many of the innermost loops walk the mask
 	Tally     *mask.Tally // nil if the mask was not counted
 
-	Block [2]int // if not 0, the tile of the last two loops
+	Block    [2]int // if not 0, the tile of the last two loops
+	Least    int    // if not 0, the leaf needs this many turns of each of them, or all
+	Swatched bool   // B is the leaf.Swatch given to Tune
 }
 
 // Axis returns the axis of the selection that loop d walks.
@@ -77,6 +79,12 @@ func (p *Plan) needless(l nest.Loop) bool {
 	return l.N == 1
 }
 
+// flip makes l, a loop of a slice, run the other way.
+func (p *Plan) flip(l *nest.Loop) {
+	p.A, p.B = unsafe.Add(p.A, (l.N-1)*l.A), unsafe.Add(p.B, (l.N-1)*l.B)
+	l.A, l.B = -l.A, -l.B
+}
+
 // popRow moves the innermost loop to Row.
 func (p *Plan) popRow() {
 	last := len(p.Loops) - 1
@@ -113,8 +121,7 @@ func (p *Plan) Slice(a, b []view.Dim) {
 			continue
 		}
 		if l.A < 0 {
-			p.A, p.B = unsafe.Add(p.A, (l.N-1)*l.A), unsafe.Add(p.B, (l.N-1)*l.B)
-			l.A, l.B = -l.A, -l.B
+			p.flip(&l)
 		}
 		loops = append(loops, l)
 		for i := len(loops) - 1; i > 0 && loops[i-1].A < l.A; i-- {

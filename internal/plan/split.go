@@ -57,13 +57,16 @@ func (p *Plan) Split(parts int) (loop, can int) {
 		default: // no count says where a part's share of b begins
 			continue
 		}
-		if p.Op != nest.Read && d >= len(p.Loops)-1 && n*p.Loop(d).A < parts*256 && !parallel.Worth(0) {
+		if d >= len(p.Loops)-2 && p.Least > 0 {
+			n /= p.Least
+		}
+		if p.Op != nest.Read && d >= len(p.Loops)-1 && p.Loop(d).N*p.Loop(d).A < parts*256 && !parallel.Worth(0) {
 			continue // the threads would fight over cache lines
 		}
 		if n > best {
 			loop, best = d, n
 		}
-		if n >= 8*parts || n%parts == 0 { // the outermost that divides evenly enough
+		if n >= 8*parts || n > 0 && n%parts == 0 { // the outermost that divides evenly enough
 			loop, best = d, n
 			break
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/leaf"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
 
@@ -103,7 +104,28 @@ func Load(p unsafe.Pointer, t dtype.Type) (j int64, huge bool) {
 }
 
 // Add writes r's offsets to s, and reports whether every entry was in range.
-func Add(r Run, s Sum) bool { return readers[r.Type].add(r, s) }
+func Add(r Run, s Sum) bool {
+	if r.Stride == r.Type.Width() && s.Stride == 8 {
+		done, ok := leaf.SumPositions(s.Data, r.Data, r.Type, r.N, r.Size, int(s.Scale), int(s.Base), s.Keep != 0)
+		if !ok || done == r.N {
+			return ok
+		}
+		r.Data, r.N, s.Data = unsafe.Add(r.Data, done*r.Stride), r.N-done, unsafe.Add(s.Data, done*8)
+	}
+	return readers[r.Type].add(r, s)
+}
+
+// inRange reports whether every entry of r is in range.
+func inRange(r Run) bool {
+	if r.Stride == r.Type.Width() {
+		done, ok := leaf.CheckPositions(r.Data, r.Type, r.N, r.Size)
+		if !ok || done == r.N {
+			return ok
+		}
+		r.Data, r.N = unsafe.Add(r.Data, done*r.Stride), r.N-done
+	}
+	return readers[r.Type].check(r)
+}
 
 // Check returns an error for the first entry, in row-major order, of the index
 // array at data that is out of range for an axis of the given size.
@@ -125,7 +147,7 @@ func Check(data unsafe.Pointer, dims []view.Dim, t dtype.Type, axis, size int) e
 	// Look along the longest axis, which is quickest, and search in order only on failure.
 	run := dims[longest]
 	dims[longest].N = 1
-	if each(data, dims, func(p unsafe.Pointer) bool { return readers[t].check(Run{p, run.N, run.Stride, size, t}) }) {
+	if each(data, dims, func(p unsafe.Pointer) bool { return inRange(Run{p, run.N, run.Stride, size, t}) }) {
 		return nil
 	}
 	dims[longest] = run

@@ -90,6 +90,9 @@ func Hide[T any](p *T) *T { return (*T)(pointerAt(uintptr(unsafe.Pointer(p)))) }
 //go:nocheckptr
 func pointerAt[A uintptr](address A) unsafe.Pointer { return unsafe.Pointer(address) }
 
+// HidePointer is Hide for an untyped address.
+func HidePointer(p unsafe.Pointer) unsafe.Pointer { return unsafe.Pointer(Hide((*struct{})(p))) }
+
 var (
 	never bool
 	sink  unsafe.Pointer

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+)
+
+// arithmetic lists, by instruction, the operation and element types that it serves.
+var arithmetic = [][]string{
+	{"VPADDB", "Add", "Int8", "Uint8"}, {"VPADDW", "Add", "Int16", "Uint16"},
+	{"VPADDD", "Add", "Int32", "Uint32"}, {"VPADDQ", "Add", "Int64", "Uint64"},
+	{"VPMULLW", "Mul", "Int16", "Uint16"}, {"VPMULLD", "Mul", "Int32", "Uint32"},
+	{"VPMINSB", "Min", "Int8"}, {"VPMINSW", "Min", "Int16"}, {"VPMINSD", "Min", "Int32"},
+	{"VPMINUB", "Min", "Uint8"}, {"VPMINUW", "Min", "Uint16"}, {"VPMINUD", "Min", "Uint32"},
+	{"VPMAXSB", "Max", "Int8"}, {"VPMAXSW", "Max", "Int16"}, {"VPMAXSD", "Max", "Int32"},
+	{"VPMAXUB", "Max", "Uint8"}, {"VPMAXUW", "Max", "Uint16"}, {"VPMAXUD", "Max", "Uint32"},
+	{"VADDPS", "Add", "Float32", "Complex64"}, {"VADDPD", "Add", "Float64", "Complex128"},
+	{"VMULPS", "Mul", "Float32"}, {"VMULPD", "Mul", "Float64"},
+	{"VMINPS", "Min", "Float32"}, {"VMINPD", "Min", "Float64"},
+	{"VMAXPS", "Max", "Float32"}, {"VMAXPD", "Max", "Float64"},
+}
+
+// accumulators emits the walkers that write, around each kind of arithmetic.
+// Memory bounds them, so one AVX2 routine serves both tiers.
+func (g *gen) accumulators() {
+	for _, w := range []walker{strided, scatter64} {
+		for _, row := range arithmetic {
+			var slots []string
+			for _, typ := range row[2:] {
+				slots = append(slots, fmt.Sprintf("accumulate[%s][dtype.%s][nest.%s]", w.name, typ, row[1]))
+			}
+			g.routine(w.name+row[1]+row[2], avx2, func() Op { w.walk(g, g.combine(row[0]), 3); return nil }, slots...)
+		}
+	}
+}
+
+// The vector registers of combine.
+const (
+	regDst = iota
+	regSrc
+	regOther
+	regUnordered
+	regNaN
+)
+
+// combine applies an instruction to a row: whole vectors, then a piece for each bit left in its size.
+func (g *gen) combine(instruction string) mover {
+	float, suffix := !strings.HasPrefix(instruction, "VP"), instruction[len(instruction)-2:]
+	return func() func(dst, src Register) {
+		least := map[string]int{"B": 1, "W": 2, "D": 4, "Q": 8}[suffix[1:]]
+		if float {
+			least = map[string]int{"PS": 4, "PD": 8}[suffix]
+			// These are arith.NaN32 and arith.NaN64.
+			g.VMOVQ(g.Copy(U64(map[string]uint64{"PS": 0x7fc000007fc00000, "PD": 0x7ff8000000000000}[suffix])), vector(regNaN, 16))
+			g.VPBROADCASTQ(vector(regNaN, 16), vector(regNaN, 32))
+		}
+		bytes, whole := g.Slot("bytes"), g.Arg("bytes")
+		g.ANDQ(asm.Imm(-32), whole)
+		return func(dst, src Register) {
+			i := g.Copy(asm.Imm(0))
+			piece := func(size int) {
+				g.load(size, indexed(dst, i, 0), regDst)
+				g.load(size, indexed(src, i, 0), regSrc)
+				if float {
+					g.floatOp(instruction, suffix, size)
+				} else {
+					g.Op(instruction, vector(regSrc, size), vector(regDst, size), vector(regDst, size))
+				}
+				g.store(size, regDst, indexed(dst, i, 0))
+				g.ADDQ(asm.Imm(size), i)
+			}
+			top, done := g.NewLabel("vector"), g.NewLabel("row")
+			g.TESTQ(whole, whole)
+			g.Unless("JZ", func() {
+				g.Mark(top)
+				piece(32)
+				g.CMPQ(i, whole)
+				g.JL(top)
+			})
+			for size := 16; size >= least; size /= 2 {
+				g.CMPQ(i, bytes)
+				g.JE(done)
+				g.TESTQ(asm.Imm(size), bytes)
+				g.Unless("JZ", func() { piece(size) })
+			}
+			g.Mark(done)
+		}
+	}
+}
+
+// floatOp gives the bits that the Go kernels do: one NaN, and -0 below +0.
+func (g *gen) floatOp(instruction, suffix string, size int) {
+	const unordered = U8(3)
+	dst, src, other, nan := vector(regDst, size), vector(regSrc, size), vector(regOther, size), vector(regUnordered, size)
+	if join, ok := map[string]string{"VMIN": "VOR", "VMAX": "VAND"}[instruction[:4]]; ok {
+		g.Op("VCMP"+suffix, unordered, src, dst, nan)
+		g.Op(instruction, dst, src, other)
+		g.Op(instruction, src, dst, dst)
+		g.Op(join+suffix, other, dst, dst)
+	} else {
+		g.Op(instruction, src, dst, dst)
+		g.Op("VCMP"+suffix, unordered, dst, dst, nan)
+	}
+	g.Op("VBLENDV"+suffix, nan, vector(regNaN, size), dst, dst)
+}
+
+// load reads exactly size bytes into vector register n.
+func (g *gen) load(size int, m Mem, n int) {
+	g.Op(map[int]string{1: "VPBROADCASTB", 2: "VPBROADCASTW", 4: "VMOVD", 8: "VMOVQ", 16: "VMOVDQU", 32: "VMOVDQU"}[size], m, vector(n, size))
+}
+
+// store writes exactly size bytes from vector register n.
+func (g *gen) store(size, n int, m Mem) {
+	if size < 4 {
+		g.Op("VPEXTR"+lane[size], U8(0), vector(n, size), m)
+		return
+	}
+	g.Op(map[int]string{4: "VMOVD", 8: "VMOVQ", 16: "VMOVDQU", 32: "VMOVDQU"}[size], vector(n, size), m)
+}

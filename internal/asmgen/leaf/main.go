@@ -1,0 +1,188 @@
+// Command leaf generates the assembly of package leaf, its stubs, and the table
+// that lists it. The argument is the directory to write to. Each routine's
+// contract is stated beside its slot in that package's table.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+)
+
+// signature is leaf.routine, which every leaf shares.
+const signature = "(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)"
+
+// The offsets of the fields of the two nest.Loop values at l.
+const (
+	outerN, outerA, outerB, outerX = 0, 8, 16, 24
+	innerN, innerA, innerB, innerX = 32, 40, 48, 56
+)
+
+// A tier is a vector size in bytes.
+type tier int
+
+const (
+	avx2   tier = 32
+	avx512 tier = 64
+)
+
+var tiers = []tier{avx2, avx512}
+
+func (t tier) String() string { return map[tier]string{avx2: "AVX2", avx512: "AVX512"}[t] }
+
+// gen emits the file.
+type gen struct {
+	*asm.File
+	stubs, table bytes.Buffer
+}
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: leaf DIR")
+	}
+	g := &gen{File: asm.NewFile()}
+	g.rows()
+	g.accumulators()
+	g.shuffles()
+	g.transposes()
+	g.masks()
+	g.positions()
+	source := fmt.Appendf(nil, `//go:build !purego
+
+package leaf
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/nest"
+)
+
+func init() {
+%s}
+
+%s`, &g.table, &g.stubs)
+	if err := g.Write("internal/asmgen/leaf", os.Args[1], "leaf_amd64.s", map[string][]byte{"leaf_stubs_amd64.go": source}); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// routine emits a function that needs tier t, and enters it in slots of that
+// tier's table. One for AVX2 serves AVX-512 too, until another takes its slot.
+// The body returns the function's result, or nil for 0.
+func (g *gen) routine(name string, t tier, body func() Op, slots ...string) {
+	name += t.String()
+	g.Text(name, signature)
+	result := body()
+	if result == nil {
+		result = asm.Imm(0)
+	}
+	g.leave(result)
+	fmt.Fprintf(&g.stubs, "func %s%s\n", name, signature)
+	for _, in := range tiers {
+		for _, slot := range slots {
+			if in >= t {
+				fmt.Fprintf(&g.table, "tiers[isa.%v].%s = %s\n", in, slot, name)
+			}
+		}
+	}
+}
+
+// leave returns from the function.
+func (g *gen) leave(result Op) {
+	g.Store(g.Copy(result), g.Return("r"))
+	g.VZEROUPPER()
+	g.RET()
+}
+
+// planes runs body for each turn of the outer loop, with the operands named at that turn's start.
+func (g *gen) planes(body func(l Mem, start []GPVirtual), operands ...string) {
+	l, turn, top := Mem{Base: g.Arg("l")}, g.AllocLocal(8), g.NewLabel("plane")
+	g.MOVQ(asm.Imm(0), turn)
+	g.Mark(top)
+	var start []GPVirtual
+	for _, name := range operands {
+		p := g.Copy(turn)
+		g.IMULQ(l.Offset(map[string]int{"a": outerA, "b": outerB, "x": outerX}[name]), p)
+		g.ADDQ(g.Slot(name), p)
+		start = append(start, p)
+	}
+	body(l, start)
+	g.INCQ(turn)
+	g.CMPQ(g.Copy(turn), l.Offset(outerN))
+	g.JL(top)
+}
+
+// spans runs body on spans of an extent that is at least one span long. The
+// last is moved back to end with the extent, so body must not mind a repeat.
+// Each cursor moves by its stride for every unit of the extent.
+func (g *gen) spans(extent, span Op, cursors []GPVirtual, strides []Op, body func()) {
+	jumps := make([]Op, len(cursors))
+	for i, stride := range strides {
+		jump := g.Copy(span)
+		g.IMULQ(stride, jump)
+		jumps[i] = g.AllocLocal(8)
+		g.MOVQ(jump, jumps[i])
+	}
+	left, top := g.Copy(extent), g.NewLabel("span") // what is left after this span
+	g.SUBQ(span, left)
+	g.Mark(top)
+	body()
+	for i, cursor := range cursors {
+		g.ADDQ(jumps[i], cursor)
+	}
+	g.SUBQ(span, left)
+	g.JGE(top)
+	excess := g.Copy(left)
+	g.ADDQ(span, excess)
+	g.Unless("JZ", func() {
+		for i, cursor := range cursors {
+			back := g.Copy(left)
+			g.IMULQ(strides[i], back)
+			g.ADDQ(back, cursor)
+		}
+		g.XORQ(left, left)
+		g.JMP(top)
+	})
+}
+
+// vector returns register n at the given size in bytes, or at 16 for less.
+func vector(n, size int) VecPhysical {
+	spec := map[int]Spec{32: S256, 64: S512}[size]
+	if size <= 16 {
+		spec = S128
+	}
+	return Vector.Lookup(Index(n), spec).(VecPhysical)
+}
+
+// wide adds the suffix that AVX-512 needs on an instruction that has no lane width.
+func wide(name string, size int) string {
+	if size < 64 {
+		return name
+	}
+	return name + map[bool]string{true: "64", false: "Q"}[name == "VMOVDQU"]
+}
+
+// lane is the letter for integer lanes of each width.
+var lane = map[int]string{1: "B", 2: "W", 4: "D", 8: "Q"}
+
+var widths = []int{1, 2, 4, 8}
+
+func log2(n int) (log int) {
+	for ; n > 1; n /= 2 {
+		log++
+	}
+	return log
+}
+
+// indexed addresses base + index + offset.
+func indexed(base, index Register, offset int) Mem {
+	return Mem{Base: base, Index: index, Scale: 1, Disp: offset}
+}

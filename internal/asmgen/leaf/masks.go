@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/attr"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+)
+
+func (g *gen) masks() {
+	table := g.setBitsTable()
+	for _, t := range tiers {
+		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
+		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
+	}
+	for _, width := range widths {
+		emit := func(name string, t tier, lanes int, body func(a Mem, b, bits GPVirtual)) {
+			g.routine(fmt.Sprint(name, "Lanes", width), t, func() Op { g.eachVector(name == "fill", width, lanes, body); return nil },
+				fmt.Sprintf("%sLanes[%d]", name, log2(width)))
+		}
+		move, letter := fmt.Sprint("VMOVDQU", 8*width), lane[width]
+		emit("compress", avx2, min(8, 32/width), func(a Mem, b, bits GPVirtual) { g.compressByTable(width, table, a, b, bits) })
+		// Compressing straight to memory is slow on AMD, so these work in a register.
+		emit("compress", avx512, 64/width, func(a Mem, b, bits GPVirtual) {
+			taken := g.selectLanes(bits)
+			g.Op(move+"_Z", a, K1, Z0)
+			g.Op("VPCOMPRESS"+letter, Z0, K1, Z0)
+			g.Op(move, Z0, K2, Mem{Base: b})
+			g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
+		})
+		emit("expand", avx512, 64/width, func(a Mem, b, bits GPVirtual) {
+			taken := g.selectLanes(bits)
+			g.Op(move+"_Z", Mem{Base: b}, K2, Z0)
+			g.Op("VPEXPAND"+letter, Z0, K1, Z0)
+			g.Op(move, Z0, K1, a)
+			g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
+		})
+		emit("fill", avx512, 64/width, func(a Mem, _, bits GPVirtual) {
+			g.KMOVQ(bits, K1)
+			g.Op(move, Z0, K1, a)
+		})
+	}
+}
+
+// words counts the bytes that are not 0 in size runs of 64, and if asked stores each run as a word of bits.
+func (g *gen) words(t tier, store bool) Op {
+	a, x, count := g.Arg("a"), g.Arg("x"), g.Copy(asm.Imm(0))
+	g.VPXOR(X1, X1, X1)
+	g.Repeat(g.Slot("size"), func() {
+		word := g.GP64()
+		if t == avx512 {
+			g.VPCMPB(U8(4), Mem{Base: x}, Z1, K1) // not equal
+			g.KMOVQ(K1, word)
+		} else {
+			upper := g.GP64()
+			for i, half := range []GPVirtual{word, upper} {
+				g.VPCMPEQB(Mem{Base: x, Disp: 32 * i}, Y1, Y0)
+				g.VPMOVMSKB(Y0, half.As32())
+			}
+			g.SHLQ(U8(32), upper)
+			g.ORQ(upper, word)
+			g.NOTQ(word)
+		}
+		if store {
+			g.MOVQ(word, Mem{Base: a})
+			g.ADDQ(asm.Imm(8), a)
+		}
+		g.POPCNTQ(word, word)
+		g.ADDQ(word, count)
+		g.ADDQ(asm.Imm(64), x)
+	})
+	return count
+}
+
+// eachVector runs body on each vector of lanes elements of a, with its bits of
+// the size words at x, and passes over words that are 0. A fill has its value in Z0.
+func (g *gen) eachVector(fill bool, width, lanes int, body func(a Mem, b, bits GPVirtual)) {
+	a, b, x := g.Arg("a"), g.Arg("b"), g.Arg("x")
+	if fill {
+		g.Op("VPBROADCAST"+lane[width], Mem{Base: b}, Z0)
+	}
+	g.Repeat(g.Slot("size"), func() {
+		word := g.Copy(Mem{Base: x})
+		g.TESTQ(word, word)
+		g.Unless("JZ", func() {
+			for first := 0; first < 64; first += lanes {
+				bits := g.Copy(word)
+				if lanes < 64 {
+					g.ANDL(U32(1<<lanes-1), bits.As32())
+					g.SHRQ(U8(lanes), word)
+				}
+				body(Mem{Base: a, Disp: first * width}, b, bits)
+			}
+		})
+		g.ADDQ(asm.Imm(64*width), a)
+		g.ADDQ(asm.Imm(8), x)
+	})
+}
+
+// selectLanes puts bits in K1, and as many low bits in K2. It returns how many that is.
+func (g *gen) selectLanes(bits GPVirtual) Register {
+	taken, low := g.GP64(), g.Copy(asm.Imm(-1))
+	g.KMOVQ(bits, K1)
+	g.POPCNTQ(bits, taken)
+	g.BZHIQ(taken, low, low)
+	g.KMOVQ(low, K2)
+	return taken
+}
+
+// setBitsTable emits, for each value of a byte, the positions of its set bits as 8 bytes.
+func (g *gen) setBitsTable() Mem {
+	table := g.StaticGlobal("setBits")
+	g.DataAttributes(attr.RODATA | attr.NOPTR)
+	for value := range 256 {
+		var positions uint64
+		for bit := 7; bit >= 0; bit-- {
+			if value>>bit&1 != 0 {
+				positions = positions<<8 | uint64(bit)
+			}
+		}
+		g.AddDatum(8*value, U64(positions))
+	}
+	return table
+}
+
+// compressByTable moves the chosen of up to 8 elements to the front of a vector, and stores all of that.
+func (g *gen) compressByTable(width int, table, a Mem, b, bits GPVirtual) {
+	taken := g.GP64()
+	g.POPCNTQ(bits, taken)
+	if width == 8 { // as pairs of 4-byte lanes
+		g.PDEPQ(g.Copy(asm.Imm(0x55)), bits, bits)
+		g.LEAQ(Mem{Base: bits, Index: bits, Scale: 2}, bits)
+	}
+	order, size := Mem{Base: g.Address(table), Index: bits, Scale: 8}, min(8*width, 32)
+	g.load(size, a, 0)
+	if width >= 4 {
+		g.VPMOVZXBD(order, Y1)
+		g.VPERMD(Y0, Y1, Y0)
+	} else {
+		g.VMOVQ(order, X1)
+		if width == 2 { // lane i is bytes 2i and 2i+1
+			g.VPADDB(X1, X1, X1)
+			g.VPCMPEQB(X2, X2, X2)
+			g.VPSUBB(X2, X1, X2)
+			g.VPUNPCKLBW(X2, X1, X1)
+		}
+		g.VPSHUFB(X1, X0, X0)
+	}
+	g.store(size, 0, Mem{Base: b})
+	g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
+}

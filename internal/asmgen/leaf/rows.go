@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+)
+
+// rows emits each walker around a mover for each class of row size.
+func (g *gen) rows() {
+	for _, w := range walkers {
+		emit := func(name, class string, t tier, lines int, m mover) {
+			g.routine(w.name+name, t, func() Op { w.walk(g, m, lines); return nil }, fmt.Sprintf("rows[%s][%s]", w.name, class))
+		}
+		for size := 1; size <= 64; size *= 2 {
+			t, lines := max(avx2, tier(size)), 1+min(size/16, 1)
+			emit(fmt.Sprint("Of", size), fmt.Sprint(2*log2(size)), t, lines, g.moveExact(size))
+			if size > 1 {
+				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, lines+size/64, g.moveEnds(size))
+			}
+		}
+		for _, t := range tiers {
+			emit("Long", "long", t, 5, g.moveLong(int(t), false, false))
+			if w.name != "compress" && w.name[:6] != "gather" {
+				emit("Fill", "longFill", t, 2, g.moveLong(int(t), true, false))
+			}
+			if w.name == strided.name {
+				emit("Stream", "stream", t, 0, g.moveLong(int(t), false, true))
+			}
+		}
+	}
+}
+
+// move copies size bytes, a power of two, through vector register n or a general one.
+func (g *gen) move(size, n int, dst, src Mem) {
+	if size >= 16 {
+		g.Op(wide("VMOVDQU", size), src, vector(n, size))
+		g.Op(wide("VMOVDQU", size), vector(n, size), dst)
+		return
+	}
+	r := g.GP64()
+	switch size {
+	case 1:
+		g.MOVBLZX(src, r.As32())
+		g.MOVB(r.As8(), dst)
+	case 2:
+		g.MOVWLZX(src, r.As32())
+		g.MOVW(r.As16(), dst)
+	case 4:
+		g.MOVL(src, r.As32())
+		g.MOVL(r.As32(), dst)
+	default:
+		g.MOVQ(src, r)
+		g.MOVQ(r, dst)
+	}
+}
+
+// moveExact copies a row of size bytes.
+func (g *gen) moveExact(size int) mover {
+	return func() func(dst, src Register) {
+		return func(dst, src Register) { g.move(size, 0, Mem{Base: dst}, Mem{Base: src}) }
+	}
+}
+
+// moveEnds copies a row of up to twice size bytes as its two ends, which may overlap.
+func (g *gen) moveEnds(size int) mover {
+	return func() func(dst, src Register) {
+		bytes := g.Arg("bytes")
+		return func(dst, src Register) {
+			g.move(size, 0, Mem{Base: dst}, Mem{Base: src})
+			g.move(size, 1, indexed(dst, bytes, -size), indexed(src, bytes, -size))
+		}
+	}
+}
+
+// alignFrom is the row size from which aligned stores repay a trip count that varies by row.
+const alignFrom = 512
+
+// moveLong copies a row of more than two vectors, or fills it with the one
+// vector at b. A stream's stores bypass the cache, and its rows are long.
+func (g *gen) moveLong(size int, fill, stream bool) mover {
+	return func() func(dst, src Register) {
+		unaligned := wide("VMOVDQU", size)
+		last := g.Address(Mem{Base: g.Arg("bytes"), Disp: -size})
+		if fill {
+			g.Op(unaligned, Mem{Base: g.Arg("b")}, vector(0, size))
+		}
+		return func(dst, src Register) {
+			copyAt := func(store string, i Register, count int) {
+				for n := range count {
+					if !fill {
+						g.Op(unaligned, indexed(src, i, n*size), vector(n, size))
+					}
+				}
+				for n := range count {
+					g.Op(store, vector(map[bool]int{false: n}[fill], size), indexed(dst, i, n*size))
+				}
+			}
+			i, store := g.Copy(asm.Imm(0)), unaligned
+			if stream {
+				store = "VMOVNTDQ"
+			}
+			copyAt(unaligned, i, 1)
+			g.CMPQ(last, asm.Imm(alignFrom-size))
+			g.Unless("JL", func() {
+				g.MOVQ(dst, i)
+				g.ANDQ(asm.Imm(size-1), i)
+				if fill { // the pattern repeats every 16 bytes
+					g.ANDQ(asm.Imm(-16), i)
+				}
+				g.NEGQ(i)
+			})
+			g.ADDQ(asm.Imm(size), i)
+			for _, count := range []int{4, 1} {
+				top, test := g.NewLabel("copy"), g.NewLabel("more")
+				g.JMP(test)
+				g.Mark(top)
+				copyAt(store, i, count)
+				g.ADDQ(asm.Imm(count*size), i)
+				g.Mark(test)
+				g.CMPQ(g.Address(Mem{Base: i, Disp: (count - 1) * size}), last)
+				g.JL(top)
+			}
+			copyAt(unaligned, last, 1)
+			if stream {
+				g.SFENCE()
+			}
+		}
+	}
+}

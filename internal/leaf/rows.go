@@ -1,0 +1,104 @@
+package leaf
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/nest"
+)
+
+// The walkers: how a row routine finds its rows, and which way it moves them.
+const (
+	strided = iota
+	scatter64
+	scatter32
+	gather64
+	gather32
+	expand
+	compress
+	walkers
+)
+
+// The classes of row. Below these, class 2c is 2^c bytes, and 2c+1 is up to twice that.
+const (
+	long     = 14 + iota // more than two vectors
+	longFill             // the same, from one vector at b
+	stream               // at least 512 bytes, past the cache
+	classes
+)
+
+const (
+	// cachedBytes is the size of table up to which rows arrive soon enough without a prefetch.
+	cachedBytes = 512 << 10
+	// aheadBytes is how far ahead to prefetch, taking a row as at least a cache line.
+	aheadBytes = 48 * 64
+)
+
+// VectorBytes returns the size of a vector on the active tier.
+func VectorBytes() int { return 16 << isa.Active() }
+
+func classOf(bytes int, fill bool) int {
+	switch size := VectorBytes(); {
+	case bytes == 2*size:
+		return 2*bits.Len(uint(size)) - 1
+	case bytes < 2*size:
+		return 2*bits.Len(uint(bytes)) - 2 + min(bytes&(bytes-1), 1)
+	case fill:
+		return longFill
+	}
+	return long
+}
+
+// Accumulates reports whether the Rows leaf can apply op to elements of type t.
+func Accumulates(t dtype.Type, op nest.Op) bool { return active().accumulate[strided][t][op] != nil }
+
+// Swatch is a fill value, repeated as far as a row routine reads.
+type Swatch [128]byte
+
+// Paint repeats the width bytes at value through s.
+func (s *Swatch) Paint(value unsafe.Pointer, width int) {
+	for done := copy(s[:], unsafe.Slice((*byte)(value), width)); done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
+
+// fills reports whether each row of k gets one value, which the plan has made a Swatch.
+func fills(k *nest.Nest) bool { return k.Row.B == 0 && k.Row.N > 1 }
+
+func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	bytes, walker, ahead := k.Row.N*k.Width, strided, math.MaxInt
+	if k.Family != nest.Slice {
+		walker = scatter64
+		if k.Op == nest.Read {
+			walker = gather64
+		}
+		if k.Narrow {
+			walker++
+		}
+		if k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A) > cachedBytes {
+			ahead = max(aheadBytes/max(bytes, 64), 2)
+		}
+	}
+	var run routine
+	switch {
+	case k.Op > nest.Write:
+		run = active().accumulate[walker][k.Type][k.Op]
+	case k.Stream && bytes >= 512:
+		run = active().rows[walker][stream]
+	default:
+		run = active().rows[walker][classOf(bytes, fills(k))]
+	}
+	if run(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
+		k.Failed = true
+	}
+}
+
+// transpose uses the widest vector that the inner loop fills. Both extents are at least 16 bytes of elements.
+func transpose(l *[2]nest.Loop, a, b unsafe.Pointer) {
+	width := l[1].A
+	size := min(bits.Len(uint(l[1].N*width/16))-1, int(isa.Active()))
+	active().transpose[size][bits.Len(uint(width))-1](a, b, nil, unsafe.Pointer(l), 0, 0, 0, 0)
+}

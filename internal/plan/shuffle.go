@@ -1,0 +1,133 @@
+package plan
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/leaf"
+	"github.com/ndkernel/ndkernel/internal/nest"
+)
+
+// shuffleFrom is the number of elements that repays building a pattern.
+const shuffleFrom = 1024
+
+// moves lists the elements of one row of a pattern.
+type moves struct {
+	n    int
+	list [leaf.MostMoves]leaf.Move
+}
+
+// repeat makes n copies of the list, each moved by the given strides, and reports whether they fit.
+func (m *moves) repeat(n, to, from int) bool {
+	if n > len(m.list)/m.n {
+		return false
+	}
+	for i := m.n; i < n*m.n; i++ {
+		m.list[i] = leaf.Move{To: m.list[i-m.n].To + to, From: m.list[i-m.n].From + from}
+	}
+	m.n *= n
+	return true
+}
+
+// shuffleSlice picks the Shuffle leaf for a slice if that pays. The row is as many inner loops as fit a vector.
+func (p *Plan) shuffleSlice(pattern *nest.Pattern) bool {
+	inner := *p.last(0)
+	dense := inner.A == p.Width && (inner.B == p.Width || inner.B == 0 && p.oneValue())
+	if p.Elements() < shuffleFrom || dense && inner.N*p.Width > 16 {
+		return false
+	}
+	folded := 0
+	for folded < len(p.Loops)-1 && p.last(folded).N*p.last(folded).A <= leaf.VectorBytes() {
+		folded++
+	}
+	for ; folded >= 0; folded-- {
+		m := moves{n: 1}
+		for back := range folded {
+			m.repeat(p.last(back).N, p.last(back).A, p.last(back).B)
+		}
+		cost := m.n
+		if dense { // the Rows leaf would move each run at once
+			cost = m.n / inner.N
+		}
+		if leaf.Compile(pattern, m.list[:m.n], p.Width, *p.last(folded), cost) {
+			p.fold(folded)
+			if folded > 0 {
+				p.Block = [2]int{} // the crossed loops are inside the pattern
+			}
+			p.Leaf, p.Pattern, p.Least = nest.Shuffle, pattern, pattern.Group
+			return true
+		}
+	}
+	return false
+}
+
+// shuffleChosen turns a short index or mask, which the outer loops only repeat, into the pattern of a slice, if that pays.
+func (p *Plan) shuffleChosen(pattern *nest.Pattern) bool {
+	chooser := *p.last(0)
+	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || p.MaskLoops > 1 ||
+		chooser.N > 4*leaf.MostMoves || p.Elements() < shuffleFrom {
+		return false
+	}
+	for _, l := range p.Loops[:len(p.Loops)-1] {
+		if l.X != 0 {
+			return false
+		}
+	}
+	// Offsets are in a and b until the direction is applied.
+	var m moves
+	for i, taken := 0, 0; i < chooser.N; i++ {
+		x, a, b := unsafe.Add(p.X, i*chooser.X), i*chooser.A, i*chooser.B
+		if p.Family == nest.Mask {
+			if *(*byte)(x) == 0 {
+				continue
+			}
+			b, taken = taken*p.Step, taken+1
+			if taken > p.Size {
+				return false
+			}
+		} else if j, ok := p.Position(x); ok {
+			a += j * p.Step
+		} else {
+			return false // the kernel will report it
+		}
+		if m.n+p.Row.N > len(m.list) {
+			return false
+		}
+		for e := range p.Row.N {
+			m.list[m.n] = leaf.Move{To: a + e*p.Row.A, From: b + e*p.Row.B}
+			m.n++
+		}
+	}
+	return m.n > 0 && p.becomeShuffle(pattern, m.list[:m.n])
+}
+
+// becomeShuffle replaces the innermost loop and Row by a pattern of the given moves from b to a, or back for a read.
+func (p *Plan) becomeShuffle(pattern *nest.Pattern, list []leaf.Move) bool {
+	read, rows := p.Op == nest.Read, *p.last(1)
+	lowest := list[0].To
+	if read {
+		rows.A, rows.B, lowest = rows.B, rows.A, list[0].From
+	}
+	for i, m := range list {
+		if read {
+			list[i] = leaf.Move{To: m.From, From: m.To}
+		}
+		lowest = min(lowest, list[i].To)
+	}
+	for i := range list {
+		list[i].To -= lowest
+	}
+	if !leaf.Compile(pattern, list, p.Width, rows, len(list)+1) {
+		return false
+	}
+	p.Loops = p.Loops[:len(p.Loops)-1]
+	if read {
+		p.A, p.B = p.B, p.A
+		for d := range p.Loops {
+			p.Loops[d].A, p.Loops[d].B = p.Loops[d].B, p.Loops[d].A
+		}
+	}
+	p.A, p.X, p.MaskLoops, p.Tally = unsafe.Add(p.A, lowest), nil, 0, nil
+	p.Family, p.Op, p.Row, p.Narrow = nest.Slice, nest.Write, nest.Loop{N: len(list)}, false
+	p.Leaf, p.Pattern, p.Least = nest.Shuffle, pattern, pattern.Group
+	return true
+}
