@@ -1,0 +1,198 @@
+package jointest
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/guardpage"
+	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/parallel"
+	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/npy"
+)
+
+func TestAgainstNumPy(t *testing.T) {
+	packed := nd.Must(os.ReadFile("testdata/numpy.json.gz"))
+	var file struct {
+		Cases []struct {
+			call
+			Want []plain
+		}
+	}
+	if err := json.NewDecoder(nd.Must(gzip.NewReader(bytes.NewReader(packed)))).Decode(&file); err != nil || len(file.Cases) == 0 {
+		t.Fatalf("read %d cases: %v", len(file.Cases), err)
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, c := range file.Cases {
+		same := func(a, b plain) bool { return slices.Equal(a.Shape, b.Shape) && slices.Equal(a.Data, b.Data) }
+		if got := c.reference(); (got == nil) != (c.Want == nil) || !slices.EqualFunc(got, c.Want, same) {
+			t.Fatalf("%+v: the reference gives %v, and NumPy %v", c.call, got, c.Want)
+		}
+		if err := elementTypes[random.IntN(len(elementTypes))].compare(c.call, c.Want, random); err != nil {
+			t.Fatalf("%+v: %v", c.call, err)
+		}
+	}
+}
+
+// randomJoin returns a join whose rows, parts and row lengths lie around the thresholds of internal/join.
+func randomJoin(random *rand.Rand) call {
+	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
+	for {
+		rows, count := oneOf(1, 2, 16, 17, 63, 65, 300, 1025, 5500, 17000), oneOf(1, 2, 3, 4, 5, 9, 63, 64, 65, 130)
+		inner := oneOf(1, 1, 1, 1, 2, 3, 4, 8, 9, 17, 63, 64, 8191, 8192, 33000)
+		if rows*count*inner > 70_000 {
+			continue
+		}
+		c := call{Op: "stack", Axis: 2}
+		shape, uneven := []int{oneOf(1, 1, 2), rows, inner}, random.IntN(2) == 0
+		if random.IntN(2) == 0 {
+			c.Op = "concat"
+		}
+		for range count {
+			if c.Op == "concat" && uneven {
+				shape = with(shape, 2, random.IntN(inner+2))
+			}
+			c.Shapes = append(c.Shapes, shape)
+		}
+		return c
+	}
+}
+
+func TestAgainstReference(t *testing.T) {
+	trials := 600
+	if testing.Short() {
+		trials = 60
+	}
+	random, tiers := rand.New(rand.NewPCG(2, 2)), isa.Available()
+	for trial := range trials {
+		c, tier, threads := randomJoin(random), tiers[random.IntN(len(tiers))], 1+random.IntN(3)
+		restoreTier, restoreThreads := isa.Force(tier), parallel.Force(threads)
+		err := elementTypes[trial%len(elementTypes)].compare(c, c.reference(), random)
+		restoreThreads()
+		restoreTier()
+		if err != nil {
+			t.Fatalf("trial %d, %+v on %v with %d threads: %v", trial, c, tier, threads, err)
+		}
+	}
+}
+
+func TestStaysInsideItsOperands(t *testing.T) {
+	for i := range 2 * 3 * 3 * 4 {
+		atEnd, count, width, rows := i%2 == 0, 2+i/2%3, []int{1, 3, 70}[i/6%3], []int{1, 17, 129, 5473}[i/18]
+		parts := make([]nd.Array[uint8], count)
+		for k := range parts {
+			parts[k] = nd.Must(nd.FromSlice(guardpage.Bytes(t, rows*width, atEnd), rows, width))
+			if err := parts[k].Fill(uint8(k + 1)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		buf := guardpage.Bytes(t, count*rows*width, atEnd)
+		nd.Must(nd.ConcatInto(buf, 1, parts...))
+		for at, v := range buf {
+			if want := at/width%count + 1; int(v) != want {
+				t.Fatalf("%d parts of shape (%d, %d): byte %d is %d, want %d", count, rows, width, at, v, want)
+			}
+		}
+	}
+}
+
+func TestBufferMayOverlapTheParts(t *testing.T) {
+	buf := []int{0, 1, 2, 3, 4, 5, -1}
+	halves := nd.Must(nd.Vector(buf[:6]).Split(0, 3, 3))
+	if got := nd.Must(nd.StackInto(buf, 1, halves[1], halves[0])); !slices.Equal(buf, []int{3, 0, 4, 1, 5, 2, -1}) || got.At(2, 0) != 5 {
+		t.Errorf("got %v in %v", got, buf)
+	}
+	defer nd.SetMaxBytes(nd.SetMaxBytes(8))
+	before := slices.Clone(buf)
+	if _, err := nd.ConcatInto(buf, 0, halves[1], halves[0]); !errors.Is(err, nd.ErrTooLarge) || !slices.Equal(buf, before) {
+		t.Errorf("with no room for a temporary: got %v and %v", err, buf)
+	}
+}
+
+func errorOf[V any](_ V, err error) error { return err }
+
+func TestLimits(t *testing.T) {
+	v, buf := nd.Vector([]int32{1, 2}), make([]int32, 3)
+	huge := nd.Must(nd.Scalar[int32](1).Broadcast(math.MaxInt/2 + 1))
+	for i, c := range []struct{ err, want error }{
+		{errorOf(nd.ConcatInto(buf, 0, v, v)), nd.ErrShortBuffer},
+		{errorOf(nd.StackInto(buf, 0, v, v)), nd.ErrShortBuffer},
+		{errorOf(nd.Concat(0, huge)), nd.ErrTooLarge},
+		{errorOf(nd.Concat(0, huge, huge, huge, huge)), nd.ErrTooLarge},
+		{errorOf(nd.StackInto(buf, 0, huge, huge, huge, huge)), nd.ErrTooLarge},
+		{errorOf(huge.Unstack(0)), nd.ErrTooLarge},
+		{errorOf(v.Split(0, math.MaxInt, math.MaxInt, 4)), nd.ErrShape},
+		{errorOf(v.Split(0)), nd.ErrShape},
+		{errorOf(nd.Stack(0, nd.Must(nd.Zeros[int32](slices.Repeat([]int{1}, 64)...)))), nd.ErrShape},
+	} {
+		if !errors.Is(c.err, c.want) {
+			t.Errorf("case %d: got %v, want %v", i, c.err, c.want)
+		}
+	}
+	if !slices.Equal(buf, make([]int32, 3)) {
+		t.Errorf("a refused call wrote %v", buf)
+	}
+}
+
+func TestTruncatedFileIsAnError(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs a mapped file to be truncated")
+	}
+	path := filepath.Join(t.TempDir(), "a.npy")
+	if err := npy.Save(path, nd.Must(nd.Full[float32](1, 1<<14, 2))); err != nil {
+		t.Fatal(err)
+	}
+	a := nd.Must(npy.Map[float32](path))
+	if got := nd.Must(nd.Concat(1, a, a)); got.At(-1, 3) != 1 {
+		t.Errorf("joining a mapped array gave %v", got)
+	}
+	if err := os.Truncate(path, 0); err != nil {
+		t.Fatal(err)
+	}
+	defer parallel.Force(2)()
+	for i, err := range []error{errorOf(nd.Concat(1, a, a)), errorOf(nd.Stack(0, a)), new(nd.List[float32]).Append(a)} {
+		if !errors.Is(err, nd.ErrFault) {
+			t.Errorf("case %d: got %v, want ErrFault", i, err)
+		}
+	}
+}
+
+func TestAllocations(t *testing.T) {
+	for _, rows := range []int{2, 100, 50_000} {
+		a, buf := nd.Must(nd.Zeros[float32](rows, 2)), make([]float32, 6*rows)
+		flipped := nd.Must(a.Get(nd.S(":, ::-1")))
+		if n := testing.AllocsPerRun(5, func() {
+			nd.Must(nd.StackInto(buf, -1, a, a, a))
+			nd.Must(nd.ConcatInto(buf, 1, a, flipped, a))
+			nd.Must(nd.ConcatInto(buf, 0, a, a))
+		}); n != 0 {
+			t.Errorf("%d rows: the Into forms make %v allocations", rows, n)
+		}
+		if n := testing.AllocsPerRun(5, func() { nd.Must(nd.Concat(1, a, flipped)) }); n != 1 {
+			t.Errorf("%d rows: Concat makes %v allocations, want only its result", rows, n)
+		}
+	}
+}
+
+// A list allocates one result to join its arrays, so it copies each element once.
+func TestListJoinsWithoutTemporaries(t *testing.T) {
+	const bytes = 8 << 16
+	list := nd.Must(nd.UnstackList("", nd.Must(nd.Zeros[uint8](8, 1<<16)), 0))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	nd.Must(list.Stack(0))
+	nd.Must(list.Gather(7, 6, 5, 4, 3, 2, 1, 0))
+	runtime.ReadMemStats(&after)
+	if got := after.TotalAlloc - before.TotalAlloc; got > 2*bytes+bytes/8 {
+		t.Errorf("two results of %d bytes took %d", bytes, got)
+	}
+}
