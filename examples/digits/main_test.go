@@ -1,0 +1,67 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+func TestAgainstNumPy(t *testing.T) {
+	threes := selectThrees(load()).threes
+	if want := []int{183, 8, 8}; !slices.Equal(threes.Shape(), want) {
+		t.Errorf("images[labels == 3] has shape %v, want %v", threes.Shape(), want)
+	}
+	sum := 0
+	for ink := range nd.Must(threes.Get(nd.S(":, 2:6, ::-1"))).Values() {
+		sum += int(ink)
+	}
+	if sum != 21922 {
+		t.Errorf("its [:, 2:6, ::-1] sums to %d, want 21922", sum)
+	}
+}
+
+func TestAgainstPlainLoop(t *testing.T) {
+	images, labels := load()
+	pixels := images.ToSlice()
+	var threes, batch, mirrored, ink []uint8
+	for i, label := range labels.ToSlice() {
+		if label == 3 {
+			threes = append(threes, pixels[i*64:][:64]...)
+		}
+	}
+	for _, i := range []int{0, 50, 100, 182} {
+		image := threes[i*64:][:64]
+		batch, ink = append(batch, image...), append(ink, slices.Max(image))
+		for y := 2; y < 6; y++ {
+			for x := 7; x >= 0; x-- {
+				mirrored = append(mirrored, image[y*8+x])
+			}
+		}
+	}
+
+	s := selectThrees(images, labels)
+	got := [][]uint8{s.threes.ToSlice(), s.batch.ToSlice(), s.mirrored.ToSlice(), s.ink.ToSlice()}
+	for step, want := range [][]uint8{threes, batch, mirrored, ink} {
+		if !slices.Equal(got[step], want) {
+			t.Errorf("step %d: got %v, want %v", step, got[step], want)
+		}
+	}
+}
+
+func TestDraw(t *testing.T) {
+	images := nd.Must(nd.FromSlice([]uint8{0, 4, 8, 12, 16, 0, 0, 16}, 2, 2, 2))
+	if got, want := draw(images), "    ░░  ██  \n  ▒▒▓▓    ██\n\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestReport(t *testing.T) {
+	got := report()
+	for _, want := range []string{"[1797 8 8]", "[183 8 8]", "[4 8 8]", "[4 4 8]", "██", "[15 16 16 16]"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the report lacks %s:\n%s", want, got)
+		}
+	}
+}
