@@ -35,7 +35,7 @@ var foreignKinds = map[string]string{
 // parseDescr returns the element type that a descr string such as "<f4" names.
 func parseDescr(descr string) (name string, bigEndian bool) {
 	code, bigEndian := descr, arrayio.HostBigEndian
-	if descr != "" && strings.Contains("<>|=", descr[:1]) {
+	if strings.IndexAny(descr, "<>|=") == 0 {
 		code = descr[1:]
 		bigEndian = descr[0] == '>' || descr[0] != '<' && bigEndian
 	}

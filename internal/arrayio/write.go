@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// pieceSize is the most bytes that are gathered, or handed to a writer, at a time.
+	// pieceSize is the most bytes that are gathered at a time.
 	pieceSize = 8 << 20
+	// denseSize is the most bytes that are handed to a writer at a time, straight from an array.
+	denseSize = 256 << 20
 	// window is the most of a mapped file that is read before its pages are released.
 	window = 8 << 20
 	// maxReach is how much of a mapped file one piece is gathered from, where the order
@@ -24,7 +26,7 @@ func (s Source) Write(w io.Writer) error {
 	case s.Size == 0:
 		return nil
 	case v.Dense() && !v.ReadOnly && !s.foreign():
-		for piece := range slices.Chunk(bytesOf(v), pieceSize) {
+		for piece := range slices.Chunk(bytesOf(v), denseSize) {
 			if _, err := w.Write(piece); err != nil {
 				return err
 			}

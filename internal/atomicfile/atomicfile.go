@@ -19,7 +19,7 @@ const maxLinks = 40
 //
 // An existing file keeps its permissions, and a symbolic link is followed.
 // A device or a pipe cannot be replaced, so it is written to directly.
-// size is how many bytes fill writes at least; they are reserved beforehand.
+// size is about how many bytes fill writes, or 0; they are reserved beforehand.
 //
 // Nothing is synced: the guarantee covers the process failing, not the machine.
 func Write(path string, size int64, fill func(io.Writer) error) error {
@@ -54,7 +54,7 @@ func replace(path string, old fs.FileInfo, size int64, fill func(io.Writer) erro
 	if old != nil {
 		perm = old.Mode().Perm()
 	}
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	f, err := os.OpenFile(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
@@ -65,10 +65,7 @@ func replace(path string, old fs.FileInfo, size int64, fill func(io.Writer) erro
 		// Restore the bits that the umask took. File systems without permissions refuse.
 		_ = f.Chmod(perm)
 	}
-	if err := reserve(f, size); err != nil {
-		return err
-	}
-	if err := fill(f); err != nil {
+	if err := fillReserved(f, size, fill); err != nil {
 		return err
 	}
 	if err := f.Close(); err != nil {

@@ -127,3 +127,13 @@ func TestTooLargeForTheDisk(t *testing.T) {
 	}
 	expect(t, path, "old", 1)
 }
+
+func TestUnusedReservationIsGivenBack(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a")
+	must(t, atomicfile.Write(path, 32<<20, text("short")))
+	expect(t, path, "short", 1)
+	var info syscall.Stat_t
+	if err := syscall.Stat(path, &info); err != nil || info.Blocks*512 > 1<<20 {
+		t.Errorf("the file takes %d blocks (%v)", info.Blocks, err)
+	}
+}

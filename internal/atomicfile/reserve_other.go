@@ -2,6 +2,9 @@
 
 package atomicfile
 
-import "os"
+import (
+	"io"
+	"os"
+)
 
-func reserve(*os.File, int64) error { return nil }
+func fillReserved(f *os.File, _ int64, fill func(io.Writer) error) error { return fill(f) }
