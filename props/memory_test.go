@@ -20,16 +20,17 @@ const poison = 0xa5
 
 // poisonHeap leaves freed blocks of n bytes of poison for the next allocations of that size.
 func poisonHeap(n int) {
-	blocks := make([][]byte, 8+(64<<10)/n)
+	blocks := make([][]byte, (2<<20)/n) // enough to fill the gaps in spans that are partly in use
 	for i := range blocks {
 		blocks[i] = bytes.Repeat([]byte{poison}, n)
 	}
+	runtime.KeepAlive(blocks)
 	runtime.GC()
 }
 
 func TestUnzeroedMemoryNeverReachesACaller(t *testing.T) {
 	exposed := 0
-	for _, n := range []int{601, 4099, 70_001}[:min(rounds(3), 3)] {
+	for _, n := range []int{601, 4099, 70_001} {
 		a := nd.Must(nd.Zeros[uint8](2, n))
 		row, zeros := nd.Must(a.Get(nd.Point(1))), nd.Vector(make([]int32, n))
 		alternate := slices.Repeat([]bool{true, false}, n)

@@ -49,6 +49,12 @@ func TestRuleAnErrorWritesNothing(t *testing.T) {
 		}
 		return c
 	})
+	t.Run("the buffer is another part of the array", func(t *testing.T) {
+		data := upTo(12)
+		a := reshaped(nd.Vector(data), 2, 6)
+		wantError(t, errorOf(a.GetInto(data[6:], nd.Point(0), nd.Ints(0, 1, 2, 3, 4, 6))), nd.ErrIndex)
+		wantValues(t, a, upTo(12)...)
+	})
 }
 
 func TestRuleOverlapIsSafe(t *testing.T) {

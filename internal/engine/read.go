@@ -46,7 +46,8 @@ func (c *Call) reads(span view.Span) bool {
 			return true
 		}
 	}
-	return c.span().Overlaps(span)
+	// A bad position shows only midway, and must leave even the array's unselected elements alone.
+	return c.Array.Span().Overlaps(span) && (len(c.sel.Terms) > 0 || c.span().Overlaps(span))
 }
 
 // readThroughCopy reads into a buffer that overlaps an operand, and leaves it alone on an error.
