@@ -49,7 +49,7 @@ func randomJoin(random *rand.Rand) call {
 	for {
 		rows, count := oneOf(1, 2, 16, 17, 63, 65, 300, 1025, 5500, 17000), oneOf(1, 2, 3, 4, 5, 9, 63, 64, 65, 130)
 		inner := oneOf(1, 1, 1, 1, 2, 3, 4, 8, 9, 17, 63, 64, 8191, 8192, 33000)
-		if rows*count*inner > 70_000 {
+		if rows*count > 70_000/inner {
 			continue
 		}
 		c := call{Op: "stack", Axis: 2}
