@@ -81,8 +81,8 @@ func check(s spelling, want []byte) (report peer.Spelling) {
 	if got.IsView() {
 		got = got.Materialize().(*tensor.Dense)
 	}
-	report.Wrong = !bytes.Equal(got.Header.Raw, want)
-	clear(got.Header.Raw) // so that it cannot pass for the next spelling's result
+	report.Wrong = !bytes.Equal(got.Raw, want)
+	clear(got.Raw) // so that it cannot pass for the next spelling's result
 	return report
 }
 

@@ -27,7 +27,7 @@ func spellings(job *peer.Load, data map[string][]byte) []spelling {
 		return nil
 	}
 	a := tensor.New(tensor.Of(dtypes[s.Type]), tensor.WithShape(s.Shape...))
-	copy(a.Header.Raw, data["a"])
+	copy(a.Raw, data["a"])
 	out := tensor.New(tensor.Of(dtypes[s.Type]), tensor.WithShape(job.Result...))
 	switch {
 	case s.Family == spec.Gather:
