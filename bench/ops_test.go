@@ -27,6 +27,7 @@ func (c opsCase) run(b *testing.B, bytes int) {
 		b.Run(c.name+"/"+side.name, func(b *testing.B) {
 			b.SetBytes(int64(bytes))
 			b.ReportAllocs()
+			side.f() // so that neither side pays for the buffers' first use
 			for b.Loop() {
 				side.f()
 			}
@@ -265,7 +266,7 @@ func opsArgSortLengths[T opsNumber](b *testing.B) {
 
 func BenchmarkOpsTopKShapes(b *testing.B) {
 	const size = 1 << 19
-	for _, c := range [][2]int{{8, 2}, {64, 1}, {64, 6}, {256, 8}, {1000, 5}, {8400, 300}, {50257, 50}, {size, 100}} {
+	for _, c := range [][2]int{{8, 2}, {64, 1}, {64, 6}, {64, 16}, {256, 8}, {512, 16}, {520, 16}, {1000, 5}, {1700, 5}, {8400, 300}, {50257, 50}, {size, 100}} {
 		n, k := c[0], c[1]
 		a, x := opsRandom[float32](1, size/n, n)
 		values, ints := make([]float32, size), make([]int, size)

@@ -10,19 +10,19 @@ import (
 // of the elements that are not zero, in row-major order (np.argwhere). NaN is
 // not zero. The result is what [Coords] takes.
 func NonZero[T Element](a Array[T]) Array[int] {
-	test := loops.Compare(loops.NotEqual, *new(T))
-	return Must(nonZero(destination[int]{}, &test, a.source()))
+	sieve := loops.SieveOf[T]()
+	return Must(nonZero(destination[int]{}, &sieve, a.source()))
 }
 
 // NonZeroInto is [NonZero] into the front of buf.
 func NonZeroInto[T Element](buf []int, a Array[T]) (Array[int], error) {
-	test := loops.Compare(loops.NotEqual, *new(T))
-	return nonZero(into(buf), &test, a.source())
+	sieve := loops.SieveOf[T]()
+	return nonZero(into(buf), &sieve, a.source())
 }
 
-func nonZero(d destination[int], test *loops.Step, src tiled.Source) (out Array[int], err error) {
+func nonZero(d destination[int], sieve *loops.Sieve, src tiled.Source) (out Array[int], err error) {
 	err = guarded(func() error {
-		z, count := tiled.CountNonZero(test, src)
+		z, count := tiled.CountNonZero(sieve, src)
 		defer z.Release()
 		out, err = produce(d, []int{count, src.Rank()}, func(dst view.View) error {
 			z.List(&dst)

@@ -125,6 +125,13 @@ func checkType[T any](c check) {
 		c.step(fmt.Sprint("Compare ", t, r), Compare(r, *new(T)), 1, w)
 	}
 	c.step(fmt.Sprint("Blend ", t), Blend[T](), w, 1, w, w)
+	if s := SieveOf[T](); s.Count != nil {
+		c(fmt.Sprint("Sieve ", t), func(f *fence, n int) []byte {
+			dst, x := f.operand(0, 2*n), pointer(f.operand(1, n*w))
+			s.Compress(pointer(dst), x, pointer(f.operand(2, 2*n)), n, s.Value)
+			return dst[:2*s.Count(x, n, s.Value)]
+		})
+	}
 	c.search(t, SearchOf[T](), Ascending(t))
 	c.search(t, SearchOf[T](), Descending(t))
 	for to, cast := range map[dtype.Type]Step{
@@ -164,7 +171,7 @@ func TestOtherKernelsAgainstGuardPages(t *testing.T) {
 		c(fmt.Sprint("Spread to rank ", rank), func(f *fence, n int) []byte {
 			dst, fields := f.operand(0, n*rank*intSize), pointer(f.operand(2, rank*int(unsafe.Sizeof(lanes.Fields{}))))
 			for axis := range rank {
-				lanes.SetField(slice[lanes.Fields](fields, rank), axis, axis, 3)
+				lanes.SetField(slice[lanes.Fields](fields, rank), axis, 16/rank*(rank-1-axis), 16/rank)
 				lanes.SetBase(slice[lanes.Fields](fields, rank), axis, 100*axis)
 			}
 			Spread.For(n)(pointer(dst), pointer(f.operand(1, 2*n)), fields, nil, n, uint64(rank), 0, 0)

@@ -19,7 +19,13 @@ type Search struct {
 	// Columns keeps keys in best if it is a leaf, and otherwise what suits it.
 	Columns Kernel[lanes.Columns]
 	Above   Kernel[lanes.Above]
+	// Top sets at to the positions of the largest of n elements, largest first.
+	// It has no leaves, and is nil for the types that Go cannot compare.
+	Top func(at []int, x unsafe.Pointer, n int)
 }
+
+// MaxTop is the most positions that Search.Top finds.
+const MaxTop = 16
 
 type (
 	keysKernel    = Kernel[lanes.Each]
@@ -32,53 +38,53 @@ var (
 	searches1 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int8, int32], &lanes.KeysInt1}, rowsKernel{rows[int8], &lanes.RowsInt1},
-			columnsKernel{columns[int8, int32], &lanes.ColumnsInt1}, aboveKernel{above[int8], &lanes.AboveInt1},
+			columnsKernel{columns[int8, int32], &lanes.ColumnsInt1}, aboveKernel{above[int8], &lanes.AboveInt1}, top[int8],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int8, int32], &lanes.KeysInt1}, rowsKernel{rows[uint8], &lanes.RowsInt1},
-			columnsKernel{columns[uint8, int32], &lanes.ColumnsInt1}, aboveKernel{above[uint8], &lanes.AboveInt1},
+			columnsKernel{columns[uint8, int32], &lanes.ColumnsInt1}, aboveKernel{above[uint8], &lanes.AboveInt1}, top[uint8],
 		},
 	}
 	searches2 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int16, int32], &lanes.KeysInt2}, rowsKernel{rows[int16], &lanes.RowsInt2},
-			columnsKernel{columns[int16, int32], &lanes.ColumnsInt2}, aboveKernel{above[int16], &lanes.AboveInt2},
+			columnsKernel{columns[int16, int32], &lanes.ColumnsInt2}, aboveKernel{above[int16], &lanes.AboveInt2}, top[int16],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int16, int32], &lanes.KeysInt2}, rowsKernel{rows[uint16], &lanes.RowsInt2},
-			columnsKernel{columns[uint16, int32], &lanes.ColumnsInt2}, aboveKernel{above[uint16], &lanes.AboveInt2},
+			columnsKernel{columns[uint16, int32], &lanes.ColumnsInt2}, aboveKernel{above[uint16], &lanes.AboveInt2}, top[uint16],
 		},
 		lanes.Float: {
 			keysKernel{floatKeys[int16, int32], &lanes.KeysFloat2}, rowsKernel{rowsHalves, &lanes.RowsFloat2},
-			columnsKernel{columnsHalves, &lanes.ColumnsFloat2}, aboveKernel{aboveHalves, &lanes.AboveFloat2},
+			columnsKernel{columnsHalves, &lanes.ColumnsFloat2}, aboveKernel{aboveHalves, &lanes.AboveFloat2}, nil,
 		},
 	}
 	searches4 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int32, int32], &lanes.KeysInt4}, rowsKernel{rows[int32], &lanes.RowsInt4},
-			columnsKernel{columns[int32, int32], &lanes.ColumnsInt4}, aboveKernel{above[int32], &lanes.AboveInt4},
+			columnsKernel{columns[int32, int32], &lanes.ColumnsInt4}, aboveKernel{above[int32], &lanes.AboveInt4}, top[int32],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int32, int32], &lanes.KeysInt4}, rowsKernel{rows[uint32], &lanes.RowsInt4},
-			columnsKernel{columns[uint32, int32], &lanes.ColumnsInt4}, aboveKernel{above[uint32], &lanes.AboveInt4},
+			columnsKernel{columns[uint32, int32], &lanes.ColumnsInt4}, aboveKernel{above[uint32], &lanes.AboveInt4}, top[uint32],
 		},
 		lanes.Float: {
 			keysKernel{floatKeys[int32, int32], &lanes.KeysFloat4}, rowsKernel{rows[float32], &lanes.RowsFloat4},
-			columnsKernel{columns[float32, int32], &lanes.ColumnsFloat4}, aboveKernel{above[float32], &lanes.AboveFloat4},
+			columnsKernel{columns[float32, int32], &lanes.ColumnsFloat4}, aboveKernel{above[float32], &lanes.AboveFloat4}, top[float32],
 		},
 	}
 	searches8 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int64, int64], &lanes.KeysInt8}, rowsKernel{rows[int64], &lanes.RowsInt8},
-			columnsKernel{columns[int64, int64], &lanes.ColumnsInt8}, aboveKernel{above[int64], &lanes.AboveInt8},
+			columnsKernel{columns[int64, int64], &lanes.ColumnsInt8}, aboveKernel{above[int64], &lanes.AboveInt8}, top[int64],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int64, int64], &lanes.KeysInt8}, rowsKernel{rows[uint64], &lanes.RowsInt8},
-			columnsKernel{columns[uint64, int64], &lanes.ColumnsInt8}, aboveKernel{above[uint64], &lanes.AboveInt8},
+			columnsKernel{columns[uint64, int64], &lanes.ColumnsInt8}, aboveKernel{above[uint64], &lanes.AboveInt8}, top[uint64],
 		},
 		lanes.Float: {
 			keysKernel{floatKeys[int64, int64], &lanes.KeysFloat8}, rowsKernel{rows[float64], &lanes.RowsFloat8},
-			columnsKernel{columns[float64, int64], &lanes.ColumnsFloat8}, aboveKernel{above[float64], &lanes.AboveFloat8},
+			columnsKernel{columns[float64, int64], &lanes.ColumnsFloat8}, aboveKernel{above[float64], &lanes.AboveFloat8}, top[float64],
 		},
 	}
 )
@@ -202,6 +208,29 @@ func above[T number](x unsafe.Pointer, n int, bits, p, q uint64) int {
 		i++
 	}
 	return i
+}
+
+// top inserts into a sorted list of the best so far.
+func top[T number](at []int, x unsafe.Pointer, n int) {
+	var list [MaxTop]T
+	best, s := list[:len(at)], slice[T](x, n)
+	for i := 0; i < len(s); i++ {
+		j := min(i, len(best)-1)
+		if i >= len(best) {
+			bar := best[j]
+			for i < len(s) && s[i] <= bar {
+				i++
+			}
+			if i == len(s) || isNaN(bar) {
+				return
+			}
+		}
+		v := s[i]
+		for ; j > 0 && over(v, best[j-1]) && !isNaN(best[j-1]); j-- {
+			best[j], at[j] = best[j-1], at[j-1]
+		}
+		best[j], at[j] = v, i
+	}
 }
 
 func rowsHalves(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64) {

@@ -22,15 +22,16 @@ const (
 	blockSize = 4096
 )
 
-// NonZero lists the coordinates of the elements that pass a test. The source is
+// NonZero lists the coordinates of the elements that are not zero. The source is
 // seen as a repetition of one block: its last axes, the first of them perhaps
 // in part. A table of the block's packed coordinates is compressed by the mask,
 // and the survivors are unpacked and offset by the block's own coordinates.
 type NonZero struct {
 	source  view.View
 	element engine.Element
-	test    loops.Step
-	repeats int // how often broadcasting repeats each element
+	sieve   loops.Sieve
+	direct  bool // whether the sieve reads the elements themselves, with no mask
+	repeats int  // how often broadcasting repeats each element
 	tiling
 	starts [sections + 1]int // the count before each section
 
@@ -49,9 +50,10 @@ var (
 )
 
 // CountNonZero makes the first pass over src. The caller must Release the result.
-func CountNonZero(test *loops.Step, src Source) (z *NonZero, count int) {
+func CountNonZero(sieve *loops.Sieve, src Source) (z *NonZero, count int) {
 	z = nonZeros.Get().(*NonZero)
-	z.element, z.test = src.Element, *test
+	_, isLeaf := sieve.Test.Vector(blockSize)
+	z.element, z.sieve, z.direct = src.Element, *sieve, !isLeaf && sieve.Count != nil
 	if src.Size() == 0 {
 		return z, 0
 	}
@@ -65,7 +67,7 @@ func CountNonZero(test *loops.Step, src Source) (z *NonZero, count int) {
 
 func (z *NonZero) countSections() int {
 	z.set(&z.source)
-	size := tileBytes
+	size := min(tileBytes, max(blockSize, z.source.Size()/sections))
 	if !z.v[0].Dense() { // a transposed source needs many rows to use its cache lines
 		size = len(scratch{}.tiles) * tileBytes
 	}
@@ -103,7 +105,7 @@ func (z *NonZero) run(pass func(z *NonZero, lo, hi int), ints int) {
 	}
 }
 
-// masks visits the tiles of a section as bytes that are 0 where the test fails.
+// masks visits the tiles of a section as masks, or as they are if z.direct.
 func (z *NonZero) masks(section int, s *scratch, visit func(mask unsafe.Pointer, first, n int)) {
 	var tile grid
 	lo, hi := parallel.Range(z.tiles, section, z.used())
@@ -113,9 +115,9 @@ func (z *NonZero) masks(section int, s *scratch, visit func(mask unsafe.Pointer,
 			stage(z.element, v, unsafe.Pointer(&s.rows))
 		}
 		mask := v.Data
-		if v.Width > 1 {
+		if v.Width > 1 && !z.direct {
 			mask = unsafe.Pointer(&s.tiles)
-			z.test.Run(mask, v.Data, nil, nil, v.Size())
+			z.sieve.Test.Run(mask, v.Data, nil, nil, v.Size())
 		}
 		visit(mask, first, v.Size())
 	}
@@ -127,6 +129,10 @@ func (z *NonZero) count(lo, hi int) {
 	for section := lo; section < hi; section++ {
 		count := 0
 		z.masks(section, s, func(mask unsafe.Pointer, _, n int) {
+			if z.direct {
+				count += z.sieve.Count(mask, n, z.sieve.Value)
+				return
+			}
 			v := view.View{Data: mask, Width: 1, Type: dtype.Bool}
 			v.SetRank(1)[0] = view.Dim{N: n, Stride: 1}
 			count += engine.Count(&v)
@@ -160,10 +166,7 @@ func (z *NonZero) tabulate() {
 			z.axis, z.slice, z.reach, whole = axis, size, n, n == dims[axis].N
 		}
 		for done := 1; done < n; done *= 2 {
-			next, add := z.table[done*size:min(2*done, n)*size], uint16(done<<shift)
-			for i := range next {
-				next[i] = z.table[i] + add
-			}
+			loops.AddWords(z.table[done*size:min(2*done, n)*size], z.table[:], uint16(done<<shift))
 		}
 		width := bits.Len(uint(n - 1))
 		lanes.SetField(z.fields[:rank], axis, shift, width)
@@ -211,7 +214,7 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 		outer, inner := (first+done)/span, (first+done)%span
 		skip := inner % block
 		size := min(n-done, block-skip, span-inner)
-		count := min(l.compress(unsafe.Add(mask, done), skip, size), l.end-l.next)
+		count := min(l.compress(mask, done, skip, size), l.end-l.next)
 		if done += size; count == 0 {
 			continue
 		}
@@ -226,8 +229,13 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 	}
 }
 
-// compress keeps in l.words those of table[skip:][:n] whose mask is true.
-func (l *lister) compress(mask unsafe.Pointer, skip, n int) int {
+// compress keeps in l.words those of table[skip:][:n] whose element, from mask[start], is not zero.
+func (l *lister) compress(mask unsafe.Pointer, start, skip, n int) int {
+	if l.direct {
+		x := unsafe.Add(mask, start*int(l.source.Width))
+		return l.sieve.Compress(unsafe.Pointer(&l.words), x, unsafe.Pointer(&l.table[skip]), n, l.sieve.Value)
+	}
+	mask = unsafe.Add(mask, start)
 	whole := n - n%lanes.PackStep
 	count := loops.Compress.For(whole)(unsafe.Pointer(&l.words), mask, unsafe.Pointer(&l.table[skip]), whole)
 	if whole < n {

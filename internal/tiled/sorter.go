@@ -36,7 +36,7 @@ func sized[T any](s []T, n int) []T {
 // which takes no branches. BenchmarkOpsArgSortLengths sets these.
 func ranked[K loops.Key]() int {
 	if unsafe.Sizeof(K(0)) == 8 {
-		return [...]int{isa.Go: 24, isa.AVX2: 96, isa.AVX512: 160}[isa.Active()]
+		return [...]int{isa.Go: 24, isa.AVX2: 96, isa.AVX512: maxRanked}[isa.Active()]
 	}
 	return [...]int{isa.Go: 24, isa.AVX2: 160, isa.AVX512: maxRanked}[isa.Active()]
 }
@@ -78,11 +78,11 @@ func (s *sorter[K]) radix(keys []K, order, spare []uint64) {
 		insertionSort(keys, order)
 		return
 	}
-	lowest, highest := keys[order[0]], keys[order[0]]
+	least, most := keys[order[0]], keys[order[0]]
 	for _, i := range order {
-		lowest, highest = min(lowest, keys[i]), max(highest, keys[i])
+		least, most = min(least, keys[i]), max(most, keys[i])
 	}
-	varying := bits.Len64(uint64(highest) - uint64(lowest))
+	varying := bits.Len64(uint64(most) - uint64(least))
 	if varying == 0 {
 		return
 	}
@@ -93,7 +93,7 @@ func (s *sorter[K]) radix(keys []K, order, spare []uint64) {
 	dropped := max(varying-passes*digit, 0)
 
 	from, to := order, spare
-	counts := s.count(keys, order, lowest, dropped, low, digit, passes)
+	counts := s.count(keys, order, least, dropped, low, digit, passes)
 	for pass := range passes {
 		scatter(to, from, counts[pass<<digit:][:1<<digit], low+pass*digit)
 		from, to = to, from
@@ -121,11 +121,11 @@ func (s *sorter[K]) radix(keys []K, order, spare []uint64) {
 }
 
 // count turns positions into records, and counts each value of each digit.
-func (s *sorter[K]) count(keys []K, order []uint64, lowest K, dropped, low, digit, passes int) []int {
+func (s *sorter[K]) count(keys []K, order []uint64, least K, dropped, low, digit, passes int) []int {
 	counts, mask := s.counts[:passes<<digit], uint64(1)<<digit-1
 	clear(counts)
 	for i, at := range order {
-		lead := (uint64(keys[at]) - uint64(lowest)) >> (dropped & 63)
+		lead := (uint64(keys[at]) - uint64(least)) >> (dropped & 63)
 		order[i] = lead<<(low&63) | at
 		counts[lead&mask]++
 		if passes > 1 {
@@ -185,7 +185,7 @@ func (s *sorter[K]) kth(keys []K, k int) K {
 			keys, k = keys[n:], k-n
 		}
 	}
-	floor := K(-1) << (8*unsafe.Sizeof(keys[0]) - 1)
+	floor := lowest[K]()
 	found := floor
 	for i, r := range s.rank(keys) {
 		key := keys[i]
@@ -196,6 +196,8 @@ func (s *sorter[K]) kth(keys []K, k int) K {
 	}
 	return found
 }
+
+func lowest[K loops.Key]() K { return K(-1) << (8*unsafe.Sizeof(K(0)) - 1) }
 
 // partition moves the keys below pivot to the front, without branching, and counts them.
 func partition[K loops.Key](keys []K, pivot K) (n int) {

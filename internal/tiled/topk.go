@@ -50,7 +50,7 @@ func TopK(search *loops.Search, order loops.Order, values, positions *view.View,
 		return err
 	}
 	job.cutRows()
-	if !sharedTop.split(&job, (*topJob).do, job.tiles, job.cost(4*sortCost(job.k))) {
+	if !sharedTop.split(&job, (*topJob).do, job.tiles, job.cost(2*sortCost(job.k))) {
 		job.do(0, job.tiles)
 	}
 	return nil
@@ -75,25 +75,39 @@ type selection[K loops.Key] struct {
 }
 
 func selectRows[K loops.Key](j *topJob, lo, hi int) {
-	s, r := newScratch(), newRanker[K]()
+	s := newScratch()
 	defer s.release()
+	if j.few() {
+		j.rows(lo, hi, s, func(l Line, _ int) { selectFew[K](j, &l, s) })
+		return
+	}
+	r := newRanker[K]()
 	defer r.release()
 	r.keys, r.at, r.maxima = sized(r.keys, j.room), sized(r.at, j.room), sized(r.maxima, j.groups)
 	j.rows(lo, hi, s, func(l Line, step int) {
 		for row := range l.N {
-			src, c := l.Element(0, row), selection[K]{ranker: r, hits: math.MaxInt}
-			j.pieces(src, step, 0, j.n, s, func(x unsafe.Pointer, start, n int) { c.add(j, x, start, n) })
+			c := selection[K]{ranker: r, hits: math.MaxInt}
+			j.pieces(l.Element(0, row), step, 0, j.n, s, func(x unsafe.Pointer, start, n int) { c.add(j, x, start, n) })
 			if c.count > ranked[K]()/2 && c.count > j.k+j.k/2 {
 				c.prune(j.k)
 			}
-			values, positions := l.Element(1, row), l.Element(2, row)
 			for i, candidate := range r.sort(r.keys[:max(c.count, j.k)])[:j.k] {
-				at := min(r.at[candidate], j.n-1) // only a source that changed meanwhile leaves a stale one
-				*(*int)(unsafe.Add(positions, i*j.positionStep)) = at
-				loops.Store(unsafe.Add(values, i*j.valueStep), j.width, loops.Load(unsafe.Add(src, at*step), j.width))
+				// Only a source that changed meanwhile leaves a stale position.
+				j.emit(&l, step, row, i, min(r.at[candidate], j.n-1))
 			}
 		}
 	})
+}
+
+// position returns the i'th position in one row of the result.
+func (j *topJob) position(l *Line, row, i int) *int {
+	return (*int)(unsafe.Add(l.Element(2, row), i*j.positionStep))
+}
+
+// emit makes the element at a position of a row, whose stride is step, its i'th result.
+func (j *topJob) emit(l *Line, step, row, i, at int) {
+	*j.position(l, row, i) = at
+	loops.Store(unsafe.Add(l.Element(1, row), i*j.valueStep), j.width, loops.Load(unsafe.Add(l.Element(0, row), at*step), j.width))
 }
 
 // add considers the n elements at x, which are those from position start of the row.

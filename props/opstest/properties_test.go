@@ -209,11 +209,11 @@ func TestArgMaxAndArgMin(t *testing.T) {
 }
 
 func TestTopK(t *testing.T) {
-	trials(t, 900, func(d dice, k kind, most int) {
+	trials(t, 2000, func(d dice, k kind, most int) {
 		a := d.operand(k.format, d.shape(1, most))
 		axis := pick(d, d.IntN(len(a.Shape)), slices.Index(a.Shape, slices.Max(a.Shape)))
 		n := a.Shape[axis]
-		checkTopK(t, k, a, min(pick(d, 0, 1, 2, 5, 8, 9, 50, 200, n/9, n/4-1, n/4+1, n)&(1<<30-1), n), axis)
+		checkTopK(t, k, a, min(pick(d, 0, 1, 2, 5, 9, 16, 17, 50, 200, n/9, max(n/4-1, 0), n/4+1, n), n), axis)
 	})
 }
 

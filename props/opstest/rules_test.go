@@ -3,6 +3,8 @@ package opstest
 import (
 	"errors"
 	"math"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -10,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/npy"
 )
 
 func counting[T nd.Real](shape ...int) nd.Array[T] {
@@ -234,4 +237,32 @@ func TestConcurrentCalls(t *testing.T) {
 		}
 		group.Wait()
 	})
+}
+func TestTruncatedMappedFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs to truncate a file that is mapped")
+	}
+	path := filepath.Join(t.TempDir(), "a.npy")
+	if err := npy.Save(path, counting[float32](200, 200)); err != nil {
+		t.Fatal(err)
+	}
+	a := nd.Must(npy.Map[float32](path))
+	expect(t, "before", nd.NonZero(nd.Equal(a, 201)), 1, 1)
+	if err := os.Truncate(path, 4096); err != nil {
+		t.Fatal(err)
+	}
+	for name, err := range map[string]error{
+		"Greater": panicOf(func() { nd.Greater(a, 0) }),
+		"Cast":    errorOf(nd.CastInto(make([]int, a.Size()), a)),
+		"NonZero": errorOf(nd.NonZeroInto(nil, a)),
+		"Where":   errorOf(nd.Where(nd.Scalar(true), nd.Scalar[float32](0), a)),
+		"Map2":    errorOf(nd.Map2(nd.Scalar(0), a, func(int, float32) int { return 0 })),
+		"ArgMax":  errorOf(nd.ArgMax(a, 0)),
+		"ArgSort": errorOf(nd.ArgSort(a, 1)),
+		"TopK":    errorOf2(nd.TopK(a, 2, 1)),
+	} {
+		if !errors.Is(err, nd.ErrFault) {
+			t.Errorf("%s: got %v, want ErrFault", name, err)
+		}
+	}
 }
