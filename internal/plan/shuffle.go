@@ -36,7 +36,8 @@ func (p *Plan) shuffleSlice(pattern *nest.Pattern) bool {
 		return false
 	}
 	folded := 0
-	for folded < len(p.Loops)-1 && p.last(folded).N*p.last(folded).A <= leaf.VectorBytes() {
+	// A pattern runs forwards through the destination, which a loop that cross has flipped does not.
+	for folded < len(p.Loops)-1 && p.last(folded).A > 0 && p.last(folded).N*p.last(folded).A <= leaf.VectorBytes() {
 		folded++
 	}
 	for ; folded >= 0; folded-- {
