@@ -41,12 +41,7 @@ func FuzzIndex(f *testing.F) {
 	k.reserve(16) // a fuzz function may not register cleanups on f
 	f.Fuzz(func(t *testing.T, choices []byte) {
 		r := dice{rand.New(&script{choices: choices})}
-		var c trial
-		if r.oneIn(4) {
-			c = r.irregularTrial()
-		} else {
-			c = r.anyTrial()
-		}
+		c := oneOf(r, dice.anyTrial, dice.anyTrial, dice.irregularTrial, dice.shortInnerTrial)(r)
 		if err := k.check(c); err != nil {
 			t.Fatalf("%v\n\t%v", c, err)
 		}

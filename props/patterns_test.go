@@ -10,8 +10,9 @@ import (
 // pattern is regular work of the kind that the vector leaves are written for.
 // It draws a trial whose long axis has length n.
 type pattern struct {
-	name string
-	draw func(r dice, n int) trial
+	name     string
+	shuffled bool // whether the Shuffle leaf may take it
+	draw     func(r dice, n int) trial
 }
 
 func over(shape []int, items ...ref.Item) trial { return trial{shape: shape, index: items} }
@@ -27,61 +28,61 @@ func (r dice) channels() int { return oneOf(r, 2, 3, 4, r.between(2, 9)) }
 func (r dice) table(n int) int { return oneOf(r, r.between(1, 20), r.between(1, 300), n+1) }
 
 var patterns = []pattern{
-	{"run", func(_ dice, n int) trial { return over(list(n)) }},
-	{"step", func(r dice, n int) trial {
+	{"run", false, func(_ dice, n int) trial { return over(list(n)) }},
+	{"step", true, func(r dice, n int) trial {
 		step := oneOf(r, 2, 2, 3, 4, r.between(2, 9))
 		return over(list(max((n-1)*step+1, 0)), by(all, oneOf(r, step, step, -step)))
 	}},
-	{"flip", func(_ dice, n int) trial { return over(list(n), by(all, -1)) }},
-	{"short rows", func(r dice, n int) trial {
+	{"flip", true, func(_ dice, n int) trial { return over(list(n), by(all, -1)) }},
+	{"short rows", true, func(r dice, n int) trial {
 		return over(list(n, r.channels()+1), by(all, oneOf(r, 1, 1, -1, 2)), oneOf(r, to(-1), from(1), by(all, 2)))
 	}},
-	{"flipped channels", func(r dice, n int) trial {
+	{"flipped channels", true, func(r dice, n int) trial {
 		return over(list(n, r.channels()), by(all, oneOf(r, 1, 1, -1)), by(all, oneOf(r, -1, -1, 1)))
 	}},
-	{"split channels", func(r dice, n int) trial { return over(list(r.channels(), n)).arranged(layouts{array: columnMajor}) }},
-	{"merged channels", func(r dice, n int) trial { return over(list(n, r.channels())).arranged(layouts{array: columnMajor}) }},
-	{"lookup", func(r dice, n int) trial {
+	{"split channels", true, func(r dice, n int) trial { return over(list(r.channels(), n)).arranged(layouts{array: columnMajor}) }},
+	{"merged channels", true, func(r dice, n int) trial { return over(list(n, r.channels())).arranged(layouts{array: columnMajor}) }},
+	{"lookup", false, func(r dice, n int) trial {
 		size := r.table(n)
 		return over(list(size), r.positions(size, n))
 	}},
-	{"gathered rows", func(r dice, n int) trial {
+	{"gathered rows", false, func(r dice, n int) trial {
 		size := r.table(n)
 		return over(list(size, r.channels()), r.positions(size, n))
 	}},
-	{"columns", func(r dice, n int) trial {
+	{"columns", true, func(r dice, n int) trial {
 		width := r.channels()
 		return over(list(n, width), all, r.positions(width, r.channels()))
 	}},
-	{"labels", func(r dice, n int) trial {
+	{"labels", false, func(r dice, n int) trial {
 		width := r.channels()
 		return over(list(n, width), selecting(ref.Pick, 1, r.positions(width, n)))
 	}},
-	{"picks", func(r dice, n int) trial {
+	{"picks", false, func(r dice, n int) trial {
 		size := r.table(n)
 		if r.oneIn(2) {
 			return over(list(3, n), selecting(ref.Pick, 0, r.positions(3, 2, n)))
 		}
 		return over(list(2, size), selecting(ref.Pick, 1, r.positions(size, 2, n)))
 	}},
-	{"pairs", func(r dice, n int) trial {
+	{"pairs", false, func(r dice, n int) trial {
 		if r.oneIn(2) {
 			return over(list(13, 19), r.coords(0, list(13, 19), list(n)))
 		}
 		return over(list(13, 19), r.positions(13, n), r.positions(19, n))
 	}},
-	{"mask", func(r dice, n int) trial { return over(list(n), r.mask(n)) }},
-	{"masked rows", func(r dice, n int) trial { return over(list(n, r.channels()), r.mask(n)) }},
-	{"masked columns", func(r dice, n int) trial {
+	{"mask", false, func(r dice, n int) trial { return over(list(n), r.mask(n)) }},
+	{"masked rows", false, func(r dice, n int) trial { return over(list(n, r.channels()), r.mask(n)) }},
+	{"masked columns", true, func(r dice, n int) trial {
 		width := r.channels()
 		return oneOf(r, over(list(n, width), all, r.mask(width)), over(list(2, n), all, r.mask(n)))
 	}},
-	{"mask with positions", func(r dice, n int) trial {
+	{"mask with positions", false, func(r dice, n int) trial {
 		var joint []int
 		mask := r.agree(r.mask(n), &joint)
 		return over(list(n, 3), mask, r.positions(3, joint...))
 	}},
-	{"flat", func(r dice, n int) trial {
+	{"flat", false, func(r dice, n int) trial {
 		shape := list(n/3+1, 3)
 		item := oneOf(r, to(n), by(all, -2), r.mask(ref.Size(shape)), r.positions(ref.Size(shape), n))
 		return over(shape, wrapping(ref.Flat, 0, item)).arranged(layouts{array: oneOf(r, padded, columnMajor)})
@@ -90,9 +91,9 @@ var patterns = []pattern{
 
 // rowPatterns move a modest number of contiguous rows of length n.
 var rowPatterns = []pattern{
-	{"cropped", func(r dice, n int) trial { return over(list(r.between(2, 40), n)).arranged(layouts{array: padded}) }},
-	{"gathered", func(r dice, n int) trial { return over(list(7, n), r.positions(7, r.between(1, 70))) }},
-	{"masked", func(r dice, n int) trial {
+	{"cropped", false, func(r dice, n int) trial { return over(list(r.between(2, 40), n)).arranged(layouts{array: padded}) }},
+	{"gathered", false, func(r dice, n int) trial { return over(list(7, n), r.positions(7, r.between(1, 70))) }},
+	{"masked", false, func(r dice, n int) trial {
 		rows := r.between(1, 80)
 		return over(list(rows, n), r.mask(rows))
 	}},
