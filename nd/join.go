@@ -52,13 +52,10 @@ func joinInto[T any](buf []T, along join.Along, parts []Array[T]) (Array[T], err
 	if err != nil {
 		return Array[T]{}, err
 	}
-	span := r.v.Span()
-	for i := range parts {
-		if span.Overlaps(parts[i].v.Span()) {
-			apart, err := joinNew(along, parts)
-			copy(buf, apart.elements())
-			return orZero(&r, err)
-		}
+	if along.Overlaps(r.v.Span(), viewsOf(parts)) {
+		apart, err := joinNew(along, parts)
+		copy(buf, apart.elements())
+		return orZero(&r, err)
 	}
 	return orZero(&r, r.join(along, viewsOf(parts)))
 }

@@ -93,11 +93,15 @@ func (b *batch) at(p *band, row int) unsafe.Pointer {
 	return unsafe.Add(b.dst, row*b.rowBytes+p.column)
 }
 
+func move(dst, src unsafe.Pointer, bytes int) {
+	copy(unsafe.Slice((*byte)(dst), bytes), unsafe.Slice((*byte)(src), bytes))
+}
+
 func (b *batch) byRows(bands []band, lo, hi int) {
 	for row := lo; row < hi; row++ {
 		for i := range bands {
 			p := &bands[i]
-			copy(unsafe.Slice((*byte)(b.at(p, row)), p.bytes), unsafe.Slice((*byte)(p.row(row)), p.bytes))
+			move(b.at(p, row), p.row(row), p.bytes)
 		}
 	}
 }
@@ -136,7 +140,7 @@ func (b *batch) interleave(bands []band, lo, hi int) {
 		rows = min(rows, hi-lo)
 		plane := rows * bytes
 		for i := range bands {
-			copy(unsafe.Slice((*byte)(unsafe.Add(stage, i*plane)), plane), unsafe.Slice((*byte)(bands[i].row(lo)), plane))
+			move(unsafe.Add(stage, i*plane), bands[i].row(lo), plane)
 		}
 		b.runs(&dst, b.at(&bands[0], lo), bytes, view.Dim{N: rows, Stride: b.rowBytes}, view.Dim{N: len(bands), Stride: bytes})
 		b.runs(&src, stage, bytes, view.Dim{N: rows, Stride: bytes}, view.Dim{N: len(bands), Stride: plane})

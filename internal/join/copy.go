@@ -29,21 +29,23 @@ func (j Along) Copy(e engine.Element, dst *view.View, parts []view.View) {
 	for _, d := range dst.Dims()[:j.Axis] {
 		b.rows *= d.N
 	}
-	start := 0
+	var start, n, bytes, stride int
+	var banded bool
 	for i := range parts {
 		part := &parts[i]
-		n := j.length(part.Dims())
-		if n == 0 {
-			continue
+		if i == 0 || !j.alike {
+			n = j.length(part.Dims())
+			bytes = n * joined.Stride
+			if stride, banded = bytes, part.Dense(); !banded {
+				stride, banded = rowStride(part, j.Axis)
+			}
+			banded = banded && bytes < longRow && dst.Type != dtype.Other
 		}
-		bytes := n * joined.Stride
-		stride, even := bytes, part.Dense()
-		if !even {
-			stride, even = rowStride(part, j.Axis)
-		}
-		if even && bytes < longRow && dst.Type != dtype.Other {
+		switch {
+		case n == 0:
+		case banded:
 			b.add(band{src: part.Data, stride: stride, bytes: bytes, column: start * joined.Stride})
-		} else {
+		default:
 			var window view.View
 			if j.New {
 				window.Drop(dst, j.Axis, start)

@@ -3,6 +3,7 @@ package join
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/view"
@@ -12,6 +13,10 @@ import (
 type Along struct {
 	Axis int  // of the result
 	New  bool // whether the parts lack that axis, as in a stack
+
+	// alike is set by Shape if all parts have one shape and one layout, as many
+	// small ones usually do. What is worked out for the first then serves for all.
+	alike bool
 }
 
 // Shape checks the parts, makes j.Axis non-negative, and returns the shape of the result, built in buf.
@@ -28,9 +33,10 @@ func (j *Along) Shape(buf []int, parts []view.View) (shape []int, err error) {
 		return nil, err
 	}
 	length := 0
+	j.alike = true
 	for i := range parts {
 		dims := parts[i].Dims()
-		if !j.fits(dims, first) {
+		if j.alike = j.alike && slices.Equal(dims, first); !j.alike && !j.fits(dims, first) {
 			return nil, j.mismatch(i, parts[i].Shape(), parts[0].Shape())
 		}
 		n := j.length(dims)
@@ -49,6 +55,22 @@ func (j *Along) Shape(buf []int, parts []view.View) (shape []int, err error) {
 		shape = append(shape, d.N)
 	}
 	return shape, nil
+}
+
+// Overlaps reports whether any of the parts, which Shape has accepted, reaches into span.
+func (j Along) Overlaps(span view.Span, parts []view.View) bool {
+	first := parts[0].Span()
+	for i := range parts {
+		shift := uintptr(parts[i].Data) - uintptr(parts[0].Data)
+		s := view.Span{Lo: first.Lo + shift, Hi: first.Hi + shift}
+		if !j.alike {
+			s = parts[i].Span()
+		}
+		if s.Overlaps(span) {
+			return true
+		}
+	}
+	return false
 }
 
 // length returns how many positions of the joined axis a part fills.

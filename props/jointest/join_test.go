@@ -111,6 +111,14 @@ func TestBufferMayOverlapTheParts(t *testing.T) {
 	if got := nd.Must(nd.StackInto(buf, 1, halves[1], halves[0])); !slices.Equal(buf, []int{3, 0, 4, 1, 5, 2, -1}) || got.At(2, 0) != 5 {
 		t.Errorf("got %v in %v", got, buf)
 	}
+	// Only a later part overlaps: one that is laid out as the first is, and one that is not.
+	for _, first := range [][]int{{7, 8}, {7}} {
+		shared := []int{1, 2, 0, 0}
+		got := nd.Must(nd.ConcatInto(shared, 0, nd.Vector(first), nd.Vector(shared[:2])))
+		if want := slices.Concat(first, []int{1, 2}); !slices.Equal(got.ToSlice(), want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
 	defer nd.SetMaxBytes(nd.SetMaxBytes(8))
 	before := slices.Clone(buf)
 	if _, err := nd.ConcatInto(buf, 0, halves[1], halves[0]); !errors.Is(err, nd.ErrTooLarge) || !slices.Equal(buf, before) {
