@@ -35,7 +35,7 @@ func words(elements any, scalar bool) []string {
 	case v.CanUint():
 		return alignRight(apply(values, func(v reflect.Value) string { return strconv.FormatUint(v.Uint(), 10) }))
 	case v.Kind() == reflect.Bool:
-		return apply(values, func(v reflect.Value) string { return boolWord(v.Bool(), scalar) })
+		return apply(values, func(v reflect.Value) string { return boolWord(isTrue(v), scalar) })
 	case v.Kind() == reflect.String && !scalar:
 		return apply(values, func(v reflect.Value) string { return quote(v.String()) })
 	}
@@ -70,6 +70,12 @@ func alignRight(words []string) []string {
 // padding returns the copies of fill that bring s to the given width.
 func padding(fill, s string, width int) string {
 	return strings.Repeat(fill, max(0, width-len(s)))
+}
+
+// isTrue reads the byte of an addressable bool. Any byte but 0 is true in a mask,
+// where Go, on some CPUs, tests only the lowest bit.
+func isTrue(v reflect.Value) bool {
+	return !reflect.NewAt(reflect.TypeFor[byte](), v.Addr().UnsafePointer()).Elem().IsZero()
 }
 
 func boolWord(b, scalar bool) string {

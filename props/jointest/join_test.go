@@ -152,8 +152,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestTruncatedFileIsAnError(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("needs a mapped file to be truncated")
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "386" {
+		t.Skip("needs a mapped file to be truncated, and the fault's address, which qemu-user reports as 0")
 	}
 	path := filepath.Join(t.TempDir(), "a.npy")
 	if err := npy.Save(path, nd.Must(nd.Full[float32](1, 1<<14, 2))); err != nil {
