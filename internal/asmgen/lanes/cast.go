@@ -64,7 +64,7 @@ func (g *gen) cast(from, to elem) int {
 	if result > to.width && to != f16 {
 		stages = append(stages, g.narrow(lanes, result, to.width))
 	}
-	dst, x := g.param("dst"), g.param("x")
+	dst, x := g.Arg("dst"), g.Arg("x")
 	return g.sweep(lanes, func(i reg.Register) {
 		v := g.loadAs(lanes, from, held.width, at(x, i, from.width, 0))
 		for _, s := range stages {

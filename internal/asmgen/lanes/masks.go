@@ -2,19 +2,20 @@ package main
 
 import (
 	"github.com/mmcloughlin/avo/attr"
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
 // test emits a range test. Adding MIN-lo turns "x-lo <= hi-lo, unsigned" into
 // a signed comparison, the only kind that AVX2 has.
 func (g *gen) test(e elem) int {
 	w := e.width
-	dst, x, fold := g.param("dst"), g.param("x"), g.folder(e)
-	shift := g.binary("VPSUB"+suffix(w), g.constant(w, signBit(w)), g.splat(w, g.param("p")))
-	limit := g.binary("VPADD"+suffix(w), shift, g.splat(w, g.param("q")))
-	outside := g.splat(1, g.param("r"))
+	dst, x, fold := g.Arg("dst"), g.Arg("x"), g.folder(e)
+	shift := g.binary("VPSUB"+suffix(w), g.constant(w, signBit(w)), g.splat(w, g.Arg("p")))
+	limit := g.binary("VPADD"+suffix(w), shift, g.splat(w, g.Arg("q")))
+	outside := g.splat(1, g.Arg("r"))
 	inside := g.bitwise("VPXOR", outside, g.constant(1, 1))
 	return g.sweep(g.size, func(i reg.Register) {
 		ahead := 0
@@ -29,7 +30,7 @@ func (g *gen) test(e elem) int {
 
 // logic emits op on bytes, each first lowered to 0 or 1.
 func (g *gen) logic(op string) int {
-	dst, x, y, one := g.param("dst"), g.param("x"), g.param("y"), g.constant(1, 1)
+	dst, x, y, one := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.constant(1, 1)
 	return g.sweep(g.size, func(i reg.Register) {
 		a := g.to(g.size, "VPMINUB", at(x, i, 1, 0), one)
 		b := g.to(g.size, "VPMINUB", at(y, i, 1, 0), one)
@@ -38,7 +39,7 @@ func (g *gen) logic(op string) int {
 }
 
 func (g *gen) blend(w int) int {
-	dst, x, y, z, zero := g.param("dst"), g.param("x"), g.param("y"), g.param("z"), g.constant(1, 0)
+	dst, x, y, z, zero := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.Arg("z"), g.constant(1, 0)
 	lanes := g.size / w
 	return g.sweep(lanes, func(i reg.Register) {
 		var mask vec
@@ -55,9 +56,9 @@ func (g *gen) blend(w int) int {
 const compressSymbol = "compressWords"
 
 // compressTable emits, for each 8-bit mask, the shuffle that packs its words.
-func compressTable(ctx *build.Context) {
-	ctx.StaticGlobal(compressSymbol)
-	ctx.DataAttributes(attr.RODATA | attr.NOPTR)
+func compressTable(f *asm.File) {
+	f.StaticGlobal(compressSymbol)
+	f.DataAttributes(attr.RODATA | attr.NOPTR)
 	for mask := range 256 {
 		var shuffle [2]uint64
 		n := 0
@@ -67,22 +68,22 @@ func compressTable(ctx *build.Context) {
 				n++
 			}
 		}
-		ctx.AppendDatum(operand.U64(shuffle[0]))
-		ctx.AppendDatum(operand.U64(shuffle[1]))
+		f.AppendDatum(operand.U64(shuffle[0]))
+		f.AppendDatum(operand.U64(shuffle[1]))
 	}
 }
 
 // compress packs words in a register, since packing to memory is slow on Zen 4.
 func (g *gen) compress() int {
 	const step = 32
-	dst, x, y, zero := g.param("dst"), g.param("x"), g.param("y"), g.constant(1, 0).low(step)
-	count, i := g.gp(imm(0)), g.gp(imm(0))
+	dst, x, y, zero := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.constant(1, 0).low(step)
+	count, i := g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))
 	advance := func(mask reg.GPVirtual) {
 		g.op("POPCNTL", mask.As32(), mask.As32())
 		g.op("ADDQ", mask, count)
 	}
 	if g.tier == avx512 {
-		g.strides(i, g.param("n"), step, func() {
+		g.strides(i, g.Arg("n"), step, func() {
 			mask := g.load(step, at(x, i, 1, 0))
 			k := g.compare("VPTESTMB", mask, mask)
 			words := g.load(64, at(y, i, 2, 0))
@@ -91,23 +92,23 @@ func (g *gen) compress() int {
 			advance(g.bits(k))
 		})
 	} else {
-		shuffles := g.gp(operand.NewDataAddr(operand.NewStaticSymbol(compressSymbol), 0))
-		g.strides(i, g.param("n"), step, func() {
-			mask, none := g.bits(g.equal(1, g.load(step, at(x, i, 1, 0)), zero)), g.label("none")
+		shuffles := g.Address(operand.NewDataAddr(operand.NewStaticSymbol(compressSymbol), 0))
+		g.strides(i, g.Arg("n"), step, func() {
+			mask, none := g.bits(g.equal(1, g.load(step, at(x, i, 1, 0)), zero)), g.NewLabel("none")
 			g.op("XORL", operand.U32(1<<step-1), mask.As32())
 			g.op("JZ", none)
 			for j := 0; j < step; j += 8 {
-				eight := g.ctx.GP64()
+				eight := g.GP64()
 				g.op("MOVBLZX", mask.As8(), eight.As32())
 				g.op("SHRL", operand.U8(8), mask.As32())
 				g.op("ADDL", eight.As32(), eight.As32())
 				g.store(g.to(16, "VPSHUFB", at(shuffles, eight, 8, 0), g.load(16, at(y, i, 2, j))), at(dst, count, 2, 0))
 				advance(eight)
 			}
-			g.mark(none)
+			g.Mark(none)
 		})
 	}
-	g.ctx.Store(count, g.ctx.Return("count"))
+	g.Store(count, g.Return("count"))
 	return step
 }
 
@@ -118,19 +119,19 @@ func (g *gen) spread() int {
 		shuffle, shift, mask, base = 0, 64, 128, 192 // offsets in a Fields
 		fieldsSize                 = 256
 	)
-	dst, x, y, rank := g.param("dst"), g.param("x"), g.param("y"), g.param("p")
+	dst, x, y, rank := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.Arg("p")
 	return g.sweep(group, func(i reg.Register) {
 		words := g.to(g.size, map[tier]string{avx2: "VBROADCASTI128", avx512: "VBROADCASTI32X4"}[g.tier], at(x, i, 2, 0))
-		out, fields := g.gp(i), g.gp(y)
+		out, fields := g.Copy(i), g.Copy(y)
 		g.op("IMULQ", rank, out)
-		g.repeat(rank, func() {
+		g.Repeat(rank, func() {
 			for part := 0; part < 8*group; part += g.size {
 				field := func(offset int) vec { return g.load(g.size, operand.Mem{Base: fields, Disp: offset + part}) }
 				v := g.binary("VPSRLVQ", g.binary("VPSHUFB", words, field(shuffle)), field(shift))
 				g.store(g.binary("VPADDQ", g.bitwise("VPAND", v, field(mask)), field(base)), at(dst, out, 8, part/8))
 			}
-			g.op("ADDQ", imm(group), out)
-			g.op("ADDQ", imm(fieldsSize), fields)
+			g.op("ADDQ", asm.Imm(group), out)
+			g.op("ADDQ", asm.Imm(fieldsSize), fields)
 		})
 	})
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
 // folder returns the vector form of loops.Format.fold.
@@ -26,12 +28,12 @@ func (g *gen) folder(e elem) func(vec) vec {
 // keyer returns the vector form of loops.Order.Key, given the arguments p and q.
 func (g *gen) keyer(e elem) func(vec) vec {
 	w := e.width
-	flip := g.splat(w, g.param("p"))
+	flip := g.splat(w, g.Arg("p"))
 	flipped := func(v vec) vec { return g.bitwise("VPXOR", v, flip.low(v.size)) }
 	if e.integer() {
 		return flipped
 	}
-	add, fold, inf := "VPADD"+suffix(w), g.folder(e), g.splat(w, g.param("q"))
+	add, fold, inf := "VPADD"+suffix(w), g.folder(e), g.splat(w, g.Arg("q"))
 	offset := g.binary(add, inf, g.constant(w, signBit(w)))
 	nan := g.binary(add, g.binary(add, offset, inf), g.constant(w, 1))
 	return func(v vec) vec {
@@ -55,9 +57,9 @@ func (g *gen) keyLoader(e elem) (lanes int, load func(operand.Mem) vec) {
 }
 
 func (g *gen) keys(e elem) int {
-	dst, x := g.param("dst"), g.param("x")
+	dst, x := g.Arg("dst"), g.Arg("x")
 	lanes, load := g.keyLoader(e)
-	invert := g.splat(e.lane(), g.param("r"))
+	invert := g.splat(e.lane(), g.Arg("r"))
 	return g.sweep(lanes, func(i reg.Register) {
 		g.store(g.bitwise("VPXOR", load(at(x, i, e.width, 0)), invert), at(dst, i, e.lane(), 0))
 	})
@@ -67,28 +69,28 @@ func (g *gen) keys(e elem) int {
 // lowest position among the lanes that hold the best of all.
 func (g *gen) rows(e elem) int {
 	w := e.lane()
-	dst, x, n, stride := g.param("dst"), g.param("x"), g.param("n"), g.param("stride")
+	dst, x, n, stride := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Arg("stride")
 	lanes, load := g.keyLoader(e)
 	offsets := g.extend("ZX", lanes, 1, w, g.table([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}))
 	step, nowhere := g.constant(w, uint64(lanes)), g.constant(w, signBit(w)-1)
-	tail := g.binary("VPADD"+suffix(w), offsets, g.splat(w, g.gp(operand.Mem{Base: n, Disp: -lanes})))
-	g.repeat(g.param("rows"), func() {
+	tail := g.binary("VPADD"+suffix(w), offsets, g.splat(w, g.Address(operand.Mem{Base: n, Disp: -lanes})))
+	g.Repeat(g.Arg("rows"), func() {
 		best, where, now := load(operand.Mem{Base: x}), g.load(g.size, offsets), g.load(g.size, offsets)
 		visit := func(v, position vec) {
 			g.update(w, g.greater(w, v, best), position, where)
 			g.keep("MAX", w, v, best)
 		}
-		i := g.gp(imm(lanes))
+		i := g.Copy(asm.Imm(lanes))
 		g.strides(i, n, lanes, func() {
 			g.op("VPADD"+suffix(w), step, now, now)
 			visit(load(at(x, i, e.width, 0)), now)
 		})
 		visit(load(at(x, n, e.width, -lanes)), tail)
 		first := g.reduce("MIN", w, g.choose(w, g.equal(w, best, g.reduce("MAX", w, best)), where, nowhere))
-		position := g.ctx.GP64()
+		position := g.GP64()
 		g.op("VMOVD", first.low(16), position.As32())
 		g.op("MOVQ", position, operand.Mem{Base: dst})
-		g.op("ADDQ", imm(8), dst)
+		g.op("ADDQ", asm.Imm(8), dst)
 		g.op("ADDQ", stride, x)
 	})
 	return lanes
@@ -97,19 +99,19 @@ func (g *gen) rows(e elem) int {
 // columns walks down the rows with a vector of columns at a time.
 func (g *gen) columns(e elem) int {
 	w := e.lane()
-	bests, wheres, x := g.param("best"), g.param("at"), g.param("x")
-	rows, stride, first := g.param("rows"), g.param("stride"), g.param("first")
+	bests, wheres, x := g.Arg("best"), g.Arg("at"), g.Arg("x")
+	rows, stride, first := g.Arg("rows"), g.Arg("stride"), g.Arg("first")
 	lanes, load := g.keyLoader(e)
 	start, one, lowest := g.splat(w, first), g.constant(w, 1), g.constant(w, signBit(w))
 	return g.sweep(lanes, func(i reg.Register) {
 		best, where, now := g.load(g.size, lowest), g.load(g.size, start), g.load(g.size, start)
-		fresh, row := g.label("fresh"), g.gp(at(x, i, e.width, 0))
+		fresh, row := g.NewLabel("fresh"), g.Address(at(x, i, e.width, 0))
 		g.op("TESTQ", first, first)
 		g.op("JZ", fresh)
 		g.op(g.move(g.size), at(bests, i, w, 0), best)
 		g.op(g.move(g.size), at(wheres, i, w, 0), where)
-		g.mark(fresh)
-		g.repeat(rows, func() {
+		g.Mark(fresh)
+		g.Repeat(rows, func() {
 			v := load(operand.Mem{Base: row})
 			g.update(w, g.greater(w, v, best), now, where)
 			g.keep("MAX", w, v, best)
@@ -125,9 +127,9 @@ func (g *gen) columns(e elem) int {
 func (g *gen) above(e elem) int {
 	const unroll = 4
 	w, lanes := e.width, g.size/e.width
-	x, n, i := g.param("x"), g.param("n"), g.gp(imm(0))
+	x, n, i := g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0))
 	beats := g.beater(e)
-	near, found, done := g.label("near"), g.label("found"), g.label("done")
+	near, found, done := g.NewLabel("near"), g.NewLabel("found"), g.NewLabel("done")
 	g.strides(i, n, unroll*lanes, func() {
 		some := beats(at(x, i, w, 0))
 		for j := 1; j < unroll; j++ {
@@ -137,7 +139,7 @@ func (g *gen) above(e elem) int {
 		g.op("TESTQ", hits, hits)
 		g.op("JNZ", near)
 	})
-	g.mark(near)
+	g.Mark(near)
 	var hits reg.Register
 	g.finish(i, n, lanes, func() {
 		hits = g.bits(beats(at(x, i, w, 0)))
@@ -145,23 +147,23 @@ func (g *gen) above(e elem) int {
 		g.op("JCC", found)
 	})
 	g.op("JMP", done)
-	g.mark(found)
+	g.Mark(found)
 	if g.tier == avx2 && w > 1 {
 		g.op("SHRQ", operand.U8(bits.TrailingZeros(uint(w))), hits)
 	}
 	g.op("ADDQ", hits, i)
-	g.mark(done)
-	g.ctx.Store(i, g.ctx.Return("i"))
+	g.Mark(done)
+	g.Store(i, g.Return("i"))
 	return lanes
 }
 
 // beater returns the test that a whole vector's keys exceed that of bar.
 func (g *gen) beater(e elem) func(operand.Mem) cond {
 	w := e.width
-	bar := g.splat(w, g.param("bar"))
+	bar := g.splat(w, g.Arg("bar"))
 	if e == f32 || e == f64 {
 		const notLessOrEqual = 0x16 // true of NaN
-		flip := g.splat(w, g.param("p"))
+		flip := g.splat(w, g.Arg("p"))
 		bar = g.bitwise("VPXOR", bar, flip)
 		return func(from operand.Mem) cond {
 			return g.compare("VCMP"+packed(w), operand.U8(notLessOrEqual), bar, g.bitwise("VPXOR", g.load(g.size, from), flip))
@@ -176,15 +178,15 @@ func (g *gen) beater(e elem) func(operand.Mem) cond {
 func (g *gen) ranks(w int) int {
 	const unroll = 4
 	lanes := g.size / w
-	dst, x, n, i := g.param("dst"), g.param("x"), g.param("n"), g.gp(imm(0))
+	dst, x, n, i := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0))
 	zero, minusOne := g.constant(w, 0), g.constant(w, 1<<64-1)
 	count := func(vectors int) {
 		keys, counts := make([]vec, vectors), make([]vec, vectors)
 		for j := range keys {
 			keys[j], counts[j] = g.load(g.size, at(x, i, w, j*lanes)), g.load(g.size, zero)
 		}
-		next := g.gp(x)
-		g.repeat(n, func() {
+		next := g.Copy(x)
+		g.Repeat(n, func() {
 			other := g.to(g.size, "VPBROADCAST"+suffix(w), operand.Mem{Base: next})
 			for j, sum := range counts {
 				if c := g.greater(w, keys[j], other); g.tier == avx2 {
@@ -193,7 +195,7 @@ func (g *gen) ranks(w int) int {
 					g.op("VPSUB"+suffix(w), minusOne, sum, c, sum)
 				}
 			}
-			g.op("ADDQ", imm(w), next)
+			g.op("ADDQ", asm.Imm(w), next)
 		})
 		for j, sum := range counts {
 			g.store(sum, at(dst, i, w, j*lanes))

@@ -19,7 +19,7 @@ type vec struct {
 // A cond is a truth value per lane: an opmask, or on AVX2 a vector of 0 and -1.
 type cond = reg.Register
 
-func (g *gen) vec(size int) vec { return vec{whole: g.ctx.XMM()}.low(size) }
+func (g *gen) vec(size int) vec { return vec{whole: g.XMM()}.low(size) }
 
 // low is the same register, seen at another size.
 func (v vec) low(size int) vec {
@@ -72,7 +72,7 @@ func (g *gen) splat(w int, r reg.Register) vec {
 	return g.to(g.size, "VPBROADCAST"+suffix(w), g.to(16, "VMOVQ", r))
 }
 
-func (g *gen) constant(w int, bits uint64) vec { return g.splat(w, g.gp(operand.U64(bits))) }
+func (g *gen) constant(w int, bits uint64) vec { return g.splat(w, g.Copy(operand.U64(bits))) }
 
 // table returns a vector whose first bytes are b, assembled in registers.
 func (g *gen) table(b [16]byte) vec {
@@ -80,8 +80,8 @@ func (g *gen) table(b [16]byte) vec {
 	for i, x := range b {
 		halves[i/8] |= uint64(x) << (i % 8 * 8)
 	}
-	low := g.to(16, "VMOVQ", g.gp(operand.U64(halves[0])))
-	return g.to(16, "VPINSRQ", operand.U8(1), g.gp(operand.U64(halves[1])), low)
+	low := g.to(16, "VMOVQ", g.Copy(operand.U64(halves[0])))
+	return g.to(16, "VPINSRQ", operand.U8(1), g.Copy(operand.U64(halves[1])), low)
 }
 
 // extend widens lanes from a register or memory; how is "SX" or "ZX".
@@ -94,7 +94,7 @@ func (g *gen) compare(name string, operands ...operand.Op) cond {
 	if g.tier == avx2 {
 		return g.to(operands[len(operands)-1].(vec).size, name, operands...)
 	}
-	k := g.ctx.K()
+	k := g.K()
 	g.op(name, append(operands, k)...)
 	return k
 }
@@ -151,7 +151,7 @@ func (g *gen) either(a, b cond) cond {
 	if g.tier == avx2 {
 		return g.bitwise("VPOR", a.(vec), b.(vec))
 	}
-	k := g.ctx.K()
+	k := g.K()
 	g.op("KORQ", a, b, k)
 	return k
 }
@@ -166,14 +166,14 @@ func (g *gen) join(w, count int, next func() cond) cond {
 	if g.tier == avx2 {
 		return g.to(32, "VPERMQ", operand.U8(0xd8), g.to(32, "VPACKSSWB", high, low))
 	}
-	k := g.ctx.K()
+	k := g.K()
 	g.op(map[int]string{4: "KUNPCKBW", 2: "KUNPCKWD", 1: "KUNPCKDQ"}[w/count], low, high, k)
 	return k
 }
 
 // bits moves c to a general register: a bit per lane, or on AVX2 a bit per byte.
 func (g *gen) bits(c cond) reg.GPVirtual {
-	r := g.ctx.GP64()
+	r := g.GP64()
 	if g.tier == avx2 {
 		g.op("VPMOVMSKB", c, r.As32())
 	} else {
