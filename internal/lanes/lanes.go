@@ -1,5 +1,5 @@
 // Package lanes holds the vector leaves of the operations that make masks and
-// indices. Each has a twin in package loops, which is its specification.
+// indices. Package loops says what each computes, and has their twins in Go.
 //
 // A leaf touches no memory outside its operands. It ends with a vector that
 // overlaps the one before, so it needs a least length, and its result must not

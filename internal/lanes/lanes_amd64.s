@@ -476,6 +476,238 @@ stepped2:
 	VZEROUPPER
 	RET
 
+// func maximaInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaInt1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*1), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	VMOVDQU Y1, Y4
+	VMOVDQU Y1, Y5
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVQ     (R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXBD X6, Y6
+	VPMAXSD   Y6, Y2, Y2
+	VMOVQ     8(R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXBD X6, Y6
+	VPMAXSD   Y6, Y3, Y3
+	VMOVQ     16(R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXBD X6, Y6
+	VPMAXSD   Y6, Y4, Y4
+	VMOVQ     24(R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXBD X6, Y6
+	VPMAXSD   Y6, Y5, Y5
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y2, (AX)(SI*4)
+	VMOVDQU   Y3, 32(AX)(SI*4)
+	VMOVDQU   Y4, 64(AX)(SI*4)
+	VMOVDQU   Y5, 96(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*1), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVQ     (R8), X4
+	VPXOR     X0, X4, X4
+	VPMOVSXBD X4, Y4
+	VPMAXSD   Y4, Y2, Y2
+	VMOVQ     8(R8), X4
+	VPXOR     X0, X4, X4
+	VPMOVSXBD X4, Y4
+	VPMAXSD   Y4, Y3, Y3
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y2, (AX)(SI*4)
+	VMOVDQU   Y3, 32(AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*1), R8
+	VMOVDQU Y1, Y2
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVQ     (R8), X3
+	VPXOR     X0, X3, X3
+	VPMOVSXBD X3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU   Y2, (AX)(SI*4)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·maximaInt1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Z1
+	LEAQ         -64(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), X6
+	VPXORQ    X0, X6, X6
+	VPMOVSXBD X6, Z6
+	VPMAXSD   Z6, Z2, Z2
+	VMOVDQU64 16(R8), X6
+	VPXORQ    X0, X6, X6
+	VPMOVSXBD X6, Z6
+	VPMAXSD   Z6, Z3, Z3
+	VMOVDQU64 32(R8), X6
+	VPXORQ    X0, X6, X6
+	VPMOVSXBD X6, Z6
+	VPMAXSD   Z6, Z4, Z4
+	VMOVDQU64 48(R8), X6
+	VPXORQ    X0, X6, X6
+	VPMOVSXBD X6, Z6
+	VPMAXSD   Z6, Z5, Z5
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	VMOVDQU64 Z4, 128(AX)(SI*4)
+	VMOVDQU64 Z5, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), X4
+	VPXORQ    X0, X4, X4
+	VPMOVSXBD X4, Z4
+	VPMAXSD   Z4, Z2, Z2
+	VMOVDQU64 16(R8), X4
+	VPXORQ    X0, X4, X4
+	VPMOVSXBD X4, Z4
+	VPMAXSD   Z4, Z3, Z3
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z1, Z2
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), X3
+	VPXORQ    X0, X3, X3
+	VPMOVSXBD X3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z2, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
 // func aboveInt1AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-48
@@ -1102,6 +1334,238 @@ back3:
 	JMP  step1
 
 stepped2:
+	VZEROUPPER
+	RET
+
+// func maximaInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaInt2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*2), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	VMOVDQU Y1, Y4
+	VMOVDQU Y1, Y5
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVDQU   (R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXWD X6, Y6
+	VPMAXSD   Y6, Y2, Y2
+	VMOVDQU   16(R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXWD X6, Y6
+	VPMAXSD   Y6, Y3, Y3
+	VMOVDQU   32(R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXWD X6, Y6
+	VPMAXSD   Y6, Y4, Y4
+	VMOVDQU   48(R8), X6
+	VPXOR     X0, X6, X6
+	VPMOVSXWD X6, Y6
+	VPMAXSD   Y6, Y5, Y5
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y2, (AX)(SI*4)
+	VMOVDQU   Y3, 32(AX)(SI*4)
+	VMOVDQU   Y4, 64(AX)(SI*4)
+	VMOVDQU   Y5, 96(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*2), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVDQU   (R8), X4
+	VPXOR     X0, X4, X4
+	VPMOVSXWD X4, Y4
+	VPMAXSD   Y4, Y2, Y2
+	VMOVDQU   16(R8), X4
+	VPXOR     X0, X4, X4
+	VPMOVSXWD X4, Y4
+	VPMAXSD   Y4, Y3, Y3
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y2, (AX)(SI*4)
+	VMOVDQU   Y3, 32(AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*2), R8
+	VMOVDQU Y1, Y2
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVDQU   (R8), X3
+	VPXOR     X0, X3, X3
+	VPMOVSXWD X3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU   Y2, (AX)(SI*4)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·maximaInt2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Z1
+	LEAQ         -64(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Y6
+	VPXORQ    Y0, Y6, Y6
+	VPMOVSXWD Y6, Z6
+	VPMAXSD   Z6, Z2, Z2
+	VMOVDQU64 32(R8), Y6
+	VPXORQ    Y0, Y6, Y6
+	VPMOVSXWD Y6, Z6
+	VPMAXSD   Z6, Z3, Z3
+	VMOVDQU64 64(R8), Y6
+	VPXORQ    Y0, Y6, Y6
+	VPMOVSXWD Y6, Z6
+	VPMAXSD   Z6, Z4, Z4
+	VMOVDQU64 96(R8), Y6
+	VPXORQ    Y0, Y6, Y6
+	VPMOVSXWD Y6, Z6
+	VPMAXSD   Z6, Z5, Z5
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	VMOVDQU64 Z4, 128(AX)(SI*4)
+	VMOVDQU64 Z5, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Y4
+	VPXORQ    Y0, Y4, Y4
+	VPMOVSXWD Y4, Z4
+	VPMAXSD   Z4, Z2, Z2
+	VMOVDQU64 32(R8), Y4
+	VPXORQ    Y0, Y4, Y4
+	VPMOVSXWD Y4, Z4
+	VPMAXSD   Z4, Z3, Z3
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z1, Z2
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), Y3
+	VPXORQ    Y0, Y3, Y3
+	VPMOVSXWD Y3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z2, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
 	VZEROUPPER
 	RET
 
@@ -1740,6 +2204,224 @@ back3:
 	JMP  step1
 
 stepped2:
+	VZEROUPPER
+	RET
+
+// func maximaInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaInt4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	VMOVDQU Y1, Y4
+	VMOVDQU Y1, Y5
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVDQU (R8), Y6
+	VPXOR   Y0, Y6, Y6
+	VPMAXSD Y6, Y2, Y2
+	VMOVDQU 32(R8), Y6
+	VPXOR   Y0, Y6, Y6
+	VPMAXSD Y6, Y3, Y3
+	VMOVDQU 64(R8), Y6
+	VPXOR   Y0, Y6, Y6
+	VPMAXSD Y6, Y4, Y4
+	VMOVDQU 96(R8), Y6
+	VPXOR   Y0, Y6, Y6
+	VPMAXSD Y6, Y5, Y5
+	LEAQ    (R8)(DX*4), R8
+	DECQ    R9
+	JNZ     repeat3
+	VMOVDQU Y2, (AX)(SI*4)
+	VMOVDQU Y3, 32(AX)(SI*4)
+	VMOVDQU Y4, 64(AX)(SI*4)
+	VMOVDQU Y5, 96(AX)(SI*4)
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLE     stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVDQU (R8), Y4
+	VPXOR   Y0, Y4, Y4
+	VPMAXSD Y4, Y2, Y2
+	VMOVDQU 32(R8), Y4
+	VPXOR   Y0, Y4, Y4
+	VPMAXSD Y4, Y3, Y3
+	LEAQ    (R8)(DX*4), R8
+	DECQ    R9
+	JNZ     repeat6
+	VMOVDQU Y2, (AX)(SI*4)
+	VMOVDQU Y3, 32(AX)(SI*4)
+	ADDQ    $+16, SI
+	CMPQ    SI, DI
+	JLE     stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y1, Y2
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVDQU (R8), Y3
+	VPXOR   Y0, Y3, Y3
+	VPMAXSD Y3, Y2, Y2
+	LEAQ    (R8)(DX*4), R8
+	DECQ    R9
+	JNZ     repeat10
+	VMOVDQU Y2, (AX)(SI*4)
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLE     step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·maximaInt4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Z1
+	LEAQ         -64(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSD   Z6, Z2, Z2
+	VMOVDQU64 64(R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSD   Z6, Z3, Z3
+	VMOVDQU64 128(R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSD   Z6, Z4, Z4
+	VMOVDQU64 192(R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSD   Z6, Z5, Z5
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	VMOVDQU64 Z4, 128(AX)(SI*4)
+	VMOVDQU64 Z5, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Z4
+	VPXORQ    Z0, Z4, Z4
+	VPMAXSD   Z4, Z2, Z2
+	VMOVDQU64 64(R8), Z4
+	VPXORQ    Z0, Z4, Z4
+	VPMAXSD   Z4, Z3, Z3
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z1, Z2
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), Z3
+	VPXORQ    Z0, Z3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z2, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
 	VZEROUPPER
 	RET
 
@@ -2413,6 +3095,231 @@ back3:
 	JMP  step1
 
 stepped2:
+	VZEROUPPER
+	RET
+
+// func maximaInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaInt8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	LEAQ         -16(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	VMOVDQU Y1, Y4
+	VMOVDQU Y1, Y5
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVDQU   (R8), Y6
+	VPXOR     Y0, Y6, Y6
+	VPCMPGTQ  Y2, Y6, Y7
+	VPBLENDVB Y7, Y6, Y2, Y2
+	VMOVDQU   32(R8), Y6
+	VPXOR     Y0, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y7
+	VPBLENDVB Y7, Y6, Y3, Y3
+	VMOVDQU   64(R8), Y6
+	VPXOR     Y0, Y6, Y6
+	VPCMPGTQ  Y4, Y6, Y7
+	VPBLENDVB Y7, Y6, Y4, Y4
+	VMOVDQU   96(R8), Y6
+	VPXOR     Y0, Y6, Y6
+	VPCMPGTQ  Y5, Y6, Y7
+	VPBLENDVB Y7, Y6, Y5, Y5
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y2, (AX)(SI*8)
+	VMOVDQU   Y3, 32(AX)(SI*8)
+	VMOVDQU   Y4, 64(AX)(SI*8)
+	VMOVDQU   Y5, 96(AX)(SI*8)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y1, Y2
+	VMOVDQU Y1, Y3
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVDQU   (R8), Y4
+	VPXOR     Y0, Y4, Y4
+	VPCMPGTQ  Y2, Y4, Y5
+	VPBLENDVB Y5, Y4, Y2, Y2
+	VMOVDQU   32(R8), Y4
+	VPXOR     Y0, Y4, Y4
+	VPCMPGTQ  Y3, Y4, Y5
+	VPBLENDVB Y5, Y4, Y3, Y3
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y2, (AX)(SI*8)
+	VMOVDQU   Y3, 32(AX)(SI*8)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -4(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y1, Y2
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVDQU   (R8), Y3
+	VPXOR     Y0, Y3, Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y2
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU   Y2, (AX)(SI*8)
+	ADDQ      $+4, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·maximaInt8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Z1
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSQ   Z6, Z2, Z2
+	VMOVDQU64 64(R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSQ   Z6, Z3, Z3
+	VMOVDQU64 128(R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSQ   Z6, Z4, Z4
+	VMOVDQU64 192(R8), Z6
+	VPXORQ    Z0, Z6, Z6
+	VPMAXSQ   Z6, Z5, Z5
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*8)
+	VMOVDQU64 Z3, 64(AX)(SI*8)
+	VMOVDQU64 Z4, 128(AX)(SI*8)
+	VMOVDQU64 Z5, 192(AX)(SI*8)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Z4
+	VPXORQ    Z0, Z4, Z4
+	VPMAXSQ   Z4, Z2, Z2
+	VMOVDQU64 64(R8), Z4
+	VPXORQ    Z0, Z4, Z4
+	VPMAXSQ   Z4, Z3, Z3
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z2, (AX)(SI*8)
+	VMOVDQU64 Z3, 64(AX)(SI*8)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z1, Z2
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), Z3
+	VPXORQ    Z0, Z3, Z3
+	VPMAXSQ   Z3, Z2, Z2
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z2, (AX)(SI*8)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
 	VZEROUPPER
 	RET
 
@@ -3225,6 +4132,344 @@ back3:
 	JMP  step1
 
 stepped2:
+	VZEROUPPER
+	RET
+
+// func maximaFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaFloat2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTW X2, Y2
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X4
+	VPBROADCASTW X4, Y4
+	VPADDW       Y4, Y3, Y4
+	VPADDW       Y3, Y4, Y3
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X5
+	VPBROADCASTW X5, Y5
+	VPADDW       Y5, Y3, Y3
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*2), R8
+	VMOVDQU Y5, Y6
+	VMOVDQU Y5, Y7
+	VMOVDQU Y5, Y8
+	VMOVDQU Y5, Y9
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVDQU   (R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBW    X10, X1, X11
+	VPCMPGTW  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDW    X4, X10, X10
+	VPMINSW   X3, X10, X10
+	VPMOVSXWD X10, Y10
+	VPMAXSD   Y10, Y6, Y6
+	VMOVDQU   16(R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBW    X10, X1, X11
+	VPCMPGTW  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDW    X4, X10, X10
+	VPMINSW   X3, X10, X10
+	VPMOVSXWD X10, Y10
+	VPMAXSD   Y10, Y7, Y7
+	VMOVDQU   32(R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBW    X10, X1, X11
+	VPCMPGTW  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDW    X4, X10, X10
+	VPMINSW   X3, X10, X10
+	VPMOVSXWD X10, Y10
+	VPMAXSD   Y10, Y8, Y8
+	VMOVDQU   48(R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBW    X10, X1, X11
+	VPCMPGTW  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDW    X4, X10, X10
+	VPMINSW   X3, X10, X10
+	VPMOVSXWD X10, Y10
+	VPMAXSD   Y10, Y9, Y9
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y6, (AX)(SI*4)
+	VMOVDQU   Y7, 32(AX)(SI*4)
+	VMOVDQU   Y8, 64(AX)(SI*4)
+	VMOVDQU   Y9, 96(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*2), R8
+	VMOVDQU Y5, Y6
+	VMOVDQU Y5, Y7
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVDQU   (R8), X8
+	VPXOR     X0, X8, X8
+	VPSUBW    X8, X1, X9
+	VPCMPGTW  X8, X2, X10
+	VPBLENDVB X10, X9, X8, X8
+	VPADDW    X4, X8, X8
+	VPMINSW   X3, X8, X8
+	VPMOVSXWD X8, Y8
+	VPMAXSD   Y8, Y6, Y6
+	VMOVDQU   16(R8), X8
+	VPXOR     X0, X8, X8
+	VPSUBW    X8, X1, X9
+	VPCMPGTW  X8, X2, X10
+	VPBLENDVB X10, X9, X8, X8
+	VPADDW    X4, X8, X8
+	VPMINSW   X3, X8, X8
+	VPMOVSXWD X8, Y8
+	VPMAXSD   Y8, Y7, Y7
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y6, (AX)(SI*4)
+	VMOVDQU   Y7, 32(AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*2), R8
+	VMOVDQU Y5, Y6
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVDQU   (R8), X7
+	VPXOR     X0, X7, X7
+	VPSUBW    X7, X1, X8
+	VPCMPGTW  X7, X2, X9
+	VPBLENDVB X9, X8, X7, X7
+	VPADDW    X4, X7, X7
+	VPMINSW   X3, X7, X7
+	VPMOVSXWD X7, Y7
+	VPMAXSD   Y7, Y6, Y6
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU   Y6, (AX)(SI*4)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·maximaFloat2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X8
+	VPBROADCASTW X8, Z8
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X9
+	VPBROADCASTW X9, Z9
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X10
+	VPBROADCASTW X10, Z10
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X11
+	VPBROADCASTW X11, Z11
+	VPADDW       Z11, Z10, Z11
+	VPADDW       Z10, Z11, Z10
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X12
+	VPBROADCASTW X12, Z12
+	VPADDW       Z12, Z10, Z10
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X12
+	VPBROADCASTD X12, Z12
+	LEAQ         -64(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z12, Z13
+	VMOVDQU64 Z12, Z14
+	VMOVDQU64 Z12, Z15
+	VMOVDQU64 Z12, Z16
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Y17
+	VPXORQ    Y0, Y17, Y17
+	VPSUBW    Y17, Y8, Y18
+	VPCMPGTW  Y17, Y9, K1
+	VPBLENDMW Y18, Y17, K1, Y1
+	VPADDW    Y11, Y1, Y17
+	VPMINSW   Y10, Y17, Y17
+	VPMOVSXWD Y17, Z17
+	VPMAXSD   Z17, Z13, Z13
+	VMOVDQU64 32(R8), Y17
+	VPXORQ    Y0, Y17, Y17
+	VPSUBW    Y17, Y8, Y18
+	VPCMPGTW  Y17, Y9, K1
+	VPBLENDMW Y18, Y17, K1, Y2
+	VPADDW    Y11, Y2, Y17
+	VPMINSW   Y10, Y17, Y17
+	VPMOVSXWD Y17, Z17
+	VPMAXSD   Z17, Z14, Z14
+	VMOVDQU64 64(R8), Y17
+	VPXORQ    Y0, Y17, Y17
+	VPSUBW    Y17, Y8, Y18
+	VPCMPGTW  Y17, Y9, K1
+	VPBLENDMW Y18, Y17, K1, Y3
+	VPADDW    Y11, Y3, Y17
+	VPMINSW   Y10, Y17, Y17
+	VPMOVSXWD Y17, Z17
+	VPMAXSD   Z17, Z15, Z15
+	VMOVDQU64 96(R8), Y17
+	VPXORQ    Y0, Y17, Y17
+	VPSUBW    Y17, Y8, Y18
+	VPCMPGTW  Y17, Y9, K1
+	VPBLENDMW Y18, Y17, K1, Y4
+	VPADDW    Y11, Y4, Y17
+	VPMINSW   Y10, Y17, Y17
+	VPMOVSXWD Y17, Z17
+	VPMAXSD   Z17, Z16, Z16
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z13, (AX)(SI*4)
+	VMOVDQU64 Z14, 64(AX)(SI*4)
+	VMOVDQU64 Z15, 128(AX)(SI*4)
+	VMOVDQU64 Z16, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z12, Z1
+	VMOVDQU64 Z12, Z2
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Y3
+	VPXORQ    Y0, Y3, Y3
+	VPSUBW    Y3, Y8, Y4
+	VPCMPGTW  Y3, Y9, K1
+	VPBLENDMW Y4, Y3, K1, Y5
+	VPADDW    Y11, Y5, Y3
+	VPMINSW   Y10, Y3, Y3
+	VPMOVSXWD Y3, Z3
+	VPMAXSD   Z3, Z1, Z1
+	VMOVDQU64 32(R8), Y3
+	VPXORQ    Y0, Y3, Y3
+	VPSUBW    Y3, Y8, Y4
+	VPCMPGTW  Y3, Y9, K1
+	VPBLENDMW Y4, Y3, K1, Y6
+	VPADDW    Y11, Y6, Y3
+	VPMINSW   Y10, Y3, Y3
+	VPMOVSXWD Y3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z12, Z1
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), Y2
+	VPXORQ    Y0, Y2, Y2
+	VPSUBW    Y2, Y8, Y3
+	VPCMPGTW  Y2, Y9, K1
+	VPBLENDMW Y3, Y2, K1, Y7
+	VPADDW    Y11, Y7, Y2
+	VPMINSW   Y10, Y2, Y2
+	VPMOVSXWD Y2, Z2
+	VPMAXSD   Z2, Z1, Z1
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z1, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
 	VZEROUPPER
 	RET
 
@@ -4147,6 +5392,345 @@ stepped2:
 	VZEROUPPER
 	RET
 
+// func maximaFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaFloat4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y3, Y2, Y3
+	VPADDD       Y2, Y3, Y2
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       Y4, Y2, Y2
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
+	VPOR         Y5, Y4, Y4
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y4, Y5
+	VMOVDQU Y4, Y6
+	VMOVDQU Y4, Y7
+	VMOVDQU Y4, Y8
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVDQU   (R8), Y9
+	VMAXPS    Y5, Y9, Y5
+	VMOVDQU   32(R8), Y9
+	VMAXPS    Y6, Y9, Y6
+	VMOVDQU   64(R8), Y9
+	VMAXPS    Y7, Y9, Y7
+	VMOVDQU   96(R8), Y9
+	VMAXPS    Y8, Y9, Y8
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y9
+	VBLENDVPS Y5, Y9, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*4)
+	VMOVDQU   Y6, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 32(AX)(SI*4)
+	VMOVDQU   Y7, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 64(AX)(SI*4)
+	VMOVDQU   Y8, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 96(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y4, Y5
+	VMOVDQU Y4, Y6
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVDQU   (R8), Y7
+	VMAXPS    Y5, Y7, Y5
+	VMOVDQU   32(R8), Y7
+	VMAXPS    Y6, Y7, Y6
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y7
+	VBLENDVPS Y5, Y7, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*4)
+	VMOVDQU   Y6, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 32(AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y4, Y5
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVDQU   (R8), Y6
+	VMAXPS    Y5, Y6, Y5
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*4)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·maximaFloat4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X8
+	VPBROADCASTD X8, Z8
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X9
+	VPBROADCASTD X9, Z9
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X10
+	VPBROADCASTD X10, Z10
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X11
+	VPBROADCASTD X11, Z11
+	VPADDD       Z11, Z10, Z11
+	VPADDD       Z10, Z11, Z10
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X12
+	VPBROADCASTD X12, Z12
+	VPADDD       Z12, Z10, Z10
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X12
+	VPBROADCASTD X12, Z12
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X13
+	VPBROADCASTD X13, Z13
+	VPORQ        Z13, Z12, Z12
+	LEAQ         -64(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z12, Z13
+	VMOVDQU64 Z12, Z14
+	VMOVDQU64 Z12, Z15
+	VMOVDQU64 Z12, Z16
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Z17
+	VMAXPS    Z13, Z17, Z13
+	VMOVDQU64 64(R8), Z17
+	VMAXPS    Z14, Z17, Z14
+	VMOVDQU64 128(R8), Z17
+	VMAXPS    Z15, Z17, Z15
+	VMOVDQU64 192(R8), Z17
+	VMAXPS    Z16, Z17, Z16
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z13, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBD    Z13, Z8, Z17
+	VPCMPGTD  Z13, Z9, K1
+	VPBLENDMD Z17, Z13, K1, Z1
+	VPADDD    Z11, Z1, Z13
+	VPMINSD   Z10, Z13, Z13
+	VMOVDQU64 Z13, (AX)(SI*4)
+	VMOVDQU64 Z14, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBD    Z13, Z8, Z14
+	VPCMPGTD  Z13, Z9, K1
+	VPBLENDMD Z14, Z13, K1, Z2
+	VPADDD    Z11, Z2, Z13
+	VPMINSD   Z10, Z13, Z13
+	VMOVDQU64 Z13, 64(AX)(SI*4)
+	VMOVDQU64 Z15, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBD    Z13, Z8, Z14
+	VPCMPGTD  Z13, Z9, K1
+	VPBLENDMD Z14, Z13, K1, Z3
+	VPADDD    Z11, Z3, Z13
+	VPMINSD   Z10, Z13, Z13
+	VMOVDQU64 Z13, 128(AX)(SI*4)
+	VMOVDQU64 Z16, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBD    Z13, Z8, Z14
+	VPCMPGTD  Z13, Z9, K1
+	VPBLENDMD Z14, Z13, K1, Z4
+	VPADDD    Z11, Z4, Z13
+	VPMINSD   Z10, Z13, Z13
+	VMOVDQU64 Z13, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z12, Z1
+	VMOVDQU64 Z12, Z2
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Z3
+	VMAXPS    Z1, Z3, Z1
+	VMOVDQU64 64(R8), Z3
+	VMAXPS    Z2, Z3, Z2
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z8, Z3
+	VPCMPGTD  Z1, Z9, K1
+	VPBLENDMD Z3, Z1, K1, Z5
+	VPADDD    Z11, Z5, Z1
+	VPMINSD   Z10, Z1, Z1
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z8, Z2
+	VPCMPGTD  Z1, Z9, K1
+	VPBLENDMD Z2, Z1, K1, Z6
+	VPADDD    Z11, Z6, Z1
+	VPMINSD   Z10, Z1, Z1
+	VMOVDQU64 Z1, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z12, Z1
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), Z2
+	VMAXPS    Z1, Z2, Z1
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z1, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z8, Z2
+	VPCMPGTD  Z1, Z9, K1
+	VPBLENDMD Z2, Z1, K1, Z7
+	VPADDD    Z11, Z7, Z1
+	VPMINSD   Z10, Z1, Z1
+	VMOVDQU64 Z1, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
 // func aboveFloat4AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-48
@@ -5027,6 +6611,352 @@ back3:
 	JMP  step1
 
 stepped2:
+	VZEROUPPER
+	RET
+
+// func maximaFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaFloat8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+	VPADDQ       Y3, Y2, Y3
+	VPADDQ       Y2, Y3, Y2
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
+	VPADDQ       Y4, Y2, Y2
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTQ X5, Y5
+	VPOR         Y5, Y4, Y4
+	LEAQ         -16(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y4, Y5
+	VMOVDQU Y4, Y6
+	VMOVDQU Y4, Y7
+	VMOVDQU Y4, Y8
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVDQU   (R8), Y9
+	VMAXPD    Y5, Y9, Y5
+	VMOVDQU   32(R8), Y9
+	VMAXPD    Y6, Y9, Y6
+	VMOVDQU   64(R8), Y9
+	VMAXPD    Y7, Y9, Y7
+	VMOVDQU   96(R8), Y9
+	VMAXPD    Y8, Y9, Y8
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y9
+	VBLENDVPD Y5, Y9, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y9
+	VPBLENDVB Y9, Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*8)
+	VMOVDQU   Y6, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 32(AX)(SI*8)
+	VMOVDQU   Y7, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 64(AX)(SI*8)
+	VMOVDQU   Y8, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 96(AX)(SI*8)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y4, Y5
+	VMOVDQU Y4, Y6
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVDQU   (R8), Y7
+	VMAXPD    Y5, Y7, Y5
+	VMOVDQU   32(R8), Y7
+	VMAXPD    Y6, Y7, Y6
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y7
+	VBLENDVPD Y5, Y7, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y7
+	VPBLENDVB Y7, Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*8)
+	VMOVDQU   Y6, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 32(AX)(SI*8)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -4(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y4, Y5
+	MOVQ    BX, R9
+
+repeat10:
+	VMOVDQU   (R8), Y6
+	VMAXPD    Y5, Y6, Y5
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*8)
+	ADDQ      $+4, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
+	VZEROUPPER
+	RET
+
+// func maximaFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F
+TEXT ·maximaFloat8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X8
+	VPBROADCASTQ X8, Z8
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X9
+	VPBROADCASTQ X9, Z9
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X10
+	VPBROADCASTQ X10, Z10
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X11
+	VPBROADCASTQ X11, Z11
+	VPADDQ       Z11, Z10, Z11
+	VPADDQ       Z10, Z11, Z10
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X12
+	VPBROADCASTQ X12, Z12
+	VPADDQ       Z12, Z10, Z10
+	MOVQ         $0x8000000000000000, DI
+	VMOVQ        DI, X12
+	VPBROADCASTQ X12, Z12
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X13
+	VPBROADCASTQ X13, Z13
+	VPORQ        Z13, Z12, Z12
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z12, Z13
+	VMOVDQU64 Z12, Z14
+	VMOVDQU64 Z12, Z15
+	VMOVDQU64 Z12, Z16
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Z17
+	VMAXPD    Z13, Z17, Z13
+	VMOVDQU64 64(R8), Z17
+	VMAXPD    Z14, Z17, Z14
+	VMOVDQU64 128(R8), Z17
+	VMAXPD    Z15, Z17, Z15
+	VMOVDQU64 192(R8), Z17
+	VMAXPD    Z16, Z17, Z16
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z13, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBQ    Z13, Z8, Z17
+	VPCMPGTQ  Z13, Z9, K1
+	VPBLENDMQ Z17, Z13, K1, Z1
+	VPADDQ    Z11, Z1, Z13
+	VPMINSQ   Z10, Z13, Z13
+	VMOVDQU64 Z13, (AX)(SI*8)
+	VMOVDQU64 Z14, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBQ    Z13, Z8, Z14
+	VPCMPGTQ  Z13, Z9, K1
+	VPBLENDMQ Z14, Z13, K1, Z2
+	VPADDQ    Z11, Z2, Z13
+	VPMINSQ   Z10, Z13, Z13
+	VMOVDQU64 Z13, 64(AX)(SI*8)
+	VMOVDQU64 Z15, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBQ    Z13, Z8, Z14
+	VPCMPGTQ  Z13, Z9, K1
+	VPBLENDMQ Z14, Z13, K1, Z3
+	VPADDQ    Z11, Z3, Z13
+	VPMINSQ   Z10, Z13, Z13
+	VMOVDQU64 Z13, 128(AX)(SI*8)
+	VMOVDQU64 Z16, Z13
+	VPXORQ    Z0, Z13, Z13
+	VPSUBQ    Z13, Z8, Z14
+	VPCMPGTQ  Z13, Z9, K1
+	VPBLENDMQ Z14, Z13, K1, Z4
+	VPADDQ    Z11, Z4, Z13
+	VPMINSQ   Z10, Z13, Z13
+	VMOVDQU64 Z13, 192(AX)(SI*8)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z12, Z1
+	VMOVDQU64 Z12, Z2
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Z3
+	VMAXPD    Z1, Z3, Z1
+	VMOVDQU64 64(R8), Z3
+	VMAXPD    Z2, Z3, Z2
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z8, Z3
+	VPCMPGTQ  Z1, Z9, K1
+	VPBLENDMQ Z3, Z1, K1, Z5
+	VPADDQ    Z11, Z5, Z1
+	VPMINSQ   Z10, Z1, Z1
+	VMOVDQU64 Z1, (AX)(SI*8)
+	VMOVDQU64 Z2, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z8, Z2
+	VPCMPGTQ  Z1, Z9, K1
+	VPBLENDMQ Z2, Z1, K1, Z6
+	VPADDQ    Z11, Z6, Z1
+	VPMINSQ   Z10, Z1, Z1
+	VMOVDQU64 Z1, 64(AX)(SI*8)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   back9
+
+step7:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z12, Z1
+	MOVQ      BX, R9
+
+repeat10:
+	VMOVDQU64 (R8), Z2
+	VMAXPD    Z1, Z2, Z1
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat10
+	VMOVDQU64 Z1, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z8, Z2
+	VPCMPGTQ  Z1, Z9, K1
+	VPBLENDMQ Z2, Z1, K1, Z7
+	VPADDQ    Z11, Z7, Z1
+	VPMINSQ   Z10, Z1, Z1
+	VMOVDQU64 Z1, (AX)(SI*8)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       step7
+
+back9:
+	CMPQ SI, DX
+	JGE  stepped8
+	MOVQ DI, SI
+	JMP  step7
+
+stepped8:
 	VZEROUPPER
 	RET
 

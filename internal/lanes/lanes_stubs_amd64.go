@@ -12,36 +12,43 @@ var (
 	KeysInt1      = Set[Each]{avx2: {keysInt1AVX2, 8}, avx512: {keysInt1AVX512, 16}}
 	RowsInt1      = Set[Rows]{avx2: {rowsInt1AVX2, 8}, avx512: {rowsInt1AVX512, 16}}
 	ColumnsInt1   = Set[Columns]{avx2: {columnsInt1AVX2, 8}, avx512: {columnsInt1AVX512, 16}}
+	MaximaInt1    = Set[Each]{avx2: {maximaInt1AVX2, 8}, avx512: {maximaInt1AVX512, 16}}
 	AboveInt1     = Set[Above]{avx2: {aboveInt1AVX2, 32}, avx512: {aboveInt1AVX512, 64}}
 	TestInt2      = Set[Each]{avx2: {testInt2AVX2, 32}, avx512: {testInt2AVX512, 64}}
 	KeysInt2      = Set[Each]{avx2: {keysInt2AVX2, 8}, avx512: {keysInt2AVX512, 16}}
 	RowsInt2      = Set[Rows]{avx2: {rowsInt2AVX2, 8}, avx512: {rowsInt2AVX512, 16}}
 	ColumnsInt2   = Set[Columns]{avx2: {columnsInt2AVX2, 8}, avx512: {columnsInt2AVX512, 16}}
+	MaximaInt2    = Set[Each]{avx2: {maximaInt2AVX2, 8}, avx512: {maximaInt2AVX512, 16}}
 	AboveInt2     = Set[Above]{avx2: {aboveInt2AVX2, 16}, avx512: {aboveInt2AVX512, 32}}
 	TestInt4      = Set[Each]{avx2: {testInt4AVX2, 32}, avx512: {testInt4AVX512, 64}}
 	KeysInt4      = Set[Each]{avx2: {keysInt4AVX2, 8}, avx512: {keysInt4AVX512, 16}}
 	RowsInt4      = Set[Rows]{avx2: {rowsInt4AVX2, 8}, avx512: {rowsInt4AVX512, 16}}
 	ColumnsInt4   = Set[Columns]{avx2: {columnsInt4AVX2, 8}, avx512: {columnsInt4AVX512, 16}}
+	MaximaInt4    = Set[Each]{avx2: {maximaInt4AVX2, 8}, avx512: {maximaInt4AVX512, 16}}
 	AboveInt4     = Set[Above]{avx2: {aboveInt4AVX2, 8}, avx512: {aboveInt4AVX512, 16}}
 	TestInt8      = Set[Each]{avx2: {testInt8AVX2, 32}, avx512: {testInt8AVX512, 64}}
 	KeysInt8      = Set[Each]{avx2: {keysInt8AVX2, 4}, avx512: {keysInt8AVX512, 8}}
 	RowsInt8      = Set[Rows]{avx2: {rowsInt8AVX2, 4}, avx512: {rowsInt8AVX512, 8}}
 	ColumnsInt8   = Set[Columns]{avx2: {columnsInt8AVX2, 4}, avx512: {columnsInt8AVX512, 8}}
+	MaximaInt8    = Set[Each]{avx2: {maximaInt8AVX2, 4}, avx512: {maximaInt8AVX512, 8}}
 	AboveInt8     = Set[Above]{avx2: {aboveInt8AVX2, 4}, avx512: {aboveInt8AVX512, 8}}
 	TestFloat2    = Set[Each]{avx2: {testFloat2AVX2, 32}, avx512: {testFloat2AVX512, 64}}
 	KeysFloat2    = Set[Each]{avx2: {keysFloat2AVX2, 8}, avx512: {keysFloat2AVX512, 16}}
 	RowsFloat2    = Set[Rows]{avx2: {rowsFloat2AVX2, 8}, avx512: {rowsFloat2AVX512, 16}}
 	ColumnsFloat2 = Set[Columns]{avx2: {columnsFloat2AVX2, 8}, avx512: {columnsFloat2AVX512, 16}}
+	MaximaFloat2  = Set[Each]{avx2: {maximaFloat2AVX2, 8}, avx512: {maximaFloat2AVX512, 16}}
 	AboveFloat2   = Set[Above]{avx2: {aboveFloat2AVX2, 16}, avx512: {aboveFloat2AVX512, 32}}
 	TestFloat4    = Set[Each]{avx2: {testFloat4AVX2, 32}, avx512: {testFloat4AVX512, 64}}
 	KeysFloat4    = Set[Each]{avx2: {keysFloat4AVX2, 8}, avx512: {keysFloat4AVX512, 16}}
 	RowsFloat4    = Set[Rows]{avx2: {rowsFloat4AVX2, 8}, avx512: {rowsFloat4AVX512, 16}}
 	ColumnsFloat4 = Set[Columns]{avx2: {columnsFloat4AVX2, 8}, avx512: {columnsFloat4AVX512, 16}}
+	MaximaFloat4  = Set[Each]{avx2: {maximaFloat4AVX2, 8}, avx512: {maximaFloat4AVX512, 16}}
 	AboveFloat4   = Set[Above]{avx2: {aboveFloat4AVX2, 8}, avx512: {aboveFloat4AVX512, 16}}
 	TestFloat8    = Set[Each]{avx2: {testFloat8AVX2, 32}, avx512: {testFloat8AVX512, 64}}
 	KeysFloat8    = Set[Each]{avx2: {keysFloat8AVX2, 4}, avx512: {keysFloat8AVX512, 8}}
 	RowsFloat8    = Set[Rows]{avx2: {rowsFloat8AVX2, 4}, avx512: {rowsFloat8AVX512, 8}}
 	ColumnsFloat8 = Set[Columns]{avx2: {columnsFloat8AVX2, 4}, avx512: {columnsFloat8AVX512, 8}}
+	MaximaFloat8  = Set[Each]{avx2: {maximaFloat8AVX2, 4}, avx512: {maximaFloat8AVX512, 8}}
 	AboveFloat8   = Set[Above]{avx2: {aboveFloat8AVX2, 4}, avx512: {aboveFloat8AVX512, 8}}
 	Blend1        = Set[Each]{avx2: {blend1AVX2, 32}, avx512: {blend1AVX512, 64}}
 	Blend2        = Set[Each]{avx2: {blend2AVX2, 16}, avx512: {blend2AVX512, 32}}
@@ -329,6 +336,12 @@ func columnsInt1AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 func columnsInt1AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
+func maximaInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func aboveInt1AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
 
 //go:noescape
@@ -357,6 +370,12 @@ func columnsInt2AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 
 //go:noescape
 func columnsInt2AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
+
+//go:noescape
+func maximaInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func aboveInt2AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
@@ -389,6 +408,12 @@ func columnsInt4AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 func columnsInt4AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
+func maximaInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func aboveInt4AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
 
 //go:noescape
@@ -417,6 +442,12 @@ func columnsInt8AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 
 //go:noescape
 func columnsInt8AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
+
+//go:noescape
+func maximaInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func aboveInt8AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
@@ -449,6 +480,12 @@ func columnsFloat2AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p
 func columnsFloat2AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
+func maximaFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func aboveFloat2AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
 
 //go:noescape
@@ -479,6 +516,12 @@ func columnsFloat4AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p
 func columnsFloat4AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
+func maximaFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func aboveFloat4AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
 
 //go:noescape
@@ -507,6 +550,12 @@ func columnsFloat8AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p
 
 //go:noescape
 func columnsFloat8AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
+
+//go:noescape
+func maximaFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func aboveFloat8AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)

@@ -118,6 +118,28 @@ func (c check) search(t dtype.Type, s *Search, o Order) {
 	})
 }
 
+func (c check) maxima(t dtype.Type, s *Search, o Order) {
+	const rows = 3
+	w, lane := o.Width, max(o.Width, 4)
+	c(fmt.Sprint("Maxima ", t), func(f *fence, n int) []byte {
+		dst, x, keys := f.operand(0, n*lane), f.operand(1, rows*n*w), make([]int64, n)
+		for i := range rows * n {
+			key := min(o.Key(Load(pointer(x[i*w:]), w)), o.Greatest()-1) // never NaN
+			if Store(pointer(x[i*w:]), w, o.Bits(key)); i < n || key > keys[i%n] {
+				keys[i%n] = key
+			}
+		}
+		if leaf, ok := s.Maxima.Vector(n); ok {
+			leaf(pointer(dst), pointer(x), nil, nil, n, o.Flip, o.Inf, rows)
+			return dst
+		}
+		for i, key := range keys {
+			Store(pointer(dst[i*lane:]), lane, uint64(key))
+		}
+		return dst
+	})
+}
+
 func checkType[T any](c check) {
 	t := dtype.Of[T]()
 	w := t.Width()
@@ -132,6 +154,7 @@ func checkType[T any](c check) {
 			return dst[:2*s.Count(x, n, s.Value)]
 		})
 	}
+	c.maxima(t, SearchOf[T](), Ascending(t))
 	c.search(t, SearchOf[T](), Ascending(t))
 	c.search(t, SearchOf[T](), Descending(t))
 	for to, cast := range map[dtype.Type]Step{

@@ -16,9 +16,13 @@ type Search struct {
 	// Keys writes each key, xor r, as an int32, or an int64 for 8-byte elements.
 	Keys Kernel[lanes.Each]
 	Rows Kernel[lanes.Rows]
-	// Columns keeps keys in best if it is a leaf, and otherwise what suits it.
+	// Columns keeps in best whatever suits it, so calls that share best must have the same n.
 	Columns Kernel[lanes.Columns]
 	Above   Kernel[lanes.Above]
+	// Maxima takes r contiguous rows of n elements, in Ascending order. For each
+	// column it writes, as Keys would, the greatest key, but may pass over NaN.
+	// It only pays as a leaf, and so has no Go form.
+	Maxima Kernel[lanes.Each]
 	// Top sets at to the positions of the largest of n elements, largest first.
 	// It has no leaves, and is nil for the types that Go cannot compare.
 	Top func(at []int, x unsafe.Pointer, n int)
@@ -38,53 +42,64 @@ var (
 	searches1 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int8, int32], &lanes.KeysInt1}, rowsKernel{rows[int8], &lanes.RowsInt1},
-			columnsKernel{columns[int8, int32], &lanes.ColumnsInt1}, aboveKernel{above[int8], &lanes.AboveInt1}, top[int8],
+			columnsKernel{columns[int8, int32], &lanes.ColumnsInt1}, aboveKernel{above[int8], &lanes.AboveInt1},
+			keysKernel{nil, &lanes.MaximaInt1}, top[int8],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int8, int32], &lanes.KeysInt1}, rowsKernel{rows[uint8], &lanes.RowsInt1},
-			columnsKernel{columns[uint8, int32], &lanes.ColumnsInt1}, aboveKernel{above[uint8], &lanes.AboveInt1}, top[uint8],
+			columnsKernel{columns[uint8, int32], &lanes.ColumnsInt1}, aboveKernel{above[uint8], &lanes.AboveInt1},
+			keysKernel{nil, &lanes.MaximaInt1}, top[uint8],
 		},
 	}
 	searches2 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int16, int32], &lanes.KeysInt2}, rowsKernel{rows[int16], &lanes.RowsInt2},
-			columnsKernel{columns[int16, int32], &lanes.ColumnsInt2}, aboveKernel{above[int16], &lanes.AboveInt2}, top[int16],
+			columnsKernel{columns[int16, int32], &lanes.ColumnsInt2}, aboveKernel{above[int16], &lanes.AboveInt2},
+			keysKernel{nil, &lanes.MaximaInt2}, top[int16],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int16, int32], &lanes.KeysInt2}, rowsKernel{rows[uint16], &lanes.RowsInt2},
-			columnsKernel{columns[uint16, int32], &lanes.ColumnsInt2}, aboveKernel{above[uint16], &lanes.AboveInt2}, top[uint16],
+			columnsKernel{columns[uint16, int32], &lanes.ColumnsInt2}, aboveKernel{above[uint16], &lanes.AboveInt2},
+			keysKernel{nil, &lanes.MaximaInt2}, top[uint16],
 		},
 		lanes.Float: {
 			keysKernel{floatKeys[int16, int32], &lanes.KeysFloat2}, rowsKernel{rowsHalves, &lanes.RowsFloat2},
-			columnsKernel{columnsHalves, &lanes.ColumnsFloat2}, aboveKernel{aboveHalves, &lanes.AboveFloat2}, nil,
+			columnsKernel{columnsHalves, &lanes.ColumnsFloat2}, aboveKernel{aboveHalves, &lanes.AboveFloat2},
+			keysKernel{nil, &lanes.MaximaFloat2}, nil,
 		},
 	}
 	searches4 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int32, int32], &lanes.KeysInt4}, rowsKernel{rows[int32], &lanes.RowsInt4},
-			columnsKernel{columns[int32, int32], &lanes.ColumnsInt4}, aboveKernel{above[int32], &lanes.AboveInt4}, top[int32],
+			columnsKernel{columns[int32, int32], &lanes.ColumnsInt4}, aboveKernel{above[int32], &lanes.AboveInt4},
+			keysKernel{nil, &lanes.MaximaInt4}, top[int32],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int32, int32], &lanes.KeysInt4}, rowsKernel{rows[uint32], &lanes.RowsInt4},
-			columnsKernel{columns[uint32, int32], &lanes.ColumnsInt4}, aboveKernel{above[uint32], &lanes.AboveInt4}, top[uint32],
+			columnsKernel{columns[uint32, int32], &lanes.ColumnsInt4}, aboveKernel{above[uint32], &lanes.AboveInt4},
+			keysKernel{nil, &lanes.MaximaInt4}, top[uint32],
 		},
 		lanes.Float: {
 			keysKernel{floatKeys[int32, int32], &lanes.KeysFloat4}, rowsKernel{rows[float32], &lanes.RowsFloat4},
-			columnsKernel{columns[float32, int32], &lanes.ColumnsFloat4}, aboveKernel{above[float32], &lanes.AboveFloat4}, top[float32],
+			columnsKernel{columns[float32, int32], &lanes.ColumnsFloat4}, aboveKernel{above[float32], &lanes.AboveFloat4},
+			keysKernel{nil, &lanes.MaximaFloat4}, top[float32],
 		},
 	}
 	searches8 = [...]Search{
 		lanes.Int: {
 			keysKernel{intKeys[int64, int64], &lanes.KeysInt8}, rowsKernel{rows[int64], &lanes.RowsInt8},
-			columnsKernel{columns[int64, int64], &lanes.ColumnsInt8}, aboveKernel{above[int64], &lanes.AboveInt8}, top[int64],
+			columnsKernel{columns[int64, int64], &lanes.ColumnsInt8}, aboveKernel{above[int64], &lanes.AboveInt8},
+			keysKernel{nil, &lanes.MaximaInt8}, top[int64],
 		},
 		lanes.Uint: {
 			keysKernel{intKeys[int64, int64], &lanes.KeysInt8}, rowsKernel{rows[uint64], &lanes.RowsInt8},
-			columnsKernel{columns[uint64, int64], &lanes.ColumnsInt8}, aboveKernel{above[uint64], &lanes.AboveInt8}, top[uint64],
+			columnsKernel{columns[uint64, int64], &lanes.ColumnsInt8}, aboveKernel{above[uint64], &lanes.AboveInt8},
+			keysKernel{nil, &lanes.MaximaInt8}, top[uint64],
 		},
 		lanes.Float: {
 			keysKernel{floatKeys[int64, int64], &lanes.KeysFloat8}, rowsKernel{rows[float64], &lanes.RowsFloat8},
-			columnsKernel{columns[float64, int64], &lanes.ColumnsFloat8}, aboveKernel{above[float64], &lanes.AboveFloat8}, top[float64],
+			columnsKernel{columns[float64, int64], &lanes.ColumnsFloat8}, aboveKernel{above[float64], &lanes.AboveFloat8},
+			keysKernel{nil, &lanes.MaximaFloat8}, top[float64],
 		},
 	}
 )

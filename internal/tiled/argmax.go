@@ -18,6 +18,7 @@ const (
 	longRow    = 2048 // a longer row is scanned for records
 	record     = 256  // elements searched in full after each record
 	fewColumns = 8    // fewer do not fill a vector
+	foldTo     = 128  // lanes that fewer columns are spread over
 	maxColumns = tileBytes / 8
 )
 
@@ -44,7 +45,11 @@ func ArgMax(search *loops.Search, order loops.Order, dst *view.View, src Source,
 	}
 	if job.byColumns() {
 		const enough, least = 4, 256
-		job.cutRowMajor(min(maxColumns, max(least, dst.Size()/enough)))
+		size := min(maxColumns, max(least, dst.Size()/enough))
+		if inner := job.inner(0); job.interleaved(inner) {
+			size = inner.N
+		}
+		job.cutRowMajor(size)
 		if !sharedArg.split(&job, (*argJob).doColumns, job.tiles, job.cost(1)+cost(src.Size(), 4)) {
 			job.doColumns(0, job.tiles)
 		}
@@ -62,7 +67,7 @@ func (j *argJob) byColumns() bool {
 	switch {
 	case j.n > math.MaxInt32: // too long for a lane to count
 		return false
-	case j.sideBySide(inner):
+	case j.sideBySide(inner), j.interleaved(inner):
 		return true
 	case isa.Active() == isa.Go:
 		return false
@@ -77,6 +82,36 @@ func (j *argJob) sideBySide(inner view.Dim) bool {
 	return inner.Stride == j.width && inner.N >= fewColumns && inner.N*j.n >= record
 }
 
+// interleaved reports whether a few long rows that lie along inner take turns
+// in one run of memory, as the coordinates of a list of points do.
+func (j *argJob) interleaved(inner view.Dim) bool {
+	return inner.Stride == j.width && inner.N <= foldTo/2 && j.step == inner.N*j.width && inner.N*j.n >= 16*foldTo
+}
+
+// fold searches n interleaved rows by giving each several lanes, and then
+// settles among those lanes and the elements left over.
+func (j *argJob) fold(dst []int, x, best, at unsafe.Pointer) {
+	n := len(dst)
+	turns := foldTo / n
+	j.columns(best, at, x, turns*n, j.n/turns, turns*j.step, 0)
+	lane := max(j.width, 4)
+	for row := range dst {
+		top := leader{j.order.Lowest(), 0}
+		consider := func(i int) {
+			if key := j.key(x, i*n+row); key > top.key || key == top.key && i < top.at {
+				top = leader{key, i}
+			}
+		}
+		for turn := range turns {
+			consider(int(loops.Load(unsafe.Add(at, (turn*n+row)*lane), lane))*turns + turn)
+		}
+		for i := j.n - j.n%turns; i < j.n; i++ {
+			consider(i)
+		}
+		dst[row] = top.at
+	}
+}
+
 func (j *argJob) doColumns(lo, hi int) {
 	s := newScratch()
 	defer s.release()
@@ -88,6 +123,10 @@ func (j *argJob) doColumns(lo, hi int) {
 	var tile grid
 	for t := lo; t < hi; t++ {
 		j.tile(&tile, t)
+		if inner := j.inner(0); j.interleaved(inner) {
+			j.fold(unsafe.Slice((*int)(tile.v[1].Data), inner.N), tile.v[0].Data, best, at)
+			continue
+		}
 		if j.sideBySide(j.inner(0)) {
 			tile.lines(func(l Line) {
 				j.columns(best, at, l.At[0], l.N, j.n, j.step, 0)
@@ -103,6 +142,16 @@ func (j *argJob) doColumns(lo, hi int) {
 			j.columns(best, at, v.Data, size, n, size*j.width, start)
 		}
 		widen.Run(tile.v[1].Data, at, nil, nil, size)
+	}
+}
+
+// columns runs the Columns kernel over rows of n elements. Wide rows go a few
+// at a time, which is as many streams as the prefetcher follows.
+func (j *argJob) columns(best, at, x unsafe.Pointer, n, rows, stride, first int) {
+	const few = 8
+	run, strip := j.search.Columns.For(n), max(few, tileBytes/max(n*j.width, abs(stride)))
+	for i := 0; i < rows; i += strip {
+		run(best, at, unsafe.Add(x, i*stride), n, min(strip, rows-i), stride, first+i, j.order.Flip, j.order.Inf)
 	}
 }
 

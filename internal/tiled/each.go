@@ -59,8 +59,12 @@ type tileJob struct {
 
 var sharedTiles shared[tileJob]
 
-// longLine is the bytes of result that repay a call per line. Shorter lines are packed together first.
-const longLine = 192
+const (
+	// longLine is the bytes of result that repay a call per line. Shorter lines are packed together first.
+	longLine = 192
+	// maxStage is the largest tile. It outgrows the first-level cache, but setting up a copy takes a microsecond.
+	maxStage = runBytes / maxOperands
+)
 
 func eachTiled(step *loops.Step, dst *view.View, sources []Source, cost int) {
 	job := tileJob{step: *step}
@@ -69,14 +73,16 @@ func eachTiled(step *loops.Step, dst *view.View, sources []Source, cost int) {
 		operands[i+1] = &sources[i].View
 	}
 	job.set(operands[:1+len(sources)]...)
-	size, axis, across := runBytes/8, 0, 1
+	const enough = 8 // tiles to share
+	stageBytes := min(max(dst.Size()/enough, tileBytes), maxStage)
+	size, axis, across := max(runBytes/8, stageBytes), 0, 1
 	for i := range sources {
 		src := &sources[i]
 		v, inner, width := &job.v[i+1], job.inner(i+1), int(src.Width)
 		if inner.Stride == width && (inner.N*int(dst.Width) >= longLine || v.Dense()) {
 			continue
 		}
-		job.staged[i+1], size = src.Element, min(size, tileBytes/width)
+		job.staged[i+1], size = src.Element, min(size, stageBytes/width)
 		// A transposed source is read by whole cache lines, or whole pixels.
 		if fast := fastest(v.Dims()); inner.Stride != 0 && fast != v.Rank()-1 {
 			axis, across = fast, min(v.Dims()[fast].N, max(64/width, 16))
@@ -109,13 +115,13 @@ func (j *tileJob) do(lo, hi int) {
 	for t := lo; t < hi; t++ {
 		j.tile(&tile, t)
 		for i, e := range j.staged {
-			switch v := &tile.v[i]; {
+			switch v, buf := &tile.v[i], unsafe.Pointer(&s.rows[i*maxStage/8]); {
 			case e == nil:
 			case v.Data == held[i].Data && slices.Equal(v.Dims(), held[i].Dims()):
-				restage(v, s.tile(i-1))
+				restage(v, buf)
 			default:
 				held[i] = *v
-				stage(e, v, s.tile(i-1))
+				stage(e, v, buf)
 			}
 		}
 		tile.lines(func(l Line) { j.step.Run(l.At[0], l.At[1], l.At[2], l.At[3], l.N) })

@@ -35,17 +35,20 @@ type NonZero struct {
 	tiling
 	starts [sections + 1]int // the count before each section
 
-	dst    unsafe.Pointer
-	rows   int // in dst
-	axis   int // the first axis of the block
-	slice  int // elements for each position of that axis
-	reach  int // positions of that axis in a block
-	table  [blockSize]uint16
-	fields [view.MaxRank]lanes.Fields
+	dst     unsafe.Pointer
+	rows    int                // in dst
+	axis    int                // the first axis of the block
+	slice   int                // elements for each position of that axis
+	reach   int                // positions of that axis in a block
+	table   *[blockSize]uint16 // apart, so that it is aligned
+	packing [view.MaxRank]field
 }
 
+// field is where an axis's coordinate lies in an entry of the table.
+type field struct{ shift, bits int }
+
 var (
-	nonZeros      = sync.Pool{New: func() any { return new(NonZero) }}
+	nonZeros      = sync.Pool{New: func() any { return &NonZero{table: new([blockSize]uint16)} }}
 	sharedNonZero shared[nonZeroPass]
 )
 
@@ -154,7 +157,7 @@ func (z *NonZero) List(dst *view.View) {
 	z.run((*NonZero).list, dst.Size())
 }
 
-// tabulate chooses the block, and fills the table and the fields.
+// tabulate chooses the block, and fills the table.
 func (z *NonZero) tabulate() {
 	dims := z.source.Dims()
 	rank, size, shift := len(dims), 1, 0
@@ -169,7 +172,7 @@ func (z *NonZero) tabulate() {
 			loops.AddWords(z.table[done*size:min(2*done, n)*size], z.table[:], uint16(done<<shift))
 		}
 		width := bits.Len(uint(n - 1))
-		lanes.SetField(z.fields[:rank], axis, shift, width)
+		z.packing[axis] = field{shift, width}
 		size, shift = size*n, shift+width
 	}
 }
@@ -177,22 +180,17 @@ func (z *NonZero) tabulate() {
 // lister is one thread's place in the result.
 type lister struct {
 	*NonZero
+	s         *scratch
 	next, end int // in rows of the result
-	fields    [view.MaxRank]lanes.Fields
-	words     [blockSize]uint16
 }
 
-var listers = sync.Pool{New: func() any { return new(lister) }}
-
 func (z *NonZero) list(lo, hi int) {
-	s, l, rank := newScratch(), listers.Get().(*lister), z.source.Rank()
-	defer func() {
-		l.NonZero = nil
-		listers.Put(l)
-		s.release()
-	}()
-	l.NonZero = z
-	copy(l.fields[:rank], z.fields[:])
+	s, rank := newScratch(), z.source.Rank()
+	defer s.release()
+	l := lister{NonZero: z, s: s}
+	for axis, f := range z.packing[:rank] {
+		lanes.SetField(s.fields[:rank], axis, f.shift, f.bits)
+	}
 	for section := lo; section < hi; section++ {
 		// Even if the source has changed since it was counted, exactly the result is written.
 		l.next, l.end = min(z.starts[section], z.rows), min(z.starts[section+1], z.rows)
@@ -208,7 +206,7 @@ func (z *NonZero) list(lo, hi int) {
 
 // add lists the n elements from row-major position first.
 func (l *lister) add(mask unsafe.Pointer, first, n int) {
-	dims, words := l.source.Dims(), unsafe.Pointer(&l.words)
+	dims := l.source.Dims()
 	block, span := l.reach*l.slice, dims[l.axis].N*l.slice
 	for done := 0; done < n; {
 		outer, inner := (first+done)/span, (first+done)%span
@@ -218,28 +216,41 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 		if done += size; count == 0 {
 			continue
 		}
-		lanes.SetBase(l.fields[:len(dims)], l.axis, inner/block*l.reach)
+		lanes.SetBase(l.s.fields[:len(dims)], l.axis, inner/block*l.reach)
 		for axis := l.axis - 1; axis >= 0; axis-- {
-			lanes.SetBase(l.fields[:len(dims)], axis, outer%dims[axis].N)
+			lanes.SetBase(l.s.fields[:len(dims)], axis, outer%dims[axis].N)
 			outer /= dims[axis].N
 		}
-		dst := unsafe.Add(l.dst, l.next*len(dims)*intSize)
-		loops.Spread.For(count)(dst, words, unsafe.Pointer(&l.fields), nil, count, uint64(len(dims)), 0, 0)
+		// Any eight rows fill whole cache lines, so a long run starts again on one.
+		const group = 8
+		aligned := 0
+		if count >= 16*group {
+			l.spread(0, group)
+			aligned = -l.next & (group - 1)
+		}
+		l.spread(aligned, count)
 		l.next += count
 	}
 }
 
-// compress keeps in l.words those of table[skip:][:n] whose element, from mask[start], is not zero.
+// spread unpacks words lo to hi to their rows, counted from l.next.
+func (l *lister) spread(lo, hi int) {
+	rank := l.source.Rank()
+	dst := unsafe.Add(l.dst, (l.next+lo)*rank*intSize)
+	loops.Spread.For(hi-lo)(dst, unsafe.Pointer(&l.s.words[lo]), unsafe.Pointer(&l.s.fields), nil, hi-lo, uint64(rank), 0, 0)
+}
+
+// compress keeps in l.s.words those of table[skip:][:n] whose element, from mask[start], is not zero.
 func (l *lister) compress(mask unsafe.Pointer, start, skip, n int) int {
 	if l.direct {
 		x := unsafe.Add(mask, start*int(l.source.Width))
-		return l.sieve.Compress(unsafe.Pointer(&l.words), x, unsafe.Pointer(&l.table[skip]), n, l.sieve.Value)
+		return l.sieve.Compress(unsafe.Pointer(&l.s.words), x, unsafe.Pointer(&l.table[skip]), n, l.sieve.Value)
 	}
 	mask = unsafe.Add(mask, start)
 	whole := n - n%lanes.PackStep
-	count := loops.Compress.For(whole)(unsafe.Pointer(&l.words), mask, unsafe.Pointer(&l.table[skip]), whole)
+	count := loops.Compress.For(whole)(unsafe.Pointer(&l.s.words), mask, unsafe.Pointer(&l.table[skip]), whole)
 	if whole < n {
-		count += loops.Compress.Go(unsafe.Pointer(&l.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.table[skip+whole]), n-whole)
+		count += loops.Compress.Go(unsafe.Pointer(&l.s.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.table[skip+whole]), n-whole)
 	}
 	return count
 }

@@ -119,13 +119,3 @@ func (r *rowwise) above(x unsafe.Pointer, i, n int, bar int64) int {
 func (r *rowwise) keys(dst, x unsafe.Pointer, n int, invert uint64) {
 	r.search.Keys.For(n)(dst, x, nil, nil, n, r.order.Flip, r.order.Inf, invert)
 }
-
-// columns runs the Columns kernel over rows of n elements. Wide rows go a few
-// at a time, which is as many streams as the prefetcher follows.
-func (r *rowwise) columns(best, at, x unsafe.Pointer, n, rows, stride, first int) {
-	const few = 8
-	run, strip := r.search.Columns.For(n), max(few, tileBytes/max(n*r.width, abs(stride)))
-	for i := 0; i < rows; i += strip {
-		run(best, at, unsafe.Add(x, i*stride), n, min(strip, rows-i), stride, first+i, r.order.Flip, r.order.Inf)
-	}
-}

@@ -60,20 +60,49 @@ func (s *sorter[K]) sort(keys []K) []uint64 {
 		}
 		return order
 	}
+	least, most := keys[0], keys[0]
+	for _, key := range keys {
+		least, most = min(least, key), max(most, key)
+	}
+	if spread := uint64(most) - uint64(least); spread < uint64(min(len(s.counts), 8*len(keys))) {
+		countingSort(keys, order, s.counts[:spread+1], least)
+		return order
+	}
 	for i := range order {
 		order[i] = uint64(i)
 	}
 	if !slices.IsSorted(keys) {
 		s.spare = sized(s.spare, len(keys))
-		s.radix(keys, order, s.spare)
+		s.radix(keys, order, s.spare, least, most)
 	}
 	return order
 }
 
-// radix sorts the ascending positions in order by their keys. A record is a
-// position with the leading bits of its key above it: enough of them to tell
-// most keys apart. Records that those bits leave tied are sorted again.
-func (s *sorter[K]) radix(keys []K, order, spare []uint64) {
+// countingSort sorts keys that have few possible values, such as bytes and labels.
+func countingSort[K loops.Key](keys []K, order []uint64, counts []int, least K) {
+	clear(counts)
+	for _, key := range keys {
+		counts[key-least]++
+	}
+	starts(counts)
+	for i, key := range keys {
+		next := &counts[key-least]
+		order[*next] = uint64(i)
+		*next++
+	}
+}
+
+// starts replaces each count by the sum of those before it.
+func starts(counts []int) {
+	sum := 0
+	for i, n := range counts {
+		counts[i] = sum
+		sum += n
+	}
+}
+
+// refine sorts the ascending positions in order by their keys.
+func (s *sorter[K]) refine(keys []K, order, spare []uint64) {
 	if len(order) <= shortRun {
 		insertionSort(keys, order)
 		return
@@ -82,10 +111,16 @@ func (s *sorter[K]) radix(keys []K, order, spare []uint64) {
 	for _, i := range order {
 		least, most = min(least, keys[i]), max(most, keys[i])
 	}
-	varying := bits.Len64(uint64(most) - uint64(least))
-	if varying == 0 {
-		return
+	if least < most {
+		s.radix(keys, order, spare, least, most)
 	}
+}
+
+// radix is refine for keys that run from least to a greater most. A record is a
+// position with the leading bits of its key above it: enough of them to tell
+// most keys apart. Records that those bits leave tied are refined.
+func (s *sorter[K]) radix(keys []K, order, spare []uint64, least, most K) {
+	varying := bits.Len64(uint64(most) - uint64(least))
 	low := bits.Len64(order[len(order)-1]) // the bits of a position
 	digit := min(bits.Len(uint(len(order)))/3+5, maxDigit, (64-low)/3)
 	passes := min(ceilDiv(varying, digit), 3)
@@ -109,7 +144,7 @@ func (s *sorter[K]) radix(keys []K, order, spare []uint64) {
 	for i, previous := 0, from[0]; i <= len(from); i++ {
 		if i == len(from) || from[i]^previous > position {
 			if i-run > 1 {
-				s.radix(keys, order[run:i], spare[run:i])
+				s.refine(keys, order[run:i], spare[run:i])
 			}
 			if run = i; i == len(from) {
 				break
@@ -140,11 +175,8 @@ func (s *sorter[K]) count(keys []K, order []uint64, least K, dropped, low, digit
 
 // scatter is a stable pass on the digit at shift, given the count of each value.
 func scatter(to, from []uint64, counts []int, shift int) {
-	sum, mask := 0, uint64(len(counts)-1)
-	for i, n := range counts {
-		counts[i] = sum
-		sum += n
-	}
+	starts(counts)
+	mask := uint64(len(counts) - 1)
 	for _, record := range from {
 		next := &counts[record>>(shift&63)&mask]
 		to[*next] = record

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/engine"
 	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/lanes"
 	"github.com/ndkernel/ndkernel/internal/parallel"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -33,10 +34,15 @@ const (
 	intSize = int(unsafe.Sizeof(0))
 )
 
-// scratch is one thread's working memory. Its contents are arbitrary.
+// scratch is one thread's working memory. Its contents are arbitrary. Being
+// large and free of pointers, it starts on a page, so vectors in it are aligned.
 type scratch struct {
 	tiles [3][tileBytes / 8]uint64
 	rows  [runBytes / 8]uint64
+
+	// Only NonZero uses these.
+	fields [view.MaxRank]lanes.Fields
+	words  [blockSize]uint16
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

@@ -37,11 +37,11 @@ func TopK(search *loops.Search, order loops.Order, values, positions *view.View,
 	if job.step == 0 {
 		job.n = job.k
 	}
-	const vector, slack = 16, 8
+	const vector, slack = 32, 8 // two vectors of keys, and spare room
 	job.room = job.n
 	if job.k < job.n/4 {
 		job.room = min(2*job.k+slack, job.n)
-		if _, isLeaf := search.Columns.Vector(vector); isLeaf {
+		if _, isLeaf := search.Maxima.Vector(vector); isLeaf {
 			job.groups = ceilDiv(2*job.k, vector) * vector
 			job.room = min(2*job.groups, job.n)
 		}
@@ -142,8 +142,7 @@ func (c *selection[K]) add(j *topJob, x unsafe.Pointer, start, n int) {
 // k elements reach the k'th best of those maxima, and few more do, whatever
 // order they come in.
 func (c *selection[K]) raise(j *topJob, x unsafe.Pointer, n int) {
-	c.pool = sized(c.pool, j.groups)
-	j.columns(unsafe.Pointer(&c.maxima[0]), unsafe.Pointer(&c.pool[0]), x, j.groups, n/j.groups, j.groups*j.width, 0)
+	j.search.Maxima.For(j.groups)(unsafe.Pointer(&c.maxima[0]), x, nil, nil, j.groups, j.order.Flip, j.order.Inf, uint64(n/j.groups))
 	if key := int64(c.kth(c.maxima, j.groups-j.k)); key > j.order.Lowest() {
 		c.setBar(key - 1)
 	}

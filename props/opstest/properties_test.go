@@ -208,6 +208,15 @@ func TestArgMaxAndArgMin(t *testing.T) {
 	})
 }
 
+// Few columns of many rows are spread over more lanes than there are columns.
+func TestArgMaxOfFewColumns(t *testing.T) {
+	trials(t, 200, func(d dice, k kind, _ int) {
+		columns := pick(d, 2, 3, 7, 8, 21, 43, 64, 65)
+		shape := []int{pick(d, 1, 3), 2047/columns + d.IntN(70), columns}
+		checkArgBest(t, k, dense(k.format, tensor{shape, d.values(k.format, sizeOf(shape))}), 1, pick(d, 1, -1))
+	})
+}
+
 func TestTopK(t *testing.T) {
 	trials(t, 2000, func(d dice, k kind, most int) {
 		a := d.operand(k.format, d.shape(1, most))

@@ -111,6 +111,11 @@ func TestVastViews(t *testing.T) {
 			t.Errorf("%s: got %v, want ErrTooLarge", name, err)
 		}
 	}
+	const long = 1<<17 + 1 // its working memory is over the limit, even where the result is not
+	row := nd.Must(nd.Vector([]int8{1}).Broadcast(long))
+	if err := errorOf2(nd.TopKInto(make([]int8, long), make([]int, long), row, long, 0)); !errors.Is(err, nd.ErrTooLarge) {
+		t.Errorf("TopKInto: got %v, want ErrTooLarge", err)
+	}
 	expect(t, "ArgMax", nd.Must(nd.ArgMax(vast, 0)), 0, 0)
 	expect(t, "NonZero", nd.NonZero(mask))
 	values, positions, err := nd.TopK(vast, 2, 0)
@@ -239,8 +244,8 @@ func TestConcurrentCalls(t *testing.T) {
 	})
 }
 func TestTruncatedMappedFile(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("needs to truncate a file that is mapped")
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "386" {
+		t.Skip("needs to truncate a mapped file, and the address of the fault, which qemu-user does not give")
 	}
 	path := filepath.Join(t.TempDir(), "a.npy")
 	if err := npy.Save(path, counting[float32](200, 200)); err != nil {

@@ -50,6 +50,7 @@ func (o *output) catalogue() {
 		o.set("Keys"+e.name(), eachFunc, func(g *gen) int { return g.keys(e) })
 		o.set("Rows"+e.name(), rowsFunc, func(g *gen) int { return g.rows(e) })
 		o.set("Columns"+e.name(), columnsFunc, func(g *gen) int { return g.columns(e) })
+		o.set("Maxima"+e.name(), eachFunc, func(g *gen) int { return g.maxima(e) })
 		o.set("Above"+e.name(), aboveFunc, func(g *gen) int { return g.above(e) })
 	}
 	for _, w := range widths {

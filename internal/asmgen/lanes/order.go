@@ -44,10 +44,10 @@ func (g *gen) keyer(e elem) func(vec) vec {
 }
 
 // keyLoader returns how many keys fill a vector, and a function that loads them.
-func (g *gen) keyLoader(e elem) (lanes int, load func(operand.Mem) vec) {
+func (g *gen) keyLoader(e elem) (lanes int, load func(operand.Op) vec) {
 	lanes = g.size / e.lane()
 	key := g.keyer(e)
-	return lanes, func(from operand.Mem) vec {
+	return lanes, func(from operand.Op) vec {
 		v := key(g.load(lanes*e.width, from))
 		if e.width < e.lane() {
 			v = g.extend("SX", lanes, e.width, e.lane(), v)
@@ -121,6 +121,43 @@ func (g *gen) columns(e elem) int {
 		g.store(best, at(bests, i, w, 0))
 		g.store(where, at(wheres, i, w, 0))
 	})
+}
+
+// maxima takes floats' maxima as floats, in one instruction that passes over NaN.
+func (g *gen) maxima(e elem) int {
+	w, native := e.lane(), e == f32 || e == f64
+	dst, x, n, rows, i := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Arg("r"), g.Copy(asm.Imm(0))
+	lanes, load := g.keyLoader(e)
+	lowest := g.constant(w, signBit(w))
+	if native {
+		lowest = g.bitwise("VPOR", lowest, g.splat(w, g.Arg("q"))) // -Inf
+	}
+	walk := func(vectors int) {
+		best, row := make([]vec, vectors), g.Address(at(x, i, e.width, 0))
+		for j := range best {
+			best[j] = g.load(g.size, lowest)
+		}
+		g.Repeat(rows, func() {
+			for j, v := range best {
+				if from := (operand.Mem{Base: row, Disp: j * lanes * e.width}); native {
+					g.op("VMAX"+packed(w), v, g.load(g.size, from), v)
+				} else {
+					g.keep("MAX", w, load(from), v)
+				}
+			}
+			g.op("LEAQ", at(row, n, e.width, 0), row)
+		})
+		for j, v := range best {
+			if native {
+				v = load(v)
+			}
+			g.store(v, at(dst, i, w, j*lanes))
+		}
+	}
+	g.strides(i, n, 4*lanes, func() { walk(4) })
+	g.strides(i, n, 2*lanes, func() { walk(2) })
+	g.finish(i, n, lanes, func() { walk(1) })
+	return lanes
 }
 
 // above skips four vectors at a time, then finds the lane.
