@@ -214,6 +214,13 @@ func TestPictures(t *testing.T) {
 	}
 }
 
+func TestPictureLimit(t *testing.T) {
+	huge := typed[uint8]{nd.Must(nd.Scalar[uint8](0).Broadcast(1<<14, 1<<14+1)), widen[uint8]}
+	if err := writePNG(io.Discard, huge); err == nil || !strings.Contains(err.Error(), "268435456 pixels") {
+		t.Errorf("got %v, want the limit", err)
+	}
+}
+
 func TestProgress(t *testing.T) {
 	var screen strings.Builder
 	p := newProgress(io.Discard, 4<<20, &screen)

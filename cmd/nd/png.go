@@ -14,6 +14,9 @@ import (
 	"github.com/ndkernel/ndkernel/ndimage"
 )
 
+// maxPixels is far more than a viewer opens. It keeps a forgotten slice from filling the memory.
+const maxPixels = 1 << 28
+
 // writePNG draws a 2-D array in grey, and an (H, W, 3 or 4) array as RGB or RGBA.
 func writePNG(w io.Writer, a array) error {
 	shape := a.shape()
@@ -22,6 +25,8 @@ func writePNG(w io.Writer, a array) error {
 		return errors.New("a .png cannot show complex numbers")
 	case slices.Contains(shape, 0), len(shape) != 2 && (len(shape) != 3 || shape[2] != 3 && shape[2] != 4):
 		return fmt.Errorf("a .png needs shape (H, W), (H, W, 3) or (H, W, 4), with no length 0, but the result has shape %s", errs.Tuple(shape))
+	case shape[0]*shape[1] > maxPixels:
+		return fmt.Errorf("shape %s is over the limit of %d pixels for a .png; take a part, or steps such as ::8", errs.Tuple(shape), maxPixels)
 	}
 	pixels, err := nd.Zeros[uint8](shape...)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -55,6 +56,20 @@ func TestDroppedMappingsDoNotPileUp(t *testing.T) {
 	}
 	if n := mappings(t, f); n > 15_000 {
 		t.Errorf("%d mappings are left", n)
+	}
+}
+
+func TestDroppedMappingsGiveWayToNewOnes(t *testing.T) {
+	if strconv.IntSize > 32 {
+		t.Skip("needs an address space that is quick to fill")
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	f, l := stored(t, filetest.Counting(1), 0, binary.LittleEndian)
+	l.Shape, l.Size = []int{1 << 28}, 1<<30
+	filetest.OK(t, f.Truncate(l.Size))
+	for range 8 {
+		_, err := arrayio.Map[int32](f, l)
+		filetest.OK(t, err)
 	}
 }
 
