@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -73,12 +74,28 @@ func TestDroppedMappingsGiveWayToNewOnes(t *testing.T) {
 	}
 }
 
+// needFaultAddresses skips a test under qemu-user, which reports a read past the end
+// of a file at address 0. Go takes that for a nil pointer, not for a fault.
+func needFaultAddresses(t *testing.T) {
+	f, _ := stored(t, filetest.Counting(0), 0, binary.LittleEndian)
+	page := nd.Must(syscall.Mmap(int(f.Fd()), 0, 1, syscall.PROT_READ, syscall.MAP_SHARED))
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		_, ok := recover().(interface{ Addr() uintptr })
+		if filetest.OK(t, syscall.Munmap(page)); !ok {
+			t.Skip("this system does not say where a read faulted")
+		}
+	}()
+	t.Log(page[0])
+}
+
 // A shrinker truncates a file when it is first written to.
 type shrinker struct{ f *os.File }
 
 func (s shrinker) Write(b []byte) (int, error) { return len(b), s.f.Truncate(0) }
 
 func TestTruncatedWhileMapped(t *testing.T) {
+	needFaultAddresses(t)
 	f, l := stored(t, filetest.Counting(large...), 0, binary.LittleEndian)
 	a := nd.Must(arrayio.Map[int32](f, l))
 	filetest.Refused(t, arrayio.RowMajor(a).Write(shrinker{f}), nd.ErrFault)
@@ -97,6 +114,7 @@ func TestTruncatedWhileMapped(t *testing.T) {
 // TestTruncatedDuringACall shrinks the file while calls are under way, after
 // they have checked it, so that the fault is met inside a kernel, on any thread.
 func TestTruncatedDuringACall(t *testing.T) {
+	needFaultAddresses(t)
 	defer parallel.Force(4)()
 	f, l := stored(t, filetest.Counting(500, 1000), 0, binary.LittleEndian)
 	a, buf := nd.Must(arrayio.Map[int32](f, l)), make([]int32, 500*1000)
