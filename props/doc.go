@@ -9,7 +9,7 @@
 //
 // The suite is seeded, so a failure repeats. These commands go further:
 //
-//	go test ./props -seed 7 -effort 10          other trials, and ten times as many
-//	go test ./props -run Scale -scale           past 2^32 elements; needs 10 GiB
-//	go test ./props -run '^$' -fuzz FuzzIndex   likewise FuzzParse
+//	go test ./props -seed 7 -effort 10   # other trials, and ten times as many
+//	go test ./props -run Scale -scale    # past 2^32 elements; needs 10 GiB
+//	go test ./props -run '^$' -fuzz FuzzIndex -fuzzminimizetime 10x   # likewise FuzzParse
 package props

@@ -87,6 +87,13 @@ func TestEveryLeafIsCompared(t *testing.T) {
 			try(over(list(70, 90)).arranged(layouts{array: columnMajor}), e, v, nil)
 		}
 	}
+	for _, e := range elements { // without leaves, long rows go to a copy or a fill
+		for _, v := range moves {
+			try(over(list(3, 50)).arranged(layouts{array: padded}), e, v, nil)
+			try(over(list(3, 50), ints(2, -3)), e, v, nil)
+			try(over(list(3, 50), bools(1, 0, 1)), e, v, nil)
+		}
+	}
 	for _, e := range kernelElements[1:] {
 		for _, v := range accumulations {
 			n := r.between(70, 140)

@@ -9,6 +9,7 @@ import (
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/prop"
 
+	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -91,5 +92,26 @@ func TestRecordedIndexesThroughTheLibrary(t *testing.T) {
 		k.must(trial{element: elementNamed("int64"), shape: read.Shape, index: read.Index, verb: get})
 		v := oneOf(r, verbs...)
 		k.must(r.vary(trial{element: r.elementFor(v), shape: read.Shape, index: read.Index, verb: v}))
+	}
+}
+
+// Elements of no size have no bytes to compare, and all their strides are 0. Shapes and errors must still be right.
+func TestElementsOfNoSize(t *testing.T) {
+	k, r := newChecker(t), newDice(seedFor(t))
+	for range rounds(3000) {
+		c := r.trialOf(oneOf(r, forms...), get)
+		s := k.stage(c)
+		k.restore(s.before)
+		a := nd.Must(nd.Zeros[struct{}](c.shape...))
+		got, err := a.Get(s.call.index...)
+		for _, err := range []error{err, a.Fill(struct{}{}, s.call.index...)} {
+			if (err == nil) != s.valid {
+				t.Fatalf("%v: error <%v>, but the reference says valid is %t", c, err, s.valid)
+			}
+		}
+		if s.valid {
+			wantShape(t, got, s.selection.Shape...)
+			succeed(t, a.Set(got, s.call.index...))
+		}
 	}
 }

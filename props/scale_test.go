@@ -111,12 +111,13 @@ func TestScalePast32Bits(t *testing.T) {
 func TestScaleIsLinear(t *testing.T) {
 	skipUnlessScale(t)
 	const rows = 1 << 19 // 2^22 elements, the most that a benchmark uses
-	small, large := newWorkload(rows), newWorkload(10*rows)
+	// The first may fit in the cache, so only the other two compare fairly.
+	sizes := []*workload{newWorkload(rows), newWorkload(10 * rows), newWorkload(20 * rows)}
 	for name, indexing := range indexings {
 		report := name
 		for _, v := range []verb{getInto, set, fill} {
-			var best [2]time.Duration
-			for i, w := range []*workload{small, large} {
+			var best [3]time.Duration
+			for i, w := range sizes {
 				w.verb, best[i] = v, time.Hour
 				for range 3 {
 					start := time.Now()
@@ -127,7 +128,7 @@ func TestScaleIsLinear(t *testing.T) {
 					t.Errorf("%s, %s on %d elements allocates %d bytes", name, v, w.a.Size(), bytes)
 				}
 			}
-			report += fmt.Sprintf("; %s %.1f×", v, float64(best[1])/float64(best[0]))
+			report += fmt.Sprintf("; %s %.1f× at 10×, then %.1f× at twice that", v, float64(best[1])/float64(best[0]), float64(best[2])/float64(best[1]))
 		}
 		t.Log(report)
 	}
