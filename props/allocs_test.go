@@ -2,7 +2,6 @@ package props
 
 import (
 	"fmt"
-	"math"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -13,17 +12,24 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-// allocated returns the least that f allocates in a number of calls, which leaves
-// out warming up and the runtime's own allocations. Unlike testing.AllocsPerRun
-// it leaves GOMAXPROCS alone, so workers take part.
-func allocated(runs int, f func()) (objects, bytes int) {
-	objects, bytes = math.MaxInt, math.MaxInt
+// allocated returns what one call of f allocates. Unlike testing.AllocsPerRun it
+// leaves GOMAXPROCS alone, so workers take part.
+func allocated(f func()) (objects, bytes int) {
 	var before, after runtime.MemStats
-	for ; runs > 0 && objects > 0; runs-- {
-		runtime.ReadMemStats(&before)
-		f()
-		runtime.ReadMemStats(&after)
-		objects, bytes = min(objects, int(after.Mallocs-before.Mallocs)), min(bytes, int(after.TotalAlloc-before.TotalAlloc))
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int(after.Mallocs - before.Mallocs), int(after.TotalAlloc - before.TotalAlloc)
+}
+
+// settled calls f until it allocates no more than goal objects, or long enough
+// to be sure that it will not. Starting a worker allocates until the runtime has
+// a stock of dead goroutines on every core.
+func settled(goal int, f func()) (objects, bytes int) {
+	for range 300 {
+		if objects, bytes = allocated(f); objects <= goal {
+			break
+		}
 	}
 	return objects, bytes
 }
@@ -61,7 +67,7 @@ func TestViewsAllocateNothing(t *testing.T) {
 		"Broadcast": func() error { return errorOf(a.Broadcast(2, 8, 8, 8)) },
 		"Squeeze":   func() error { return errorOf(nd.Must(a.Unsqueeze(0, 2)).Squeeze(2)) },
 	} {
-		if objects, _ := allocated(50, func() { succeed(t, view()) }); objects != 0 {
+		if objects, _ := settled(0, func() { succeed(t, view()) }); objects != 0 {
 			t.Errorf("%s: %d allocations", name, objects)
 		}
 	}
@@ -145,9 +151,13 @@ func TestVerbsAllocateOnlyAResult(t *testing.T) {
 			w := newWorkload(c.rows)
 			for name, indexing := range indexings {
 				for _, w.verb = range []verb{getInto, set, fill, add, get} {
-					objects, bytes := allocated(8, func() { indexing(w) })
+					goal := 0
+					if w.verb == get {
+						goal = 1
+					}
+					objects, bytes := settled(goal, func() { indexing(w) })
 					// An allocation is rounded up to a size class or a page.
-					if w.verb != get && objects > 0 || objects > 1 || bytes > 4*w.size+w.size/2+8<<10 {
+					if objects > goal || bytes > 4*w.size+w.size/2+8<<10 {
 						t.Errorf("%s, %s: %d allocations of %d bytes in all, for a result of %d bytes", name, w.verb, objects, bytes, 4*w.size)
 					}
 				}
@@ -160,7 +170,7 @@ func TestSeparateRangesOfOneBufferNeedNoTemporary(t *testing.T) {
 	skipIfInstrumented(t)
 	data := make([]int, 300)
 	a, value, positions := nd.Vector(data[:100]), nd.Vector(data[100:200]), nd.Vector(data[200:])
-	if objects, _ := allocated(20, func() {
+	if objects, _ := settled(0, func() {
 		succeed(t, a.Set(value, nd.Indices(positions)))
 		succeed(t, errorOf(a.GetInto(data[100:], nd.Indices(positions))))
 		succeed(t, a.Set(value, nd.All().Step(-1)))

@@ -45,7 +45,7 @@ func TestInputPastALimitIsRefusedAtOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			defer nd.SetMaxBytes(nd.SetMaxBytes(intSize << 20))
 			wantError(t, c.call(), c.kind)
-			if _, bytes := allocated(2, func() { _ = c.call() }); bytes > 1<<20 { // at most a copy of the text
+			if _, bytes := allocated(func() { _ = c.call() }); bytes > 1<<20 { // at most a copy of the text
 				t.Errorf("refusing took %d bytes", bytes)
 			}
 		})

@@ -124,7 +124,7 @@ func TestScaleIsLinear(t *testing.T) {
 					indexing(w)
 					best[i] = min(best[i], time.Since(start))
 				}
-				if _, bytes := allocated(2, func() { indexing(w) }); bytes > 64<<10 {
+				if _, bytes := allocated(func() { indexing(w) }); bytes > 64<<10 {
 					t.Errorf("%s, %s on %d elements allocates %d bytes", name, v, w.a.Size(), bytes)
 				}
 			}
