@@ -20,6 +20,7 @@ const poison = 0xa5
 
 // poisonHeap leaves freed blocks of n bytes of poison for the next allocations of that size.
 func poisonHeap(n int) {
+	runtime.GC() // so that the last result is poisoned too, since its block is the likeliest to be reused
 	blocks := make([][]byte, (2<<20)/n) // enough to fill the gaps in spans that are partly in use
 	for i := range blocks {
 		blocks[i] = bytes.Repeat([]byte{poison}, n)
