@@ -109,6 +109,11 @@ func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Poi
 	switch {
 	case to <= lanes.Uint:
 		convert[UI, T](dst, x, n)
+	case unsafe.Sizeof(0) == 4 && unsafe.Sizeof(T(0)) == 8 && unsafe.Sizeof(UI(0)) == 4:
+		// On 32-bit platforms Go's runtime rounds some ties the wrong way.
+		for i, v := range slice[T](x, n) {
+			slice[float32](dst, n)[i] = float32(oddFloat64(v))
+		}
 	case unsafe.Sizeof(UI(0)) >= 4:
 		convert[UF, T](dst, x, n)
 	case unsafe.Sizeof(UI(0)) == 2:
@@ -172,12 +177,8 @@ func toHalves[T number](dst, x unsafe.Pointer, n int, class lanes.Class) {
 	for i, v := range slice[T](x, n) {
 		f := float32(v)
 		// Only float32 and short integers are sure to be exact so far.
-		if isInteger := T(1)/2 == 0; unsafe.Sizeof(v) == 8 || unsafe.Sizeof(v) == 4 && isInteger {
-			wide := float64(v)
-			if isInteger && math.Abs(wide) >= 1<<53 {
-				wide = float64(T(roundToOdd(uint64(v), 11)))
-			}
-			f = float32(math.Float64frombits(roundToOdd(math.Float64bits(wide), 40)))
+		if unsafe.Sizeof(v) == 8 || unsafe.Sizeof(v) == 4 && isInteger[T]() {
+			f = float32(math.Float64frombits(roundToOdd(math.Float64bits(oddFloat64(v)), 40)))
 		}
 		if class == lanes.BFloat {
 			d[i] = half.NewBFloat16(f).Bits()
@@ -185,6 +186,17 @@ func toHalves[T number](dst, x unsafe.Pointer, n int, class lanes.Class) {
 			d[i] = half.NewFloat16(f).Bits()
 		}
 	}
+}
+
+func isInteger[T number]() bool { return T(1)/2 == 0 }
+
+// oddFloat64 returns v exactly, or rounded to odd if it has too many bits.
+func oddFloat64[T number](v T) float64 {
+	wide := float64(v)
+	if isInteger[T]() && math.Abs(wide) >= 1<<53 {
+		return float64(T(roundToOdd(uint64(v), 11)))
+	}
+	return wide
 }
 
 // roundToOdd clears the low bits of v, and sets the next bit if any was set.
