@@ -20,17 +20,19 @@ const poison = 0xa5
 
 // poisonHeap leaves freed blocks of n bytes of poison for the next allocations of that size.
 func poisonHeap(n int) {
-	runtime.GC() // so that the last result is poisoned too, since its block is the likeliest to be reused
+	runtime.GC()                        // so that the last result is poisoned too, since its block is the likeliest to be reused
 	blocks := make([][]byte, (2<<20)/n) // enough to fill the gaps in spans that are partly in use
 	for i := range blocks {
 		blocks[i] = bytes.Repeat([]byte{poison}, n)
 	}
-	runtime.KeepAlive(blocks)
+	for i := 0; i < len(blocks); i += 2 { // the others keep the spans from going to another size
+		blocks[i] = nil
+	}
 	runtime.GC()
+	runtime.KeepAlive(blocks)
 }
 
 func TestUnzeroedMemoryNeverReachesACaller(t *testing.T) {
-	exposed := 0
 	for _, n := range []int{601, 4099, 70_001} {
 		a := nd.Must(nd.Zeros[uint8](2, n))
 		row, zeros := nd.Must(a.Get(nd.Point(1))), nd.Vector(make([]int32, n))
@@ -58,13 +60,14 @@ func TestUnzeroedMemoryNeverReachesACaller(t *testing.T) {
 				t.Errorf("%s of %d zeros holds %d other bytes", name, n, len(data)-count(data, 0))
 			}
 		}
+		exposed := 0
 		for range 5 {
 			poisonHeap(n)
 			exposed += count(unsafe.Slice((*byte)(alloc.Unzeroed(n)), n), poison)
 		}
-	}
-	if exposed == 0 {
-		t.Error("unzeroed memory never held the poison, so this test proves nothing")
+		if exposed == 0 {
+			t.Errorf("unzeroed blocks of %d bytes never held the poison, so this test proves nothing", n)
+		}
 	}
 }
 
