@@ -10,9 +10,10 @@ import (
 
 const (
 	// A worker looks for a job spinLoads times between offers of its core to
-	// other goroutines, and exits after spinRounds of that: about 100 µs.
+	// other goroutines, and exits after spinRounds of that: about 40 µs. Any
+	// longer, and it gets in the garbage collector's way.
 	spinLoads  = 4096
-	spinRounds = 80
+	spinRounds = 32
 
 	// The bits of job.state: workers inside the job, whether more may enter, and the job's number.
 	inside   = 1<<8 - 1
