@@ -353,29 +353,30 @@ func sliceWrite6Any[T any](k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer
 func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -384,13 +385,13 @@ func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -401,23 +402,23 @@ func gatherRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*T)(pb), n), unsafe.Slice((*T)(pa), n))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -492,29 +493,30 @@ func gatherRead6Any[T any, I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b,
 func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -523,13 +525,13 @@ func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -540,33 +542,33 @@ func gatherWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			*(*T)(unsafe.Add(pa, oa)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*T)(pa), n), unsafe.Slice((*T)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(T))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			nest.Fill(unsafe.Slice((*T)(pa), n), *(*T)(pb))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -643,88 +645,86 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(T))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-8 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -745,17 +745,13 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -763,24 +759,18 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -788,77 +778,77 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(T))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 			}
 		}
 	default:
@@ -867,40 +857,30 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -960,86 +940,64 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	switch {
 	case sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1060,17 +1018,13 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 		}
@@ -1078,24 +1032,18 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 		}
@@ -1103,77 +1051,57 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 		}
 	case sa == 0 && step == int(unsafe.Sizeof(*new(T))) && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1182,40 +1110,30 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx

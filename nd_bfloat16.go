@@ -373,29 +373,30 @@ func sliceWrite6BFloat16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) 
 func gatherRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -404,13 +405,13 @@ func gatherRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -421,23 +422,23 @@ func gatherRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*half.BFloat16)(pb), n), unsafe.Slice((*half.BFloat16)(pa), n))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -516,29 +517,30 @@ func gatherRead6BFloat16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 func gatherWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -547,13 +549,13 @@ func gatherWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -564,33 +566,33 @@ func gatherWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*half.BFloat16)(pa), n), unsafe.Slice((*half.BFloat16)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			nest.Fill(unsafe.Slice((*half.BFloat16)(pa), n), *(*half.BFloat16)(pb))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -671,88 +673,86 @@ func pickRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-8 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -777,17 +777,13 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -795,24 +791,18 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -820,77 +810,77 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
 			}
 		}
 	default:
@@ -899,40 +889,30 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -992,86 +972,64 @@ func pickWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	switch {
 	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1096,17 +1054,13 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		}
@@ -1114,24 +1068,18 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		}
@@ -1139,77 +1087,57 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		}
 	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1218,40 +1146,30 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1649,14 +1567,15 @@ func sliceAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherAdd1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -1689,36 +1608,16 @@ func pickAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+	for i := range l[0].N {
+		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+		oa, ob, ox := 0, 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
-		}
-	default:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
+			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
@@ -1791,14 +1690,15 @@ func sliceMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMul1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -1836,10 +1736,8 @@ func pickMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1915,14 +1813,15 @@ func sliceMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMin1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -1960,10 +1859,8 @@ func pickMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -2039,14 +1936,15 @@ func sliceMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMax1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -2084,10 +1982,8 @@ func pickMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -2165,14 +2061,15 @@ func sliceDivide2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 func gatherDivide1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -2212,10 +2109,8 @@ func pickDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))

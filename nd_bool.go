@@ -358,29 +358,30 @@ func sliceWrite6Bool(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -389,13 +390,13 @@ func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -406,23 +407,23 @@ func gatherRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*bool)(pb), n), unsafe.Slice((*bool)(pa), n))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -501,29 +502,30 @@ func gatherRead6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x uns
 func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -532,13 +534,13 @@ func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -549,33 +551,33 @@ func gatherWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*bool)(pa), n), unsafe.Slice((*bool)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			nest.Fill(unsafe.Slice((*bool)(pa), n), *(*bool)(pb))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -656,88 +658,86 @@ func pickRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(bool))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-8 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -762,17 +762,13 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -780,24 +776,18 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -805,77 +795,77 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(bool))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 			}
 		}
 	default:
@@ -884,40 +874,30 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -977,86 +957,64 @@ func pickWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	switch {
 	case sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1081,17 +1039,13 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 		}
@@ -1099,24 +1053,18 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 		}
@@ -1124,77 +1072,57 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 		}
 	case sa == 0 && step == int(unsafe.Sizeof(*new(bool))) && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1203,40 +1131,30 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx

@@ -372,29 +372,30 @@ func sliceWrite6Complex128(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer
 func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -403,13 +404,13 @@ func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -420,23 +421,23 @@ func gatherRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b,
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*complex128)(pb), n), unsafe.Slice((*complex128)(pa), n))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -515,29 +516,30 @@ func gatherRead6Complex128[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b,
 func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -546,13 +548,13 @@ func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -563,33 +565,33 @@ func gatherWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b
 			*(*complex128)(unsafe.Add(pa, oa)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*complex128)(pa), n), unsafe.Slice((*complex128)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex128))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			nest.Fill(unsafe.Slice((*complex128)(pa), n), *(*complex128)(pb))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -670,88 +672,86 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-8 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -776,17 +776,13 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -794,24 +790,18 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -819,77 +809,77 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
 			}
 		}
 	default:
@@ -898,40 +888,30 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -991,86 +971,64 @@ func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	switch {
 	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1095,17 +1053,13 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
@@ -1113,24 +1067,18 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
@@ -1138,77 +1086,57 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
 	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1217,40 +1145,30 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1648,14 +1566,15 @@ func sliceAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 func gatherAdd1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -1688,36 +1607,16 @@ func pickAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
-				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))))+real((*(*complex128)(unsafe.Add(pb, ob))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))))+imag((*(*complex128)(unsafe.Add(pb, ob))))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+	for i := range l[0].N {
+		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+		oa, ob, ox := 0, 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
-		}
-	default:
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			oa, ob, ox := 0, 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
-				}
-				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+real((*(*complex128)(unsafe.Add(pb, ob))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+imag((*(*complex128)(unsafe.Add(pb, ob))))))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
+			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+real((*(*complex128)(unsafe.Add(pb, ob))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+imag((*(*complex128)(unsafe.Add(pb, ob))))))
+			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
@@ -1791,14 +1690,15 @@ func sliceMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 func gatherMul1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -1837,10 +1737,8 @@ func pickMul2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			re, im := arith.Product(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex128)(unsafe.Add(pb, ob)))), imag((*(*complex128)(unsafe.Add(pb, ob)))))
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle64(re), arith.Settle64(im))
@@ -1921,14 +1819,15 @@ func sliceMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 func gatherMin1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -1968,10 +1867,8 @@ func pickMin2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			if arith.Displaces(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex128)(unsafe.Add(pb, ob)))), imag((*(*complex128)(unsafe.Add(pb, ob)))), false) {
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex128)(unsafe.Add(pb, ob)))
@@ -2055,14 +1952,15 @@ func sliceMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 func gatherMax1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -2102,10 +2000,8 @@ func pickMax2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			if arith.Displaces(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex128)(unsafe.Add(pb, ob)))), imag((*(*complex128)(unsafe.Add(pb, ob)))), true) {
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex128)(unsafe.Add(pb, ob)))
@@ -2189,14 +2085,15 @@ func sliceDivide2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointe
 func gatherDivide1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -2236,10 +2133,8 @@ func pickDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b,
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
 				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))/float64(count)), arith.Settle64(imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))/float64(count)))

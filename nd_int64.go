@@ -372,29 +372,30 @@ func sliceWrite6Int64(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherRead1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -403,13 +404,13 @@ func gatherRead1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa))
 			oa, ob = oa+sa, ob+sb
@@ -420,23 +421,23 @@ func gatherRead1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa))
 		}
 	case sa == int(unsafe.Sizeof(*new(int64))) && sb == int(unsafe.Sizeof(*new(int64))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*int64)(pb), n), unsafe.Slice((*int64)(pa), n))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -515,29 +516,30 @@ func gatherRead6Int64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 func gatherWrite1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 2:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pb, ob))
 		}
 	case n == 3:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -546,13 +548,13 @@ func gatherWrite1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pb, ob))
 		}
 	case n == 4:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
@@ -563,33 +565,33 @@ func gatherWrite1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			*(*int64)(unsafe.Add(pa, oa)) = *(*int64)(unsafe.Add(pb, ob))
 		}
 	case sa == int(unsafe.Sizeof(*new(int64))) && sb == int(unsafe.Sizeof(*new(int64))):
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			copy(unsafe.Slice((*int64)(pa), n), unsafe.Slice((*int64)(pb), n))
 		}
 	case sa == int(unsafe.Sizeof(*new(int64))) && sb == 0 && n >= 48:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			nest.Fill(unsafe.Slice((*int64)(pa), n), *(*int64)(pb))
 		}
 	default:
-		for i := range l[0].N {
-			if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
@@ -670,88 +672,86 @@ func pickRead1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(int64))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-8 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -776,17 +776,13 @@ func pickRead2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -794,24 +790,18 @@ func pickRead2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 		}
@@ -819,77 +809,77 @@ func pickRead2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(int64))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*int64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64)))))
 			}
 		}
 	default:
@@ -898,40 +888,30 @@ func pickRead2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pb, ob)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -991,86 +971,64 @@ func pickWrite1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	switch {
 	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		ob, ox := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
 			}
-			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+			e++
 		}
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
 			}
-			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-			ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+			*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1095,17 +1053,13 @@ func pickWrite2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 		}
@@ -1113,24 +1067,18 @@ func pickWrite2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 		}
@@ -1138,77 +1086,57 @@ func pickWrite2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 		}
 	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, ob))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1217,40 +1145,30 @@ func pickWrite2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1658,14 +1576,15 @@ func sliceAdd2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherAdd1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
@@ -1712,46 +1631,34 @@ func pickAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			ob, ox := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
 			}
-			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
 				}
-				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, ob)))
-				ob, ox = ob+sb, ox+int(unsafe.Sizeof(*new(I)))
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) + (*(*int64)(unsafe.Add(pb, e*sb)))
 			}
 		}
 	default:
@@ -1760,10 +1667,8 @@ func pickAdd2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 			oa, ob, ox := 0, 0, 0
 			left := n
 			for ; left > 0; left-- {
-				if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-					if j += size; j >= size {
-						goto fail
-					}
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
 				}
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int64)(unsafe.Add(pb, ob)))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
@@ -1860,14 +1765,15 @@ func sliceMul2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMul1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
@@ -1910,18 +1816,52 @@ func pickMul2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
+	switch {
+	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) * (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) * (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) * (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) * (*(*int64)(unsafe.Add(pb, e*sb)))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = *(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) * (*(*int64)(unsafe.Add(pb, e*sb)))
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int64)(unsafe.Add(pb, ob)))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = *(*int64)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int64)(unsafe.Add(pb, ob)))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
 		}
 	}
 	return
@@ -2014,14 +1954,15 @@ func sliceMin2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMin1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
@@ -2064,18 +2005,52 @@ func pickMin2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
+	switch {
+	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = min(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = min(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = min(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = min(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = min(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), (*(*int64)(unsafe.Add(pb, ob))))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), (*(*int64)(unsafe.Add(pb, ob))))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
 		}
 	}
 	return
@@ -2168,14 +2143,15 @@ func sliceMax2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherMax1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left >= 4; left -= 4 {
@@ -2218,18 +2194,52 @@ func pickMax2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
+	switch {
+	case sa == 0 && step == int(unsafe.Sizeof(*new(int64))) && sx == int(unsafe.Sizeof(*new(I))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = max(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = max(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = max(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = max(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
+				*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))) = max(*(*int64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int64))))), (*(*int64)(unsafe.Add(pb, e*sb))))
 			}
-			*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), (*(*int64)(unsafe.Add(pb, ob))))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), (*(*int64)(unsafe.Add(pb, ob))))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
+			}
 		}
 	}
 	return
@@ -2314,14 +2324,15 @@ func sliceDivide2Int64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func gatherDivide1Int64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
+	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	for i := range l[0].N {
-		if j = uint64(*(*I)(unsafe.Add(x, i*l[0].X))); j >= size {
-			if j += size; j >= size {
-				goto fail
-			}
+	ia, ib, ix := 0, 0, 0
+	for range m.N {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+			goto fail
 		}
-		pa, pb := unsafe.Add(a, i*l[0].A+int(j)*step), unsafe.Add(b, i*l[0].B)
+		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 		oa, ob := 0, 0
 		left := n
 		for ; left > 0; left-- {
@@ -2361,10 +2372,8 @@ func pickDivide2Int64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 		oa, ob, ox := 0, 0, 0
 		left := n
 		for ; left > 0; left-- {
-			if j = uint64(*(*I)(unsafe.Add(px, ox))); j >= size {
-				if j += size; j >= size {
-					goto fail
-				}
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
 			}
 			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
 				*(*int64)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*int64)(unsafe.Add(pa, oa+int(j)*step)), count)

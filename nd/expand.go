@@ -25,8 +25,34 @@ func hideItems(idx []Index) []index.Item {
 }
 
 // run carries out a call with the items that idx expands to.
-func run(call *engine.Call, idx []Index) error {
-	c, items := view.Hide(call), hideItems(idx)
+func run(call *engine.Call, idx []Index) error { return runItems(call, constant(hideItems(idx))) }
+
+// constant returns the items of a lone string that has no arguments, which need no copying, and otherwise items.
+func constant(items []index.Item) []index.Item {
+	if len(items) != 1 || items[0].Kind != index.Text || items[0].Flags != 0 {
+		return items
+	}
+	return (*text)(items[0].Ref).constant(items)
+}
+
+func (t *text) constant(otherwise []index.Item) []index.Item {
+	if len(t.args) == 0 {
+		if expr, err := t.parse(); err == nil && expr.Holes == 0 {
+			return expr.Items
+		}
+	}
+	return otherwise
+}
+
+func (t *text) parse() (*syntax.Expr, error) {
+	if t.parsed != nil {
+		return t.parsed, nil
+	}
+	return syntax.Cached(t.source)
+}
+
+func runItems(call *engine.Call, items []index.Item) error {
+	c := view.Hide(call)
 	for i := range items {
 		if kind := items[i].Kind; kind == index.Text || kind >= index.On || i == index.MaxItems {
 			return runExpanded(c, items)
@@ -96,16 +122,15 @@ func (e *expander) add(items []index.Item) (err error) {
 	return err
 }
 
-func (e *expander) addText(t *text) (err error) {
+func (e *expander) addText(t *text) error {
 	if e.strings++; e.strings > 2*index.MaxItems {
 		return errTooMany
 	}
-	expr, args := t.parsed, t.args
-	if expr == nil {
-		if expr, err = syntax.Cached(t.source); err != nil {
-			return err
-		}
+	expr, err := t.parse()
+	if err != nil {
+		return err
 	}
+	args := t.args
 	if len(args) != expr.Holes {
 		return errs.New(ErrSyntax, "the expression has %d {} but got %d arguments", expr.Holes, len(args))
 	}

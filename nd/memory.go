@@ -17,15 +17,15 @@ func widthOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 
 // over returns a vector header for data.
 func over[T any](data []T) (a Array[T]) {
-	a.wrap(data)
+	a.v.Data = addressOf(data)
+	a.v.Width, a.v.Type = uint32(widthOf[T]()), dtype.Of[T]()
+	a.v.SetRank(1)[0] = view.Dim{N: len(data), Stride: widthOf[T]()}
 	return a
 }
 
-// wrap makes the zero Array a a vector over data.
-func (a *Array[T]) wrap(data []T) {
-	a.v.Data = view.Escape(unsafe.Pointer(unsafe.SliceData(data)))
-	a.v.Width, a.v.Type = uint32(widthOf[T]()), dtype.Of[T]()
-	a.v.SetRank(1)[0] = view.Dim{N: len(data), Stride: widthOf[T]()}
+// addressOf returns where data starts, and keeps it on the heap.
+func addressOf[T any](data []T) unsafe.Pointer {
+	return view.Escape(unsafe.Pointer(unsafe.SliceData(data)))
 }
 
 var (

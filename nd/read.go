@@ -1,14 +1,30 @@
 package nd
 
-import "github.com/ndkernel/ndkernel/internal/engine"
+import (
+	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
 
 // Get returns the elements that idx selects (a[idx]). The result is a view if
 // no item is an array, and otherwise a new row-major array.
 func (a Array[T]) Get(idx ...Index) (r Array[T], err error) {
-	if err = run(&engine.Call{Verb: engine.Get, Elem: element[T]{}, Array: &a.v, Other: &r.v}, idx); err != nil {
+	if err = get(element[T]{}, view.Hide(&r.v), view.Hide(&a.v), hideItems(idx)); err != nil {
 		r = Array[T]{}
 	}
 	return r, err
+}
+
+// get tries the small-call paths, and then the general one.
+func get(e engine.Element, r, a *view.View, items []index.Item) error {
+	if items = constant(items); index.QuickView(r, a, items) {
+		return nil
+	}
+	*r = view.View{}
+	if len(items) == 1 && engine.QuickRows(e, r, a, &items[0], -1) {
+		return nil
+	}
+	return runItems(&engine.Call{Verb: engine.Get, Elem: e, Array: a, Other: r}, items)
 }
 
 // GetInto copies the elements that idx selects, in row-major order, to the
@@ -17,11 +33,18 @@ func (a Array[T]) Get(idx ...Index) (r Array[T], err error) {
 // past the result. If len(buf) is too small it returns [ErrShortBuffer] with the
 // size needed. After an [ErrIndex] the front of buf may have been overwritten.
 func (a Array[T]) GetInto(buf []T, idx ...Index) (r Array[T], err error) {
-	r.wrap(buf)
-	if err = run(&engine.Call{Verb: engine.Into, Elem: element[T]{}, Array: &a.v, Other: &r.v}, idx); err != nil {
+	r.v.Data = addressOf(buf)
+	if err = getInto(element[T]{}, view.Hide(&r.v), view.Hide(&a.v), hideItems(idx), len(buf)); err != nil {
 		r = Array[T]{}
 	}
 	return r, err
+}
+
+func getInto(e engine.Element, r, a *view.View, items []index.Item, room int) error {
+	if items = constant(items); len(items) == 1 && engine.QuickRows(e, r, a, &items[0], room) {
+		return nil
+	}
+	return runItems(&engine.Call{Verb: engine.Into, Elem: e, Array: a, Other: r, Room: room}, items)
 }
 
 // Clone returns a new row-major array with a's elements (a.copy()). It panics

@@ -6,36 +6,34 @@ import (
 	"github.com/ndkernel/ndkernel/internal/nest"
 )
 
-// axis declares the length and stride of the indexed axis.
-var axis = let([]string{"size", "step"}, Uint64().Call(field("Size")), field("Step"))
-
-// position sets j to the index entry at address p, counted from the end if it
-// is negative. As an unsigned number, one comparison catches both ends.
+// position sets j to the index entry at address p, and leaves if it is out of range.
 func position(p Code) Code {
-	outside := Id("j").Op(">=").Id("size")
-	return If(Id("j").Op("=").Uint64().Call(load(Id("I"), p)), outside).Block(
-		If(Id("j").Op("+=").Id("size"), outside).Block(Goto().Id("fail")))
+	entry := Qual(nestPkg, "Wrap").Call(Int64().Call(load(Id("I"), p)), Id("size"))
+	return If(Id("j").Op("=").Add(entry), Id("j").Op(">=").Id("size")).Block(Goto().Id("fail"))
 }
 
 // checked wraps a body that calls position.
 func checked(body ...Code) []Code {
+	axis := let([]string{"size", "step"}, Uint64().Call(field("Size")), field("Step"))
 	return append(append([]Code{axis, Var().Id("j").Uint64()}, body...),
 		Return(), Id("fail").Op(":"), field("Failed").Op("=").True())
 }
 
+// chosen is the offset of position j on an axis with the given stride.
 func chosen(step Code) *Statement { return times(Int().Call(Id("j")), step) }
 
 // gather emits the body of the rank-1 gather kernel: one row for each index entry.
 func (k kernel) gather() []Code {
 	each := func(row ...Code) Code {
-		return For(Id("i").Op(":=").Range().Add(loop(0, "N"))).Block(append([]Code{
-			position(at("x", times(Id("i"), loop(0, "X")))),
-			let([]string{"pa", "pb"},
-				at("a", times(Id("i"), loop(0, "A")).Op("+").Add(chosen(Id("step")))),
-				at("b", times(Id("i"), loop(0, "B")))),
-		}, row...)...)
+		cursors := []cursor{{"ia", Id("m").Dot("A")}, {"ib", Id("m").Dot("B")}, {"ix", Id("m").Dot("X")}}
+		first := []Code{
+			position(at("x", Id("ix"))),
+			let([]string{"pa", "pb"}, at("a", Id("ia").Op("+").Add(chosen(Id("step")))), at("b", Id("ib"))),
+			advance(cursors),
+		}
+		return lines([]Code{start(cursors), For(Range().Id("m").Dot("N")).Block(append(first, row...)...)})
 	}
-	return checked(rowOfNest, k.rows(each))
+	return checked(Id("m").Op(":=").Id("l").Index(Lit(0)), rowOfNest, k.rows(each))
 }
 
 var rowOfNest = let([]string{"n", "sa", "sb"}, field("Row").Dot("N"), field("Row").Dot("A"), field("Row").Dot("B"))
@@ -50,28 +48,47 @@ func (k kernel) pick(rank int) []Code {
 		first := let(names, at("a", times(Id("i"), loop(0, "A"))), at("b", times(Id("i"), loop(0, "B"))), at("x", times(Id("i"), loop(0, "X"))))
 		return For(Id("i").Op(":=").Range().Add(loop(0, "N"))).Block(append([]Code{first}, row...)...)
 	}
-	check, b := position(at("px", Id("ox"))), at("pb", Id("ob"))
-	strided := []cursor{{"oa", Id("sa")}, {"ob", Id("sb")}, {"ox", Id("sx")}}
-	stridedMove := k.move(at("pa", Id("oa").Op("+").Add(chosen(Id("step")))), b)
+	cursors := []cursor{{"oa", Id("sa")}, {"ob", Id("sb")}, {"ox", Id("sx")}}
+	step := []Code{position(at("px", Id("ox"))), k.move(at("pa", Id("oa").Op("+").Add(chosen(Id("step")))), at("pb", Id("ob")))}
 
 	var cases []Code
-	if rank == 2 && k.op <= nest.Write {
-		cases = shortCases(each, strided, check, stridedMove)
-	}
-	if k.op <= nest.Add {
-		// A dense index into a dense axis needs no multiplication, and fewer registers.
-		dense := []cursor{{"ob", Id("sb")}, {"ox", sizeOf(Id("I"))}}
-		isDense := Id("sa").Op("==").Lit(0).Op("&&").Id("step").Op("==").Add(k.width()).Op("&&").Id("sx").Op("==").Add(dense[1].stride)
-		cases = append(cases, Case(isDense).Block(each(unrolled(k.unroll(), dense, check, k.move(at("pa", chosen(k.width())), b))...)))
-	}
 	several := 1
 	if k.op <= nest.Write {
 		several = unroll
+		if rank == 2 {
+			cases = shortCases(each, cursors, step...)
+		}
 	}
-	general := each(unrolled(several, strided, check, stridedMove)...)
+	if k.unroll() > 1 {
+		cases = append(cases, k.densePick(each))
+	}
+	body := each(unrolled(several, cursors, step...)...)
 	if len(cases) > 0 {
-		general = Switch().Block(append(cases, Default().Block(general))...)
+		body = Switch().Block(append(cases, Default().Block(body))...)
 	}
 	last := rank - 1
-	return checked(let([]string{"n", "sa", "sb", "sx"}, loop(last, "N"), loop(last, "A"), loop(last, "B"), loop(last, "X")), general)
+	return checked(let([]string{"n", "sa", "sb", "sx"}, loop(last, "N"), loop(last, "A"), loop(last, "B"), loop(last, "X")), body)
+}
+
+// densePick emits the case of a dense index into a dense axis, whose strides are
+// constants. Its unrolled loop does not wrap: it leaves the rest of the row,
+// from the first negative entry on, to the loop after it.
+func (k kernel) densePick(each func(...Code) Code) Code {
+	entry, sb, i := sizeOf(Id("I")), Code(Id("sb")), Id("e")
+	dense := Id("sa").Op("==").Lit(0).Op("&&").Id("step").Op("==").Add(k.width()).Op("&&").Id("sx").Op("==").Add(entry)
+	several := k.unroll()
+	if k.op == nest.Read { // a value may be broadcast, but a result is dense
+		dense, sb, several = dense.Op("&&").Id("sb").Op("==").Add(k.width()), k.width(), 2*several
+	}
+	move := k.move(at("pa", chosen(k.width())), at("pb", times(i, sb)))
+	var turn []Code
+	for range several {
+		turn = append(turn,
+			If(Id("j").Op("=").Uint64().Call(load(Id("I"), at("px", times(i, entry)))), Id("j").Op(">=").Id("size")).Block(Break()),
+			move, Add(i).Op("++"))
+	}
+	return Case(dense).Block(each(
+		Add(i).Op(":=").Lit(0),
+		For(Add(i).Op("<=").Id("n").Op("-").Lit(several)).Block(turn...),
+		For(Empty(), Add(i).Op("<").Id("n"), Add(i).Op("++")).Block(position(at("px", times(i, entry))), move)))
 }

@@ -37,6 +37,10 @@ func SetLimit(bytes int) int { return int(chosen.Swap(int64(max(bytes, 0)))) }
 
 // Allows reports whether n elements of width bytes are within the limit.
 func Allows(n, width int) bool {
+	return n|width < 1<<10 && chosen.Load() == 0 || withinLimit(n, width)
+}
+
+func withinLimit(n, width int) bool {
 	bytes, ok := view.Mul(n, max(width, 1))
 	return ok && (bytes <= trusted && chosen.Load() == 0 || bytes <= limit())
 }

@@ -22,7 +22,7 @@ type Verb uint8
 const (
 	Resolve Verb = iota // Other receives the shape; Array needs no data
 	Get                 // Other receives a view, or a new array
-	Into                // Other is a buffer, and receives the array at its front
+	Into                // Other points to a buffer of Room elements, and receives the array at its front
 	Clone               // Other receives a new array
 	Borrow              // the same, in scratch memory if the elements hold no pointers
 	Set                 // Other is the value, applied by Op
@@ -37,6 +37,7 @@ type Call struct {
 	Array, Other *view.View
 	Ranges       []index.Range // for Resolve: receives what a view keeps of each axis
 	Loan         alloc.Loan    // after Borrow, the caller returns it
+	Room         int
 	Verb         Verb
 	Op           nest.Op
 	Copied       bool // set if the selection is not a view
@@ -118,7 +119,7 @@ func (c *Call) run(items []index.Item, terms []index.Term) error {
 	if c.Verb != Borrow {
 		c.Loan.Return()
 	}
-	*s = index.Selection{} // its room is about to go
+	s.Dims, s.Terms, s.Spare, s.Tally = nil, nil, nil, nil // they point into this frame
 	return err
 }
 

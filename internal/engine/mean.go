@@ -186,16 +186,10 @@ func (counts) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Int64(k, a, b
 // addresses is an Element whose kernel, for a pick, stores the address of each element as an int64.
 type addresses struct{ octets }
 
-func (addresses) Run(k *nest.Nest, a, b, x unsafe.Pointer) { listAddresses(k, k.Loops, a, b, x) }
-
-func listAddresses(k *nest.Nest, loops []nest.Loop, a, b, x unsafe.Pointer) {
-	if len(loops) > 0 {
-		for i, l := 0, loops[0]; i < l.N; i++ {
-			listAddresses(k, loops[1:], unsafe.Add(a, i*l.A), unsafe.Add(b, i*l.B), unsafe.Add(x, i*l.X))
-		}
-		return
-	}
-	j, ok := k.Position(x)
-	*(*int64)(b) = int64(uintptr(a) + uintptr(j*k.Step))
-	k.Failed = k.Failed || !ok
+func (addresses) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
+	eachPosition(k.Loops, a, b, x, func(a, b, x unsafe.Pointer) {
+		j, ok := k.Position(x)
+		*(*int64)(b) = int64(uintptr(a) + uintptr(j*k.Step))
+		k.Failed = k.Failed || !ok
+	})
 }

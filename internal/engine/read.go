@@ -9,7 +9,7 @@ import (
 
 // read copies the size elements of the selection to a row-major result.
 func (c *Call) read(size int) (err error) {
-	r, room := c.Other, c.Other.Size()
+	r := c.Other
 	r.Width, r.Type = c.Array.Width, c.Array.Type
 	dims := r.SetRank(len(c.sel.Dims))
 	copy(dims, c.sel.Dims)
@@ -17,8 +17,8 @@ func (c *Call) read(size int) (err error) {
 	switch {
 	case c.Verb == Resolve || size == 0:
 		return nil
-	case c.Verb == Into && size > room:
-		return errs.ShortBuffer(room, size)
+	case c.Verb == Into && size > c.Room:
+		return errs.ShortBuffer(c.Room, size)
 	case c.Verb == Into && c.reads(view.SpanAt(r.Data, bytes)):
 		return c.readThroughCopy(size)
 	case c.Verb == Borrow && r.Type != dtype.Other:

@@ -59,9 +59,8 @@ type stacked struct {
 
 // execute runs p, and reports whether every position was in range.
 func execute(e Element, p *plan.Plan, onStack stacked) bool {
-	if p.Terms == nil && len(p.Loops) <= nest.MaxRank && p.Elements() < tinyElements && !parallel.Worth(0) {
-		invoke(e, &p.Nest, p.A, p.B, p.X)
-		return !p.Failed
+	if p.Elements() < tinyElements && !parallel.Worth(0) {
+		return walk(e, p, 0, 0)
 	}
 	cost := p.Tune(view.Hide(new(nest.Pattern)), view.Hide(new(leaf.Swatch)))
 	if p.Swatched {

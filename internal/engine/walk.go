@@ -3,7 +3,6 @@ package engine
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/plan"
 	"github.com/ndkernel/ndkernel/internal/position"
@@ -22,6 +21,14 @@ type walker struct {
 
 // walk runs p, whose loop d starts at position first of the whole selection.
 func walk(e Element, p *plan.Plan, d, first int) bool {
+	if p.OneTile() {
+		invoke(e, &p.Nest, p.A, p.B, p.X)
+		return !p.Failed
+	}
+	return walkTiles(e, p, d, first)
+}
+
+func walkTiles(e Element, p *plan.Plan, d, first int) bool {
 	var tiles, at [inlineLoops + 1]int
 	w := view.Hide(&walker{Plan: p, elem: e})
 	w.tiles = p.Tiles(view.Hide(&tiles)[:0])
@@ -77,86 +84,42 @@ func (w *walker) tile(a, b, x int) {
 		w.Failed = true
 		return
 	}
+	if w.Row.X != 0 {
+		w.pickRows(unsafe.Add(w.A, a), unsafe.Add(w.B, b))
+		return
+	}
 	all := w.Loops
 	w.Loops = all[max(len(all)-nest.MaxRank, 0):]
 	invoke(w.elem, &w.Nest, unsafe.Add(w.A, a), unsafe.Add(w.B, b), index)
 	w.Loops = all
 }
 
-// sumTerms writes the offset of each position of the tile that starts at at,
-// and points the loops' X at them. It reports whether all were in range.
-func sumTerms(p *plan.Plan, at []int, offsets []int64) bool {
-	count, longest := 1, -1
-	for d := len(p.Loops) - 1; d >= 0; d-- {
-		if l := &p.Loops[d]; l.X != 0 {
-			l.X = 8 * count
-			count *= l.N
-			if longest < 0 || p.Loops[longest].N < min(l.N, 8) {
-				longest = d
-			}
-		}
+// pickRows runs a tile whose Row has a term of its own, as one pick for each position.
+func (w *walker) pickRows(a, b unsafe.Pointer) {
+	t, positions := &w.Terms[w.RowTerm], unsafe.Pointer(view.Hide(new([plan.TilePositions]int64)))
+	stride := t.Stride(w.RowAxis)
+	run := position.Run{Data: unsafe.Add(t.Data, w.at[len(w.Loops)]*stride), N: w.Row.N, Stride: stride, Size: t.Size, Type: t.Type}
+	if !position.Add(run, position.Sum{Data: positions, Stride: 8, Scale: 1}) {
+		w.Failed = true
+		return
 	}
-	offsets = offsets[:count]
-	for i := range p.Terms {
-		t := &p.Terms[i]
-		s := summer{Plan: p, term: t, along: longest, sum: position.Sum{Data: unsafe.Pointer(&offsets[0]), Scale: 1}}
-		switch {
-		case t.Over != nil:
-		case i == 0:
-			s.sum.Base, s.sum.Scale = int64(p.Origin), int64(t.Step/p.Step)
-		default:
-			s.sum.Keep, s.sum.Scale = -1, int64(t.Step/p.Step)
-		}
-		from := t.Start
-		for d, l := range p.Loops {
-			if l.X != 0 {
-				from += at[d] * t.Stride(p.Axis(d))
-			}
-		}
-		if !view.Hide(&s).loop(0, from, 0) {
-			return false
-		}
-		if t.Over != nil {
-			position.Unravel(offsets, t.Over, p.Step, int64(p.Origin))
-		}
+	loops := view.Hide(&[2]nest.Loop{{N: 1}, {N: w.Row.N, A: w.Row.A, B: w.Row.B, X: 8}})
+	k := view.Hide(&nest.Nest{Loops: loops[:], Size: t.Size, Step: t.Step, Width: w.Width, Type: w.Type, Family: nest.Pick, Op: w.Op})
+	if w.Op <= nest.Write {
+		k.Loops = loops[1:]
 	}
-	return true
+	eachPosition(w.Loops, a, b, unsafe.Pointer(&w.offsets[0]), func(a, b, x unsafe.Pointer) {
+		invoke(w.elem, k, unsafe.Add(a, int(*(*int64)(x))*w.Step), b, positions)
+	})
 }
 
-// summer adds one term to the offsets of a tile, in runs along one loop.
-type summer struct {
-	*plan.Plan
-	term  *index.Term
-	along int // or -1 if there is one position
-	sum   position.Sum
-}
-
-// loop handles loops d and up, from an offset in the term's data and one in the sums.
-func (s *summer) loop(d, from, to int) bool {
-	for d < len(s.Loops) && (d == s.along || s.Loops[d].X == 0 || s.Loops[d].N == 1) {
-		d++
-	}
-	t := s.term
-	if d < len(s.Loops) {
-		stride := t.Stride(s.Axis(d))
-		for i := range s.Loops[d].N {
-			if !s.loop(d+1, from+i*stride, to+i*s.Loops[d].X) {
-				return false
-			}
+// eachPosition calls f with the operands at each position of the loops.
+func eachPosition(loops []nest.Loop, a, b, x unsafe.Pointer, f func(a, b, x unsafe.Pointer)) {
+	for i, l := 0, loops[0]; i < l.N; i++ {
+		if a, b, x := unsafe.Add(a, i*l.A), unsafe.Add(b, i*l.B), unsafe.Add(x, i*l.X); len(loops) == 1 {
+			f(a, b, x)
+		} else {
+			eachPosition(loops[1:], a, b, x, f)
 		}
-		return true
 	}
-	run, sum := position.Run{N: 1, Size: t.Size, Type: t.Type}, s.sum
-	if s.along >= 0 {
-		run.N, run.Stride, sum.Stride = s.Loops[s.along].N, t.Stride(s.Axis(s.along)), s.Loops[s.along].X
-	}
-	sum.Data = unsafe.Add(sum.Data, to)
-	if t.Kind == index.Sequence {
-		for i := range run.N {
-			*(*int64)(unsafe.Add(sum.Data, i*sum.Stride)) = int64(from + i*run.Stride)
-		}
-		return true
-	}
-	run.Data = unsafe.Add(t.Data, from)
-	return position.Add(run, sum)
 }

@@ -112,10 +112,7 @@ func (s *Selection) brackets(from []view.Dim, items []Item) error {
 			}
 			start, stop, n := it.bounds(d.N, step)
 			s.Offset += start * d.Stride
-			if n > 1 { // otherwise a huge step could overflow the stride
-				d.Stride *= step
-			}
-			emit(view.Dim{N: n, Stride: d.Stride})
+			emit(stepped(d, n, step))
 			if s.Ranges != nil {
 				s.Ranges[axis] = Range{Start: start, Stop: stop, Step: step, N: n}
 			}

@@ -1,5 +1,7 @@
 package index
 
+import "github.com/ndkernel/ndkernel/internal/view"
+
 // Range is the part of one source axis that a view keeps: N positions, Step
 // apart, from Start and ending before Stop.
 type Range struct {
@@ -32,6 +34,14 @@ func (it *Item) bounds(n, step int) (start, stop, count int) {
 		count = int(uint(count-1)/uint(step*ahead)) + 1 // unsigned, so that the least int is a step too
 	}
 	return start, stop, count
+}
+
+// stepped returns the axis of n positions of d, step apart.
+func stepped(d view.Dim, n, step int) view.Dim {
+	if n > 1 { // otherwise a huge step could overflow the stride
+		d.Stride *= step
+	}
+	return view.Dim{N: n, Stride: d.Stride}
 }
 
 func fromEnd(i, n int) int {

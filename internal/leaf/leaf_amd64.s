@@ -907,48 +907,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVBLZX (BX), R10
-	MOVB    R10, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVBLZX (BX), R14
+	MOVB    R14, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVBLZX (BX), R9
-	MOVB    R9, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -958,12 +962,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -996,48 +1000,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVWLZX (BX), R10
-	MOVW    R10, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVWLZX (BX), R14
+	MOVW    R14, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVWLZX (BX), R9
-	MOVW    R9, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -1047,12 +1055,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -1086,52 +1094,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	MOVWLZX (SI), R11
-	MOVW    R11, (R10)
-	MOVWLZX -2(SI)(AX*1), R11
-	MOVW    R11, -2(R10)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	MOVWLZX (SI), R15
+	MOVW    R15, (R14)
+	MOVWLZX -2(SI)(AX*1), R15
+	MOVW    R15, -2(R14)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVWLZX (SI), R10
-	MOVW    R10, (R9)
-	MOVWLZX -2(SI)(AX*1), R10
-	MOVW    R10, -2(R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (R13)
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -1141,12 +1153,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -1179,48 +1191,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVL  (BX), R10
-	MOVL  R10, (R9)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVL  (BX), R14
+	MOVL  R14, (R13)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVL  (BX), R9
-	MOVL  R9, (R8)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVL  (BX), R13
+	MOVL  R13, (R12)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -1230,12 +1246,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -1269,52 +1285,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVL  (SI), R11
-	MOVL  R11, (R10)
-	MOVL  -4(SI)(AX*1), R11
-	MOVL  R11, -4(R10)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVL  (SI), R15
+	MOVL  R15, (R14)
+	MOVL  -4(SI)(AX*1), R15
+	MOVL  R15, -4(R14)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVL  (SI), R10
-	MOVL  R10, (R9)
-	MOVL  -4(SI)(AX*1), R10
-	MOVL  R10, -4(R9)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVL  (SI), R14
+	MOVL  R14, (R13)
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -1324,12 +1344,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -1362,48 +1382,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVQ  (BX), R10
-	MOVQ  R10, (R9)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVQ  (BX), R14
+	MOVQ  R14, (R13)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVQ  (BX), R9
-	MOVQ  R9, (R8)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (R12)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -1413,12 +1437,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -1452,52 +1476,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  (SI), R11
-	MOVQ  R11, (R10)
-	MOVQ  -8(SI)(AX*1), R11
-	MOVQ  R11, -8(R10)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVQ  (SI), R15
+	MOVQ  R15, (R14)
+	MOVQ  -8(SI)(AX*1), R15
+	MOVQ  R15, -8(R14)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  (SI), R10
-	MOVQ  R10, (R9)
-	MOVQ  -8(SI)(AX*1), R10
-	MOVQ  R10, -8(R9)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (R13)
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -1507,12 +1535,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -1545,50 +1573,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
+	IMULQ   R11, R13
+	ADDQ    DX, R13
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
+	IMULQ   R11, R12
+	ADDQ    DX, R12
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -1598,12 +1630,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -1637,54 +1669,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	IMULQ   R12, R14
+	ADDQ    BX, R14
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R10)
+	VMOVDQU X0, (R14)
 	VMOVDQU -16(SI)(AX*1), X1
-	VMOVDQU X1, -16(R10)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU X1, -16(R14)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
+	IMULQ   R12, R13
+	ADDQ    BX, R13
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R9)
+	VMOVDQU X0, (R13)
 	VMOVDQU -16(SI)(AX*1), X1
-	VMOVDQU X1, -16(R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -1694,12 +1730,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -1732,50 +1768,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
+	IMULQ   R11, R13
+	ADDQ    DX, R13
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU Y0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
+	IMULQ   R11, R12
+	ADDQ    DX, R12
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU Y0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -1785,12 +1825,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -1824,54 +1864,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	IMULQ   R12, R14
+	ADDQ    BX, R14
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R10)
+	VMOVDQU Y0, (R14)
 	VMOVDQU -32(SI)(AX*1), Y1
-	VMOVDQU Y1, -32(R10)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU Y1, -32(R14)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
+	IMULQ   R12, R13
+	ADDQ    BX, R13
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R9)
+	VMOVDQU Y0, (R13)
 	VMOVDQU -32(SI)(AX*1), Y1
-	VMOVDQU Y1, -32(R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -1881,12 +1925,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -1919,50 +1963,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R9
-	ADDQ      DX, R9
+	IMULQ     R11, R13
+	ADDQ      DX, R13
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R9)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	VMOVDQU64 Z0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	CMPQ      DI, extra+56(FP)
 	JG        far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ     step+48(FP), R8
-	ADDQ      DX, R8
+	IMULQ     R11, R12
+	ADDQ      DX, R12
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R8)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	VMOVDQU64 Z0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	JNZ       near4
 	INCQ      (SP)
@@ -1972,12 +2020,12 @@ inside8:
 	JMP       done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -2298,6 +2346,7 @@ far3:
 	IMULQ      step+48(FP), R10
 	ADDQ       8(SP), R10
 	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
 	ADDQ       bytes+32(FP), R10
 	PREFETCHT0 -1(BX)(R10*1)
 	MOVQ       (DI), R10
@@ -2633,6 +2682,7 @@ far3:
 	IMULQ      step+48(FP), R10
 	ADDQ       8(SP), R10
 	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
 	ADDQ       bytes+32(FP), R10
 	PREFETCHT0 -1(BX)(R10*1)
 	MOVQ       (DI), R10
@@ -2777,48 +2827,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVBLZX (BX), R10
-	MOVB    R10, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVBLZX (BX), R14
+	MOVB    R14, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVBLZX (BX), R9
-	MOVB    R9, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -2828,12 +2882,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -2866,48 +2920,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVWLZX (BX), R10
-	MOVW    R10, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVWLZX (BX), R14
+	MOVW    R14, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVWLZX (BX), R9
-	MOVW    R9, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -2917,12 +2975,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -2956,52 +3014,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	MOVWLZX (SI), R11
-	MOVW    R11, (R10)
-	MOVWLZX -2(SI)(AX*1), R11
-	MOVW    R11, -2(R10)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	MOVWLZX (SI), R15
+	MOVW    R15, (R14)
+	MOVWLZX -2(SI)(AX*1), R15
+	MOVW    R15, -2(R14)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVWLZX (SI), R10
-	MOVW    R10, (R9)
-	MOVWLZX -2(SI)(AX*1), R10
-	MOVW    R10, -2(R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (R13)
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -3011,12 +3073,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -3049,48 +3111,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVL  (BX), R10
-	MOVL  R10, (R9)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVL  (BX), R14
+	MOVL  R14, (R13)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVL  (BX), R9
-	MOVL  R9, (R8)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVL  (BX), R13
+	MOVL  R13, (R12)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -3100,12 +3166,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -3139,52 +3205,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVL  (SI), R11
-	MOVL  R11, (R10)
-	MOVL  -4(SI)(AX*1), R11
-	MOVL  R11, -4(R10)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVL  (SI), R15
+	MOVL  R15, (R14)
+	MOVL  -4(SI)(AX*1), R15
+	MOVL  R15, -4(R14)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVL  (SI), R10
-	MOVL  R10, (R9)
-	MOVL  -4(SI)(AX*1), R10
-	MOVL  R10, -4(R9)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVL  (SI), R14
+	MOVL  R14, (R13)
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -3194,12 +3264,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -3232,48 +3302,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVQ  (BX), R10
-	MOVQ  R10, (R9)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVQ  (BX), R14
+	MOVQ  R14, (R13)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVQ  (BX), R9
-	MOVQ  R9, (R8)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (R12)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -3283,12 +3357,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -3322,52 +3396,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  (SI), R11
-	MOVQ  R11, (R10)
-	MOVQ  -8(SI)(AX*1), R11
-	MOVQ  R11, -8(R10)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVQ  (SI), R15
+	MOVQ  R15, (R14)
+	MOVQ  -8(SI)(AX*1), R15
+	MOVQ  R15, -8(R14)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  (SI), R10
-	MOVQ  R10, (R9)
-	MOVQ  -8(SI)(AX*1), R10
-	MOVQ  R10, -8(R9)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (R13)
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -3377,12 +3455,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -3415,50 +3493,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
+	IMULQ   R11, R13
+	ADDQ    DX, R13
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
+	IMULQ   R11, R12
+	ADDQ    DX, R12
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -3468,12 +3550,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -3507,54 +3589,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	IMULQ   R12, R14
+	ADDQ    BX, R14
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R10)
+	VMOVDQU X0, (R14)
 	VMOVDQU -16(SI)(AX*1), X1
-	VMOVDQU X1, -16(R10)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU X1, -16(R14)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
+	IMULQ   R12, R13
+	ADDQ    BX, R13
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R9)
+	VMOVDQU X0, (R13)
 	VMOVDQU -16(SI)(AX*1), X1
-	VMOVDQU X1, -16(R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -3564,12 +3650,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -3602,50 +3688,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
+	IMULQ   R11, R13
+	ADDQ    DX, R13
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R9)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU Y0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
+	IMULQ   R11, R12
+	ADDQ    DX, R12
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R8)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	VMOVDQU Y0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -3655,12 +3745,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -3694,54 +3784,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	IMULQ   R12, R14
+	ADDQ    BX, R14
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R10)
+	VMOVDQU Y0, (R14)
 	VMOVDQU -32(SI)(AX*1), Y1
-	VMOVDQU Y1, -32(R10)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU Y1, -32(R14)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
+	IMULQ   R12, R13
+	ADDQ    BX, R13
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R9)
+	VMOVDQU Y0, (R13)
 	VMOVDQU -32(SI)(AX*1), Y1
-	VMOVDQU Y1, -32(R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -3751,12 +3845,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -3789,50 +3883,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R9
-	ADDQ      DX, R9
+	IMULQ     R11, R13
+	ADDQ      DX, R13
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R9)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	VMOVDQU64 Z0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	CMPQ      DI, extra+56(FP)
 	JG        far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ     step+48(FP), R8
-	ADDQ      DX, R8
+	IMULQ     R11, R12
+	ADDQ      DX, R12
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R8)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	VMOVDQU64 Z0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	JNZ       near4
 	INCQ      (SP)
@@ -3842,12 +3940,12 @@ inside8:
 	JMP       done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -4168,6 +4266,7 @@ far3:
 	IMULQ      step+48(FP), R10
 	ADDQ       8(SP), R10
 	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
 	ADDQ       bytes+32(FP), R10
 	PREFETCHT0 -1(BX)(R10*1)
 	MOVLQSX    (DI), R10
@@ -4503,6 +4602,7 @@ far3:
 	IMULQ      step+48(FP), R10
 	ADDQ       8(SP), R10
 	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
 	ADDQ       bytes+32(FP), R10
 	PREFETCHT0 -1(BX)(R10*1)
 	MOVLQSX    (DI), R10
@@ -5433,48 +5533,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVBLZX (R9), R9
-	MOVB    R9, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVBLZX (R13), R13
+	MOVB    R13, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVBLZX (R8), R8
-	MOVB    R8, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVBLZX (R12), R12
+	MOVB    R12, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -5484,12 +5588,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -5522,48 +5626,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVWLZX (R9), R9
-	MOVW    R9, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVWLZX (R13), R13
+	MOVW    R13, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVWLZX (R8), R8
-	MOVW    R8, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVWLZX (R12), R12
+	MOVW    R12, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -5573,12 +5681,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -5612,52 +5720,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	MOVWLZX (R10), R11
-	MOVW    R11, (SI)
-	MOVWLZX -2(R10)(AX*1), R10
-	MOVW    R10, -2(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	MOVWLZX (R14), R15
+	MOVW    R15, (SI)
+	MOVWLZX -2(R14)(AX*1), R14
+	MOVW    R14, -2(SI)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVWLZX (R9), R10
-	MOVW    R10, (SI)
-	MOVWLZX -2(R9)(AX*1), R9
-	MOVW    R9, -2(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (SI)
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -5667,12 +5779,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -5705,48 +5817,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVL  (R9), R9
-	MOVL  R9, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVL  (R13), R13
+	MOVL  R13, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVL  (R8), R8
-	MOVL  R8, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVL  (R12), R12
+	MOVL  R12, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -5756,12 +5872,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -5795,52 +5911,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVL  (R10), R11
-	MOVL  R11, (SI)
-	MOVL  -4(R10)(AX*1), R10
-	MOVL  R10, -4(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVL  (R14), R15
+	MOVL  R15, (SI)
+	MOVL  -4(R14)(AX*1), R14
+	MOVL  R14, -4(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVL  (R9), R10
-	MOVL  R10, (SI)
-	MOVL  -4(R9)(AX*1), R9
-	MOVL  R9, -4(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVL  (R13), R14
+	MOVL  R14, (SI)
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -5850,12 +5970,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -5888,48 +6008,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVQ  (R9), R9
-	MOVQ  R9, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVQ  (R13), R13
+	MOVQ  R13, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVQ  (R8), R8
-	MOVQ  R8, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVQ  (R12), R12
+	MOVQ  R12, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -5939,12 +6063,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -5978,52 +6102,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  (R10), R11
-	MOVQ  R11, (SI)
-	MOVQ  -8(R10)(AX*1), R10
-	MOVQ  R10, -8(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVQ  (R14), R15
+	MOVQ  R15, (SI)
+	MOVQ  -8(R14)(AX*1), R14
+	MOVQ  R14, -8(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  (R9), R10
-	MOVQ  R10, (SI)
-	MOVQ  -8(R9)(AX*1), R9
-	MOVQ  R9, -8(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVQ  (R13), R14
+	MOVQ  R14, (SI)
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -6033,12 +6161,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -6071,50 +6199,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	VMOVDQU (R9), X0
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVDQU (R13), X0
 	VMOVDQU X0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	VMOVDQU (R8), X0
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVDQU (R12), X0
 	VMOVDQU X0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -6124,12 +6256,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -6163,54 +6295,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	VMOVDQU (R10), X0
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	VMOVDQU (R14), X0
 	VMOVDQU X0, (SI)
-	VMOVDQU -16(R10)(AX*1), X1
+	VMOVDQU -16(R14)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	VMOVDQU (R9), X0
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	VMOVDQU (R13), X0
 	VMOVDQU X0, (SI)
-	VMOVDQU -16(R9)(AX*1), X1
+	VMOVDQU -16(R13)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -6220,12 +6356,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -6258,50 +6394,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	VMOVDQU (R9), Y0
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVDQU (R13), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	VMOVDQU (R8), Y0
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVDQU (R12), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -6311,12 +6451,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -6350,54 +6490,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	VMOVDQU (R10), Y0
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	VMOVDQU (R14), Y0
 	VMOVDQU Y0, (SI)
-	VMOVDQU -32(R10)(AX*1), Y1
+	VMOVDQU -32(R14)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+	MOVQ (DI), R13
+	CMPQ R13, CX
 	JCC  negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	VMOVDQU (R9), Y0
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	VMOVDQU (R13), Y0
 	VMOVDQU Y0, (SI)
-	VMOVDQU -32(R9)(AX*1), Y1
+	VMOVDQU -32(R13)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -6407,12 +6551,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -6445,50 +6589,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVQ       (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVQ       (SI), R9
-	CMPQ       R9, AX
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R9
-	ADDQ      DX, R9
-	VMOVDQU64 (R9), Z0
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVDQU64 (R13), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	CMPQ      DI, extra+56(FP)
 	JG        far3
 
 near4:
-	MOVQ (SI), R8
-	CMPQ R8, AX
+	MOVQ (SI), R12
+	CMPQ R12, AX
 	JCC  negative7
 
 inside8:
-	IMULQ     step+48(FP), R8
-	ADDQ      DX, R8
-	VMOVDQU64 (R8), Z0
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVDQU64 (R12), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	JNZ       near4
 	INCQ      (SP)
@@ -6498,12 +6646,12 @@ inside8:
 	JMP       done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -6981,48 +7129,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVBLZX (R9), R9
-	MOVB    R9, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVBLZX (R13), R13
+	MOVB    R13, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVBLZX (R8), R8
-	MOVB    R8, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVBLZX (R12), R12
+	MOVB    R12, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -7032,12 +7184,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -7070,48 +7222,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	MOVWLZX (R9), R9
-	MOVW    R9, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	MOVWLZX (R13), R13
+	MOVW    R13, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	MOVWLZX (R8), R8
-	MOVW    R8, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	MOVWLZX (R12), R12
+	MOVW    R12, (BX)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -7121,12 +7277,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -7160,52 +7316,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	MOVWLZX (R10), R11
-	MOVW    R11, (SI)
-	MOVWLZX -2(R10)(AX*1), R10
-	MOVW    R10, -2(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	MOVWLZX (R14), R15
+	MOVW    R15, (SI)
+	MOVWLZX -2(R14)(AX*1), R14
+	MOVW    R14, -2(SI)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVWLZX (R9), R10
-	MOVW    R10, (SI)
-	MOVWLZX -2(R9)(AX*1), R9
-	MOVW    R9, -2(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (SI)
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -7215,12 +7375,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -7253,48 +7413,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVL  (R9), R9
-	MOVL  R9, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVL  (R13), R13
+	MOVL  R13, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVL  (R8), R8
-	MOVL  R8, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVL  (R12), R12
+	MOVL  R12, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -7304,12 +7468,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -7343,52 +7507,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVL  (R10), R11
-	MOVL  R11, (SI)
-	MOVL  -4(R10)(AX*1), R10
-	MOVL  R10, -4(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVL  (R14), R15
+	MOVL  R15, (SI)
+	MOVL  -4(R14)(AX*1), R14
+	MOVL  R14, -4(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVL  (R9), R10
-	MOVL  R10, (SI)
-	MOVL  -4(R9)(AX*1), R9
-	MOVL  R9, -4(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVL  (R13), R14
+	MOVL  R14, (SI)
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -7398,12 +7566,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -7436,48 +7604,52 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R9
-	ADDQ  DX, R9
-	MOVQ  (R9), R9
-	MOVQ  R9, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R13
+	ADDQ  DX, R13
+	MOVQ  (R13), R13
+	MOVQ  R13, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	CMPQ  DI, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R8
-	ADDQ  DX, R8
-	MOVQ  (R8), R8
-	MOVQ  R8, (BX)
-	ADDQ  40(CX), DX
-	ADDQ  48(CX), BX
-	ADDQ  56(CX), SI
+	IMULQ R11, R12
+	ADDQ  DX, R12
+	MOVQ  (R12), R12
+	MOVQ  R12, (BX)
+	ADDQ  R8, DX
+	ADDQ  R9, BX
+	ADDQ  R10, SI
 	DECQ  DI
 	JNZ   near4
 	INCQ  (SP)
@@ -7487,12 +7659,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -7526,52 +7698,56 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  (R10), R11
-	MOVQ  R11, (SI)
-	MOVQ  -8(R10)(AX*1), R10
-	MOVQ  R10, -8(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R14
+	ADDQ  BX, R14
+	MOVQ  (R14), R15
+	MOVQ  R15, (SI)
+	MOVQ  -8(R14)(AX*1), R14
+	MOVQ  R14, -8(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	CMPQ  R8, extra+56(FP)
 	JG    far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  (R9), R10
-	MOVQ  R10, (SI)
-	MOVQ  -8(R9)(AX*1), R9
-	MOVQ  R9, -8(SI)(AX*1)
-	ADDQ  40(DX), BX
-	ADDQ  48(DX), SI
-	ADDQ  56(DX), DI
+	IMULQ R12, R13
+	ADDQ  BX, R13
+	MOVQ  (R13), R14
+	MOVQ  R14, (SI)
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R9, BX
+	ADDQ  R10, SI
+	ADDQ  R11, DI
 	DECQ  R8
 	JNZ   near4
 	INCQ  (SP)
@@ -7581,12 +7757,12 @@ inside8:
 	JMP   done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -7619,50 +7795,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	VMOVDQU (R9), X0
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVDQU (R13), X0
 	VMOVDQU X0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	VMOVDQU (R8), X0
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVDQU (R12), X0
 	VMOVDQU X0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -7672,12 +7852,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -7711,54 +7891,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	VMOVDQU (R10), X0
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	VMOVDQU (R14), X0
 	VMOVDQU X0, (SI)
-	VMOVDQU -16(R10)(AX*1), X1
+	VMOVDQU -16(R14)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	VMOVDQU (R9), X0
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	VMOVDQU (R13), X0
 	VMOVDQU X0, (SI)
-	VMOVDQU -16(R9)(AX*1), X1
+	VMOVDQU -16(R13)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -7768,12 +7952,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -7806,50 +7990,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R9
-	ADDQ    DX, R9
-	VMOVDQU (R9), Y0
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVDQU (R13), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	CMPQ    DI, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R8
-	ADDQ    DX, R8
-	VMOVDQU (R8), Y0
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVDQU (R12), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    40(CX), DX
-	ADDQ    48(CX), BX
-	ADDQ    56(CX), SI
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
 	DECQ    DI
 	JNZ     near4
 	INCQ    (SP)
@@ -7859,12 +8047,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -7898,54 +8086,58 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  40(DX), R9
+	MOVQ  48(DX), R10
+	MOVQ  56(DX), R11
+	MOVQ  step+48(FP), R12
 	CMPQ  R8, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ 56(DX), R13
 
 far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
-	VMOVDQU (R10), Y0
+	IMULQ   R12, R14
+	ADDQ    BX, R14
+	VMOVDQU (R14), Y0
 	VMOVDQU Y0, (SI)
-	VMOVDQU -32(R10)(AX*1), Y1
+	VMOVDQU -32(R14)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	CMPQ    R8, extra+56(FP)
 	JG      far3
 
 near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
 	JCC     negative7
 
 inside8:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	VMOVDQU (R9), Y0
+	IMULQ   R12, R13
+	ADDQ    BX, R13
+	VMOVDQU (R13), Y0
 	VMOVDQU Y0, (SI)
-	VMOVDQU -32(R9)(AX*1), Y1
+	VMOVDQU -32(R13)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	ADDQ    R11, DI
 	DECQ    R8
 	JNZ     near4
 	INCQ    (SP)
@@ -7955,12 +8147,12 @@ inside8:
 	JMP     done9
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ CX, R9
+	ADDQ CX, R13
 	JCS  inside8
 
 fail1:
@@ -7993,50 +8185,54 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
 	CMPQ  DI, extra+56(FP)
 	JLE   near4
-	MOVQ  extra+56(FP), R8
-	IMULQ 40(CX), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  extra+56(FP), R8
-	IMULQ 56(CX), R8
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
 
 far3:
-	MOVLQSX    (SI)(R8*1), R9
-	IMULQ      step+48(FP), R9
-	ADDQ       8(SP), R9
-	PREFETCHT0 (DX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(DX)(R9*1)
-	MOVLQSX    (SI), R9
-	CMPQ       R9, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R9
-	ADDQ      DX, R9
-	VMOVDQU64 (R9), Z0
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVDQU64 (R13), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	CMPQ      DI, extra+56(FP)
 	JG        far3
 
 near4:
-	MOVLQSX (SI), R8
-	CMPQ    R8, AX
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
 	JCC     negative7
 
 inside8:
-	IMULQ     step+48(FP), R8
-	ADDQ      DX, R8
-	VMOVDQU64 (R8), Z0
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVDQU64 (R12), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      40(CX), DX
-	ADDQ      48(CX), BX
-	ADDQ      56(CX), SI
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
 	DECQ      DI
 	JNZ       near4
 	INCQ      (SP)
@@ -8046,12 +8242,12 @@ inside8:
 	JMP       done9
 
 negative5:
-	ADDQ AX, R9
+	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
 negative7:
-	ADDQ AX, R8
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:

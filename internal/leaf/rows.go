@@ -32,9 +32,9 @@ const (
 
 const (
 	// cachedBytes is the size of table up to which rows arrive soon enough without a prefetch.
-	cachedBytes = 512 << 10
+	cachedBytes = 2 << 20
 	// aheadBytes is how far ahead to prefetch, taking a row as at least a cache line.
-	aheadBytes = 48 * 64
+	aheadBytes = 64 * 64
 )
 
 // VectorBytes returns the size of a vector on the active tier.

@@ -118,8 +118,9 @@ func (k *Nest) Position(x unsafe.Pointer) (int, bool) {
 	} else {
 		j = *(*int64)(x)
 	}
-	if j < 0 {
-		j += int64(k.Size)
-	}
-	return int(j), uint64(j) < uint64(k.Size)
+	i := Wrap(j, uint64(k.Size))
+	return int(i), i < uint64(k.Size)
 }
+
+// Wrap counts a negative index entry from the end, without a branch. The result is size or more if j is out of range.
+func Wrap(j int64, size uint64) uint64 { return uint64(j) + size&uint64(j>>63) }

@@ -24,9 +24,11 @@ type Plan struct {
 	// Terms is set if the kernel cannot read the index as it is. The engine then
 	// sums the terms into offsets a tile at a time. A loop's X says only whether
 	// any term varies along it, and Axis gives its place in the selection.
-	Terms  []index.Term
-	axes   [view.MaxRank]uint8 // by loop, from the innermost
-	Origin int                 // the offset to start each sum from, so that none is negative
+	Terms   []index.Term
+	axes    [view.MaxRank]uint8 // by loop, from the innermost
+	RowTerm int                 // if Row.X is not 0, the one term that varies along Row, and nowhere else
+	RowAxis int
+	Origin  int // the offset to start each sum from, so that none is negative
 
 	MaskLoops int         // how many of the innermost loops walk the mask
 	Tally     *mask.Tally // nil if the mask was not counted
@@ -161,25 +163,47 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 				p.Loops[d].X = 8
 			}
 		}
-		p.measureTerms()
 	}
 	p.Family = nest.Pick
-	if n := len(p.Loops); n > 0 && p.Loops[n-1].X == 0 {
+	if n := len(p.Loops); n > 0 && (p.Loops[n-1].X == 0 || !direct && p.separates()) {
 		p.Family = nest.Gather
 		p.popRow()
 	}
 	if !direct {
 		slices.Reverse(p.axes[:len(p.Loops)])
+		p.measureTerms()
 	}
 	p.pad()
 }
+
+// separates reports whether one term alone varies along the innermost loop, and
+// along no other, as in an outer product. Its positions then serve every row.
+func (p *Plan) separates() bool {
+	const shortest = 8 // elements that repay a call of the kernel
+	last, found := len(p.Loops)-1, 0
+	if len(p.Terms) < 2 || last == 0 || p.Loops[last].N < shortest {
+		return false
+	}
+	p.RowAxis = int(p.axes[last])
+	for i := range p.Terms {
+		if p.Terms[i].Stride(p.RowAxis) != 0 {
+			p.RowTerm, found = i, found+1
+		}
+	}
+	return found == 1 && !slices.ContainsFunc(p.axes[:last], func(axis uint8) bool { return p.Terms[p.RowTerm].Stride(int(axis)) != 0 })
+}
+
+// Summed reports whether term i is part of the offsets of the positions, and not that of Row.
+func (p *Plan) Summed(i int) bool { return p.Row.X == 0 || i != p.RowTerm }
 
 // measureTerms makes the indexed axis a run of elements over all that the terms can reach.
 func (p *Plan) measureTerms() {
 	p.Step = max(p.Width, 1)
 	var reach view.Span
 	for i := range p.Terms {
-		reach = p.Terms[i].Reach(reach)
+		if p.Summed(i) {
+			reach = p.Terms[i].Reach(reach)
+		}
 	}
 	p.A, p.Size, p.Origin = unsafe.Add(p.A, int(reach.Lo)), int(reach.Hi-reach.Lo)/p.Step+1, -int(reach.Lo)/p.Step
 }

@@ -15,6 +15,13 @@ const (
 	TilePositions = 1024
 )
 
+// OneTile reports whether a kernel can run the whole of p as it stands.
+func (p *Plan) OneTile() bool {
+	n := p.Elements()
+	return p.Terms == nil && len(p.Loops) <= nest.MaxRank && n <= tileElements &&
+		(n*p.Width <= blockBytes || n*p.Width <= tileBytes && p.Block[0] == 0)
+}
+
 // Tiles appends the tile's extent on each loop and on Row. Tiles taken in
 // row-major order keep the order of the elements, except under Block.
 func (p *Plan) Tiles(tiles []int) []int {
@@ -29,6 +36,8 @@ func (p *Plan) Tiles(tiles []int) []int {
 		switch {
 		case d == rank && p.Family == nest.Mask: // each piece of a row would count the mask again
 			n = l.N
+		case d == rank && l.X != 0:
+			n = min(n, TilePositions)
 		case p.Terms != nil && l.X != 0:
 			n = min(n, positions)
 			positions /= n

@@ -31,7 +31,7 @@ func (p *Plan) Tune(pattern *nest.Pattern, swatch *leaf.Swatch) (cost int) {
 	switch {
 	case p.Family == nest.Slice:
 		p.tuneSlice(vector, pattern, swatch)
-	case !vector || p.shuffleChosen(pattern):
+	case !vector || p.Row.X != 0 || p.shuffleChosen(pattern):
 	case p.Family == nest.Mask:
 		p.tuneMask(swatch)
 	case p.Family == nest.Gather || p.Size*abs(p.Step) > 4<<20 && p.Op <= nest.Write: // a pick gains only the prefetch
@@ -163,7 +163,7 @@ func (p *Plan) cost() int {
 		return int(min(cost+rows/float32(p.Pattern.Group), math.MaxInt32))
 	case p.Leaf == nest.Transpose || p.Leaf == nest.Lanes:
 		return int(min(2*cost+rows/64, math.MaxInt32))
-	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.A == p.Width && p.Op <= nest.Write:
+	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
 		cost += rows / 3
 	case p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width:
 	default:

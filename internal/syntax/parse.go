@@ -22,7 +22,8 @@ const MaxLength = 1 << 20
 type Expr struct {
 	Text  string
 	Nodes []Node
-	Holes int // the number of {}
+	Holes int          // the number of {}
+	Items []index.Item // the Item of each node
 }
 
 // Node is one item of an expression, perhaps with parts left to the arguments.
@@ -71,7 +72,8 @@ func (p *parser) items(closing string) {
 		if len(p.expr.Nodes) == index.MaxItems {
 			p.fail(errs.ErrIndex, "too many indices: the limit is 128 items")
 		}
-		p.expr.Nodes = append(p.expr.Nodes, p.item())
+		node := p.item()
+		p.expr.Nodes, p.expr.Items = append(p.expr.Nodes, node), append(p.expr.Items, node.Item)
 		if !p.take(",") {
 			if !closed() {
 				p.expected(`","`)

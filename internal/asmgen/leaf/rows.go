@@ -25,7 +25,7 @@ func (g *gen) rows() {
 		for _, t := range tiers {
 			emit("Long", "long", t, 5, g.moveLong(int(t), false, false))
 			if w.name != "compress" && w.name[:6] != "gather" {
-				emit("Fill", "longFill", t, 2, g.moveLong(int(t), true, false))
+				emit("Fill", "longFill", t, 3, g.moveLong(int(t), true, false))
 			}
 			if w.name == strided.name {
 				emit("Stream", "stream", t, 0, g.moveLong(int(t), false, true))

@@ -56,6 +56,10 @@ func (g *gen) walkIndex(m mover, lines int, load string) {
 	var negatives []func() // kept out of the loops
 	g.planes(func(l Mem, start []GPVirtual) {
 		a, b, x, left := start[0], start[1], start[2], g.Copy(l.Offset(innerN))
+		sa, sb, sx, step := Op(l.Offset(innerA)), Op(l.Offset(innerB)), Op(l.Offset(innerX)), Op(g.Slot("step"))
+		if lines <= 2 { // short movers leave registers to spare
+			sa, sb, sx, step = g.Copy(sa), g.Copy(sb), g.Copy(sx), g.Copy(step)
+		}
 		row := func() {
 			j, negative, inside := g.GP64(), g.NewLabel("negative"), g.NewLabel("inside")
 			g.Op(load, Mem{Base: x}, j)
@@ -68,12 +72,12 @@ func (g *gen) walkIndex(m mover, lines int, load string) {
 				g.JCS(inside) // only an entry from -size to -1 carries
 				g.JMP(fail)
 			})
-			g.IMULQ(g.Slot("step"), j)
+			g.IMULQ(step, j)
 			g.ADDQ(a, j)
 			move(j, b)
-			g.ADDQ(l.Offset(innerA), a)
-			g.ADDQ(l.Offset(innerB), b)
-			g.ADDQ(l.Offset(innerX), x)
+			g.ADDQ(sa, a)
+			g.ADDQ(sb, b)
+			g.ADDQ(sx, x)
 			g.DECQ(left)
 		}
 		far, near := g.NewLabel("far"), g.NewLabel("near")
@@ -87,7 +91,7 @@ func (g *gen) walkIndex(m mover, lines int, load string) {
 		g.Mark(far)
 		next := g.GP64()
 		g.Op(load, indexed(x, aheadX, 0), next)
-		g.IMULQ(g.Slot("step"), next)
+		g.IMULQ(step, next)
 		g.ADDQ(aheadA, next)
 		for line := range max(lines-1, 1) {
 			g.PREFETCHT0(indexed(a, next, 64*line))
