@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/cpu"
 )
@@ -14,6 +15,8 @@ const (
 	// longer, and it gets in the garbage collector's way.
 	spinLoads  = 4096
 	spinRounds = 32
+	// wanted is a wait for the core that shows others need it, such as the garbage collector.
+	wanted = 5 * time.Microsecond
 
 	// The bits of job.state: workers inside the job, whether more may enter, and the job's number.
 	inside   = 1<<8 - 1
@@ -52,11 +55,20 @@ func Run(task Task, parts int) {
 	}
 	job.state.Add(oneIssue + open)
 	defer finish()
-	for int(alive.Load()) < threads-1 {
-		alive.Add(1)
-		go work()
+	if missing := threads - 1 - int(alive.Load()); missing > 0 {
+		start(missing)
 	}
 	drain(0)
+}
+
+func start(workers int) {
+	alive.Add(int32(workers))
+	for range workers {
+		go work()
+	}
+	// The scheduler holds back the newest goroutine for this core, and lets
+	// another steal it only after a nap of 50 µs or so. Let that be a decoy.
+	go func() {}()
 }
 
 // finish closes the job and waits for the workers inside it.
@@ -105,7 +117,10 @@ func work() {
 			}
 		}
 		spinning.Add(-1)
-		runtime.Gosched()
+		offered := time.Now()
+		if runtime.Gosched(); time.Since(offered) > wanted {
+			return
+		}
 	}
 }
 
