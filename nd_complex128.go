@@ -672,7 +672,7 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex128))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -722,6 +722,37 @@ func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				goto fail
 			}
 			*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+			e++
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
 		}
 	default:
 		pa, pb, px := a, b, x
@@ -829,7 +860,7 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			}
 			*(*complex128)(unsafe.Add(pb, ob)) = *(*complex128)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(complex128))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -880,6 +911,39 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 					goto fail
 				}
 				*(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128)))))
+			}
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
+				}
+				*(*complex128)(unsafe.Add(pb, e*sb)) = *(*complex128)(unsafe.Add(pa, int(j)*step))
 			}
 		}
 	default:
@@ -969,36 +1033,87 @@ func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		pa, pb, px := a, b, x
 		e := 0
-		for e <= n-4 {
+		for e <= n-8 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
 			e++
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+			*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
+			e++
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
@@ -1106,7 +1221,60 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 			}
 			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex128)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(complex128))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
+				}
+				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex128)))))
+			}
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1114,29 +1282,29 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*complex128)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(pb, e*sb))
+				*(*complex128)(unsafe.Add(pa, int(j)*step)) = *(*complex128)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1332,6 +1500,19 @@ func maskRead2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		leaf.Run(k, l, a, b, x)
 		return
 	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*complex128)(pb) = *(*complex128)(pa)
+			}
+		}
+		return
+	}
 	for i0 := range l[0].N {
 		maskRead1Complex128(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -1499,6 +1680,19 @@ func maskWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		leaf.Run(k, l, a, b, x)
 		return
 	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*complex128)(pa) = *(*complex128)(pb)
+			}
+		}
+		return
+	}
 	for i0 := range l[0].N {
 		maskWrite1Complex128(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -1660,6 +1854,19 @@ func maskAdd1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 func maskAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
 		leaf.Run(k, l, a, b, x)
+		return
+	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*complex128)(pa) = complex(arith.Settle64(real(*(*complex128)(pa))+real((*(*complex128)(pb)))), arith.Settle64(imag(*(*complex128)(pa))+imag((*(*complex128)(pb)))))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {

@@ -673,7 +673,7 @@ func pickRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -723,6 +723,37 @@ func pickRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 				goto fail
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+			e++
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
 		}
 	default:
 		pa, pb, px := a, b, x
@@ -830,7 +861,7 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			}
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -881,6 +912,39 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 					goto fail
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+			}
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
 			}
 		}
 	default:
@@ -970,36 +1034,87 @@ func pickWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		pa, pb, px := a, b, x
 		e := 0
-		for e <= n-4 {
+		for e <= n-8 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
 			e++
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			e++
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
@@ -1107,7 +1222,60 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			}
 			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			}
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1115,29 +1283,29 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1333,6 +1501,19 @@ func maskRead2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*half.Float16)(pb) = *(*half.Float16)(pa)
+			}
+		}
+		return
+	}
 	for i0 := range l[0].N {
 		maskRead1Float16(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -1500,6 +1681,19 @@ func maskWrite2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*half.Float16)(pa) = *(*half.Float16)(pb)
+			}
+		}
+		return
+	}
 	for i0 := range l[0].N {
 		maskWrite1Float16(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -1661,6 +1855,19 @@ func maskAdd1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 func maskAdd2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
 		leaf.Run(k, l, a, b, x)
+		return
+	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*half.Float16)(pa) = half.NewFloat16(arith.Settle32((*(*half.Float16)(pa)).Float32() + (*(*half.Float16)(pb)).Float32()))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {

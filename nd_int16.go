@@ -672,7 +672,7 @@ func pickRead1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(int16))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(int16))) && sb == int(unsafe.Sizeof(*new(int16))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -722,6 +722,37 @@ func pickRead1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 				goto fail
 			}
 			*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16)))))
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+			e++
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
 		}
 	default:
 		pa, pb, px := a, b, x
@@ -829,7 +860,7 @@ func pickRead2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			}
 			*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))) && sb == int(unsafe.Sizeof(*new(int16))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(int16))) && sb == int(unsafe.Sizeof(*new(int16))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -880,6 +911,39 @@ func pickRead2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 					goto fail
 				}
 				*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16)))))
+			}
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-4 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
+				}
+				*(*int16)(unsafe.Add(pb, e*sb)) = *(*int16)(unsafe.Add(pa, int(j)*step))
 			}
 		}
 	default:
@@ -969,36 +1033,87 @@ func pickWrite1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(int16))) && sb == int(unsafe.Sizeof(*new(int16))):
 		pa, pb, px := a, b, x
 		e := 0
-		for e <= n-4 {
+		for e <= n-8 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
 			e++
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
 			e++
 		}
 		for ; e < n; e++ {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
+			e++
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
+			e++
+		}
+		for ; e < n; e++ {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
 		}
 	default:
 		pa, pb, px := a, b, x
@@ -1106,7 +1221,60 @@ func pickWrite2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			}
 			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(int16))) && sb == int(unsafe.Sizeof(*new(int16))):
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			e := 0
+			for e <= n-8 {
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+				e++
+			}
+			for ; e < n; e++ {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+					goto fail
+				}
+				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16)))))
+			}
+		}
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1114,29 +1282,29 @@ func pickWrite2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pb, e*sb))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pb, e*sb))
 			}
 		}
 	default:
@@ -1332,6 +1500,19 @@ func maskRead2Int16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*int16)(pb) = *(*int16)(pa)
+			}
+		}
+		return
+	}
 	for i0 := range l[0].N {
 		maskRead1Int16(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -1499,6 +1680,19 @@ func maskWrite2Int16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*int16)(pa) = *(*int16)(pb)
+			}
+		}
+		return
+	}
 	for i0 := range l[0].N {
 		maskWrite1Int16(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -1628,7 +1822,7 @@ func pickAdd2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1636,29 +1830,29 @@ func pickAdd2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) + (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) + (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) + (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) + (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) + (*(*int16)(unsafe.Add(pb, e*sb)))
 			}
 		}
 	default:
@@ -1726,6 +1920,19 @@ func maskAdd1Int16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 func maskAdd2Int16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
 		leaf.Run(k, l, a, b, x)
+		return
+	}
+	if turns := k.TurnsInWord(l); turns > 0 {
+		offsets, step := nest.Offsets(l), k.Step
+		for i := 0; i < l[0].N; i += turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				next += step
+				*(*int16)(pa) = *(*int16)(pa) + (*(*int16)(pb))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -1817,7 +2024,7 @@ func pickMul2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1825,29 +2032,29 @@ func pickMul2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) * (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) * (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) * (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) * (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) * (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) * (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) * (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) * (*(*int16)(unsafe.Add(pb, e*sb)))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) * (*(*int16)(unsafe.Add(pb, e*sb)))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = *(*int16)(unsafe.Add(pa, int(j)*step)) * (*(*int16)(unsafe.Add(pb, e*sb)))
 			}
 		}
 	default:
@@ -2006,7 +2213,7 @@ func pickMin2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -2014,29 +2221,29 @@ func pickMin2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = min(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = min(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = min(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = min(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = min(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = min(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = min(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = min(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = min(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = min(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 			}
 		}
 	default:
@@ -2195,7 +2402,7 @@ func pickMax2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sx == int(unsafe.Sizeof(*new(I))):
+	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -2203,29 +2410,29 @@ func pickMax2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = max(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = max(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = max(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = max(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = max(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = max(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = max(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = max(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 				e++
 			}
 			for ; e < n; e++ {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = max(*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))), (*(*int16)(unsafe.Add(pb, e*sb))))
+				*(*int16)(unsafe.Add(pa, int(j)*step)) = max(*(*int16)(unsafe.Add(pa, int(j)*step)), (*(*int16)(unsafe.Add(pb, e*sb))))
 			}
 		}
 	default:

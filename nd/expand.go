@@ -36,7 +36,7 @@ func constant(items []index.Item) []index.Item {
 }
 
 func (t *text) constant(otherwise []index.Item) []index.Item {
-	if len(t.args) == 0 {
+	if len(t.args) == 0 && len(t.source) <= syntax.LongestCached { // or it might be parsed twice
 		if expr, err := t.parse(); err == nil && expr.Holes == 0 {
 			return expr.Items
 		}

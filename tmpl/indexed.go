@@ -59,8 +59,11 @@ func (k kernel) pick(rank int) []Code {
 			cases = shortCases(each, cursors, step...)
 		}
 	}
+	if k.op <= nest.Write {
+		cases = append(cases, k.densePick(each, true))
+	}
 	if k.unroll() > 1 {
-		cases = append(cases, k.densePick(each))
+		cases = append(cases, k.densePick(each, false))
 	}
 	body := each(unrolled(several, cursors, step...)...)
 	if len(cases) > 0 {
@@ -70,17 +73,17 @@ func (k kernel) pick(rank int) []Code {
 	return checked(let([]string{"n", "sa", "sb", "sx"}, loop(last, "N"), loop(last, "A"), loop(last, "B"), loop(last, "X")), body)
 }
 
-// densePick emits the case of a dense index into a dense axis, whose strides are
-// constants. Its unrolled loop does not wrap: it leaves the rest of the row,
-// from the first negative entry on, to the loop after it.
-func (k kernel) densePick(each func(...Code) Code) Code {
-	entry, sb, i := sizeOf(Id("I")), Code(Id("sb")), Id("e")
-	dense := Id("sa").Op("==").Lit(0).Op("&&").Id("step").Op("==").Add(k.width()).Op("&&").Id("sx").Op("==").Add(entry)
-	several := k.unroll()
-	if k.op == nest.Read { // a value may be broadcast, but a result is dense
-		dense, sb, several = dense.Op("&&").Id("sb").Op("==").Add(k.width()), k.width(), 2*several
+// densePick emits the case of a dense index into one axis. If tight, that axis
+// and b are dense too, so all strides are constants. The unrolled loop does not
+// wrap: it leaves the row, from the first negative entry on, to the loop after it.
+func (k kernel) densePick(each func(...Code) Code, tight bool) Code {
+	entry, step, sb, i, several := sizeOf(Id("I")), Code(Id("step")), Code(Id("sb")), Id("e"), unroll
+	dense := Id("sa").Op("==").Lit(0).Op("&&").Id("sx").Op("==").Add(entry)
+	if tight {
+		dense = dense.Op("&&").Add(step).Op("==").Add(k.width()).Op("&&").Add(sb).Op("==").Add(k.width())
+		step, sb, several = k.width(), k.width(), 2*unroll
 	}
-	move := k.move(at("pa", chosen(k.width())), at("pb", times(i, sb)))
+	move := k.move(at("pa", chosen(step)), at("pb", times(i, sb)))
 	var turn []Code
 	for range several {
 		turn = append(turn,

@@ -35,6 +35,8 @@ func (k kernel) function(rank int) Code {
 		body = append(body, k.slice(rank)...)
 	case k.family == nest.Pick:
 		body = append(body, k.pick(rank)...)
+	case rank == 2 && k.family == nest.Mask && k.op <= nest.Add:
+		body = append(body, k.shortMask(), around(rank, 1, k.callAt))
 	case rank == 2:
 		body = append(body, around(rank, 1, k.callAt))
 	case k.family == nest.Gather:

@@ -6,22 +6,40 @@ import (
 	"github.com/ndkernel/ndkernel/internal/nest"
 )
 
+var word = Id("word")
+
+// setBits emits the walk over the bits of word, the next of which is at a's offset(bit) from base.
+func setBits(offset func(bit Code) Code, row ...Code) Code {
+	return For(Empty(), Add(word).Op("!=").Lit(0), Add(word).Op("&=").Add(word).Op("-").Lit(1)).Block(append([]Code{
+		let([]string{"pa", "pb"}, at("base", offset(Qual("math/bits", "TrailingZeros64").Call(word))), at("b", Id("next"))),
+		Id("next").Op("+=").Id("step"),
+	}, row...)...)
+}
+
+// shortMask emits the start of the rank-2 mask kernel: where the inner loop is short, one word spans several turns of the outer.
+func (k kernel) shortMask() Code {
+	turns := Id("turns")
+	return If(Add(turns).Op(":=").Add(field("TurnsInWord")).Call(Id("l")), Add(turns).Op(">").Lit(0)).Block(
+		let([]string{"offsets", "step"}, Qual(nestPkg, "Offsets").Call(Id("l")), field("Step")),
+		For(Id("i").Op(":=").Lit(0), Id("i").Op("<").Add(loop(0, "N")), Id("i").Op("+=").Add(turns)).Block(
+			let([]string{"word", "next"}, field("Take").Call(
+				at("x", times(Id("i"), loop(0, "X"))), loop(1, "X"), times(Min(loop(0, "N").Op("-").Id("i"), turns), loop(1, "N")))),
+			Id("base").Op(":=").Add(at("a", times(Id("i"), loop(0, "A")))),
+			setBits(func(bit Code) Code { return Id("offsets").Index(bit) }, k.move(Id("pa"), Id("pb")))),
+		Return())
+}
+
 // mask emits the body of the rank-1 mask kernel. It takes the mask a word at a
 // time and walks the set bits, so it branches once a word, not once an entry.
 func (k kernel) mask() []Code {
-	word, wordSize := Id("word"), Qual(nestPkg, "Word")
+	wordSize := Qual(nestPkg, "Word")
 	words := func(shortcut Code, row ...Code) Code {
-		lowest := Qual("math/bits", "TrailingZeros64").Call(word)
 		return For(Id("i").Op(":=").Lit(0), Id("i").Op("<").Id("m").Dot("N"), Id("i").Op("+=").Add(wordSize)).Block(
 			let([]string{"word", "next"}, field("Take").Call(
 				at("x", times(Id("i"), Id("m").Dot("X"))), Id("m").Dot("X"), Min(Id("m").Dot("N").Op("-").Id("i"), wordSize))),
 			Id("base").Op(":=").Add(at("a", times(Id("i"), Id("m").Dot("A")))),
 			shortcut,
-			For(Empty(), Add(word).Op("!=").Lit(0), Add(word).Op("&=").Add(word).Op("-").Lit(1)).Block(append([]Code{
-				let([]string{"pa", "pb"}, at("base", times(lowest, Id("m").Dot("A"))), at("b", Id("next"))),
-				Id("next").Op("+=").Id("step"),
-			}, row...)...),
-		)
+			setBits(func(bit Code) Code { return times(bit, Id("m").Dot("A")) }, row...))
 	}
 	each := func(row ...Code) Code { return words(Null(), row...) }
 	single := k.move(Id("pa"), Id("pb"))

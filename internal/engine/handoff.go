@@ -19,6 +19,9 @@ import (
 // and Go slices of positions or booleans of up to view.StackMost bytes. The
 // elements of an Array are always on the heap.
 
+// byShares stands for the loop of a job that is split by destination.
+const byShares = -1
+
 // shared is the one job, guarded by the reservation. Its buffers are reused.
 var shared job
 
@@ -45,7 +48,10 @@ func handOff(e Element, p *plan.Plan, cost int, onStack stacked) (ok, done bool)
 	defer parallel.Release()
 	j := &shared
 	if j.loop, j.parts = p.Split(parts); j.parts < 2 {
-		return false, false
+		if !p.Shares() {
+			return false, false
+		}
+		j.loop, j.parts = byShares, parallel.Threads()
 	}
 	defer j.forget()
 	j.adopt(e, p, onStack)
@@ -118,7 +124,13 @@ func (j *job) Run(part int) {
 	own := j.plan
 	p := view.Hide(&own)
 	p.Loops = append(view.Hide(&loops)[:0], p.Loops...)
-	if first, ok := p.Part(j.loop, part, j.parts); ok && !walk(j.elem, p, j.loop, first) {
+	first, ok := 0, false
+	if j.loop == byShares {
+		ok = p.TakeShare(part, j.parts)
+	} else {
+		first, ok = p.Part(j.loop, part, j.parts)
+	}
+	if ok && !walk(j.elem, p, max(j.loop, 0), first) {
 		j.failed.Store(true)
 	}
 }

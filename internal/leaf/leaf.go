@@ -34,15 +34,25 @@ type table struct {
 	shuffle [nest.MostWindows + 1]routine
 
 	// transpose, by log2 of the vector's 16-byte lanes and of the width, copies
-	// b to a where a is dense on the inner loop and b on the outer.
-	transpose [3][5]routine
+	// b to a where a is dense on the inner loop and b on the outer, in strips of
+	// size turns of the outer. A stream writes whole cache lines, past the cache.
+	transpose       [3][5]routine
+	transposeStream [5]routine
 
 	// count returns how many of the size*64 bytes at x are not 0. words also stores them at a, as bits.
 	count, words routine
 
 	// These, by log2 of the width, are the masked walkers for dense a and b. The
 	// AVX2 compress reads every element of a word, and writes up to a vector too far.
-	compressLanes, expandLanes, fillLanes [4]routine
+	// From spread on they take rows of any bytes up to 4, 8 and 16, as bytes; extra
+	// then has a bit for the start of each row, and a fill takes a Swatch.
+	compressLanes, expandLanes, fillLanes [spread + 3]routine
+
+	// sieve, for int64 and int32, lists at a those of the bytes/8 dense entries
+	// at x, in whole vectors, that are among the extra positions from step. It
+	// returns how many, or -1 if one is out of range for size. It may write a
+	// vector too far. The listed walker takes that list, on the inner loop alone.
+	sieve [2]routine
 
 	// positions takes bytes/8 dense entries at x, in whole vectors, and returns 0
 	// if all are in range for size. For entry j it puts extra + j*step in the
@@ -62,7 +72,9 @@ func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	case k.Leaf == nest.Shuffle:
 		active().shuffle[k.Pattern.Windows](a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
 	case k.Leaf == nest.Transpose:
-		transpose(l, a, b)
+		transpose(l, a, b, k.Stream)
+	case k.Share.N > 0:
+		runShare(k, l, a, b, x)
 	default:
 		runRows(k, l, a, b, x)
 	}

@@ -889,6 +889,753 @@ more7:
 	VZEROUPPER
 	RET
 
+// func listedOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOf1AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	MOVBLZX    (R9), R9
+	MOVB       R9, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOf2AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	MOVWLZX    (R9), R9
+	MOVW       R9, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOver2AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVWLZX    (R10), R11
+	MOVW       R11, (R9)
+	MOVWLZX    -2(R10)(AX*1), R10
+	MOVW       R10, -2(R9)(AX*1)
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOf4AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	MOVL       (R9), R9
+	MOVL       R9, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOver4AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVL       (R10), R11
+	MOVL       R11, (R9)
+	MOVL       -4(R10)(AX*1), R10
+	MOVL       R10, -4(R9)(AX*1)
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOf8AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	MOVQ       (R9), R9
+	MOVQ       R9, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOver8AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       (R10), R11
+	MOVQ       R11, (R9)
+	MOVQ       -8(R10)(AX*1), R10
+	MOVQ       R10, -8(R9)(AX*1)
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOf16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       bytes+32(FP), R8
+	PREFETCHT0 -1(AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOver16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	VMOVDQU    (R10), X0
+	VMOVDQU    X0, (R9)
+	VMOVDQU    -16(R10)(AX*1), X1
+	VMOVDQU    X1, -16(R9)(AX*1)
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOf32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       bytes+32(FP), R8
+	PREFETCHT0 -1(AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU    (R9), Y0
+	VMOVDQU    Y0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedOver32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	VMOVDQU    (R10), Y0
+	VMOVDQU    Y0, (R9)
+	VMOVDQU    -32(R10)(AX*1), Y1
+	VMOVDQU    Y1, -32(R9)(AX*1)
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·listedOf64AVX512(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       bytes+32(FP), R8
+	PREFETCHT0 -1(AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU64  (R9), Z0
+	VMOVDQU64  Z0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·listedOver64AVX512(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	VMOVDQU64  (R10), Z0
+	VMOVDQU64  Z0, (R9)
+	VMOVDQU64  -64(R10)(AX*1), Z1
+	VMOVDQU64  Z1, -64(R9)(AX*1)
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedLongAVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	LEAQ -32(AX), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	PREFETCHT0 128(CX)(R9*1)
+	PREFETCHT0 192(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	VMOVDQU    (R10)(R11*1), Y0
+	VMOVDQU    Y0, (R9)(R11*1)
+	CMPQ       AX, $+480
+	JL         skip2
+	MOVQ       R9, R11
+	ANDQ       $+31, R11
+	NEGQ       R11
+
+skip2:
+	ADDQ $+32, R11
+	JMP  more4
+
+copy3:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU 32(R10)(R11*1), Y1
+	VMOVDQU 64(R10)(R11*1), Y2
+	VMOVDQU 96(R10)(R11*1), Y3
+	VMOVDQU Y0, (R9)(R11*1)
+	VMOVDQU Y1, 32(R9)(R11*1)
+	VMOVDQU Y2, 64(R9)(R11*1)
+	VMOVDQU Y3, 96(R9)(R11*1)
+	ADDQ    $+128, R11
+
+more4:
+	LEAQ 96(R11), R12
+	CMPQ R12, AX
+	JL   copy3
+	JMP  more6
+
+copy5:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+
+more6:
+	LEAQ    (R11), R12
+	CMPQ    R12, AX
+	JL      copy5
+	VMOVDQU (R10)(AX*1), Y0
+	VMOVDQU Y0, (R9)(AX*1)
+	ADDQ    $+8, BX
+	DECQ    R8
+	JNZ     repeat1
+	MOVQ    $+0, AX
+	MOVQ    AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedFillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedFillAVX2(SB), NOSPLIT, $0-72
+	MOVQ    bytes+32(FP), AX
+	LEAQ    -32(AX), AX
+	MOVQ    b+8(FP), CX
+	VMOVDQU (CX), Y0
+	MOVQ    a+0(FP), CX
+	MOVQ    b+8(FP), DX
+	MOVQ    x+16(FP), BX
+	MOVQ    extra+56(FP), SI
+	MOVQ    l+24(FP), DI
+	MOVQ    32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R10
+	VMOVDQU    Y0, (R9)(R10*1)
+	CMPQ       AX, $+480
+	JL         skip2
+	MOVQ       R9, R10
+	ANDQ       $+31, R10
+	ANDQ       $-16, R10
+	NEGQ       R10
+
+skip2:
+	ADDQ $+32, R10
+	JMP  more4
+
+copy3:
+	VMOVDQU Y0, (R9)(R10*1)
+	VMOVDQU Y0, 32(R9)(R10*1)
+	VMOVDQU Y0, 64(R9)(R10*1)
+	VMOVDQU Y0, 96(R9)(R10*1)
+	ADDQ    $+128, R10
+
+more4:
+	LEAQ 96(R10), R11
+	CMPQ R11, AX
+	JL   copy3
+	JMP  more6
+
+copy5:
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+
+more6:
+	LEAQ    (R10), R11
+	CMPQ    R11, AX
+	JL      copy5
+	VMOVDQU Y0, (R9)(AX*1)
+	ADDQ    $+8, BX
+	DECQ    R8
+	JNZ     repeat1
+	MOVQ    $+0, AX
+	MOVQ    AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·listedLongAVX512(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	LEAQ -64(AX), AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	PREFETCHT0 128(CX)(R9*1)
+	PREFETCHT0 192(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	VMOVDQU64  (R10)(R11*1), Z0
+	VMOVDQU64  Z0, (R9)(R11*1)
+	CMPQ       AX, $+448
+	JL         skip2
+	MOVQ       R9, R11
+	ANDQ       $+63, R11
+	NEGQ       R11
+
+skip2:
+	ADDQ $+64, R11
+	JMP  more4
+
+copy3:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 64(R10)(R11*1), Z1
+	VMOVDQU64 128(R10)(R11*1), Z2
+	VMOVDQU64 192(R10)(R11*1), Z3
+	VMOVDQU64 Z0, (R9)(R11*1)
+	VMOVDQU64 Z1, 64(R9)(R11*1)
+	VMOVDQU64 Z2, 128(R9)(R11*1)
+	VMOVDQU64 Z3, 192(R9)(R11*1)
+	ADDQ      $+256, R11
+
+more4:
+	LEAQ 192(R11), R12
+	CMPQ R12, AX
+	JL   copy3
+	JMP  more6
+
+copy5:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 Z0, (R9)(R11*1)
+	ADDQ      $+64, R11
+
+more6:
+	LEAQ      (R11), R12
+	CMPQ      R12, AX
+	JL        copy5
+	VMOVDQU64 (R10)(AX*1), Z0
+	VMOVDQU64 Z0, (R9)(AX*1)
+	ADDQ      $+8, BX
+	DECQ      R8
+	JNZ       repeat1
+	MOVQ      $+0, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedFillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·listedFillAVX512(SB), NOSPLIT, $0-72
+	MOVQ      bytes+32(FP), AX
+	LEAQ      -64(AX), AX
+	MOVQ      b+8(FP), CX
+	VMOVDQU64 (CX), Z0
+	MOVQ      a+0(FP), CX
+	MOVQ      b+8(FP), DX
+	MOVQ      x+16(FP), BX
+	MOVQ      extra+56(FP), SI
+	MOVQ      l+24(FP), DI
+	MOVQ      32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R10
+	VMOVDQU64  Z0, (R9)(R10*1)
+	CMPQ       AX, $+448
+	JL         skip2
+	MOVQ       R9, R10
+	ANDQ       $+63, R10
+	ANDQ       $-16, R10
+	NEGQ       R10
+
+skip2:
+	ADDQ $+64, R10
+	JMP  more4
+
+copy3:
+	VMOVDQU64 Z0, (R9)(R10*1)
+	VMOVDQU64 Z0, 64(R9)(R10*1)
+	VMOVDQU64 Z0, 128(R9)(R10*1)
+	VMOVDQU64 Z0, 192(R9)(R10*1)
+	ADDQ      $+256, R10
+
+more4:
+	LEAQ 192(R10), R11
+	CMPQ R11, AX
+	JL   copy3
+	JMP  more6
+
+copy5:
+	VMOVDQU64 Z0, (R9)(R10*1)
+	ADDQ      $+64, R10
+
+more6:
+	LEAQ      (R10), R11
+	CMPQ      R11, AX
+	JL        copy5
+	VMOVDQU64 Z0, (R9)(AX*1)
+	ADDQ      $+8, BX
+	DECQ      R8
+	JNZ       repeat1
+	MOVQ      $+0, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·scatter64Of1AVX2(SB), NOSPLIT, $16-72
@@ -11682,6 +12429,2393 @@ row4:
 	VZEROUPPER
 	RET
 
+// func listedAddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip6
+	VMOVQ  (R9)(R11*1), X0
+	VMOVQ  (R10)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R9)(R11*1)
+	ADDQ   $+8, R11
+
+skip6:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip7
+	VMOVD  (R9)(R11*1), X0
+	VMOVD  (R10)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(R11*1)
+	ADDQ   $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (R9)(R11*1), X0
+	VPBROADCASTB (R10)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+1, R11
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip6
+	VMOVQ  (R9)(R11*1), X0
+	VMOVQ  (R10)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(R11*1)
+	ADDQ   $+8, R11
+
+skip6:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip7
+	VMOVD  (R9)(R11*1), X0
+	VMOVD  (R10)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(R11*1)
+	ADDQ   $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip6
+	VMOVQ  (R9)(R11*1), X0
+	VMOVQ  (R10)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(R11*1)
+	ADDQ   $+8, R11
+
+skip6:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip7
+	VMOVD  (R9)(R11*1), X0
+	VMOVD  (R10)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R9)(R11*1)
+	ADDQ   $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt64AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip6
+	VMOVQ  (R9)(R11*1), X0
+	VMOVQ  (R10)(R11*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R9)(R11*1)
+	ADDQ   $+8, R11
+
+skip6:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMULLW X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMULLW X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMULLW X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMULLD X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMULLD X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMINSB X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMINSB X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMINSB X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (R9)(R11*1), X0
+	VPBROADCASTB (R10)(R11*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+1, R11
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMINSW X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMINSW X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMINSW X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMINSD X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMINSD X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMINUB X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMINUB X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMINUB X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (R9)(R11*1), X0
+	VPBROADCASTB (R10)(R11*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+1, R11
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinUint16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMINUW X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMINUW X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMINUW X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinUint32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMINUD X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMINUD X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (R9)(R11*1), X0
+	VPBROADCASTB (R10)(R11*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+1, R11
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTB (R9)(R11*1), X0
+	VPBROADCASTB (R10)(R11*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+1, R11
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint16AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+	CMPQ         R11, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip8
+	VPBROADCASTW (R9)(R11*1), X0
+	VPBROADCASTW (R10)(R11*1), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R11*1)
+	ADDQ         $+2, R11
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint32AVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ 32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
+
+skip4:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
+
+skip5:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip6
+	VMOVQ   (R9)(R11*1), X0
+	VMOVQ   (R10)(R11*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVQ   X0, (R9)(R11*1)
+	ADDQ    $+8, R11
+
+skip6:
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip7
+	VMOVD   (R9)(R11*1), X0
+	VMOVD   (R10)(R11*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R9)(R11*1)
+	ADDQ    $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VADDPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R9)(R11*1), X0
+	VMOVD     (R10)(R11*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R9)(R11*1)
+	ADDQ      $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VADDPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R9)(R11*1), X0
+	VMOVD     (R10)(R11*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R9)(R11*1)
+	ADDQ      $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R9)(R11*1), X0
+	VMOVD     (R10)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R9)(R11*1)
+	ADDQ      $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip7
+	VMOVD     (R9)(R11*1), X0
+	VMOVD     (R10)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R9)(R11*1)
+	ADDQ      $+4, R11
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         32(DI), R8
+
+repeat1:
+	MOVQ       (BX)(SI*8), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	PREFETCHT0 (CX)(R9*1)
+	PREFETCHT0 64(CX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(CX)(R9*1)
+	MOVQ       (BX), R9
+	SHRQ       $0x10, R9
+	IMULQ      step+48(FP), R9
+	ADDQ       CX, R9
+	MOVWQZX    (BX), R10
+	IMULQ      48(DI), R10
+	ADDQ       DX, R10
+	MOVQ       $+0, R11
+	TESTQ      AX, AX
+	JZ         skip4
+
+vector2:
+	VMOVDQU   (R9)(R11*1), Y0
+	VMOVDQU   (R10)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector2
+
+skip4:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip5
+	VMOVDQU   (R9)(R11*1), X0
+	VMOVDQU   (R10)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R11*1)
+	ADDQ      $+16, R11
+
+skip5:
+	CMPQ      R11, bytes+32(FP)
+	JE        row3
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip6
+	VMOVQ     (R9)(R11*1), X0
+	VMOVQ     (R10)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R11*1)
+	ADDQ      $+8, R11
+
+skip6:
+row3:
+	ADDQ $+8, BX
+	DECQ R8
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddInt8AVX2(SB), NOSPLIT, $16-72
@@ -16970,11 +20104,11 @@ plane1:
 	MOVQ  (SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
-	MOVQ  size+40(FP), R8
-	IMULQ 40(BX), R8
+	MOVQ  40(BX), R8
+	IMULQ size+40(FP), R8
 	MOVQ  R8, 8(SP)
-	MOVQ  size+40(FP), R8
-	IMULQ 48(BX), R8
+	MOVQ  48(BX), R8
+	IMULQ size+40(FP), R8
 	MOVQ  R8, 16(SP)
 	MOVQ  32(BX), R8
 	SUBQ  size+40(FP), R8
@@ -16992,11 +20126,12 @@ span2:
 	MOVQ         R8, R9
 	ADDQ         size+40(FP), R9
 	JZ           skip3
-	MOVQ         R8, R9
-	IMULQ        40(BX), R9
+	MOVQ         40(BX), R9
+	IMULQ        R8, R9
 	ADDQ         R9, SI
-	IMULQ        48(BX), R8
-	ADDQ         R8, DI
+	MOVQ         48(BX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
 	XORQ         R8, R8
 	JMP          span2
 
@@ -17031,11 +20166,11 @@ plane1:
 	MOVQ  (SP), R9
 	IMULQ 16(DI), R9
 	ADDQ  b+8(FP), R9
-	MOVQ  size+40(FP), R10
-	IMULQ 40(DI), R10
+	MOVQ  40(DI), R10
+	IMULQ size+40(FP), R10
 	MOVQ  R10, 8(SP)
-	MOVQ  size+40(FP), R10
-	IMULQ 48(DI), R10
+	MOVQ  48(DI), R10
+	IMULQ size+40(FP), R10
 	MOVQ  R10, 16(SP)
 	MOVQ  32(DI), R10
 	SUBQ  size+40(FP), R10
@@ -17057,11 +20192,12 @@ span2:
 	MOVQ         R10, R11
 	ADDQ         size+40(FP), R11
 	JZ           skip3
-	MOVQ         R10, R11
-	IMULQ        40(DI), R11
+	MOVQ         40(DI), R11
+	IMULQ        R10, R11
 	ADDQ         R11, R8
-	IMULQ        48(DI), R10
-	ADDQ         R10, R9
+	MOVQ         48(DI), R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
 	XORQ         R10, R10
 	JMP          span2
 
@@ -17099,11 +20235,11 @@ plane1:
 	MOVQ  (SP), R11
 	IMULQ 16(R9), R11
 	ADDQ  b+8(FP), R11
-	MOVQ  size+40(FP), R12
-	IMULQ 40(R9), R12
+	MOVQ  40(R9), R12
+	IMULQ size+40(FP), R12
 	MOVQ  R12, 8(SP)
-	MOVQ  size+40(FP), R12
-	IMULQ 48(R9), R12
+	MOVQ  48(R9), R12
+	IMULQ size+40(FP), R12
 	MOVQ  R12, 16(SP)
 	MOVQ  32(R9), R12
 	SUBQ  size+40(FP), R12
@@ -17129,11 +20265,12 @@ span2:
 	MOVQ         R12, R13
 	ADDQ         size+40(FP), R13
 	JZ           skip3
-	MOVQ         R12, R13
-	IMULQ        40(R9), R13
+	MOVQ         40(R9), R13
+	IMULQ        R12, R13
 	ADDQ         R13, R10
-	IMULQ        48(R9), R12
-	ADDQ         R12, R11
+	MOVQ         48(R9), R13
+	IMULQ        R12, R13
+	ADDQ         R13, R11
 	XORQ         R12, R12
 	JMP          span2
 
@@ -17174,11 +20311,11 @@ plane1:
 	MOVQ  (SP), R13
 	IMULQ 16(R11), R13
 	ADDQ  b+8(FP), R13
-	MOVQ  size+40(FP), R14
-	IMULQ 40(R11), R14
+	MOVQ  40(R11), R14
+	IMULQ size+40(FP), R14
 	MOVQ  R14, 8(SP)
-	MOVQ  size+40(FP), R14
-	IMULQ 48(R11), R14
+	MOVQ  48(R11), R14
+	IMULQ size+40(FP), R14
 	MOVQ  R14, 16(SP)
 	MOVQ  32(R11), R14
 	SUBQ  size+40(FP), R14
@@ -17208,11 +20345,12 @@ span2:
 	MOVQ         R14, R15
 	ADDQ         size+40(FP), R15
 	JZ           skip3
-	MOVQ         R14, R15
-	IMULQ        40(R11), R15
+	MOVQ         40(R11), R15
+	IMULQ        R14, R15
 	ADDQ         R15, R12
-	IMULQ        48(R11), R14
-	ADDQ         R14, R13
+	MOVQ         48(R11), R15
+	IMULQ        R14, R15
+	ADDQ         R15, R13
 	XORQ         R14, R14
 	JMP          span2
 
@@ -17248,11 +20386,11 @@ plane1:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	IMULQ 40(CX), SI
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
 	MOVQ  SI, 8(SP)
-	MOVQ  size+40(FP), SI
-	IMULQ 48(CX), SI
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
 	MOVQ  SI, 16(SP)
 	MOVQ  32(CX), SI
 	SUBQ  size+40(FP), SI
@@ -17268,11 +20406,12 @@ span2:
 	MOVQ       SI, DI
 	ADDQ       size+40(FP), DI
 	JZ         skip3
-	MOVQ       SI, DI
-	IMULQ      40(CX), DI
+	MOVQ       40(CX), DI
+	IMULQ      SI, DI
 	ADDQ       DI, DX
-	IMULQ      48(CX), SI
-	ADDQ       SI, BX
+	MOVQ       48(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
 	XORQ       SI, SI
 	JMP        span2
 
@@ -17309,11 +20448,11 @@ plane1:
 	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	IMULQ 40(DX), DI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
 	MOVQ  DI, 8(SP)
-	MOVQ  size+40(FP), DI
-	IMULQ 48(DX), DI
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
 	MOVQ  DI, 16(SP)
 	MOVQ  32(DX), DI
 	SUBQ  size+40(FP), DI
@@ -17330,11 +20469,12 @@ span2:
 	MOVQ       DI, R8
 	ADDQ       size+40(FP), R8
 	JZ         skip3
-	MOVQ       DI, R8
-	IMULQ      40(DX), R8
+	MOVQ       40(DX), R8
+	IMULQ      DI, R8
 	ADDQ       R8, BX
-	IMULQ      48(DX), DI
-	ADDQ       DI, SI
+	MOVQ       48(DX), R8
+	IMULQ      DI, R8
+	ADDQ       R8, SI
 	XORQ       DI, DI
 	JMP        span2
 
@@ -17372,11 +20512,11 @@ plane1:
 	MOVQ  (SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
-	MOVQ  size+40(FP), R8
-	IMULQ 40(BX), R8
+	MOVQ  40(BX), R8
+	IMULQ size+40(FP), R8
 	MOVQ  R8, 8(SP)
-	MOVQ  size+40(FP), R8
-	IMULQ 48(BX), R8
+	MOVQ  48(BX), R8
+	IMULQ size+40(FP), R8
 	MOVQ  R8, 16(SP)
 	MOVQ  32(BX), R8
 	SUBQ  size+40(FP), R8
@@ -17395,11 +20535,12 @@ span2:
 	MOVQ       R8, R9
 	ADDQ       size+40(FP), R9
 	JZ         skip3
-	MOVQ       R8, R9
-	IMULQ      40(BX), R9
+	MOVQ       40(BX), R9
+	IMULQ      R8, R9
 	ADDQ       R9, SI
-	IMULQ      48(BX), R8
-	ADDQ       R8, DI
+	MOVQ       48(BX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
 	XORQ       R8, R8
 	JMP        span2
 
@@ -17438,11 +20579,11 @@ plane1:
 	MOVQ  (SP), R8
 	IMULQ 16(SI), R8
 	ADDQ  b+8(FP), R8
-	MOVQ  size+40(FP), R9
-	IMULQ 40(SI), R9
+	MOVQ  40(SI), R9
+	IMULQ size+40(FP), R9
 	MOVQ  R9, 8(SP)
-	MOVQ  size+40(FP), R9
-	IMULQ 48(SI), R9
+	MOVQ  48(SI), R9
+	IMULQ size+40(FP), R9
 	MOVQ  R9, 16(SP)
 	MOVQ  32(SI), R9
 	SUBQ  size+40(FP), R9
@@ -17463,11 +20604,12 @@ span2:
 	MOVQ       R9, R10
 	ADDQ       size+40(FP), R10
 	JZ         skip3
-	MOVQ       R9, R10
-	IMULQ      40(SI), R10
+	MOVQ       40(SI), R10
+	IMULQ      R9, R10
 	ADDQ       R10, DI
-	IMULQ      48(SI), R9
-	ADDQ       R9, R8
+	MOVQ       48(SI), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
 	XORQ       R9, R9
 	JMP        span2
 
@@ -17483,68 +20625,79 @@ skip3:
 
 // func transpose1By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
-TEXT ·transpose1By16AVX2(SB), NOSPLIT, $48-72
+TEXT ·transpose1By16AVX2(SB), NOSPLIT, $64-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
 	MOVQ  $+1, DI
-	MOVQ  $+16, R8
-	IMULQ DI, R8
-	MOVQ  R8, 16(SP)
-	MOVQ  $+16, R8
-	IMULQ SI, R8
-	MOVQ  R8, 24(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+16, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 24(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+16, R11
-	IMULQ BX, R11
-	MOVQ  R11, 32(SP)
-	MOVQ  $+16, R11
-	IMULQ DI, R11
-	MOVQ  R11, 40(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+16, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 32(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 40(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
 
 span2:
-	MOVQ       R10, R12
-	VMOVDQU    (R12), X0
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X1
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X2
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X3
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X4
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X5
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X6
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X7
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X8
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X9
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X10
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X11
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X12
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X13
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X14
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X15
-	ADDQ       SI, R12
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 48(SP)
+	MOVQ   $+1, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 56(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+16, R13
+
+span3:
+	MOVQ       R12, R14
+	VMOVDQU    (R14), X0
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X1
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X2
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X3
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X4
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X5
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X6
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X7
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X8
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X9
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X10
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X11
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X12
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X13
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X14
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X15
+	ADDQ       DX, R14
 	VMOVDQU    X15, (SP)
 	VPUNPCKLBW X8, X0, X15
 	VPUNPCKHBW X8, X0, X0
@@ -17613,445 +20766,90 @@ span2:
 	VPUNPCKHBW X14, X13, X13
 	VPUNPCKLBW (SP), X0, X14
 	VPUNPCKHBW (SP), X0, X0
-	MOVQ       R9, R12
-	VMOVDQU    X1, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X3, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X2, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X7, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X4, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X5, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X6, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X15, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X8, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X9, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X10, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X11, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X12, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X13, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X14, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X0, (R12)
-	ADDQ       BX, R12
-	ADDQ       32(SP), R9
-	ADDQ       40(SP), R10
-	SUBQ       $+16, R11
-	JGE        span2
-	MOVQ       R11, R12
-	ADDQ       $+16, R12
-	JZ         skip3
-	MOVQ       R11, R12
-	IMULQ      BX, R12
-	ADDQ       R12, R9
-	IMULQ      DI, R11
-	ADDQ       R11, R10
-	XORQ       R11, R11
-	JMP        span2
-
-skip3:
-	ADDQ  16(SP), CX
-	ADDQ  24(SP), DX
-	SUBQ  $+16, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+16, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+	MOVQ       R11, R14
+	VMOVDQU    X1, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X3, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X2, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X7, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X4, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X5, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X6, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X15, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X8, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X9, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X10, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X11, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X12, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X13, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X14, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X0, (R14)
+	ADDQ       CX, R14
+	ADDQ       48(SP), R11
+	ADDQ       56(SP), R12
+	SUBQ       $+16, R13
+	JGE        span3
+	MOVQ       R13, R14
+	ADDQ       $+16, R14
+	JZ         skip4
+	MOVQ       CX, R14
+	IMULQ      R13, R14
+	ADDQ       R14, R11
+	MOVQ       $+1, R14
+	IMULQ      R13, R14
+	ADDQ       R14, R12
+	XORQ       R13, R13
+	JMP        span3
 
 skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
+	ADDQ  32(SP), R8
+	ADDQ  40(SP), R9
+	SUBQ  $+16, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+16, R11
+	JZ    skip5
+	MOVQ  $+1, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
 
-// func transpose2By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX
-TEXT ·transpose2By16AVX2(SB), NOSPLIT, $48-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+2, DI
-	MOVQ  $+8, R8
+skip5:
+	ADDQ  16(SP), BX
+	ADDQ  24(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
 	IMULQ DI, R8
-	MOVQ  R8, 16(SP)
-	MOVQ  $+8, R8
-	IMULQ SI, R8
-	MOVQ  R8, 24(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+8, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+8, R11
-	IMULQ BX, R11
-	MOVQ  R11, 32(SP)
-	MOVQ  $+8, R11
-	IMULQ DI, R11
-	MOVQ  R11, 40(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+8, R11
-
-span2:
-	MOVQ       R10, R12
-	VMOVDQU    (R12), X0
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X1
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X2
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X3
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X4
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X5
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X6
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X7
-	ADDQ       SI, R12
-	VPUNPCKLWD X4, X0, X8
-	VPUNPCKHWD X4, X0, X0
-	VPUNPCKLWD X5, X1, X4
-	VPUNPCKHWD X5, X1, X1
-	VPUNPCKLWD X6, X2, X5
-	VPUNPCKHWD X6, X2, X2
-	VPUNPCKLWD X7, X3, X6
-	VPUNPCKHWD X7, X3, X3
-	VPUNPCKLWD X5, X8, X7
-	VPUNPCKHWD X5, X8, X8
-	VPUNPCKLWD X2, X0, X5
-	VPUNPCKHWD X2, X0, X0
-	VPUNPCKLWD X6, X4, X2
-	VPUNPCKHWD X6, X4, X4
-	VPUNPCKLWD X3, X1, X6
-	VPUNPCKHWD X3, X1, X1
-	VPUNPCKLWD X2, X7, X3
-	VPUNPCKHWD X2, X7, X7
-	VPUNPCKLWD X4, X8, X2
-	VPUNPCKHWD X4, X8, X8
-	VPUNPCKLWD X6, X5, X4
-	VPUNPCKHWD X6, X5, X5
-	VPUNPCKLWD X1, X0, X6
-	VPUNPCKHWD X1, X0, X0
-	MOVQ       R9, R12
-	VMOVDQU    X3, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X7, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X2, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X8, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X4, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X5, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X6, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X0, (R12)
-	ADDQ       BX, R12
-	ADDQ       32(SP), R9
-	ADDQ       40(SP), R10
-	SUBQ       $+8, R11
-	JGE        span2
-	MOVQ       R11, R12
-	ADDQ       $+8, R12
-	JZ         skip3
-	MOVQ       R11, R12
-	IMULQ      BX, R12
-	ADDQ       R12, R9
-	IMULQ      DI, R11
-	ADDQ       R11, R10
-	XORQ       R11, R11
-	JMP        span2
-
-skip3:
-	ADDQ  16(SP), CX
-	ADDQ  24(SP), DX
-	SUBQ  $+8, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+8, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
-
-skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose4By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX
-TEXT ·transpose4By16AVX2(SB), NOSPLIT, $48-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+4, DI
-	MOVQ  $+4, R8
-	IMULQ DI, R8
-	MOVQ  R8, 16(SP)
-	MOVQ  $+4, R8
-	IMULQ SI, R8
-	MOVQ  R8, 24(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+4, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+4, R11
-	IMULQ BX, R11
-	MOVQ  R11, 32(SP)
-	MOVQ  $+4, R11
-	IMULQ DI, R11
-	MOVQ  R11, 40(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+4, R11
-
-span2:
-	MOVQ       R10, R12
-	VMOVDQU    (R12), X0
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X1
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X2
-	ADDQ       SI, R12
-	VMOVDQU    (R12), X3
-	ADDQ       SI, R12
-	VPUNPCKLDQ X2, X0, X4
-	VPUNPCKHDQ X2, X0, X0
-	VPUNPCKLDQ X3, X1, X2
-	VPUNPCKHDQ X3, X1, X1
-	VPUNPCKLDQ X2, X4, X3
-	VPUNPCKHDQ X2, X4, X4
-	VPUNPCKLDQ X1, X0, X2
-	VPUNPCKHDQ X1, X0, X0
-	MOVQ       R9, R12
-	VMOVDQU    X3, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X4, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X2, (R12)
-	ADDQ       BX, R12
-	VMOVDQU    X0, (R12)
-	ADDQ       BX, R12
-	ADDQ       32(SP), R9
-	ADDQ       40(SP), R10
-	SUBQ       $+4, R11
-	JGE        span2
-	MOVQ       R11, R12
-	ADDQ       $+4, R12
-	JZ         skip3
-	MOVQ       R11, R12
-	IMULQ      BX, R12
-	ADDQ       R12, R9
-	IMULQ      DI, R11
-	ADDQ       R11, R10
-	XORQ       R11, R11
-	JMP        span2
-
-skip3:
-	ADDQ  16(SP), CX
-	ADDQ  24(SP), DX
-	SUBQ  $+4, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+4, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
-
-skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose8By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX
-TEXT ·transpose8By16AVX2(SB), NOSPLIT, $48-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+8, DI
-	MOVQ  $+2, R8
-	IMULQ DI, R8
-	MOVQ  R8, 16(SP)
-	MOVQ  $+2, R8
-	IMULQ SI, R8
-	MOVQ  R8, 24(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+2, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+2, R11
-	IMULQ BX, R11
-	MOVQ  R11, 32(SP)
-	MOVQ  $+2, R11
-	IMULQ DI, R11
-	MOVQ  R11, 40(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+2, R11
-
-span2:
-	MOVQ        R10, R12
-	VMOVDQU     (R12), X0
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X1
-	ADDQ        SI, R12
-	VPUNPCKLQDQ X1, X0, X2
-	VPUNPCKHQDQ X1, X0, X0
-	MOVQ        R9, R12
-	VMOVDQU     X2, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     X0, (R12)
-	ADDQ        BX, R12
-	ADDQ        32(SP), R9
-	ADDQ        40(SP), R10
-	SUBQ        $+2, R11
-	JGE         span2
-	MOVQ        R11, R12
-	ADDQ        $+2, R12
-	JZ          skip3
-	MOVQ        R11, R12
-	IMULQ       BX, R12
-	ADDQ        R12, R9
-	IMULQ       DI, R11
-	ADDQ        R11, R10
-	XORQ        R11, R11
-	JMP         span2
-
-skip3:
-	ADDQ  16(SP), CX
-	ADDQ  24(SP), DX
-	SUBQ  $+2, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+2, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
-
-skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose16By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX
-TEXT ·transpose16By16AVX2(SB), NOSPLIT, $48-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+16, DI
+	ADDQ  R8, BX
 	MOVQ  $+1, R8
 	IMULQ DI, R8
-	MOVQ  R8, 16(SP)
-	MOVQ  $+1, R8
-	IMULQ SI, R8
-	MOVQ  R8, 24(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+1, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+1, R11
-	IMULQ BX, R11
-	MOVQ  R11, 32(SP)
-	MOVQ  $+1, R11
-	IMULQ DI, R11
-	MOVQ  R11, 40(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+1, R11
-
-span2:
-	MOVQ    R10, R12
-	VMOVDQU (R12), X0
-	ADDQ    SI, R12
-	MOVQ    R9, R12
-	VMOVDQU X0, (R12)
-	ADDQ    BX, R12
-	ADDQ    32(SP), R9
-	ADDQ    40(SP), R10
-	SUBQ    $+1, R11
-	JGE     span2
-	MOVQ    R11, R12
-	ADDQ    $+1, R12
-	JZ      skip3
-	MOVQ    R11, R12
-	IMULQ   BX, R12
-	ADDQ    R12, R9
-	IMULQ   DI, R11
-	ADDQ    R11, R10
-	XORQ    R11, R11
-	JMP     span2
-
-skip3:
-	ADDQ  16(SP), CX
-	ADDQ  24(SP), DX
-	SUBQ  $+1, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+1, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
 	JMP   span1
 
-skip4:
+skip6:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -18059,100 +20857,111 @@ skip4:
 
 // func transpose1By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose1By32AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose1By32AVX2(SB), NOSPLIT, $80-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
 	MOVQ  $+1, DI
-	MOVQ  $+32, R8
-	IMULQ DI, R8
-	MOVQ  R8, 32(SP)
-	MOVQ  $+32, R8
-	IMULQ SI, R8
-	MOVQ  R8, 40(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+32, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+16, R11
-	IMULQ BX, R11
-	MOVQ  R11, 48(SP)
-	MOVQ  $+16, R11
-	IMULQ DI, R11
-	MOVQ  R11, 56(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+16, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 48(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 56(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+32, R10
 
 span2:
-	MOVQ        R10, R12
-	VMOVDQU     (R12), X0
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X1
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X2
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X3
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X4
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X5
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X6
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X7
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X8
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X9
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X10
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X11
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X12
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X13
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X14
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X15
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y0, Y0
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y1, Y1
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y2, Y2
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y3, Y3
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y4, Y4
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y5, Y5
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y6, Y6
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y7, Y7
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y8, Y8
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y9, Y9
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y10, Y10
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y11, Y11
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y12, Y12
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y13, Y13
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y14, Y14
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y15, Y15
-	ADDQ        SI, R12
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 64(SP)
+	MOVQ   $+1, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 72(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+16, R13
+
+span3:
+	MOVQ        R12, R14
+	VMOVDQU     (R14), X0
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X1
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X2
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X3
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X4
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X5
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X6
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X7
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X8
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X9
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X10
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X11
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X12
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X13
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X14
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X15
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y0, Y0
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y1, Y1
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y2, Y2
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y3, Y3
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y4, Y4
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y5, Y5
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y6, Y6
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y7, Y7
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y8, Y8
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y9, Y9
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y10, Y10
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y11, Y11
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y12, Y12
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y13, Y13
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y14, Y14
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y15, Y15
+	ADDQ        DX, R14
 	VMOVDQU     Y15, (SP)
 	VPUNPCKLBW  Y8, Y0, Y15
 	VPUNPCKHBW  Y8, Y0, Y0
@@ -18221,475 +21030,90 @@ span2:
 	VPUNPCKHBW  Y14, Y13, Y13
 	VPUNPCKLBW  (SP), Y0, Y14
 	VPUNPCKHBW  (SP), Y0, Y0
-	MOVQ        R9, R12
-	VMOVDQU     Y1, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y3, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y2, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y7, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y4, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y5, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y6, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y15, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y8, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y9, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y10, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y11, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y12, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y13, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y14, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y0, (R12)
-	ADDQ        BX, R12
-	ADDQ        48(SP), R9
-	ADDQ        56(SP), R10
-	SUBQ        $+16, R11
-	JGE         span2
-	MOVQ        R11, R12
-	ADDQ        $+16, R12
-	JZ          skip3
-	MOVQ        R11, R12
-	IMULQ       BX, R12
-	ADDQ        R12, R9
-	IMULQ       DI, R11
-	ADDQ        R11, R10
-	XORQ        R11, R11
-	JMP         span2
-
-skip3:
-	ADDQ  32(SP), CX
-	ADDQ  40(SP), DX
-	SUBQ  $+32, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+32, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+	MOVQ        R11, R14
+	VMOVDQU     Y1, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y3, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y2, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y7, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y4, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y5, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y6, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y15, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y8, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y9, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y10, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y11, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y12, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y13, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y14, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y0, (R14)
+	ADDQ        CX, R14
+	ADDQ        64(SP), R11
+	ADDQ        72(SP), R12
+	SUBQ        $+16, R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        $+16, R14
+	JZ          skip4
+	MOVQ        CX, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        $+1, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
 
 skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose2By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·transpose2By32AVX2(SB), NOSPLIT, $64-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+2, DI
-	MOVQ  $+16, R8
-	IMULQ DI, R8
-	MOVQ  R8, 32(SP)
-	MOVQ  $+16, R8
-	IMULQ SI, R8
-	MOVQ  R8, 40(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+16, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+8, R11
-	IMULQ BX, R11
-	MOVQ  R11, 48(SP)
-	MOVQ  $+8, R11
-	IMULQ DI, R11
-	MOVQ  R11, 56(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+8, R11
-
-span2:
-	MOVQ        R10, R12
-	VMOVDQU     (R12), X0
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X1
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X2
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X3
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X4
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X5
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X6
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X7
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y0, Y0
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y1, Y1
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y2, Y2
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y3, Y3
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y4, Y4
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y5, Y5
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y6, Y6
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y7, Y7
-	ADDQ        SI, R12
-	VPUNPCKLWD  Y4, Y0, Y8
-	VPUNPCKHWD  Y4, Y0, Y0
-	VPUNPCKLWD  Y5, Y1, Y4
-	VPUNPCKHWD  Y5, Y1, Y1
-	VPUNPCKLWD  Y6, Y2, Y5
-	VPUNPCKHWD  Y6, Y2, Y2
-	VPUNPCKLWD  Y7, Y3, Y6
-	VPUNPCKHWD  Y7, Y3, Y3
-	VPUNPCKLWD  Y5, Y8, Y7
-	VPUNPCKHWD  Y5, Y8, Y8
-	VPUNPCKLWD  Y2, Y0, Y5
-	VPUNPCKHWD  Y2, Y0, Y0
-	VPUNPCKLWD  Y6, Y4, Y2
-	VPUNPCKHWD  Y6, Y4, Y4
-	VPUNPCKLWD  Y3, Y1, Y6
-	VPUNPCKHWD  Y3, Y1, Y1
-	VPUNPCKLWD  Y2, Y7, Y3
-	VPUNPCKHWD  Y2, Y7, Y7
-	VPUNPCKLWD  Y4, Y8, Y2
-	VPUNPCKHWD  Y4, Y8, Y8
-	VPUNPCKLWD  Y6, Y5, Y4
-	VPUNPCKHWD  Y6, Y5, Y5
-	VPUNPCKLWD  Y1, Y0, Y6
-	VPUNPCKHWD  Y1, Y0, Y0
-	MOVQ        R9, R12
-	VMOVDQU     Y3, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y7, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y2, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y8, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y4, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y5, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y6, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y0, (R12)
-	ADDQ        BX, R12
-	ADDQ        48(SP), R9
-	ADDQ        56(SP), R10
-	SUBQ        $+8, R11
-	JGE         span2
-	MOVQ        R11, R12
-	ADDQ        $+8, R12
-	JZ          skip3
-	MOVQ        R11, R12
-	IMULQ       BX, R12
-	ADDQ        R12, R9
-	IMULQ       DI, R11
-	ADDQ        R11, R10
-	XORQ        R11, R11
-	JMP         span2
-
-skip3:
-	ADDQ  32(SP), CX
-	ADDQ  40(SP), DX
-	SUBQ  $+16, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+16, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
-
-skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose4By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·transpose4By32AVX2(SB), NOSPLIT, $64-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+4, DI
-	MOVQ  $+8, R8
-	IMULQ DI, R8
-	MOVQ  R8, 32(SP)
-	MOVQ  $+8, R8
-	IMULQ SI, R8
-	MOVQ  R8, 40(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+8, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+4, R11
-	IMULQ BX, R11
-	MOVQ  R11, 48(SP)
-	MOVQ  $+4, R11
-	IMULQ DI, R11
-	MOVQ  R11, 56(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+4, R11
-
-span2:
-	MOVQ        R10, R12
-	VMOVDQU     (R12), X0
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X1
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X2
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X3
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y0, Y0
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y1, Y1
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y2, Y2
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y3, Y3
-	ADDQ        SI, R12
-	VPUNPCKLDQ  Y2, Y0, Y4
-	VPUNPCKHDQ  Y2, Y0, Y0
-	VPUNPCKLDQ  Y3, Y1, Y2
-	VPUNPCKHDQ  Y3, Y1, Y1
-	VPUNPCKLDQ  Y2, Y4, Y3
-	VPUNPCKHDQ  Y2, Y4, Y4
-	VPUNPCKLDQ  Y1, Y0, Y2
-	VPUNPCKHDQ  Y1, Y0, Y0
-	MOVQ        R9, R12
-	VMOVDQU     Y3, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y4, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y2, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y0, (R12)
-	ADDQ        BX, R12
-	ADDQ        48(SP), R9
-	ADDQ        56(SP), R10
-	SUBQ        $+4, R11
-	JGE         span2
-	MOVQ        R11, R12
-	ADDQ        $+4, R12
-	JZ          skip3
-	MOVQ        R11, R12
-	IMULQ       BX, R12
-	ADDQ        R12, R9
-	IMULQ       DI, R11
-	ADDQ        R11, R10
-	XORQ        R11, R11
-	JMP         span2
-
-skip3:
-	ADDQ  32(SP), CX
-	ADDQ  40(SP), DX
-	SUBQ  $+8, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+8, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
-
-skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose8By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·transpose8By32AVX2(SB), NOSPLIT, $64-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+8, DI
-	MOVQ  $+4, R8
-	IMULQ DI, R8
-	MOVQ  R8, 32(SP)
-	MOVQ  $+4, R8
-	IMULQ SI, R8
-	MOVQ  R8, 40(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+4, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+2, R11
-	IMULQ BX, R11
-	MOVQ  R11, 48(SP)
-	MOVQ  $+2, R11
-	IMULQ DI, R11
-	MOVQ  R11, 56(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+2, R11
-
-span2:
-	MOVQ        R10, R12
-	VMOVDQU     (R12), X0
-	ADDQ        SI, R12
-	VMOVDQU     (R12), X1
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y0, Y0
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y1, Y1
-	ADDQ        SI, R12
-	VPUNPCKLQDQ Y1, Y0, Y2
-	VPUNPCKHQDQ Y1, Y0, Y0
-	MOVQ        R9, R12
-	VMOVDQU     Y2, (R12)
-	ADDQ        BX, R12
-	VMOVDQU     Y0, (R12)
-	ADDQ        BX, R12
-	ADDQ        48(SP), R9
-	ADDQ        56(SP), R10
-	SUBQ        $+2, R11
-	JGE         span2
-	MOVQ        R11, R12
-	ADDQ        $+2, R12
-	JZ          skip3
-	MOVQ        R11, R12
-	IMULQ       BX, R12
-	ADDQ        R12, R9
-	IMULQ       DI, R11
-	ADDQ        R11, R10
-	XORQ        R11, R11
-	JMP         span2
-
-skip3:
-	ADDQ  32(SP), CX
-	ADDQ  40(SP), DX
-	SUBQ  $+4, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+4, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
-
-skip4:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func transpose16By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·transpose16By32AVX2(SB), NOSPLIT, $64-72
-	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  $+16, DI
-	MOVQ  $+2, R8
-	IMULQ DI, R8
-	MOVQ  R8, 32(SP)
-	MOVQ  $+2, R8
-	IMULQ SI, R8
-	MOVQ  R8, 40(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+2, R8
-
-span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
+	ADDQ  48(SP), R8
+	ADDQ  56(SP), R9
+	SUBQ  $+32, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+32, R11
+	JZ    skip5
 	MOVQ  $+1, R11
-	IMULQ BX, R11
-	MOVQ  R11, 48(SP)
-	MOVQ  $+1, R11
-	IMULQ DI, R11
-	MOVQ  R11, 56(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+1, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
 
-span2:
-	MOVQ        R10, R12
-	VMOVDQU     (R12), X0
-	ADDQ        SI, R12
-	VINSERTI128 $0x01, (R12), Y0, Y0
-	ADDQ        SI, R12
-	MOVQ        R9, R12
-	VMOVDQU     Y0, (R12)
-	ADDQ        BX, R12
-	ADDQ        48(SP), R9
-	ADDQ        56(SP), R10
-	SUBQ        $+1, R11
-	JGE         span2
-	MOVQ        R11, R12
-	ADDQ        $+1, R12
-	JZ          skip3
-	MOVQ        R11, R12
-	IMULQ       BX, R12
-	ADDQ        R12, R9
-	IMULQ       DI, R11
-	ADDQ        R11, R10
-	XORQ        R11, R11
-	JMP         span2
-
-skip3:
-	ADDQ  32(SP), CX
-	ADDQ  40(SP), DX
-	SUBQ  $+2, R8
+skip5:
+	ADDQ  32(SP), BX
+	ADDQ  40(SP), SI
+	SUBQ  size+40(FP), DI
 	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+2, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+1, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
 	JMP   span1
 
-skip4:
+skip6:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -18697,164 +21121,175 @@ skip4:
 
 // func transpose1By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·transpose1By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose1By64AVX512(SB), NOSPLIT, $112-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
 	MOVQ  $+1, DI
-	MOVQ  $+64, R8
-	IMULQ DI, R8
-	MOVQ  R8, 64(SP)
-	MOVQ  $+64, R8
-	IMULQ SI, R8
-	MOVQ  R8, 72(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+64, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+16, R11
-	IMULQ BX, R11
-	MOVQ  R11, 80(SP)
-	MOVQ  $+16, R11
-	IMULQ DI, R11
-	MOVQ  R11, 88(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+16, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+64, R10
 
 span2:
-	MOVQ         R10, R12
-	VMOVDQU      (R12), X0
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X1
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X2
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X3
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X4
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X5
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X6
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X7
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X8
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X9
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X10
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X11
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X12
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X13
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X14
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X15
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z4, Z4
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z5, Z5
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z6, Z6
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z7, Z7
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z8, Z8
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z9, Z9
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z10, Z10
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z11, Z11
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z12, Z12
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z13, Z13
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z14, Z14
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z15, Z15
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z4, Z4
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z5, Z5
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z6, Z6
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z7, Z7
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z8, Z8
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z9, Z9
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z10, Z10
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z11, Z11
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z12, Z12
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z13, Z13
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z14, Z14
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z15, Z15
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z4, Z4
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z5, Z5
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z6, Z6
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z7, Z7
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z8, Z8
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z9, Z9
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z10, Z10
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z11, Z11
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z12, Z12
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z13, Z13
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z14, Z14
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z15, Z15
-	ADDQ         SI, R12
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+1, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+16, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X2
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X3
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X4
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X5
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X6
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X7
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X8
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X9
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X10
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X11
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X12
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X13
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X14
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X15
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z8, Z8
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z9, Z9
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z10, Z10
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z11, Z11
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z12, Z12
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z13, Z13
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z14, Z14
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z15, Z15
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z8, Z8
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z9, Z9
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z10, Z10
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z11, Z11
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z12, Z12
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z13, Z13
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z14, Z14
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z15, Z15
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z8, Z8
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z9, Z9
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z10, Z10
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z11, Z11
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z12, Z12
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z13, Z13
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z14, Z14
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z15, Z15
+	ADDQ         DX, R14
 	VPUNPCKLBW   Z8, Z0, Z16
 	VPUNPCKHBW   Z8, Z0, Z0
 	VPUNPCKLBW   Z9, Z1, Z8
@@ -18919,71 +21354,743 @@ span2:
 	VPUNPCKHBW   Z14, Z13, Z13
 	VPUNPCKLBW   Z1, Z0, Z14
 	VPUNPCKHBW   Z1, Z0, Z0
-	MOVQ         R9, R12
-	VMOVDQU64    Z3, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z7, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z2, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z15, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z4, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z5, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z6, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z16, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z8, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z9, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z10, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z11, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z12, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z13, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z14, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z0, (R12)
-	ADDQ         BX, R12
-	ADDQ         80(SP), R9
-	ADDQ         88(SP), R10
-	SUBQ         $+16, R11
-	JGE          span2
-	MOVQ         R11, R12
-	ADDQ         $+16, R12
-	JZ           skip3
-	MOVQ         R11, R12
-	IMULQ        BX, R12
-	ADDQ         R12, R9
-	IMULQ        DI, R11
-	ADDQ         R11, R10
-	XORQ         R11, R11
-	JMP          span2
-
-skip3:
-	ADDQ  64(SP), CX
-	ADDQ  72(SP), DX
-	SUBQ  $+64, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+64, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+	MOVQ         R11, R14
+	VMOVDQU64    Z3, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z7, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z2, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z15, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z4, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z5, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z6, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z16, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z8, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z9, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z10, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z11, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z12, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z13, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z14, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+16, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+16, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+1, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
 
 skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+64, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+64, R11
+	JZ    skip5
+	MOVQ  $+1, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+1, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose1StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $112-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
+	MOVQ  $+1, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+64, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+1, R13
+	IMUL3Q $+16, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+16, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X2
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X3
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X4
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X5
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X6
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X7
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X8
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X9
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X10
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X11
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X12
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X13
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X14
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X15
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z8, Z8
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z9, Z9
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z10, Z10
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z11, Z11
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z12, Z12
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z13, Z13
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z14, Z14
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z15, Z15
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z8, Z8
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z9, Z9
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z10, Z10
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z11, Z11
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z12, Z12
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z13, Z13
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z14, Z14
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z15, Z15
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z8, Z8
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z9, Z9
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z10, Z10
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z11, Z11
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z12, Z12
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z13, Z13
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z14, Z14
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z15, Z15
+	ADDQ         DX, R14
+	VPUNPCKLBW   Z8, Z0, Z16
+	VPUNPCKHBW   Z8, Z0, Z0
+	VPUNPCKLBW   Z9, Z1, Z8
+	VPUNPCKHBW   Z9, Z1, Z1
+	VPUNPCKLBW   Z10, Z2, Z9
+	VPUNPCKHBW   Z10, Z2, Z2
+	VPUNPCKLBW   Z11, Z3, Z10
+	VPUNPCKHBW   Z11, Z3, Z3
+	VPUNPCKLBW   Z12, Z4, Z11
+	VPUNPCKHBW   Z12, Z4, Z4
+	VPUNPCKLBW   Z13, Z5, Z12
+	VPUNPCKHBW   Z13, Z5, Z5
+	VPUNPCKLBW   Z14, Z6, Z13
+	VPUNPCKHBW   Z14, Z6, Z6
+	VPUNPCKLBW   Z15, Z7, Z14
+	VPUNPCKHBW   Z15, Z7, Z7
+	VPUNPCKLBW   Z11, Z16, Z15
+	VPUNPCKHBW   Z11, Z16, Z16
+	VPUNPCKLBW   Z4, Z0, Z11
+	VPUNPCKHBW   Z4, Z0, Z0
+	VPUNPCKLBW   Z12, Z8, Z4
+	VPUNPCKHBW   Z12, Z8, Z8
+	VPUNPCKLBW   Z5, Z1, Z12
+	VPUNPCKHBW   Z5, Z1, Z1
+	VPUNPCKLBW   Z13, Z9, Z5
+	VPUNPCKHBW   Z13, Z9, Z9
+	VPUNPCKLBW   Z6, Z2, Z13
+	VPUNPCKHBW   Z6, Z2, Z2
+	VPUNPCKLBW   Z14, Z10, Z6
+	VPUNPCKHBW   Z14, Z10, Z10
+	VPUNPCKLBW   Z7, Z3, Z14
+	VPUNPCKHBW   Z7, Z3, Z3
+	VPUNPCKLBW   Z5, Z15, Z7
+	VPUNPCKHBW   Z5, Z15, Z15
+	VPUNPCKLBW   Z9, Z16, Z5
+	VPUNPCKHBW   Z9, Z16, Z16
+	VPUNPCKLBW   Z13, Z11, Z9
+	VPUNPCKHBW   Z13, Z11, Z11
+	VPUNPCKLBW   Z2, Z0, Z13
+	VPUNPCKHBW   Z2, Z0, Z0
+	VPUNPCKLBW   Z6, Z4, Z2
+	VPUNPCKHBW   Z6, Z4, Z4
+	VPUNPCKLBW   Z10, Z8, Z6
+	VPUNPCKHBW   Z10, Z8, Z8
+	VPUNPCKLBW   Z14, Z12, Z10
+	VPUNPCKHBW   Z14, Z12, Z12
+	VPUNPCKLBW   Z3, Z1, Z14
+	VPUNPCKHBW   Z3, Z1, Z1
+	VPUNPCKLBW   Z2, Z7, Z3
+	VPUNPCKHBW   Z2, Z7, Z7
+	VPUNPCKLBW   Z4, Z15, Z2
+	VPUNPCKHBW   Z4, Z15, Z15
+	VPUNPCKLBW   Z6, Z5, Z4
+	VPUNPCKHBW   Z6, Z5, Z5
+	VPUNPCKLBW   Z8, Z16, Z6
+	VPUNPCKHBW   Z8, Z16, Z16
+	VPUNPCKLBW   Z10, Z9, Z8
+	VPUNPCKHBW   Z10, Z9, Z9
+	VPUNPCKLBW   Z12, Z11, Z10
+	VPUNPCKHBW   Z12, Z11, Z11
+	VPUNPCKLBW   Z14, Z13, Z12
+	VPUNPCKHBW   Z14, Z13, Z13
+	VPUNPCKLBW   Z1, Z0, Z14
+	VPUNPCKHBW   Z1, Z0, Z0
+	MOVQ         R11, R14
+	VMOVNTDQ     Z3, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z7, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z2, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z15, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z4, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z5, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z6, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z16, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z8, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z9, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z10, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z11, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z12, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z13, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z14, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+16, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+16, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+1, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
+
+skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+64, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+64, R11
+	JZ    skip5
+	MOVQ  $+1, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+1, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose2By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX
+TEXT ·transpose2By16AVX2(SB), NOSPLIT, $64-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
+	MOVQ  $+2, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 24(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 32(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 40(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 48(SP)
+	MOVQ   $+2, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 56(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+8, R13
+
+span3:
+	MOVQ       R12, R14
+	VMOVDQU    (R14), X0
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X1
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X2
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X3
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X4
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X5
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X6
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X7
+	ADDQ       DX, R14
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X8
+	VPUNPCKLWD X2, X0, X5
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X7
+	VPUNPCKLWD X4, X8, X2
+	VPUNPCKHWD X4, X8, X8
+	VPUNPCKLWD X6, X5, X4
+	VPUNPCKHWD X6, X5, X5
+	VPUNPCKLWD X1, X0, X6
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       R11, R14
+	VMOVDQU    X3, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X7, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X2, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X8, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X4, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X5, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X6, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X0, (R14)
+	ADDQ       CX, R14
+	ADDQ       48(SP), R11
+	ADDQ       56(SP), R12
+	SUBQ       $+8, R13
+	JGE        span3
+	MOVQ       R13, R14
+	ADDQ       $+8, R14
+	JZ         skip4
+	MOVQ       CX, R14
+	IMULQ      R13, R14
+	ADDQ       R14, R11
+	MOVQ       $+2, R14
+	IMULQ      R13, R14
+	ADDQ       R14, R12
+	XORQ       R13, R13
+	JMP        span3
+
+skip4:
+	ADDQ  32(SP), R8
+	ADDQ  40(SP), R9
+	SUBQ  $+8, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+8, R11
+	JZ    skip5
+	MOVQ  $+2, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  16(SP), BX
+	ADDQ  24(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose2By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·transpose2By32AVX2(SB), NOSPLIT, $80-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  $+2, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 48(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 56(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 64(SP)
+	MOVQ   $+2, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 72(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+8, R13
+
+span3:
+	MOVQ        R12, R14
+	VMOVDQU     (R14), X0
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X1
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X2
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X3
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X4
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X5
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X6
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X7
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y0, Y0
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y1, Y1
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y2, Y2
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y3, Y3
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y4, Y4
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y5, Y5
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y6, Y6
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y7, Y7
+	ADDQ        DX, R14
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y8
+	VPUNPCKLWD  Y2, Y0, Y5
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y7
+	VPUNPCKLWD  Y4, Y8, Y2
+	VPUNPCKHWD  Y4, Y8, Y8
+	VPUNPCKLWD  Y6, Y5, Y4
+	VPUNPCKHWD  Y6, Y5, Y5
+	VPUNPCKLWD  Y1, Y0, Y6
+	VPUNPCKHWD  Y1, Y0, Y0
+	MOVQ        R11, R14
+	VMOVDQU     Y3, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y7, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y2, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y8, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y4, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y5, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y6, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y0, (R14)
+	ADDQ        CX, R14
+	ADDQ        64(SP), R11
+	ADDQ        72(SP), R12
+	SUBQ        $+8, R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        $+8, R14
+	JZ          skip4
+	MOVQ        CX, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        $+2, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
+
+skip4:
+	ADDQ  48(SP), R8
+	ADDQ  56(SP), R9
+	SUBQ  $+16, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+16, R11
+	JZ    skip5
+	MOVQ  $+2, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  32(SP), BX
+	ADDQ  40(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -18991,100 +22098,111 @@ skip4:
 
 // func transpose2By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·transpose2By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose2By64AVX512(SB), NOSPLIT, $112-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
 	MOVQ  $+2, DI
-	MOVQ  $+32, R8
-	IMULQ DI, R8
-	MOVQ  R8, 64(SP)
-	MOVQ  $+32, R8
-	IMULQ SI, R8
-	MOVQ  R8, 72(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+32, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+8, R11
-	IMULQ BX, R11
-	MOVQ  R11, 80(SP)
-	MOVQ  $+8, R11
-	IMULQ DI, R11
-	MOVQ  R11, 88(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+8, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+32, R10
 
 span2:
-	MOVQ         R10, R12
-	VMOVDQU      (R12), X0
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X1
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X2
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X3
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X4
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X5
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X6
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X7
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z4, Z4
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z5, Z5
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z6, Z6
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z7, Z7
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z4, Z4
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z5, Z5
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z6, Z6
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z7, Z7
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z4, Z4
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z5, Z5
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z6, Z6
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z7, Z7
-	ADDQ         SI, R12
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+2, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+8, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X2
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X3
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X4
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X5
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X6
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z7, Z7
+	ADDQ         DX, R14
 	VPUNPCKLWD   Z4, Z0, Z8
 	VPUNPCKHWD   Z4, Z0, Z0
 	VPUNPCKLWD   Z5, Z1, Z4
@@ -19109,55 +22227,535 @@ span2:
 	VPUNPCKHWD   Z6, Z5, Z5
 	VPUNPCKLWD   Z1, Z0, Z6
 	VPUNPCKHWD   Z1, Z0, Z0
-	MOVQ         R9, R12
-	VMOVDQU64    Z3, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z7, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z2, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z8, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z4, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z5, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z6, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z0, (R12)
-	ADDQ         BX, R12
-	ADDQ         80(SP), R9
-	ADDQ         88(SP), R10
-	SUBQ         $+8, R11
-	JGE          span2
-	MOVQ         R11, R12
-	ADDQ         $+8, R12
-	JZ           skip3
-	MOVQ         R11, R12
-	IMULQ        BX, R12
-	ADDQ         R12, R9
-	IMULQ        DI, R11
-	ADDQ         R11, R10
-	XORQ         R11, R11
-	JMP          span2
-
-skip3:
-	ADDQ  64(SP), CX
-	ADDQ  72(SP), DX
-	SUBQ  $+32, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+32, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+	MOVQ         R11, R14
+	VMOVDQU64    Z3, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z7, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z2, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z8, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z4, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z5, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z6, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+8, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+8, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+2, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
 
 skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+32, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+32, R11
+	JZ    skip5
+	MOVQ  $+2, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose2StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $112-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
+	MOVQ  $+2, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+32, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+2, R13
+	IMUL3Q $+8, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+8, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X2
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X3
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X4
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X5
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X6
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z4, Z4
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z5, Z5
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z6, Z6
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z7, Z7
+	ADDQ         DX, R14
+	VPUNPCKLWD   Z4, Z0, Z8
+	VPUNPCKHWD   Z4, Z0, Z0
+	VPUNPCKLWD   Z5, Z1, Z4
+	VPUNPCKHWD   Z5, Z1, Z1
+	VPUNPCKLWD   Z6, Z2, Z5
+	VPUNPCKHWD   Z6, Z2, Z2
+	VPUNPCKLWD   Z7, Z3, Z6
+	VPUNPCKHWD   Z7, Z3, Z3
+	VPUNPCKLWD   Z5, Z8, Z7
+	VPUNPCKHWD   Z5, Z8, Z8
+	VPUNPCKLWD   Z2, Z0, Z5
+	VPUNPCKHWD   Z2, Z0, Z0
+	VPUNPCKLWD   Z6, Z4, Z2
+	VPUNPCKHWD   Z6, Z4, Z4
+	VPUNPCKLWD   Z3, Z1, Z6
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPUNPCKLWD   Z2, Z7, Z3
+	VPUNPCKHWD   Z2, Z7, Z7
+	VPUNPCKLWD   Z4, Z8, Z2
+	VPUNPCKHWD   Z4, Z8, Z8
+	VPUNPCKLWD   Z6, Z5, Z4
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPUNPCKLWD   Z1, Z0, Z6
+	VPUNPCKHWD   Z1, Z0, Z0
+	MOVQ         R11, R14
+	VMOVNTDQ     Z3, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z7, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z2, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z8, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z4, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z5, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z6, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+8, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+8, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+2, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
+
+skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+32, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+32, R11
+	JZ    skip5
+	MOVQ  $+2, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose4By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX
+TEXT ·transpose4By16AVX2(SB), NOSPLIT, $64-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
+	MOVQ  $+4, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 24(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 32(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 40(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 48(SP)
+	MOVQ   $+4, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 56(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+4, R13
+
+span3:
+	MOVQ       R12, R14
+	VMOVDQU    (R14), X0
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X1
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X2
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X3
+	ADDQ       DX, R14
+	VPUNPCKLDQ X2, X0, X4
+	VPUNPCKHDQ X2, X0, X0
+	VPUNPCKLDQ X3, X1, X2
+	VPUNPCKHDQ X3, X1, X1
+	VPUNPCKLDQ X2, X4, X3
+	VPUNPCKHDQ X2, X4, X4
+	VPUNPCKLDQ X1, X0, X2
+	VPUNPCKHDQ X1, X0, X0
+	MOVQ       R11, R14
+	VMOVDQU    X3, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X4, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X2, (R14)
+	ADDQ       CX, R14
+	VMOVDQU    X0, (R14)
+	ADDQ       CX, R14
+	ADDQ       48(SP), R11
+	ADDQ       56(SP), R12
+	SUBQ       $+4, R13
+	JGE        span3
+	MOVQ       R13, R14
+	ADDQ       $+4, R14
+	JZ         skip4
+	MOVQ       CX, R14
+	IMULQ      R13, R14
+	ADDQ       R14, R11
+	MOVQ       $+4, R14
+	IMULQ      R13, R14
+	ADDQ       R14, R12
+	XORQ       R13, R13
+	JMP        span3
+
+skip4:
+	ADDQ  32(SP), R8
+	ADDQ  40(SP), R9
+	SUBQ  $+4, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+4, R11
+	JZ    skip5
+	MOVQ  $+4, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  16(SP), BX
+	ADDQ  24(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose4By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·transpose4By32AVX2(SB), NOSPLIT, $80-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  $+4, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 48(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 56(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 64(SP)
+	MOVQ   $+4, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 72(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+4, R13
+
+span3:
+	MOVQ        R12, R14
+	VMOVDQU     (R14), X0
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X1
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X2
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X3
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y0, Y0
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y1, Y1
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y2, Y2
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y3, Y3
+	ADDQ        DX, R14
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y3, Y1, Y2
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y2, Y4, Y3
+	VPUNPCKHDQ  Y2, Y4, Y4
+	VPUNPCKLDQ  Y1, Y0, Y2
+	VPUNPCKHDQ  Y1, Y0, Y0
+	MOVQ        R11, R14
+	VMOVDQU     Y3, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y4, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y2, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y0, (R14)
+	ADDQ        CX, R14
+	ADDQ        64(SP), R11
+	ADDQ        72(SP), R12
+	SUBQ        $+4, R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        $+4, R14
+	JZ          skip4
+	MOVQ        CX, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        $+4, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
+
+skip4:
+	ADDQ  48(SP), R8
+	ADDQ  56(SP), R9
+	SUBQ  $+8, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+8, R11
+	JZ    skip5
+	MOVQ  $+4, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  32(SP), BX
+	ADDQ  40(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19165,68 +22763,79 @@ skip4:
 
 // func transpose4By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose4By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose4By64AVX512(SB), NOSPLIT, $112-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
 	MOVQ  $+4, DI
-	MOVQ  $+16, R8
-	IMULQ DI, R8
-	MOVQ  R8, 64(SP)
-	MOVQ  $+16, R8
-	IMULQ SI, R8
-	MOVQ  R8, 72(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+16, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+4, R11
-	IMULQ BX, R11
-	MOVQ  R11, 80(SP)
-	MOVQ  $+4, R11
-	IMULQ DI, R11
-	MOVQ  R11, 88(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+4, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
 
 span2:
-	MOVQ         R10, R12
-	VMOVDQU      (R12), X0
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X1
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X2
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z3, Z3
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z2, Z2
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z3, Z3
-	ADDQ         SI, R12
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+4, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+4, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X2
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z3, Z3
+	ADDQ         DX, R14
 	VPUNPCKLDQ   Z2, Z0, Z4
 	VPUNPCKHDQ   Z2, Z0, Z0
 	VPUNPCKLDQ   Z3, Z1, Z2
@@ -19235,47 +22844,439 @@ span2:
 	VPUNPCKHDQ   Z2, Z4, Z4
 	VPUNPCKLDQ   Z1, Z0, Z2
 	VPUNPCKHDQ   Z1, Z0, Z0
-	MOVQ         R9, R12
-	VMOVDQU64    Z3, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z4, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z2, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z0, (R12)
-	ADDQ         BX, R12
-	ADDQ         80(SP), R9
-	ADDQ         88(SP), R10
-	SUBQ         $+4, R11
-	JGE          span2
-	MOVQ         R11, R12
-	ADDQ         $+4, R12
-	JZ           skip3
-	MOVQ         R11, R12
-	IMULQ        BX, R12
-	ADDQ         R12, R9
-	IMULQ        DI, R11
-	ADDQ         R11, R10
-	XORQ         R11, R11
-	JMP          span2
-
-skip3:
-	ADDQ  64(SP), CX
-	ADDQ  72(SP), DX
-	SUBQ  $+16, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+16, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+	MOVQ         R11, R14
+	VMOVDQU64    Z3, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z4, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z2, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+4, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+4, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+4, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
 
 skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+16, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+16, R11
+	JZ    skip5
+	MOVQ  $+4, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose4StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $112-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
+	MOVQ  $+4, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+4, R13
+	IMUL3Q $+4, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+4, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X2
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z2, Z2
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z3, Z3
+	ADDQ         DX, R14
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VPUNPCKLDQ   Z3, Z1, Z2
+	VPUNPCKHDQ   Z3, Z1, Z1
+	VPUNPCKLDQ   Z2, Z4, Z3
+	VPUNPCKHDQ   Z2, Z4, Z4
+	VPUNPCKLDQ   Z1, Z0, Z2
+	VPUNPCKHDQ   Z1, Z0, Z0
+	MOVQ         R11, R14
+	VMOVNTDQ     Z3, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z4, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z2, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+4, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+4, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+4, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
+
+skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+16, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+16, R11
+	JZ    skip5
+	MOVQ  $+4, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose8By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX
+TEXT ·transpose8By16AVX2(SB), NOSPLIT, $64-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
+	MOVQ  $+8, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 24(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+2, R10, R10
+	MOVQ   R10, 32(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+2, R10, R10
+	MOVQ   R10, 40(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+2, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 48(SP)
+	MOVQ   $+8, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 56(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+2, R13
+
+span3:
+	MOVQ        R12, R14
+	VMOVDQU     (R14), X0
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X1
+	ADDQ        DX, R14
+	VPUNPCKLQDQ X1, X0, X2
+	VPUNPCKHQDQ X1, X0, X0
+	MOVQ        R11, R14
+	VMOVDQU     X2, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     X0, (R14)
+	ADDQ        CX, R14
+	ADDQ        48(SP), R11
+	ADDQ        56(SP), R12
+	SUBQ        $+2, R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        $+2, R14
+	JZ          skip4
+	MOVQ        CX, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        $+8, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
+
+skip4:
+	ADDQ  32(SP), R8
+	ADDQ  40(SP), R9
+	SUBQ  $+2, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+2, R11
+	JZ    skip5
+	MOVQ  $+8, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  16(SP), BX
+	ADDQ  24(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose8By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·transpose8By32AVX2(SB), NOSPLIT, $80-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  $+8, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 48(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 56(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 64(SP)
+	MOVQ   $+8, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 72(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+2, R13
+
+span3:
+	MOVQ        R12, R14
+	VMOVDQU     (R14), X0
+	ADDQ        DX, R14
+	VMOVDQU     (R14), X1
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y0, Y0
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y1, Y1
+	ADDQ        DX, R14
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	MOVQ        R11, R14
+	VMOVDQU     Y2, (R14)
+	ADDQ        CX, R14
+	VMOVDQU     Y0, (R14)
+	ADDQ        CX, R14
+	ADDQ        64(SP), R11
+	ADDQ        72(SP), R12
+	SUBQ        $+2, R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        $+2, R14
+	JZ          skip4
+	MOVQ        CX, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        $+8, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
+
+skip4:
+	ADDQ  48(SP), R8
+	ADDQ  56(SP), R9
+	SUBQ  $+4, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+4, R11
+	JZ    skip5
+	MOVQ  $+8, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  32(SP), BX
+	ADDQ  40(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19283,91 +23284,454 @@ skip4:
 
 // func transpose8By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose8By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose8By64AVX512(SB), NOSPLIT, $112-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
 	MOVQ  $+8, DI
-	MOVQ  $+8, R8
-	IMULQ DI, R8
-	MOVQ  R8, 64(SP)
-	MOVQ  $+8, R8
-	IMULQ SI, R8
-	MOVQ  R8, 72(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+8, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+2, R11
-	IMULQ BX, R11
-	MOVQ  R11, 80(SP)
-	MOVQ  $+2, R11
-	IMULQ DI, R11
-	MOVQ  R11, 88(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+2, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
 
 span2:
-	MOVQ         R10, R12
-	VMOVDQU      (R12), X0
-	ADDQ         SI, R12
-	VMOVDQU      (R12), X1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z1, Z1
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z1, Z1
-	ADDQ         SI, R12
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+8, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+2, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
 	VPUNPCKLQDQ  Z1, Z0, Z2
 	VPUNPCKHQDQ  Z1, Z0, Z0
-	MOVQ         R9, R12
-	VMOVDQU64    Z2, (R12)
-	ADDQ         BX, R12
-	VMOVDQU64    Z0, (R12)
-	ADDQ         BX, R12
-	ADDQ         80(SP), R9
-	ADDQ         88(SP), R10
-	SUBQ         $+2, R11
-	JGE          span2
-	MOVQ         R11, R12
-	ADDQ         $+2, R12
-	JZ           skip3
-	MOVQ         R11, R12
-	IMULQ        BX, R12
-	ADDQ         R12, R9
-	IMULQ        DI, R11
-	ADDQ         R11, R10
-	XORQ         R11, R11
-	JMP          span2
-
-skip3:
-	ADDQ  64(SP), CX
-	ADDQ  72(SP), DX
-	SUBQ  $+8, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+8, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+	MOVQ         R11, R14
+	VMOVDQU64    Z2, (R14)
+	ADDQ         CX, R14
+	VMOVDQU64    Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+2, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+2, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+8, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
 
 skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+8, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+8, R11
+	JZ    skip5
+	MOVQ  $+8, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose8StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $112-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
+	MOVQ  $+8, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+8, R13
+	IMUL3Q $+2, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+2, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VMOVDQU      (R14), X1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z1, Z1
+	ADDQ         DX, R14
+	VPUNPCKLQDQ  Z1, Z0, Z2
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	MOVQ         R11, R14
+	VMOVNTDQ     Z2, (R14)
+	ADDQ         CX, R14
+	VMOVNTDQ     Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+2, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+2, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+8, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
+
+skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+8, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+8, R11
+	JZ    skip5
+	MOVQ  $+8, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose16By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX
+TEXT ·transpose16By16AVX2(SB), NOSPLIT, $64-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
+	MOVQ  $+16, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 24(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+1, R10, R10
+	MOVQ   R10, 32(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+1, R10, R10
+	MOVQ   R10, 40(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+1, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 48(SP)
+	MOVQ   $+16, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 56(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+1, R13
+
+span3:
+	MOVQ    R12, R14
+	VMOVDQU (R14), X0
+	ADDQ    DX, R14
+	MOVQ    R11, R14
+	VMOVDQU X0, (R14)
+	ADDQ    CX, R14
+	ADDQ    48(SP), R11
+	ADDQ    56(SP), R12
+	SUBQ    $+1, R13
+	JGE     span3
+	MOVQ    R13, R14
+	ADDQ    $+1, R14
+	JZ      skip4
+	MOVQ    CX, R14
+	IMULQ   R13, R14
+	ADDQ    R14, R11
+	MOVQ    $+16, R14
+	IMULQ   R13, R14
+	ADDQ    R14, R12
+	XORQ    R13, R13
+	JMP     span3
+
+skip4:
+	ADDQ  32(SP), R8
+	ADDQ  40(SP), R9
+	SUBQ  $+1, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+1, R11
+	JZ    skip5
+	MOVQ  $+16, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  16(SP), BX
+	ADDQ  24(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose16By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·transpose16By32AVX2(SB), NOSPLIT, $80-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  $+16, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+2, R10, R10
+	MOVQ   R10, 48(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+2, R10, R10
+	MOVQ   R10, 56(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+2, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 64(SP)
+	MOVQ   $+16, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 72(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+1, R13
+
+span3:
+	MOVQ        R12, R14
+	VMOVDQU     (R14), X0
+	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14), Y0, Y0
+	ADDQ        DX, R14
+	MOVQ        R11, R14
+	VMOVDQU     Y0, (R14)
+	ADDQ        CX, R14
+	ADDQ        64(SP), R11
+	ADDQ        72(SP), R12
+	SUBQ        $+1, R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        $+1, R14
+	JZ          skip4
+	MOVQ        CX, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        $+16, R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
+
+skip4:
+	ADDQ  48(SP), R8
+	ADDQ  56(SP), R9
+	SUBQ  $+2, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+2, R11
+	JZ    skip5
+	MOVQ  $+16, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  32(SP), BX
+	ADDQ  40(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19375,79 +23739,220 @@ skip4:
 
 // func transpose16By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose16By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose16By64AVX512(SB), NOSPLIT, $112-72
 	MOVQ  l+24(FP), AX
-	MOVQ  a+0(FP), CX
-	MOVQ  b+8(FP), DX
-	MOVQ  8(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
 	MOVQ  $+16, DI
-	MOVQ  $+4, R8
-	IMULQ DI, R8
-	MOVQ  R8, 64(SP)
-	MOVQ  $+4, R8
-	IMULQ SI, R8
-	MOVQ  R8, 72(SP)
-	MOVQ  32(AX), R8
-	SUBQ  $+4, R8
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
 
 span1:
-	MOVQ  CX, R9
-	MOVQ  DX, R10
-	MOVQ  $+1, R11
-	IMULQ BX, R11
-	MOVQ  R11, 80(SP)
-	MOVQ  $+1, R11
-	IMULQ DI, R11
-	MOVQ  R11, 88(SP)
-	MOVQ  (AX), R11
-	SUBQ  $+1, R11
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
 
 span2:
-	MOVQ         R10, R12
-	VMOVDQU      (R12), X0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x01, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x02, (R12), Z0, Z0
-	ADDQ         SI, R12
-	VINSERTI32X4 $0x03, (R12), Z0, Z0
-	ADDQ         SI, R12
-	MOVQ         R9, R12
-	VMOVDQU64    Z0, (R12)
-	ADDQ         BX, R12
-	ADDQ         80(SP), R9
-	ADDQ         88(SP), R10
-	SUBQ         $+1, R11
-	JGE          span2
-	MOVQ         R11, R12
-	ADDQ         $+1, R12
-	JZ           skip3
-	MOVQ         R11, R12
-	IMULQ        BX, R12
-	ADDQ         R12, R9
-	IMULQ        DI, R11
-	ADDQ         R11, R10
-	XORQ         R11, R11
-	JMP          span2
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+16, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+1, R13
 
-skip3:
-	ADDQ  64(SP), CX
-	ADDQ  72(SP), DX
-	SUBQ  $+4, R8
-	JGE   span1
-	MOVQ  R8, R9
-	ADDQ  $+4, R9
-	JZ    skip4
-	MOVQ  R8, R9
-	IMULQ DI, R9
-	ADDQ  R9, CX
-	IMULQ SI, R8
-	ADDQ  R8, DX
-	XORQ  R8, R8
-	JMP   span1
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	MOVQ         R11, R14
+	VMOVDQU64    Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+1, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+1, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+16, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
 
 skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+4, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+4, R11
+	JZ    skip5
+	MOVQ  $+16, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose16StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $112-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 64(SP)
+	MOVQ  $+16, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 80(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
+
+span2:
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   CX, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 96(SP)
+	MOVQ   $+16, R13
+	IMUL3Q $+1, R13, R13
+	MOVQ   R13, 104(SP)
+	MOVQ   size+40(FP), R13
+	SUBQ   $+1, R13
+
+span3:
+	MOVQ         R12, R14
+	VMOVDQU      (R14), X0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14), Z0, Z0
+	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14), Z0, Z0
+	ADDQ         DX, R14
+	MOVQ         R11, R14
+	VMOVNTDQ     Z0, (R14)
+	ADDQ         CX, R14
+	ADDQ         96(SP), R11
+	ADDQ         104(SP), R12
+	SUBQ         $+1, R13
+	JGE          span3
+	MOVQ         R13, R14
+	ADDQ         $+1, R14
+	JZ           skip4
+	MOVQ         CX, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	MOVQ         $+16, R14
+	IMULQ        R13, R14
+	ADDQ         R14, R12
+	XORQ         R13, R13
+	JMP          span3
+
+skip4:
+	ADDQ  80(SP), R8
+	ADDQ  88(SP), R9
+	SUBQ  $+4, R10
+	JGE   span2
+	MOVQ  R10, R11
+	ADDQ  $+4, R11
+	JZ    skip5
+	MOVQ  $+16, R11
+	IMULQ R10, R11
+	ADDQ  R11, R8
+	MOVQ  DX, R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+	XORQ  R10, R10
+	JMP   span2
+
+skip5:
+	ADDQ  64(SP), BX
+	ADDQ  72(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19813,1281 +24318,2703 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func compressLanes1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, POPCNT
-TEXT ·compressLanes1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+// func compressLanes0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, BMI2, POPCNT
+TEXT ·compressLanes0AVX2(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ    (DX), SI
-	TESTQ   SI, SI
+	MOVQ    (DX), DI
+	MOVQ    AX, R8
+	TESTQ   DI, DI
 	JZ      skip2
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   (AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   8(AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   16(AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   24(AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   32(AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   40(AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, R8
-	LEAQ    setBits<>+0(SB), R9
-	VMOVQ   48(AX), X0
-	VMOVQ   (R9)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R8*1), CX
-	MOVQ    SI, DI
-	ANDL    $0x000000ff, DI
-	SHRQ    $0x08, SI
-	POPCNTQ DI, SI
-	LEAQ    setBits<>+0(SB), R8
-	VMOVQ   56(AX), X0
-	VMOVQ   (R8)(DI*8), X1
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
+	MOVQ    DI, R9
+	ANDL    $0x000000ff, R9
+	POPCNTQ R9, R10
+	LEAQ    setBits<>+0(SB), R11
+	VMOVQ   (R8), X0
+	VMOVQ   (R11)(R9*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(SI*1), CX
+	LEAQ    (CX)(R10*1), CX
+	SHRQ    $0x08, DI
+	ADDQ    BX, R8
 
 skip2:
-	ADDQ $+64, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·compressLanes0AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+64, BX, BX
+	MOVQ   size+40(FP), SI
+
+repeat1:
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
+	JZ          skip2
+	MOVQ        $-1, R9
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R9, R9
+	KMOVQ       R9, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(DI*1), CX
+
+skip2:
+	IMUL3Q $+1, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func expandLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·expandLanes0AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+64, BX, BX
+	MOVQ   size+40(FP), SI
+
+repeat1:
+	MOVQ       (DX), DI
+	MOVQ       AX, R8
+	TESTQ      DI, DI
+	JZ         skip2
+	MOVQ       $-1, R9
+	KMOVQ      DI, K1
+	POPCNTQ    DI, DI
+	BZHIQ      DI, R9, R9
+	KMOVQ      R9, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(DI*1), CX
+
+skip2:
+	IMUL3Q $+1, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, BMI2
+TEXT ·fillLanes0AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	IMUL3Q       $+64, BX, BX
+	VPBROADCASTB (CX), Z0
+	MOVQ         size+40(FP), CX
+
+repeat1:
+	MOVQ     (DX), SI
+	MOVQ     AX, DI
+	TESTQ    SI, SI
+	JZ       skip2
+	KMOVQ    SI, K1
+	VMOVDQU8 Z0, K1, (DI)
+
+skip2:
+	IMUL3Q $+1, BX, DI
+	ADDQ   DI, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressLanes1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, BMI2, POPCNT
+TEXT ·compressLanes1AVX2(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), SI
+
+repeat1:
+	MOVQ       (DX), DI
+	MOVQ       AX, R8
+	TESTQ      DI, DI
+	JZ         skip2
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+	MOVQ       DI, R9
+	ANDL       $0x000000ff, R9
+	POPCNTQ    R9, R10
+	LEAQ       setBits<>+0(SB), R11
+	VMOVDQU    (R8), X0
+	VMOVQ      (R11)(R9*8), X1
+	VPADDB     X1, X1, X1
+	VPCMPEQB   X2, X2, X2
+	VPSUBB     X2, X1, X2
+	VPUNPCKLBW X2, X1, X1
+	VPSHUFB    X1, X0, X0
+	VMOVDQU    X0, (CX)
+	LEAQ       (CX)(R10*2), CX
+	SHRQ       $0x08, DI
+	ADDQ       BX, R8
+
+skip2:
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
 // func compressLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
 TEXT ·compressLanes1AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+32, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
 	JZ          skip2
-	MOVQ        $-1, DI
-	KMOVQ       SI, K1
-	POPCNTQ     SI, SI
-	BZHIQ       SI, DI, DI
-	KMOVQ       DI, K2
-	VMOVDQU8.Z  (AX), K1, Z0
-	VPCOMPRESSB Z0, K1, Z0
-	VMOVDQU8    Z0, K2, (CX)
-	LEAQ        (CX)(SI*1), CX
+	MOVQ        DI, R9
+	ANDL        $0xffffffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU16.Z (R8), K1, Z0
+	VPCOMPRESSW Z0, K1, Z0
+	VMOVDQU16   Z0, K2, (CX)
+	LEAQ        (CX)(R9*2), CX
+	SHRQ        $0x20, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0xffffffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU16.Z (R8), K1, Z0
+	VPCOMPRESSW Z0, K1, Z0
+	VMOVDQU16   Z0, K2, (CX)
+	LEAQ        (CX)(R9*2), CX
+	SHRQ        $0x20, DI
+	ADDQ        BX, R8
 
 skip2:
-	ADDQ $+64, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+2, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
 // func expandLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
 TEXT ·expandLanes1AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+32, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ       (DX), SI
-	TESTQ      SI, SI
-	JZ         skip2
-	MOVQ       $-1, DI
-	KMOVQ      SI, K1
-	POPCNTQ    SI, SI
-	BZHIQ      SI, DI, DI
-	KMOVQ      DI, K2
-	VMOVDQU8.Z (CX), K2, Z0
-	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (AX)
-	LEAQ       (CX)(SI*1), CX
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
+	JZ          skip2
+	MOVQ        DI, R9
+	ANDL        $0xffffffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU16.Z (CX), K2, Z0
+	VPEXPANDW   Z0, K1, Z0
+	VMOVDQU16   Z0, K1, (R8)
+	LEAQ        (CX)(R9*2), CX
+	SHRQ        $0x20, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0xffffffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU16.Z (CX), K2, Z0
+	VPEXPANDW   Z0, K1, Z0
+	VMOVDQU16   Z0, K1, (R8)
+	LEAQ        (CX)(R9*2), CX
+	SHRQ        $0x20, DI
+	ADDQ        BX, R8
 
 skip2:
-	ADDQ $+64, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+2, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
 // func fillLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW
+// Requires: AVX, AVX512BW, BMI2
 TEXT ·fillLanes1AVX512(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
-	VPBROADCASTB (CX), Z0
-	MOVQ         size+40(FP), CX
-
-repeat1:
-	MOVQ     (DX), BX
-	TESTQ    BX, BX
-	JZ       skip2
-	KMOVQ    BX, K1
-	VMOVDQU8 Z0, K1, (AX)
-
-skip2:
-	ADDQ $+64, AX
-	ADDQ $+8, DX
-	DECQ CX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, POPCNT
-TEXT ·compressLanes2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
-
-repeat1:
-	MOVQ       (DX), SI
-	TESTQ      SI, SI
-	JZ         skip2
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    (AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    16(AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    32(AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    48(AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    64(AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    80(AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, R8
-	LEAQ       setBits<>+0(SB), R9
-	VMOVDQU    96(AX), X0
-	VMOVQ      (R9)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R8*2), CX
-	MOVQ       SI, DI
-	ANDL       $0x000000ff, DI
-	SHRQ       $0x08, SI
-	POPCNTQ    DI, SI
-	LEAQ       setBits<>+0(SB), R8
-	VMOVDQU    112(AX), X0
-	VMOVQ      (R8)(DI*8), X1
-	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
-	VPUNPCKLBW X2, X1, X1
-	VPSHUFB    X1, X0, X0
-	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(SI*2), CX
-
-skip2:
-	ADDQ $+128, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
-TEXT ·compressLanes2AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
-
-repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
-	JZ          skip2
-	MOVQ        SI, DI
-	ANDL        $0xffffffff, DI
-	SHRQ        $0x20, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU16.Z (AX), K1, Z0
-	VPCOMPRESSW Z0, K1, Z0
-	VMOVDQU16   Z0, K2, (CX)
-	LEAQ        (CX)(DI*2), CX
-	MOVQ        SI, DI
-	ANDL        $0xffffffff, DI
-	SHRQ        $0x20, SI
-	MOVQ        $-1, SI
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, SI, SI
-	KMOVQ       SI, K2
-	VMOVDQU16.Z 64(AX), K1, Z0
-	VPCOMPRESSW Z0, K1, Z0
-	VMOVDQU16   Z0, K2, (CX)
-	LEAQ        (CX)(DI*2), CX
-
-skip2:
-	ADDQ $+128, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
-TEXT ·expandLanes2AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
-
-repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
-	JZ          skip2
-	MOVQ        SI, DI
-	ANDL        $0xffffffff, DI
-	SHRQ        $0x20, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU16.Z (CX), K2, Z0
-	VPEXPANDW   Z0, K1, Z0
-	VMOVDQU16   Z0, K1, (AX)
-	LEAQ        (CX)(DI*2), CX
-	MOVQ        SI, DI
-	ANDL        $0xffffffff, DI
-	SHRQ        $0x20, SI
-	MOVQ        $-1, SI
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, SI, SI
-	KMOVQ       SI, K2
-	VMOVDQU16.Z (CX), K2, Z0
-	VPEXPANDW   Z0, K1, Z0
-	VMOVDQU16   Z0, K1, 64(AX)
-	LEAQ        (CX)(DI*2), CX
-
-skip2:
-	ADDQ $+128, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func fillLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW
-TEXT ·fillLanes2AVX512(SB), NOSPLIT, $0-72
-	MOVQ         a+0(FP), AX
-	MOVQ         b+8(FP), CX
-	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	IMUL3Q       $+32, BX, BX
 	VPBROADCASTW (CX), Z0
 	MOVQ         size+40(FP), CX
 
 repeat1:
-	MOVQ      (DX), BX
-	TESTQ     BX, BX
-	JZ        skip2
-	MOVQ      BX, SI
-	ANDL      $0xffffffff, SI
-	SHRQ      $0x20, BX
-	KMOVQ     SI, K1
-	VMOVDQU16 Z0, K1, (AX)
-	MOVQ      BX, SI
-	ANDL      $0xffffffff, SI
-	SHRQ      $0x20, BX
-	KMOVQ     SI, K1
-	VMOVDQU16 Z0, K1, 64(AX)
-
-skip2:
-	ADDQ $+128, AX
-	ADDQ $+8, DX
-	DECQ CX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressLanes4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, POPCNT
-TEXT ·compressLanes4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
-
-repeat1:
 	MOVQ      (DX), SI
+	MOVQ      AX, DI
 	TESTQ     SI, SI
 	JZ        skip2
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   (AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   32(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   64(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   96(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   128(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   160(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, R8
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   192(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*4), CX
-	MOVQ      SI, DI
-	ANDL      $0x000000ff, DI
-	SHRQ      $0x08, SI
-	POPCNTQ   DI, SI
-	LEAQ      setBits<>+0(SB), R8
-	VMOVDQU   224(AX), Y0
-	VPMOVZXBD (R8)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(SI*4), CX
+	MOVQ      SI, R8
+	ANDL      $0xffffffff, R8
+	KMOVQ     R8, K1
+	VMOVDQU16 Z0, K1, (DI)
+	SHRQ      $0x20, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0xffffffff, R8
+	KMOVQ     R8, K1
+	VMOVDQU16 Z0, K1, (DI)
+	SHRQ      $0x20, SI
+	ADDQ      BX, DI
 
 skip2:
-	ADDQ $+256, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+2, BX, DI
+	ADDQ   DI, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
-TEXT ·compressLanes4AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+// func compressLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·compressLanes2AVX2(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
-	JZ          skip2
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU32.Z (AX), K1, Z0
-	VPCOMPRESSD Z0, K1, Z0
-	VMOVDQU32   Z0, K2, (CX)
-	LEAQ        (CX)(DI*4), CX
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU32.Z 64(AX), K1, Z0
-	VPCOMPRESSD Z0, K1, Z0
-	VMOVDQU32   Z0, K2, (CX)
-	LEAQ        (CX)(DI*4), CX
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU32.Z 128(AX), K1, Z0
-	VPCOMPRESSD Z0, K1, Z0
-	VMOVDQU32   Z0, K2, (CX)
-	LEAQ        (CX)(DI*4), CX
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, SI
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, SI, SI
-	KMOVQ       SI, K2
-	VMOVDQU32.Z 192(AX), K1, Z0
-	VPCOMPRESSD Z0, K1, Z0
-	VMOVDQU32   Z0, K2, (CX)
-	LEAQ        (CX)(DI*4), CX
+	MOVQ      (DX), DI
+	MOVQ      AX, R8
+	TESTQ     DI, DI
+	JZ        skip2
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x000000ff, R9
+	POPCNTQ   R9, R10
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*4), CX
+	SHRQ      $0x08, DI
+	ADDQ      BX, R8
 
 skip2:
-	ADDQ $+256, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
-TEXT ·expandLanes4AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+TEXT ·compressLanes2AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+16, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
 	JZ          skip2
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU32.Z (CX), K2, Z0
-	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, (AX)
-	LEAQ        (CX)(DI*4), CX
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU32.Z (CX), K2, Z0
-	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, 64(AX)
-	LEAQ        (CX)(DI*4), CX
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU32.Z (CX), K2, Z0
-	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, 128(AX)
-	LEAQ        (CX)(DI*4), CX
-	MOVQ        SI, DI
-	ANDL        $0x0000ffff, DI
-	SHRQ        $0x10, SI
-	MOVQ        $-1, SI
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, SI, SI
-	KMOVQ       SI, K2
-	VMOVDQU32.Z (CX), K2, Z0
-	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, 192(AX)
-	LEAQ        (CX)(DI*4), CX
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (R8), K1, Z0
+	VPCOMPRESSD Z0, K1, Z0
+	VMOVDQU32   Z0, K2, (CX)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (R8), K1, Z0
+	VPCOMPRESSD Z0, K1, Z0
+	VMOVDQU32   Z0, K2, (CX)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (R8), K1, Z0
+	VPCOMPRESSD Z0, K1, Z0
+	VMOVDQU32   Z0, K2, (CX)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (R8), K1, Z0
+	VPCOMPRESSD Z0, K1, Z0
+	VMOVDQU32   Z0, K2, (CX)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
 
 skip2:
-	ADDQ $+256, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+4, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·fillLanes4AVX512(SB), NOSPLIT, $0-72
+// func expandLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+TEXT ·expandLanes2AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+16, BX, BX
+	MOVQ   size+40(FP), SI
+
+repeat1:
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
+	JZ          skip2
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (CX), K2, Z0
+	VPEXPANDD   Z0, K1, Z0
+	VMOVDQU32   Z0, K1, (R8)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (CX), K2, Z0
+	VPEXPANDD   Z0, K1, Z0
+	VMOVDQU32   Z0, K1, (R8)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (CX), K2, Z0
+	VPEXPANDD   Z0, K1, Z0
+	VMOVDQU32   Z0, K1, (R8)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x0000ffff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU32.Z (CX), K2, Z0
+	VPEXPANDD   Z0, K1, Z0
+	VMOVDQU32   Z0, K1, (R8)
+	LEAQ        (CX)(R9*4), CX
+	SHRQ        $0x10, DI
+	ADDQ        BX, R8
+
+skip2:
+	IMUL3Q $+4, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·fillLanes2AVX512(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	IMUL3Q       $+16, BX, BX
 	VPBROADCASTD (CX), Z0
 	MOVQ         size+40(FP), CX
 
 repeat1:
-	MOVQ      (DX), BX
-	TESTQ     BX, BX
-	JZ        skip2
-	MOVQ      BX, SI
-	ANDL      $0x0000ffff, SI
-	SHRQ      $0x10, BX
-	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, (AX)
-	MOVQ      BX, SI
-	ANDL      $0x0000ffff, SI
-	SHRQ      $0x10, BX
-	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, 64(AX)
-	MOVQ      BX, SI
-	ANDL      $0x0000ffff, SI
-	SHRQ      $0x10, BX
-	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, 128(AX)
-	MOVQ      BX, SI
-	ANDL      $0x0000ffff, SI
-	SHRQ      $0x10, BX
-	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, 192(AX)
-
-skip2:
-	ADDQ $+256, AX
-	ADDQ $+8, DX
-	DECQ CX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressLanes8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·compressLanes8AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
-
-repeat1:
 	MOVQ      (DX), SI
+	MOVQ      AX, DI
 	TESTQ     SI, SI
 	JZ        skip2
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   (AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   32(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   64(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   96(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   128(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   160(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   192(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   224(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   256(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   288(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   320(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   352(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   384(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   416(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, R8
-	MOVQ      $+85, R9
-	PDEPQ     R9, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R9
-	VMOVDQU   448(AX), Y0
-	VPMOVZXBD (R9)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R8*8), CX
-	MOVQ      SI, DI
-	ANDL      $0x0000000f, DI
-	SHRQ      $0x04, SI
-	POPCNTQ   DI, SI
-	MOVQ      $+85, R8
-	PDEPQ     R8, DI, DI
-	LEAQ      (DI)(DI*2), DI
-	LEAQ      setBits<>+0(SB), R8
-	VMOVDQU   480(AX), Y0
-	VPMOVZXBD (R8)(DI*8), Y1
-	VPERMD    Y0, Y1, Y0
-	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(SI*8), CX
+	MOVQ      SI, R8
+	ANDL      $0x0000ffff, R8
+	KMOVQ     R8, K1
+	VMOVDQU32 Z0, K1, (DI)
+	SHRQ      $0x10, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x0000ffff, R8
+	KMOVQ     R8, K1
+	VMOVDQU32 Z0, K1, (DI)
+	SHRQ      $0x10, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x0000ffff, R8
+	KMOVQ     R8, K1
+	VMOVDQU32 Z0, K1, (DI)
+	SHRQ      $0x10, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x0000ffff, R8
+	KMOVQ     R8, K1
+	VMOVDQU32 Z0, K1, (DI)
+	SHRQ      $0x10, SI
+	ADDQ      BX, DI
 
 skip2:
-	ADDQ $+512, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+4, BX, DI
+	ADDQ   DI, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
-TEXT ·compressLanes8AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+// func compressLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·compressLanes3AVX2(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+4, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
-	JZ          skip2
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z 64(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z 128(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z 192(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z 256(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z 320(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z 384(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, SI
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, SI, SI
-	KMOVQ       SI, K2
-	VMOVDQU64.Z 448(AX), K1, Z0
-	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, K2, (CX)
-	LEAQ        (CX)(DI*8), CX
+	MOVQ      (DX), DI
+	MOVQ      AX, R8
+	TESTQ     DI, DI
+	JZ        skip2
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
+	MOVQ      DI, R9
+	ANDL      $0x0000000f, R9
+	POPCNTQ   R9, R10
+	MOVQ      $+85, R11
+	PDEPQ     R11, R9, R9
+	LEAQ      (R9)(R9*2), R9
+	LEAQ      setBits<>+0(SB), R11
+	VMOVDQU   (R8), Y0
+	VPMOVZXBD (R11)(R9*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (CX)
+	LEAQ      (CX)(R10*8), CX
+	SHRQ      $0x04, DI
+	ADDQ      BX, R8
 
 skip2:
-	ADDQ $+512, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+16, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
-TEXT ·expandLanes8AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ size+40(FP), BX
+TEXT ·compressLanes3AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), SI
-	TESTQ       SI, SI
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
 	JZ          skip2
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 64(AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 128(AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 192(AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 256(AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 320(AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, R8
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, R8, R8
-	KMOVQ       R8, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 384(AX)
-	LEAQ        (CX)(DI*8), CX
-	MOVQ        SI, DI
-	ANDL        $0x000000ff, DI
-	SHRQ        $0x08, SI
-	MOVQ        $-1, SI
-	KMOVQ       DI, K1
-	POPCNTQ     DI, DI
-	BZHIQ       DI, SI, SI
-	KMOVQ       SI, K2
-	VMOVDQU64.Z (CX), K2, Z0
-	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, 448(AX)
-	LEAQ        (CX)(DI*8), CX
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (R8), K1, Z0
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, K2, (CX)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
 
 skip2:
-	ADDQ $+512, AX
-	ADDQ $+8, DX
-	DECQ BX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·fillLanes8AVX512(SB), NOSPLIT, $0-72
+// func expandLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+TEXT ·expandLanes3AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), SI
+
+repeat1:
+	MOVQ        (DX), DI
+	MOVQ        AX, R8
+	TESTQ       DI, DI
+	JZ          skip2
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+	MOVQ        DI, R9
+	ANDL        $0x000000ff, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU64.Z (CX), K2, Z0
+	VPEXPANDQ   Z0, K1, Z0
+	VMOVDQU64   Z0, K1, (R8)
+	LEAQ        (CX)(R9*8), CX
+	SHRQ        $0x08, DI
+	ADDQ        BX, R8
+
+skip2:
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·fillLanes3AVX512(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	IMUL3Q       $+8, BX, BX
 	VPBROADCASTQ (CX), Z0
 	MOVQ         size+40(FP), CX
 
 repeat1:
-	MOVQ      (DX), BX
-	TESTQ     BX, BX
+	MOVQ      (DX), SI
+	MOVQ      AX, DI
+	TESTQ     SI, SI
 	JZ        skip2
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, (AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 64(AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 128(AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 192(AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 256(AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 320(AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 384(AX)
-	MOVQ      BX, SI
-	ANDL      $0x000000ff, SI
-	SHRQ      $0x08, BX
-	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 448(AX)
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
+	MOVQ      SI, R8
+	ANDL      $0x000000ff, R8
+	KMOVQ     R8, K1
+	VMOVDQU64 Z0, K1, (DI)
+	SHRQ      $0x08, SI
+	ADDQ      BX, DI
 
 skip2:
-	ADDQ $+512, AX
-	ADDQ $+8, DX
-	DECQ CX
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	IMUL3Q $+8, BX, DI
+	ADDQ   DI, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·compressLanes4AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+16, BX, BX
+	MOVQ   size+40(FP), DI
+
+repeat1:
+	MOVQ        (DX), R8
+	MOVQ        AX, R9
+	TESTQ       R8, R8
+	JZ          skip2
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x10, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x10, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x10, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x10, R8
+	ADDQ        BX, R9
+
+skip2:
+	IMUL3Q $+4, BX, R9
+	ADDQ   R9, AX
+	ADDQ   $+8, DX
+	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func expandLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·expandLanes4AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+16, BX, BX
+	MOVQ   size+40(FP), DI
+
+repeat1:
+	MOVQ       (DX), R8
+	MOVQ       AX, R9
+	TESTQ      R8, R8
+	JZ         skip2
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x10, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x10, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x10, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x10, R8
+	ADDQ       BX, R9
+
+skip2:
+	IMUL3Q $+4, BX, R9
+	ADDQ   R9, AX
+	ADDQ   $+8, DX
+	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·fillLanes4AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	MOVQ      b+8(FP), CX
+	MOVQ      x+16(FP), DX
+	MOVQ      bytes+32(FP), BX
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	IMUL3Q    $+16, BX, BX
+	VMOVDQU64 (CX), Z0
+	MOVQ      size+40(FP), CX
+
+repeat1:
+	MOVQ     (DX), DI
+	MOVQ     AX, R8
+	TESTQ    DI, DI
+	JZ       skip2
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x10, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x10, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x10, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x10, DI
+	ADDQ     BX, R8
+
+skip2:
+	IMUL3Q $+4, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·compressLanes5AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), DI
+
+repeat1:
+	MOVQ        (DX), R8
+	MOVQ        AX, R9
+	TESTQ       R8, R8
+	JZ          skip2
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x08, R8
+	ADDQ        BX, R9
+
+skip2:
+	IMUL3Q $+8, BX, R9
+	ADDQ   R9, AX
+	ADDQ   $+8, DX
+	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func expandLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·expandLanes5AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+8, BX, BX
+	MOVQ   size+40(FP), DI
+
+repeat1:
+	MOVQ       (DX), R8
+	MOVQ       AX, R9
+	TESTQ      R8, R8
+	JZ         skip2
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x08, R8
+	ADDQ       BX, R9
+
+skip2:
+	IMUL3Q $+8, BX, R9
+	ADDQ   R9, AX
+	ADDQ   $+8, DX
+	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·fillLanes5AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	MOVQ      b+8(FP), CX
+	MOVQ      x+16(FP), DX
+	MOVQ      bytes+32(FP), BX
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	IMUL3Q    $+8, BX, BX
+	VMOVDQU64 (CX), Z0
+	MOVQ      size+40(FP), CX
+
+repeat1:
+	MOVQ     (DX), DI
+	MOVQ     AX, R8
+	TESTQ    DI, DI
+	JZ       skip2
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x08, DI
+	ADDQ     BX, R8
+
+skip2:
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·compressLanes6AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+4, BX, BX
+	MOVQ   size+40(FP), DI
+
+repeat1:
+	MOVQ        (DX), R8
+	MOVQ        AX, R9
+	TESTQ       R8, R8
+	JZ          skip2
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+	MOVQ        R8, R10
+	PDEPQ       extra+56(FP), R10, R10
+	IMULQ       SI, R10
+	MOVQ        $-1, R11
+	KMOVQ       R10, K1
+	POPCNTQ     R10, R10
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K2
+	VMOVDQU8.Z  (R9), K1, Z0
+	VPCOMPRESSB Z0, K1, Z0
+	VMOVDQU8    Z0, K2, (CX)
+	LEAQ        (CX)(R10*1), CX
+	SHRQ        $0x04, R8
+	ADDQ        BX, R9
+
+skip2:
+	IMUL3Q $+16, BX, R9
+	ADDQ   R9, AX
+	ADDQ   $+8, DX
+	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func expandLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+TEXT ·expandLanes6AVX512(SB), NOSPLIT, $0-72
+	MOVQ   a+0(FP), AX
+	MOVQ   b+8(FP), CX
+	MOVQ   x+16(FP), DX
+	MOVQ   bytes+32(FP), BX
+	MOVQ   $-1, SI
+	BZHIQ  BX, SI, SI
+	IMUL3Q $+4, BX, BX
+	MOVQ   size+40(FP), DI
+
+repeat1:
+	MOVQ       (DX), R8
+	MOVQ       AX, R9
+	TESTQ      R8, R8
+	JZ         skip2
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+	MOVQ       R8, R10
+	PDEPQ      extra+56(FP), R10, R10
+	IMULQ      SI, R10
+	MOVQ       $-1, R11
+	KMOVQ      R10, K1
+	POPCNTQ    R10, R10
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K2
+	VMOVDQU8.Z (CX), K2, Z0
+	VPEXPANDB  Z0, K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (CX)(R10*1), CX
+	SHRQ       $0x04, R8
+	ADDQ       BX, R9
+
+skip2:
+	IMUL3Q $+16, BX, R9
+	ADDQ   R9, AX
+	ADDQ   $+8, DX
+	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func fillLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·fillLanes6AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	MOVQ      b+8(FP), CX
+	MOVQ      x+16(FP), DX
+	MOVQ      bytes+32(FP), BX
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	IMUL3Q    $+4, BX, BX
+	VMOVDQU64 (CX), Z0
+	MOVQ      size+40(FP), CX
+
+repeat1:
+	MOVQ     (DX), DI
+	MOVQ     AX, R8
+	TESTQ    DI, DI
+	JZ       skip2
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+	MOVQ     DI, R9
+	PDEPQ    extra+56(FP), R9, R9
+	IMULQ    SI, R9
+	KMOVQ    R9, K1
+	VMOVDQU8 Z0, K1, (R8)
+	SHRQ     $0x04, DI
+	ADDQ     BX, R8
+
+skip2:
+	IMUL3Q $+16, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   CX
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -21101,9 +27028,6 @@ TEXT ·checkInt8AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21127,16 +27051,16 @@ repeat1:
 // func replaceInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21164,16 +27088,16 @@ repeat1:
 // func addInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21208,9 +27132,6 @@ TEXT ·checkUint8AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21231,16 +27152,16 @@ repeat1:
 // func replaceUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21265,16 +27186,16 @@ repeat1:
 // func addUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21306,9 +27227,6 @@ TEXT ·checkInt16AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21332,16 +27250,16 @@ repeat1:
 // func replaceInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21369,16 +27287,16 @@ repeat1:
 // func addInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21413,9 +27331,6 @@ TEXT ·checkUint16AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21436,16 +27351,16 @@ repeat1:
 // func replaceUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint16AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21470,16 +27385,16 @@ repeat1:
 // func addUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addUint16AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21511,9 +27426,6 @@ TEXT ·checkInt32AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21537,16 +27449,16 @@ repeat1:
 // func replaceInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21574,16 +27486,16 @@ repeat1:
 // func addInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21618,9 +27530,6 @@ TEXT ·checkUint32AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21641,16 +27550,16 @@ repeat1:
 // func replaceUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21675,16 +27584,16 @@ repeat1:
 // func addUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addUint32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21716,9 +27625,6 @@ TEXT ·checkInt64AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21742,16 +27648,16 @@ repeat1:
 // func replaceInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceInt64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21779,16 +27685,16 @@ repeat1:
 // func addInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addInt64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21823,9 +27729,6 @@ TEXT ·checkUint64AVX2(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x05, CX
@@ -21846,16 +27749,16 @@ repeat1:
 // func replaceUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21880,16 +27783,16 @@ repeat1:
 // func addUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·addUint64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Y5
-	VPBROADCASTQ step+48(FP), Y6
-	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x05, DX
@@ -21921,9 +27824,6 @@ TEXT ·checkInt8AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -21948,16 +27848,16 @@ repeat1:
 // func replaceInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceInt8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -21986,16 +27886,16 @@ repeat1:
 // func addInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addInt8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22031,9 +27931,6 @@ TEXT ·checkUint8AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22055,16 +27952,16 @@ repeat1:
 // func replaceUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22090,16 +27987,16 @@ repeat1:
 // func addUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addUint8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22132,9 +28029,6 @@ TEXT ·checkInt16AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22159,16 +28053,16 @@ repeat1:
 // func replaceInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceInt16AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22197,16 +28091,16 @@ repeat1:
 // func addInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addInt16AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22242,9 +28136,6 @@ TEXT ·checkUint16AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22266,16 +28157,16 @@ repeat1:
 // func replaceUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint16AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22301,16 +28192,16 @@ repeat1:
 // func addUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addUint16AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22343,9 +28234,6 @@ TEXT ·checkInt32AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22370,16 +28258,16 @@ repeat1:
 // func replaceInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceInt32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22408,16 +28296,16 @@ repeat1:
 // func addInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addInt32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22453,9 +28341,6 @@ TEXT ·checkUint32AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22477,16 +28362,16 @@ repeat1:
 // func replaceUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22512,16 +28397,16 @@ repeat1:
 // func addUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addUint32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22554,9 +28439,6 @@ TEXT ·checkInt64AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22581,16 +28463,16 @@ repeat1:
 // func replaceInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceInt64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22619,16 +28501,16 @@ repeat1:
 // func addInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addInt64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22664,9 +28546,6 @@ TEXT ·checkUint64AVX512(SB), NOSPLIT, $0-72
 	LEAQ         -1(AX), AX
 	VMOVQ        AX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), AX
 	MOVQ         bytes+32(FP), CX
 	SHRQ         $0x06, CX
@@ -22688,16 +28567,16 @@ repeat1:
 // func replaceUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22723,16 +28602,16 @@ repeat1:
 // func addUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·addUint64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
 	VPBROADCASTQ X5, Z5
-	VPBROADCASTQ step+48(FP), Z6
-	VPBROADCASTQ extra+56(FP), Z7
-	MOVQ         a+0(FP), AX
 	MOVQ         x+16(FP), CX
 	MOVQ         bytes+32(FP), DX
 	SHRQ         $0x06, DX
@@ -22752,5 +28631,117 @@ repeat1:
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
 	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func sieve64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
+TEXT ·sieve64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         $+0, CX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
+	MOVQ         $0x0706050403020100, DX
+	VMOVQ        DX, X8
+	VPMOVZXBQ    X8, Z8
+	MOVQ         $+8, DX
+	VPBROADCASTQ DX, Z9
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), DX
+	LEAQ         -1(DX), DX
+	VMOVQ        DX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	SHRQ         $0x06, BX
+
+repeat1:
+	VMOVDQU64   (DX), Z0
+	VPSRAQ      $0x3f, Z0, Z1
+	VPANDQ      Z4, Z1, Z1
+	VPADDQ      Z1, Z0, Z0
+	VPSUBQ      Z0, Z5, Z1
+	VPORQ       Z0, Z1, Z1
+	VPORQ       Z1, Z2, Z2
+	VPSUBQ      Z6, Z0, Z1
+	VPCMPUQ     $0x01, Z7, Z1, K1
+	VPSLLQ      $0x10, Z0, Z0
+	VPORQ       Z8, Z0, Z0
+	VPADDQ      Z9, Z8, Z8
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, (AX)(CX*8)
+	KMOVQ       K1, SI
+	POPCNTQ     SI, SI
+	ADDQ        SI, CX
+	ADDQ        $+64, DX
+	DECQ        BX
+	JNZ         repeat1
+	VPMOVQ2M    Z2, K1
+	KMOVQ       K1, AX
+	TESTQ       AX, AX
+	JZ          skip2
+	MOVQ        $-1, CX
+
+skip2:
+	MOVQ CX, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func sieve32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
+TEXT ·sieve32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         $+0, CX
+	VPBROADCASTQ step+48(FP), Z6
+	VPBROADCASTQ extra+56(FP), Z7
+	MOVQ         $0x0706050403020100, DX
+	VMOVQ        DX, X8
+	VPMOVZXBQ    X8, Z8
+	MOVQ         $+8, DX
+	VPBROADCASTQ DX, Z9
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), DX
+	LEAQ         -1(DX), DX
+	VMOVQ        DX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	SHRQ         $0x06, BX
+
+repeat1:
+	VPMOVSXDQ   (DX), Z0
+	VPSRAQ      $0x3f, Z0, Z1
+	VPANDQ      Z4, Z1, Z1
+	VPADDQ      Z1, Z0, Z0
+	VPSUBQ      Z0, Z5, Z1
+	VPORQ       Z0, Z1, Z1
+	VPORQ       Z1, Z2, Z2
+	VPSUBQ      Z6, Z0, Z1
+	VPCMPUQ     $0x01, Z7, Z1, K1
+	VPSLLQ      $0x10, Z0, Z0
+	VPORQ       Z8, Z0, Z0
+	VPADDQ      Z9, Z8, Z8
+	VPCOMPRESSQ Z0, K1, Z0
+	VMOVDQU64   Z0, (AX)(CX*8)
+	KMOVQ       K1, SI
+	POPCNTQ     SI, SI
+	ADDQ        SI, CX
+	ADDQ        $+32, DX
+	DECQ        BX
+	JNZ         repeat1
+	VPMOVQ2M    Z2, K1
+	KMOVQ       K1, AX
+	TESTQ       AX, AX
+	JZ          skip2
+	MOVQ        $-1, CX
+
+skip2:
+	MOVQ CX, AX
+	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET

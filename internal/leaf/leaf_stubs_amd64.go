@@ -46,6 +46,36 @@ func init() {
 	tiers[isa.AVX512].rows[strided][long] = stridedLongAVX512
 	tiers[isa.AVX512].rows[strided][longFill] = stridedFillAVX512
 	tiers[isa.AVX512].rows[strided][stream] = stridedStreamAVX512
+	tiers[isa.AVX2].rows[listed][0] = listedOf1AVX2
+	tiers[isa.AVX512].rows[listed][0] = listedOf1AVX2
+	tiers[isa.AVX2].rows[listed][2] = listedOf2AVX2
+	tiers[isa.AVX512].rows[listed][2] = listedOf2AVX2
+	tiers[isa.AVX2].rows[listed][3] = listedOver2AVX2
+	tiers[isa.AVX512].rows[listed][3] = listedOver2AVX2
+	tiers[isa.AVX2].rows[listed][4] = listedOf4AVX2
+	tiers[isa.AVX512].rows[listed][4] = listedOf4AVX2
+	tiers[isa.AVX2].rows[listed][5] = listedOver4AVX2
+	tiers[isa.AVX512].rows[listed][5] = listedOver4AVX2
+	tiers[isa.AVX2].rows[listed][6] = listedOf8AVX2
+	tiers[isa.AVX512].rows[listed][6] = listedOf8AVX2
+	tiers[isa.AVX2].rows[listed][7] = listedOver8AVX2
+	tiers[isa.AVX512].rows[listed][7] = listedOver8AVX2
+	tiers[isa.AVX2].rows[listed][8] = listedOf16AVX2
+	tiers[isa.AVX512].rows[listed][8] = listedOf16AVX2
+	tiers[isa.AVX2].rows[listed][9] = listedOver16AVX2
+	tiers[isa.AVX512].rows[listed][9] = listedOver16AVX2
+	tiers[isa.AVX2].rows[listed][10] = listedOf32AVX2
+	tiers[isa.AVX512].rows[listed][10] = listedOf32AVX2
+	tiers[isa.AVX2].rows[listed][11] = listedOver32AVX2
+	tiers[isa.AVX512].rows[listed][11] = listedOver32AVX2
+	tiers[isa.AVX512].rows[listed][12] = listedOf64AVX512
+	tiers[isa.AVX512].rows[listed][13] = listedOver64AVX512
+	tiers[isa.AVX2].rows[listed][long] = listedLongAVX2
+	tiers[isa.AVX512].rows[listed][long] = listedLongAVX2
+	tiers[isa.AVX2].rows[listed][longFill] = listedFillAVX2
+	tiers[isa.AVX512].rows[listed][longFill] = listedFillAVX2
+	tiers[isa.AVX512].rows[listed][long] = listedLongAVX512
+	tiers[isa.AVX512].rows[listed][longFill] = listedFillAVX512
 	tiers[isa.AVX2].rows[scatter64][0] = scatter64Of1AVX2
 	tiers[isa.AVX512].rows[scatter64][0] = scatter64Of1AVX2
 	tiers[isa.AVX2].rows[scatter64][2] = scatter64Of2AVX2
@@ -285,6 +315,74 @@ func init() {
 	tiers[isa.AVX512].accumulate[strided][dtype.Float32][nest.Max] = stridedMaxFloat32AVX2
 	tiers[isa.AVX2].accumulate[strided][dtype.Float64][nest.Max] = stridedMaxFloat64AVX2
 	tiers[isa.AVX512].accumulate[strided][dtype.Float64][nest.Max] = stridedMaxFloat64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Add] = listedAddInt8AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Add] = listedAddInt8AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Add] = listedAddInt8AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Add] = listedAddInt8AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Add] = listedAddInt16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Add] = listedAddInt16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Add] = listedAddInt16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Add] = listedAddInt16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Add] = listedAddInt32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Add] = listedAddInt32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Add] = listedAddInt32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Add] = listedAddInt32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int64][nest.Add] = listedAddInt64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint64][nest.Add] = listedAddInt64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int64][nest.Add] = listedAddInt64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint64][nest.Add] = listedAddInt64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Mul] = listedMulInt16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Mul] = listedMulInt16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Mul] = listedMulInt16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Mul] = listedMulInt16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Mul] = listedMulInt32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Mul] = listedMulInt32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Mul] = listedMulInt32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Mul] = listedMulInt32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Min] = listedMinInt8AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Min] = listedMinInt8AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Min] = listedMinInt16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Min] = listedMinInt16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Min] = listedMinInt32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Min] = listedMinInt32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Min] = listedMinUint8AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Min] = listedMinUint8AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Min] = listedMinUint16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Min] = listedMinUint16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Min] = listedMinUint32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Min] = listedMinUint32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Max] = listedMaxInt8AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Max] = listedMaxInt8AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Max] = listedMaxInt16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Max] = listedMaxInt16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Max] = listedMaxInt32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Max] = listedMaxInt32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Max] = listedMaxUint8AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Max] = listedMaxUint8AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Max] = listedMaxUint16AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Max] = listedMaxUint16AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Max] = listedMaxUint32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Max] = listedMaxUint32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Add] = listedAddFloat32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Complex64][nest.Add] = listedAddFloat32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Add] = listedAddFloat32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Complex64][nest.Add] = listedAddFloat32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Add] = listedAddFloat64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Complex128][nest.Add] = listedAddFloat64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Add] = listedAddFloat64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Complex128][nest.Add] = listedAddFloat64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Mul] = listedMulFloat32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Mul] = listedMulFloat32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Mul] = listedMulFloat64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Mul] = listedMulFloat64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Min] = listedMinFloat32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Min] = listedMinFloat32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Min] = listedMinFloat64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Min] = listedMinFloat64AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Max] = listedMaxFloat32AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Max] = listedMaxFloat32AVX2
+	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Max] = listedMaxFloat64AVX2
+	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Max] = listedMaxFloat64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AVX2
@@ -367,55 +465,69 @@ func init() {
 	tiers[isa.AVX512].shuffle[4] = shuffle4AVX512
 	tiers[isa.AVX2].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX512].transpose[0][0] = transpose1By16AVX2
-	tiers[isa.AVX2].transpose[0][1] = transpose2By16AVX2
-	tiers[isa.AVX512].transpose[0][1] = transpose2By16AVX2
-	tiers[isa.AVX2].transpose[0][2] = transpose4By16AVX2
-	tiers[isa.AVX512].transpose[0][2] = transpose4By16AVX2
-	tiers[isa.AVX2].transpose[0][3] = transpose8By16AVX2
-	tiers[isa.AVX512].transpose[0][3] = transpose8By16AVX2
-	tiers[isa.AVX2].transpose[0][4] = transpose16By16AVX2
-	tiers[isa.AVX512].transpose[0][4] = transpose16By16AVX2
 	tiers[isa.AVX2].transpose[1][0] = transpose1By32AVX2
 	tiers[isa.AVX512].transpose[1][0] = transpose1By32AVX2
+	tiers[isa.AVX512].transpose[2][0] = transpose1By64AVX512
+	tiers[isa.AVX512].transposeStream[0] = transpose1StreamAVX512
+	tiers[isa.AVX2].transpose[0][1] = transpose2By16AVX2
+	tiers[isa.AVX512].transpose[0][1] = transpose2By16AVX2
 	tiers[isa.AVX2].transpose[1][1] = transpose2By32AVX2
 	tiers[isa.AVX512].transpose[1][1] = transpose2By32AVX2
+	tiers[isa.AVX512].transpose[2][1] = transpose2By64AVX512
+	tiers[isa.AVX512].transposeStream[1] = transpose2StreamAVX512
+	tiers[isa.AVX2].transpose[0][2] = transpose4By16AVX2
+	tiers[isa.AVX512].transpose[0][2] = transpose4By16AVX2
 	tiers[isa.AVX2].transpose[1][2] = transpose4By32AVX2
 	tiers[isa.AVX512].transpose[1][2] = transpose4By32AVX2
+	tiers[isa.AVX512].transpose[2][2] = transpose4By64AVX512
+	tiers[isa.AVX512].transposeStream[2] = transpose4StreamAVX512
+	tiers[isa.AVX2].transpose[0][3] = transpose8By16AVX2
+	tiers[isa.AVX512].transpose[0][3] = transpose8By16AVX2
 	tiers[isa.AVX2].transpose[1][3] = transpose8By32AVX2
 	tiers[isa.AVX512].transpose[1][3] = transpose8By32AVX2
+	tiers[isa.AVX512].transpose[2][3] = transpose8By64AVX512
+	tiers[isa.AVX512].transposeStream[3] = transpose8StreamAVX512
+	tiers[isa.AVX2].transpose[0][4] = transpose16By16AVX2
+	tiers[isa.AVX512].transpose[0][4] = transpose16By16AVX2
 	tiers[isa.AVX2].transpose[1][4] = transpose16By32AVX2
 	tiers[isa.AVX512].transpose[1][4] = transpose16By32AVX2
-	tiers[isa.AVX512].transpose[2][0] = transpose1By64AVX512
-	tiers[isa.AVX512].transpose[2][1] = transpose2By64AVX512
-	tiers[isa.AVX512].transpose[2][2] = transpose4By64AVX512
-	tiers[isa.AVX512].transpose[2][3] = transpose8By64AVX512
 	tiers[isa.AVX512].transpose[2][4] = transpose16By64AVX512
+	tiers[isa.AVX512].transposeStream[4] = transpose16StreamAVX512
 	tiers[isa.AVX2].count = countAVX2
 	tiers[isa.AVX512].count = countAVX2
 	tiers[isa.AVX2].words = wordsAVX2
 	tiers[isa.AVX512].words = wordsAVX2
 	tiers[isa.AVX512].count = countAVX512
 	tiers[isa.AVX512].words = wordsAVX512
-	tiers[isa.AVX2].compressLanes[0] = compressLanes1AVX2
-	tiers[isa.AVX512].compressLanes[0] = compressLanes1AVX2
-	tiers[isa.AVX512].compressLanes[0] = compressLanes1AVX512
-	tiers[isa.AVX512].expandLanes[0] = expandLanes1AVX512
-	tiers[isa.AVX512].fillLanes[0] = fillLanes1AVX512
-	tiers[isa.AVX2].compressLanes[1] = compressLanes2AVX2
-	tiers[isa.AVX512].compressLanes[1] = compressLanes2AVX2
-	tiers[isa.AVX512].compressLanes[1] = compressLanes2AVX512
-	tiers[isa.AVX512].expandLanes[1] = expandLanes2AVX512
-	tiers[isa.AVX512].fillLanes[1] = fillLanes2AVX512
-	tiers[isa.AVX2].compressLanes[2] = compressLanes4AVX2
-	tiers[isa.AVX512].compressLanes[2] = compressLanes4AVX2
-	tiers[isa.AVX512].compressLanes[2] = compressLanes4AVX512
-	tiers[isa.AVX512].expandLanes[2] = expandLanes4AVX512
-	tiers[isa.AVX512].fillLanes[2] = fillLanes4AVX512
-	tiers[isa.AVX2].compressLanes[3] = compressLanes8AVX2
-	tiers[isa.AVX512].compressLanes[3] = compressLanes8AVX2
-	tiers[isa.AVX512].compressLanes[3] = compressLanes8AVX512
-	tiers[isa.AVX512].expandLanes[3] = expandLanes8AVX512
-	tiers[isa.AVX512].fillLanes[3] = fillLanes8AVX512
+	tiers[isa.AVX2].compressLanes[0] = compressLanes0AVX2
+	tiers[isa.AVX512].compressLanes[0] = compressLanes0AVX2
+	tiers[isa.AVX512].compressLanes[0] = compressLanes0AVX512
+	tiers[isa.AVX512].expandLanes[0] = expandLanes0AVX512
+	tiers[isa.AVX512].fillLanes[0] = fillLanes0AVX512
+	tiers[isa.AVX2].compressLanes[1] = compressLanes1AVX2
+	tiers[isa.AVX512].compressLanes[1] = compressLanes1AVX2
+	tiers[isa.AVX512].compressLanes[1] = compressLanes1AVX512
+	tiers[isa.AVX512].expandLanes[1] = expandLanes1AVX512
+	tiers[isa.AVX512].fillLanes[1] = fillLanes1AVX512
+	tiers[isa.AVX2].compressLanes[2] = compressLanes2AVX2
+	tiers[isa.AVX512].compressLanes[2] = compressLanes2AVX2
+	tiers[isa.AVX512].compressLanes[2] = compressLanes2AVX512
+	tiers[isa.AVX512].expandLanes[2] = expandLanes2AVX512
+	tiers[isa.AVX512].fillLanes[2] = fillLanes2AVX512
+	tiers[isa.AVX2].compressLanes[3] = compressLanes3AVX2
+	tiers[isa.AVX512].compressLanes[3] = compressLanes3AVX2
+	tiers[isa.AVX512].compressLanes[3] = compressLanes3AVX512
+	tiers[isa.AVX512].expandLanes[3] = expandLanes3AVX512
+	tiers[isa.AVX512].fillLanes[3] = fillLanes3AVX512
+	tiers[isa.AVX512].compressLanes[4] = compressLanes4AVX512
+	tiers[isa.AVX512].expandLanes[4] = expandLanes4AVX512
+	tiers[isa.AVX512].fillLanes[4] = fillLanes4AVX512
+	tiers[isa.AVX512].compressLanes[5] = compressLanes5AVX512
+	tiers[isa.AVX512].expandLanes[5] = expandLanes5AVX512
+	tiers[isa.AVX512].fillLanes[5] = fillLanes5AVX512
+	tiers[isa.AVX512].compressLanes[6] = compressLanes6AVX512
+	tiers[isa.AVX512].expandLanes[6] = expandLanes6AVX512
+	tiers[isa.AVX512].fillLanes[6] = fillLanes6AVX512
 	tiers[isa.AVX2].positions[check][dtype.Int8] = checkInt8AVX2
 	tiers[isa.AVX512].positions[check][dtype.Int8] = checkInt8AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Int8] = replaceInt8AVX2
@@ -488,6 +600,8 @@ func init() {
 	tiers[isa.AVX512].positions[check][dtype.Uint64] = checkUint64AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX512
+	tiers[isa.AVX512].sieve[0] = sieve64AVX512
+	tiers[isa.AVX512].sieve[1] = sieve32AVX512
 }
 
 func stridedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -509,6 +623,23 @@ func stridedStreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) 
 func stridedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedStreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -631,6 +762,32 @@ func stridedMinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra i
 func stridedMinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedMaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedMaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -666,24 +823,33 @@ func shuffle2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r 
 func shuffle3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose1StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose2By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose2By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose2By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose2StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose4By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose4By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose4By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose4StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose8By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose8By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose8By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose8StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose16By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose16By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose16By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose16StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func countAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func wordsAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func countAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func wordsAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressLanes0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func fillLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -692,14 +858,19 @@ func compressLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int)
 func compressLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func fillLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func fillLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func fillLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func fillLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func fillLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func checkInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -748,3 +919,5 @@ func addInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r 
 func checkUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func sieve64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func sieve32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

@@ -37,11 +37,26 @@ func toWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 	return count
 }
 
+// masked is how one run of a mask kernel moves its rows.
+type masked struct {
+	*nest.Nest
+	loops       unsafe.Pointer
+	bytes       int
+	walk, lanes routine
+	starts      int // for lanes that spread a row
+}
+
 // runMasked runs a mask kernel in batches. The routines see a snapshot of each
 // batch, so they move exactly the rows that were counted for it.
 func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	buffer, m := view.Hide(new([batchWords]uint64)), l[1]
-	var count int
+	run, walker := masked{Nest: k, loops: unsafe.Pointer(l), bytes: k.Row.N * k.Width}, expand
+	if k.Op == nest.Read {
+		walker = compress
+	}
+	if run.walk = rowRoutine(k, walker, run.bytes); k.Leaf == nest.Lanes {
+		run.lanes, run.starts = lanes(k, run.bytes)
+	}
+	buffer, m, count := view.Hide(new([batchWords]uint64)), l[1], 0
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += batchWords * nest.Word {
 			n := min(m.N-first, batchWords*nest.Word)
@@ -52,24 +67,20 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			if count == 0 {
 				continue
 			}
-			taken, room := k.Taken, k.Size-k.Taken
+			taken := k.Taken
 			if !k.Advance(count) {
 				return
 			}
-			moveBatch(k, l, unsafe.Add(a, i*l[0].A+first*m.A), unsafe.Add(b, i*l[0].B+taken*k.Step), words, n, count, room)
+			view.Hide(&run).batch(unsafe.Add(a, i*l[0].A+first*m.A), unsafe.Add(b, i*l[0].B+taken*k.Step), words, n, count, k.Size-taken)
 		}
 	}
 }
 
-// moveBatch moves the count rows that words choose among n. There is room for that many or more in b.
-func moveBatch(k *nest.Nest, l *[2]nest.Loop, a, b unsafe.Pointer, words []uint64, n, count, room int) {
-	bytes, walker := k.Row.N*k.Width, expand
-	if k.Op == nest.Read {
-		walker = compress
-	}
-	// A vector costs about as much as walking to two set bits.
-	if run := lanes(k, bytes); k.Leaf == nest.Lanes && count*VectorBytes() > n*bytes {
-		whole := len(words)
+// batch moves the count rows that words choose among n. There is room for that many or more in b.
+func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) {
+	// A vector costs about as much as walking to a set bit or two.
+	if m.lanes != nil && count*VectorBytes() > n*m.bytes*(1+m.bytes/9) {
+		whole, from := len(words), b
 		if isa.Active() == isa.AVX2 { // leave it enough words to overrun into
 			after := room - count
 			for whole > 0 && (after < 8 || whole*nest.Word > n) {
@@ -77,32 +88,50 @@ func moveBatch(k *nest.Nest, l *[2]nest.Loop, a, b unsafe.Pointer, words []uint6
 				after += bits.OnesCount64(words[whole])
 			}
 			count = room - after
+		} else if m.starts != 0 && m.Op == nest.Write && m.Step == 0 {
+			from = unsafe.Pointer(view.Hide(new(Swatch)))
+			(*Swatch)(from).Paint(b, m.bytes)
 		}
 		if whole > 0 {
-			run(a, b, unsafe.Pointer(&words[0]), nil, 0, whole, 0, 0)
+			m.lanes(a, from, unsafe.Pointer(&words[0]), nil, m.bytes, whole, 0, m.starts)
 		}
 		if whole == len(words) || count == room {
 			return
 		}
-		a, b, words = unsafe.Add(a, whole*nest.Word*bytes), unsafe.Add(b, count*bytes), words[whole:]
+		a, b, words = unsafe.Add(a, whole*nest.Word*m.bytes), unsafe.Add(b, count*m.bytes), words[whole:]
 	}
-	active().rows[walker][classOf(bytes, fills(k))](a, b, unsafe.Pointer(&words[0]), unsafe.Pointer(l), bytes, len(words), k.Step, 0)
+	m.walk(a, b, unsafe.Pointer(&words[0]), m.loops, m.bytes, len(words), m.Step, 0)
 }
 
-// lanes returns the Lanes routine for k's dense rows of the given bytes, or nil.
-func lanes(k *nest.Nest, bytes int) routine {
-	width := bits.Len(uint(bytes)) - 1
-	switch {
-	case bytes > 8 || bytes != 1<<width:
-	case k.Op == nest.Read && k.Step == bytes:
-		return active().compressLanes[width]
-	case k.Op == nest.Write && k.Step == bytes:
-		return active().expandLanes[width]
-	case k.Op == nest.Write && k.Step == 0:
-		return active().fillLanes[width]
+// spread is the first slot of the Lanes routines that take a row as bytes.
+const spread = 4
+
+// lanes returns the Lanes routine for k's dense rows of the given bytes, or nil,
+// and if that spreads rows, a bit for the start of each in a vector.
+func lanes(k *nest.Nest, bytes int) (run routine, starts int) {
+	slot := bits.Len(uint(bytes - 1))
+	if bytes > 16 {
+		return nil, 0
 	}
-	return nil
+	if bytes != 1<<slot || bytes == 16 {
+		for row := range 64 >> slot {
+			starts |= 1 << (row * bytes)
+		}
+		slot += spread - 2
+	}
+	switch {
+	case k.Op == nest.Read && k.Step == bytes:
+		run = active().compressLanes[slot]
+	case k.Op == nest.Write && k.Step == bytes:
+		run = active().expandLanes[slot]
+	case k.Op == nest.Write && k.Step == 0:
+		run = active().fillLanes[slot]
+	}
+	return run, starts
 }
 
 // HasLanes reports whether the Lanes leaf can run k, whose rows of the given bytes lie side by side in a.
-func HasLanes(k *nest.Nest, bytes int) bool { return lanes(k, bytes) != nil }
+func HasLanes(k *nest.Nest, bytes int) bool {
+	run, _ := lanes(k, bytes)
+	return run != nil
+}

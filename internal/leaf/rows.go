@@ -13,6 +13,7 @@ import (
 // The walkers: how a row routine finds its rows, and which way it moves them.
 const (
 	strided = iota
+	listed
 	scatter64
 	scatter32
 	gather64
@@ -79,26 +80,22 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			walker++
 		}
 		if k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A) > cachedBytes {
-			ahead = max(aheadBytes/max(bytes, 64), 2)
+			ahead = aheadOf(bytes)
 		}
 	}
-	var run routine
-	switch {
-	case k.Op > nest.Write:
-		run = active().accumulate[walker][k.Type][k.Op]
-	case k.Stream && bytes >= 512:
-		run = active().rows[walker][stream]
-	default:
-		run = active().rows[walker][classOf(bytes, fills(k))]
-	}
-	if run(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
+	if rowRoutine(k, walker, bytes)(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
 		k.Failed = true
 	}
 }
 
-// transpose uses the widest vector that the inner loop fills. Both extents are at least 16 bytes of elements.
-func transpose(l *[2]nest.Loop, a, b unsafe.Pointer) {
-	width := l[1].A
-	size := min(bits.Len(uint(l[1].N*width/16))-1, int(isa.Active()))
-	active().transpose[size][bits.Len(uint(width))-1](a, b, nil, unsafe.Pointer(l), 0, 0, 0, 0)
+func rowRoutine(k *nest.Nest, walker, bytes int) routine {
+	switch {
+	case k.Op > nest.Write:
+		return active().accumulate[walker][k.Type][k.Op]
+	case k.Stream && bytes >= 512:
+		return active().rows[walker][stream]
+	}
+	return active().rows[walker][classOf(bytes, fills(k))]
 }
+
+func aheadOf(bytes int) int { return max(aheadBytes/max(bytes, 64), 2) }

@@ -39,16 +39,38 @@ func (k *Nest) Advance(n int) bool {
 	return true
 }
 
-// Bits returns a word whose bit i, for i below n, says whether the byte at x + i*stride is not 0.
-func Bits(x unsafe.Pointer, stride, n int) (word uint64) {
-	i := 0
-	if stride == 1 {
-		for ; i+8 <= n; i += 8 {
-			// The product gathers the top bit of each byte into the top byte.
-			word |= Tops(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(x, i))[:])) * 0x0002040810204081 >> 56 << (i & 63)
+// TurnsInWord returns how many turns of l[0] one word of the mask can span, if that is worth doing, or else 0.
+func (k *Nest) TurnsInWord(l *[2]Loop) int {
+	if k.Row.N > 1 || l[1].N > Word/2 || l[0].N < Word/4 || l[1].X == 0 || l[0].X != l[1].N*l[1].X {
+		return 0
+	}
+	return Word / l[1].N
+}
+
+// Offsets returns the offset in a of each entry of such a word.
+func Offsets(l *[2]Loop) (offsets [Word]int) {
+	for i := range offsets {
+		if i < l[1].N {
+			offsets[i] = i * l[1].A
+		} else {
+			offsets[i] = offsets[i-l[1].N] + l[0].A
 		}
 	}
-	for ; i < n; i++ {
+	return offsets
+}
+
+// Bits returns a word whose bit i, for i below n, says whether the byte at x + i*stride is not 0.
+func Bits(x unsafe.Pointer, stride, n int) (word uint64) {
+	if stride == 1 && n >= 8 {
+		eight := func(i int) uint64 { // the product gathers the top bit of each byte into the top byte
+			return Tops(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(x, i))[:])) * 0x0002040810204081 >> 56 << (i & 63)
+		}
+		for i := 0; i < n-8; i += 8 {
+			word |= eight(i)
+		}
+		return word | eight(n-8)
+	}
+	for i := range n {
 		word |= (uint64(*(*byte)(unsafe.Add(x, i*stride))) + 255) >> 8 << (i & 63)
 	}
 	return word

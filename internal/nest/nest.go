@@ -78,7 +78,12 @@ type Nest struct {
 	Leaf    Leaf     // if not 0, runs the last two loops in place of the Go kernel
 	Stream  bool     // the Rows leaf may bypass the cache
 	Pattern *Pattern // for the Shuffle leaf
+	Share   Share    // for the Rows leaf
 }
+
+// Share, if N is not 0, limits a write to N positions of the indexed axis from
+// First. Threads with a share each can then all follow the index in order.
+type Share struct{ First, N int }
 
 // Leaf names a vector routine. Package leaf chooses and runs them.
 type Leaf uint8

@@ -24,7 +24,7 @@ type Task interface{ Run(part int) }
 const (
 	// MinCost is the work, in nanoseconds on one core, that repays handing a
 	// share to a worker that is already spinning. BenchmarkHandOff sets it.
-	MinCost = 3000
+	MinCost = 4000
 	// startCost is the work that repays starting a worker, in one job or in a burst of them.
 	startCost = 50_000
 	// maxThreads is enough to saturate memory on large machines.
@@ -74,6 +74,9 @@ func Reserve(cost int) (parts int) {
 	threads = n
 	return n * each
 }
+
+// Threads returns how many threads the reservation has.
+func Threads() int { return threads }
 
 // Release ends a reservation.
 func Release() { reserved.Store(false) }

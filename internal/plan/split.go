@@ -3,6 +3,8 @@ package plan
 import (
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/leaf"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/parallel"
 )
@@ -55,35 +57,75 @@ func (p *Plan) Tiles(tiles []int) []int {
 // Split returns the loop to share between threads in up to the given number of
 // parts, and how many it can make. Fewer than 2 means that there is none.
 func (p *Plan) Split(parts int) (loop, can int) {
-	best := 0
 	for d := range len(p.Loops) + 1 {
-		n, firstMask := p.Loop(d).N, len(p.Loops)-p.MaskLoops
-		switch {
-		case p.Op != nest.Read && p.Loop(d).A == 0: // turns may write the same element, so their order counts
-			continue
-		case p.Family != nest.Mask || p.Tally == nil || d < firstMask || d == len(p.Loops):
-		case d == firstMask && p.Tally.Parts > 1:
-		default: // no count says where a part's share of b begins
-			continue
+		n := p.pieces(d)
+		// Take the outermost that divides evenly enough, unless the threads could each keep to their own part of a.
+		if good := n >= 8*parts || n > 0 && n%parts == 0; good && p.Loop(d).A != 0 || good && !p.ownColumns(d+1, parts) {
+			return d, parts
 		}
-		if d >= len(p.Loops)-2 && p.Least > 0 {
-			n /= p.Least
-		}
-		if p.Op != nest.Read && d >= len(p.Loops)-1 && p.Loop(d).N*p.Loop(d).A < parts*256 && !parallel.Worth(0) {
-			continue // the threads would fight over cache lines
-		}
-		if n > best {
-			loop, best = d, n
-		}
-		if n >= 8*parts || n > 0 && n%parts == 0 { // the outermost that divides evenly enough
-			loop, best = d, n
-			break
+		if n > can {
+			loop, can = d, n
 		}
 	}
-	if p.byTally(loop) {
-		best = p.Tally.Parts
+	return loop, min(can, parts)
+}
+
+// ownColumns reports whether loop d of a pick walks a in pieces wide enough for each of parts.
+func (p *Plan) ownColumns(d, parts int) bool {
+	return p.Family == nest.Pick && d < len(p.Loops) && p.Loops[d].A != 0 && p.Loops[d].N >= 64*parts
+}
+
+// pieces returns the most parts that loop d can be cut into.
+func (p *Plan) pieces(d int) int {
+	const apart = 256 // bytes of the destination for each part, so that threads do not fight over cache lines
+	l, firstMask := p.Loop(d), len(p.Loops)-p.MaskLoops
+	n, stride := l.N, abs(l.A)
+	switch {
+	case p.byTally(d):
+		return p.Tally.Parts
+	case p.Tally != nil && firstMask <= d && d < len(p.Loops): // no count says where a part's share of b begins
+		return 1
+	case p.Op == nest.Read:
+		stride = abs(l.B)
+	case stride == 0: // turns may write the same element, so their order counts
+		return 1
 	}
-	return loop, min(best, parts)
+	if stride < apart && !parallel.Worth(0) {
+		n = n * stride / apart
+	}
+	if d >= len(p.Loops)-2 && p.Least > 0 {
+		n = min(n, l.N/p.Least)
+	}
+	return n
+}
+
+// Shares reports whether a write that has no loop to split gains from giving
+// each thread a share of the indexed axis, and if so makes it ready for that.
+func (p *Plan) Shares() bool {
+	const longRow, cached = 32, 1 << 20 // for less, sieving the index costs what the second thread saves
+	if p.Op == nest.Read || p.Family != nest.Gather && p.Family != nest.Pick || p.Type == dtype.Other || !leaf.Shares(p.Size) {
+		return false
+	}
+	m, entry := p.last(0), 8
+	if p.Narrow {
+		entry = 4
+	}
+	switch {
+	case m.A != 0 || m.X != entry || p.Row.X != 0:
+		return false
+	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < cached && !parallel.Worth(0):
+		return false
+	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
+		p.pad()
+	}
+	return p.Leaf == nest.Rows
+}
+
+// TakeShare narrows p to one of parts shares, and reports whether that has any positions.
+func (p *Plan) TakeShare(part, parts int) bool {
+	lo, hi := parallel.Range(p.Size, part, parts)
+	p.Share = nest.Share{First: lo, N: hi - lo}
+	return hi > lo
 }
 
 func (p *Plan) byTally(loop int) bool { return p.Tally != nil && loop == len(p.Loops)-p.MaskLoops }

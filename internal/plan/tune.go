@@ -17,7 +17,9 @@ const (
 	// longestRow is the most bytes that a leaf moves for one position. The runtime's copy takes longer ones.
 	longestRow = tileBytes
 	// streamFrom is the size of a copy that would only push other data out of the cache.
-	streamFrom = 24 << 20
+	streamFrom = 16 << 20
+	// farBytes is the size of an indexed axis whose elements are mostly beyond the second-level cache.
+	farBytes = 3 << 20
 	// shortestMask is the fewest entries in a row of a mask that repay the call of a leaf.
 	shortestMask = 32
 	// blockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
@@ -34,7 +36,7 @@ func (p *Plan) Tune(pattern *nest.Pattern, swatch *leaf.Swatch) (cost int) {
 	case !vector || p.Row.X != 0 || p.shuffleChosen(pattern):
 	case p.Family == nest.Mask:
 		p.tuneMask(swatch)
-	case p.Family == nest.Gather || p.Size*abs(p.Step) > 4<<20 && p.Op <= nest.Write: // a pick gains only the prefetch
+	case p.Family == nest.Gather || p.Size*abs(p.Step) > farBytes: // a pick gains only the prefetch
 		p.tuneRows(p.Row, swatch)
 	}
 	p.pad()
@@ -54,7 +56,7 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 		return false
 	case p.Family == nest.Mask && (row.N*p.Width > longestRow || p.Op > nest.Write):
 		return false
-	case p.Op > nest.Write && (fill || row.N == 1 || !leaf.Accumulates(p.Type, p.Op)):
+	case p.Op > nest.Write && (fill || !leaf.Accumulates(p.Type, p.Op)):
 		return false
 	case fill:
 		if p.Op != nest.Write || !p.oneValue() {
@@ -135,12 +137,14 @@ func (p *Plan) cross(runs, unit int) bool {
 
 // transposes picks the Transpose leaf if the crossed loops are dense in elements of unit bytes.
 func (p *Plan) transposes(runs, unit int) bool {
-	across, along := p.last(runs+1), p.last(runs)
+	across, along := *p.last(runs + 1), *p.last(runs)
 	if unit > 16 || unit&(unit-1) != 0 || across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 {
 		return false
 	}
 	p.fold(runs)
-	p.Leaf, p.Least = nest.Transpose, 16/unit
+	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, 2*p.Elements()*p.Width > streamFrom
+	rows := min(along.N, max(128, 256/unit)) // of the source: few enough for their pages to stay mapped
+	p.Block = [2]int{max(tileBytes/(rows*unit)&^63, 64), rows}
 	return true
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/leaf"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 // Run is N index entries of one type, Stride bytes apart, for an axis of length Size.
@@ -113,61 +112,4 @@ func Add(r Run, s Sum) bool {
 		r.Data, r.N, s.Data = unsafe.Add(r.Data, done*r.Stride), r.N-done, unsafe.Add(s.Data, done*8)
 	}
 	return readers[r.Type].add(r, s)
-}
-
-// inRange reports whether every entry of r is in range.
-func inRange(r Run) bool {
-	if r.Stride == r.Type.Width() {
-		done, ok := leaf.CheckPositions(r.Data, r.Type, r.N, r.Size)
-		if !ok || done == r.N {
-			return ok
-		}
-		r.Data, r.N = unsafe.Add(r.Data, done*r.Stride), r.N-done
-	}
-	return readers[r.Type].check(r)
-}
-
-// Check returns an error for the first entry, in row-major order, of the index
-// array at data that is out of range for an axis of the given size.
-func Check(data unsafe.Pointer, dims []view.Dim, t dtype.Type, axis, size int) error {
-	var buf [view.InlineRank]view.Dim
-	dims = view.Merge(buf[:0], dims)
-	if dims[0].N == 0 {
-		return nil
-	}
-	longest := 0
-	for i, d := range dims {
-		if d.Stride == 0 {
-			dims[i].N = 1
-		}
-		if dims[i].N > dims[longest].N {
-			longest = i
-		}
-	}
-	// Look along the longest axis, which is quickest, and search in order only on failure.
-	run := dims[longest]
-	dims[longest].N = 1
-	if each(data, dims, func(p unsafe.Pointer) bool { return inRange(Run{p, run.N, run.Stride, size, t}) }) {
-		return nil
-	}
-	dims[longest] = run
-	var err error
-	each(data, dims, func(p unsafe.Pointer) bool {
-		_, err = Read(p, t, axis, size)
-		return err == nil
-	})
-	return err
-}
-
-// each calls f at every position of dims, until it returns false.
-func each(p unsafe.Pointer, dims []view.Dim, f func(unsafe.Pointer) bool) bool {
-	if len(dims) == 0 {
-		return f(p)
-	}
-	for i := range dims[0].N {
-		if !each(unsafe.Add(p, i*dims[0].Stride), dims[1:], f) {
-			return false
-		}
-	}
-	return true
 }

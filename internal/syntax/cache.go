@@ -9,9 +9,10 @@ import (
 // A program has few expressions and uses each many times, so the short ones
 // are kept in a cache of fixed size, which a miss overwrites at random.
 const (
-	cacheSets    = 256
-	cacheWays    = 4
-	longestEntry = 256
+	cacheSets = 256
+	cacheWays = 4
+	// LongestCached is the longest expression that is kept, in bytes.
+	LongestCached = 256
 )
 
 var (
@@ -21,7 +22,7 @@ var (
 
 // Cached is Parse, but allocates nothing for a short expression that it has met lately.
 func Cached(text string) (*Expr, error) {
-	if len(text) > longestEntry {
+	if len(text) > LongestCached {
 		return Parse(text)
 	}
 	set, way := &cache[maphash.String(seed, text)%cacheSets], 0

@@ -28,7 +28,7 @@ var arithmetic = [][]string{
 // accumulators emits the walkers that write, around each kind of arithmetic.
 // Memory bounds them, so one AVX2 routine serves both tiers.
 func (g *gen) accumulators() {
-	for _, w := range []walker{strided, scatter64} {
+	for _, w := range []walker{strided, listed, scatter64} {
 		for _, row := range arithmetic {
 			var slots []string
 			for _, typ := range row[2:] {

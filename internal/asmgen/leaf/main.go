@@ -53,6 +53,7 @@ func main() {
 	g.transposes()
 	g.masks()
 	g.positions()
+	g.sieves()
 	source := fmt.Appendf(nil, `//go:build !purego
 
 package leaf
@@ -126,8 +127,12 @@ func (g *gen) planes(body func(l Mem, start []GPVirtual), operands ...string) {
 func (g *gen) spans(extent, span Op, cursors []GPVirtual, strides []Op, body func()) {
 	jumps := make([]Op, len(cursors))
 	for i, stride := range strides {
-		jump := g.Copy(span)
-		g.IMULQ(stride, jump)
+		jump := g.Copy(stride)
+		if IsIMM32(span) {
+			g.IMUL3Q(span, jump, jump)
+		} else {
+			g.IMULQ(span, jump)
+		}
 		jumps[i] = g.AllocLocal(8)
 		g.MOVQ(jump, jumps[i])
 	}
@@ -144,8 +149,8 @@ func (g *gen) spans(extent, span Op, cursors []GPVirtual, strides []Op, body fun
 	g.ADDQ(span, excess)
 	g.Unless("JZ", func() {
 		for i, cursor := range cursors {
-			back := g.Copy(left)
-			g.IMULQ(strides[i], back)
+			back := g.Copy(strides[i])
+			g.IMULQ(left, back)
 			g.ADDQ(back, cursor)
 		}
 		g.XORQ(left, left)

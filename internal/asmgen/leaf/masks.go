@@ -16,33 +16,44 @@ func (g *gen) masks() {
 		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
 		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
 	}
-	for _, width := range widths {
-		emit := func(name string, t tier, lanes int, body func(a Mem, b, bits GPVirtual)) {
-			g.routine(fmt.Sprint(name, "Lanes", width), t, func() Op { g.eachVector(name == "fill", width, lanes, body); return nil },
-				fmt.Sprintf("%sLanes[%d]", name, log2(width)))
-		}
-		move, letter := fmt.Sprint("VMOVDQU", 8*width), lane[width]
-		emit("compress", avx2, min(8, 32/width), func(a Mem, b, bits GPVirtual) { g.compressByTable(width, table, a, b, bits) })
-		// Compressing straight to memory is slow on AMD, so these work in a register.
-		emit("compress", avx512, 64/width, func(a Mem, b, bits GPVirtual) {
-			taken := g.selectLanes(bits)
-			g.Op(move+"_Z", a, K1, Z0)
-			g.Op("VPCOMPRESS"+letter, Z0, K1, Z0)
-			g.Op(move, Z0, K2, Mem{Base: b})
-			g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
-		})
-		emit("expand", avx512, 64/width, func(a Mem, b, bits GPVirtual) {
-			taken := g.selectLanes(bits)
-			g.Op(move+"_Z", Mem{Base: b}, K2, Z0)
-			g.Op("VPEXPAND"+letter, Z0, K1, Z0)
-			g.Op(move, Z0, K1, a)
-			g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
-		})
-		emit("fill", avx512, 64/width, func(a Mem, _, bits GPVirtual) {
-			g.KMOVQ(bits, K1)
-			g.Op(move, Z0, K1, a)
-		})
+	for slot, width := range widths {
+		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
+		g.eachVector("compress", avx2, shape, func(a Mem, b, bits GPVirtual) { g.compressByTable(width, table, a, b, bits) })
+		shape.rows = 64 / width
+		g.maskedLanes(shape)
 	}
+	for i, rows := range []int{16, 8, 4} {
+		g.maskedLanes(lanes{slot: len(widths) + i, width: 1, rows: rows, spread: true})
+	}
+}
+
+// lanes says how a vector holds rows: each in a lane of width bytes, or spread over as many lanes as it has bytes.
+type lanes struct {
+	slot, width, rows int
+	spread            bool
+}
+
+// maskedLanes emits the AVX-512 routines. Compressing straight to memory is slow on AMD, so they work in a register.
+func (g *gen) maskedLanes(shape lanes) {
+	move, letter := fmt.Sprint("VMOVDQU", 8*shape.width), lane[shape.width]
+	g.eachVector("compress", avx512, shape, func(a Mem, b, bits GPVirtual) {
+		taken := g.selectLanes(bits)
+		g.Op(move+"_Z", a, K1, Z0)
+		g.Op("VPCOMPRESS"+letter, Z0, K1, Z0)
+		g.Op(move, Z0, K2, Mem{Base: b})
+		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
+	})
+	g.eachVector("expand", avx512, shape, func(a Mem, b, bits GPVirtual) {
+		taken := g.selectLanes(bits)
+		g.Op(move+"_Z", Mem{Base: b}, K2, Z0)
+		g.Op("VPEXPAND"+letter, Z0, K1, Z0)
+		g.Op(move, Z0, K1, a)
+		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
+	})
+	g.eachVector("fill", avx512, shape, func(a Mem, _, bits GPVirtual) {
+		g.KMOVQ(bits, K1)
+		g.Op(move, Z0, K1, a)
+	})
 }
 
 // words counts the bytes that are not 0 in size runs of 64, and if asked stores each run as a word of bits.
@@ -75,29 +86,41 @@ func (g *gen) words(t tier, store bool) Op {
 	return count
 }
 
-// eachVector runs body on each vector of lanes elements of a, with its bits of
-// the size words at x, and passes over words that are 0. A fill has its value in Z0.
-func (g *gen) eachVector(fill bool, width, lanes int, body func(a Mem, b, bits GPVirtual)) {
-	a, b, x := g.Arg("a"), g.Arg("b"), g.Arg("x")
-	if fill {
-		g.Op("VPBROADCAST"+lane[width], Mem{Base: b}, Z0)
-	}
-	g.Repeat(g.Slot("size"), func() {
-		word := g.Copy(Mem{Base: x})
-		g.TESTQ(word, word)
-		g.Unless("JZ", func() {
-			for first := 0; first < 64; first += lanes {
-				bits := g.Copy(word)
-				if lanes < 64 {
-					g.ANDL(U32(1<<lanes-1), bits.As32())
-					g.SHRQ(U8(lanes), word)
+// eachVector emits a routine that runs body on each vector of a, with a bit for each
+// lane from the size words at x. It passes over words that are 0. A fill has its value in Z0.
+func (g *gen) eachVector(name string, t tier, shape lanes, body func(a Mem, b, bits GPVirtual)) {
+	g.routine(fmt.Sprint(name, "Lanes", shape.slot), t, func() Op {
+		a, b, x, stride, ones := g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("bytes"), g.Copy(asm.Imm(-1))
+		g.BZHIQ(stride, ones, ones)
+		g.IMUL3Q(asm.Imm(shape.rows), stride, stride)
+		if name == "fill" {
+			g.Op(map[bool]string{true: "VMOVDQU64", false: "VPBROADCAST" + lane[shape.width]}[shape.spread], Mem{Base: b}, Z0)
+		}
+		g.Repeat(g.Slot("size"), func() {
+			word, p := g.Copy(Mem{Base: x}), g.Copy(a)
+			g.TESTQ(word, word)
+			g.Unless("JZ", func() {
+				for range 64 / shape.rows {
+					bits := g.Copy(word)
+					if shape.spread {
+						g.PDEPQ(g.Slot("extra"), bits, bits)
+						g.IMULQ(ones, bits)
+					} else if shape.rows < 64 {
+						g.ANDL(U32(1<<shape.rows-1), bits.As32())
+					}
+					body(Mem{Base: p}, b, bits)
+					if shape.rows < 64 {
+						g.SHRQ(U8(shape.rows), word)
+						g.ADDQ(stride, p)
+					}
 				}
-				body(Mem{Base: a, Disp: first * width}, b, bits)
-			}
+			})
+			g.IMUL3Q(asm.Imm(64/shape.rows), stride, p)
+			g.ADDQ(p, a)
+			g.ADDQ(asm.Imm(8), x)
 		})
-		g.ADDQ(asm.Imm(64*width), a)
-		g.ADDQ(asm.Imm(8), x)
-	})
+		return nil
+	}, fmt.Sprintf("%sLanes[%d]", name, shape.slot))
 }
 
 // selectLanes puts bits in K1, and as many low bits in K2. It returns how many that is.

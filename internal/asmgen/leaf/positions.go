@@ -24,19 +24,19 @@ func (g *gen) positions() {
 	}
 }
 
-// convert widens the entries to 64 bits. One is in range if neither it nor
-// size-1 minus it is negative, so all that is kept is the OR of their signs.
-func (g *gen) convert(size, width int, signed bool, mode string) Op {
+// entries loads each vector of the bytes/8 entries at x into register 0, widened to
+// 64 bits and counted from the end if negative, and runs body. It returns a register
+// that is 0 if all were in range: one is if neither it nor size-1 minus it is
+// negative, so all that is kept is the OR of their signs. It uses registers 0 to 5.
+func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Register {
 	v := func(n int) VecPhysical { return vector(n, size) }
-	j, temp, signs, zero, length, highest, scale, base := v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)
+	j, temp, signs, zero, length, highest := v(0), v(1), v(2), v(3), v(4), v(5)
 	g.VPXOR(X2, X2, X2)
 	g.VPXOR(X3, X3, X3)
 	g.VPBROADCASTQ(g.Slot("size"), length)
 	g.VMOVQ(g.Address(Mem{Base: g.Arg("size"), Disp: -1}), X5)
 	g.VPBROADCASTQ(X5, highest)
-	g.VPBROADCASTQ(g.Slot("step"), scale)
-	g.VPBROADCASTQ(g.Slot("extra"), base)
-	a, x, rounds := g.Arg("a"), g.Arg("x"), g.Arg("bytes")
+	x, rounds := g.Arg("x"), g.Arg("bytes")
 	g.SHRQ(U8(log2(size)), rounds)
 	g.Repeat(rounds, func() {
 		if width == 8 {
@@ -56,12 +56,7 @@ func (g *gen) convert(size, width int, signed bool, mode string) Op {
 		g.VPSUBQ(j, highest, temp)
 		g.Op(wide("VPOR", size), j, temp, temp)
 		g.Op(wide("VPOR", size), temp, signs, signs)
-		if mode != "check" {
-			g.VPMULDQ(scale, j, j)
-			g.VPADDQ(map[string]Op{"replace": base, "add": Mem{Base: a}}[mode], j, j)
-			g.Op(wide("VMOVDQU", size), j, Mem{Base: a})
-			g.ADDQ(asm.Imm(size), a)
-		}
+		body(j)
 		g.ADDQ(asm.Imm(size/8*width), x)
 	})
 	bad := g.GP64()
@@ -72,4 +67,50 @@ func (g *gen) convert(size, width int, signed bool, mode string) Op {
 		g.VMOVMSKPD(signs, bad.As32())
 	}
 	return bad
+}
+
+func (g *gen) convert(size, width int, signed bool, mode string) Op {
+	if mode == "check" {
+		return g.entries(size, width, signed, func(VecPhysical) {})
+	}
+	a, scale, base := g.Arg("a"), vector(6, size), vector(7, size)
+	g.VPBROADCASTQ(g.Slot("step"), scale)
+	g.VPBROADCASTQ(g.Slot("extra"), base)
+	return g.entries(size, width, signed, func(j VecPhysical) {
+		g.VPMULDQ(scale, j, j)
+		g.VPADDQ(map[string]Op{"replace": base, "add": Mem{Base: a}}[mode], j, j)
+		g.Op(wide("VMOVDQU", size), j, Mem{Base: a})
+		g.ADDQ(asm.Imm(size), a)
+	})
+}
+
+func (g *gen) sieves() {
+	for slot, width := range []int{8, 4} {
+		g.routine(fmt.Sprint("sieve", 8*width), avx512, func() Op {
+			a, count := g.Arg("a"), g.Copy(asm.Imm(0))
+			first, share, places, eight := Z6, Z7, Z8, Z9
+			g.VPBROADCASTQ(g.Slot("step"), first)
+			g.VPBROADCASTQ(g.Slot("extra"), share)
+			g.VMOVQ(g.Copy(U64(0x0706050403020100)), X8)
+			g.VPMOVZXBQ(X8, places)
+			g.VPBROADCASTQ(g.Copy(asm.Imm(8)), eight)
+			bad := g.entries(64, width, true, func(j VecPhysical) {
+				const less = U8(1)
+				kept := g.GP64()
+				g.VPSUBQ(first, j, Z1)
+				g.VPCMPUQ(less, share, Z1, K1)
+				g.VPSLLQ(U8(placeBits), j, j)
+				g.VPORQ(places, j, j)
+				g.VPADDQ(eight, places, places)
+				g.VPCOMPRESSQ(j, K1, j)
+				g.VMOVDQU64(j, Mem{Base: a, Index: count, Scale: 8})
+				g.KMOVQ(K1, kept)
+				g.POPCNTQ(kept, kept)
+				g.ADDQ(kept, count)
+			})
+			g.TESTQ(bad, bad)
+			g.Unless("JZ", func() { g.MOVQ(asm.Imm(-1), count) })
+			return count
+		}, fmt.Sprintf("sieve[%d]", slot))
+	}
 }

@@ -9,30 +9,40 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// transposes emits a routine for each element width and vector size. A tile is
-// 16 bytes from each of enough rows of b to fill one vector for each row of a.
+// transposes emits a routine for each element width and vector size.
 func (g *gen) transposes() {
-	for _, size := range []int{16, 32, 64} {
-		for width := 1; width <= 16; width *= 2 {
-			g.routine(fmt.Sprintf("transpose%dBy%d", width, size), max(avx2, tier(size)), func() Op {
-				l, a, b := Mem{Base: g.Arg("l")}, g.Arg("a"), g.Arg("b")
-				across, down := g.Copy(l.Offset(outerA)), g.Copy(l.Offset(innerB))
-				spill, unit := g.AllocLocal(size), g.Copy(asm.Imm(width))
-				g.spans(l.Offset(innerN), asm.Imm(size/width), []GPVirtual{a, b}, []Op{unit, down}, func() {
-					dst, src := g.Copy(a), g.Copy(b)
-					g.spans(l.Offset(outerN), asm.Imm(16/width), []GPVirtual{dst, src}, []Op{across, unit}, func() {
-						rows := g.interleave(g.loadTile(size, width, src, down), size, width, spill)
-						p := g.Copy(dst)
-						for _, n := range rows {
-							g.Op(wide("VMOVDQU", size), vector(n, size), Mem{Base: p})
-							g.ADDQ(across, p)
-						}
-					})
-				})
-				return nil
-			}, fmt.Sprintf("transpose[%d][%d]", log2(size/16), log2(width)))
+	for width := 1; width <= 16; width *= 2 {
+		for kind, size := range []int{16, 32, 64} {
+			g.routine(fmt.Sprintf("transpose%dBy%d", width, size), max(avx2, tier(size)),
+				func() Op { g.transpose(width, size, wide("VMOVDQU", size)); return nil }, fmt.Sprintf("transpose[%d][%d]", kind, log2(width)))
 		}
+		g.routine(fmt.Sprintf("transpose%dStream", width), avx512,
+			func() Op { g.transpose(width, 64, "VMOVNTDQ"); g.SFENCE(); return nil }, fmt.Sprintf("transposeStream[%d]", log2(width)))
 	}
+}
+
+// transpose goes down b a strip of size columns at a time, so that it finishes
+// with each cache line at once, and a few rows of a grow steadily. A tile is 16
+// bytes from each of enough rows of b to fill one vector for each row of a.
+func (g *gen) transpose(width, size int, store string) {
+	l, spill, unit := Mem{Base: g.Arg("l")}, g.AllocLocal(size), asm.Imm(width)
+	across, down := g.Copy(l.Offset(outerA)), g.Copy(l.Offset(innerB))
+	nested := func(a, b Op, extent, span Op, strides []Op, body func(a, b GPVirtual)) {
+		cursors := []GPVirtual{g.Copy(a), g.Copy(b)}
+		g.spans(extent, span, cursors, strides, func() { body(cursors[0], cursors[1]) })
+	}
+	nested(g.Slot("a"), g.Slot("b"), l.Offset(outerN), g.Slot("size"), []Op{across, unit}, func(a, b GPVirtual) {
+		nested(a, b, l.Offset(innerN), asm.Imm(size/width), []Op{unit, down}, func(a, b GPVirtual) {
+			nested(a, b, g.Slot("size"), asm.Imm(16/width), []Op{across, unit}, func(a, b GPVirtual) {
+				rows := g.interleave(g.loadTile(size, width, b, down), size, width, spill)
+				p := g.Copy(a)
+				for _, n := range rows {
+					g.Op(store, vector(n, size), Mem{Base: p})
+					g.ADDQ(across, p)
+				}
+			})
+		})
+	})
 }
 
 // loadTile fills each 16-byte lane with a square of the source, a row to a register.

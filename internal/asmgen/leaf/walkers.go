@@ -22,8 +22,9 @@ var (
 	strided   = walker{"strided", func(g *gen, m mover, _ int) { g.walkStrided(m) }}
 	scatter64 = walker{"scatter64", func(g *gen, m mover, lines int) { g.walkIndex(m, lines, "MOVQ") }}
 	scatter32 = walker{"scatter32", func(g *gen, m mover, lines int) { g.walkIndex(m, lines, "MOVLQSX") }}
+	listed    = walker{"listed", (*gen).walkList}
 	expand    = walker{"expand", func(g *gen, m mover, _ int) { g.walkMask(m) }}
-	walkers   = []walker{strided, scatter64, scatter32, expand,
+	walkers   = []walker{strided, listed, scatter64, scatter32, expand,
 		scatter64.reading("gather64"), scatter32.reading("gather32"), expand.reading("compress")}
 )
 
@@ -93,13 +94,7 @@ func (g *gen) walkIndex(m mover, lines int, load string) {
 		g.Op(load, indexed(x, aheadX, 0), next)
 		g.IMULQ(step, next)
 		g.ADDQ(aheadA, next)
-		for line := range max(lines-1, 1) {
-			g.PREFETCHT0(indexed(a, next, 64*line))
-		}
-		if lines > 1 {
-			g.ADDQ(g.Slot("bytes"), next)
-			g.PREFETCHT0(indexed(a, next, -1))
-		}
+		g.prefetch(a, next, lines)
 		row()
 		g.CMPQ(left, g.Slot("extra"))
 		g.JG(far)
@@ -115,6 +110,41 @@ func (g *gen) walkIndex(m mover, lines int, load string) {
 	g.Mark(fail)
 	g.leave(asm.Imm(1))
 	g.Mark(done)
+}
+
+// prefetch asks for the first lines of the row at base + offset, and for its end. It changes offset.
+func (g *gen) prefetch(base, offset Register, lines int) {
+	for line := range max(lines-1, 1) {
+		g.PREFETCHT0(indexed(base, offset, 64*line))
+	}
+	if lines > 1 {
+		g.ADDQ(g.Slot("bytes"), offset)
+		g.PREFETCHT0(indexed(base, offset, -1))
+	}
+}
+
+// placeBits is leaf.placeBits.
+const placeBits = 16
+
+// walkList visits the rows that a sieve has listed, and prefetches the one that is extra ahead.
+func (g *gen) walkList(m mover, lines int) {
+	move, a, b, x, ahead, l := m(), g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("extra"), Mem{Base: g.Arg("l")}
+	offset := func(entry Mem) GPVirtual {
+		j := g.Copy(entry)
+		g.SHRQ(U8(placeBits), j)
+		g.IMULQ(g.Slot("step"), j)
+		return j
+	}
+	g.Repeat(l.Offset(innerN), func() {
+		g.prefetch(a, offset(Mem{Base: x, Index: ahead, Scale: 8}), lines)
+		dst, src := offset(Mem{Base: x}), g.GP64()
+		g.ADDQ(a, dst)
+		g.MOVWQZX(Mem{Base: x}, src)
+		g.IMULQ(l.Offset(innerB), src)
+		g.ADDQ(b, src)
+		move(dst, src)
+		g.ADDQ(asm.Imm(8), x)
+	})
 }
 
 // walkMask visits the row of each set bit in size words.

@@ -1,0 +1,53 @@
+package leaf
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// A sieve lists each entry that it keeps as its position, above its place in the batch.
+const (
+	sieveBatch = 1024
+	placeBits  = 16
+)
+
+// Shares reports whether the Rows leaf can keep to a nest.Share of an axis of the given size.
+func Shares(size int) bool { return active().sieve[0] != nil && uint64(size) < 1<<(63-placeBits) }
+
+// runShare writes, in order, only the rows whose positions are in k's Share. The index is dense.
+func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	// The list has room for a sieve's overrun, and for a walker to look ahead.
+	list := view.Hide(new([sieveBatch + aheadBytes/64]int64))
+	bytes, m, sieve := k.Row.N*k.Width, l[1], active().sieve[0]
+	if k.Narrow {
+		sieve = active().sieve[1]
+	}
+	move, loops := rowRoutine(k, listed, bytes), view.Hide(&[2]nest.Loop{1: m})
+	for i := range l[0].N {
+		for first := 0; first < m.N; first += sieveBatch {
+			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)
+			done, count := n&^(positionsAtOnce-1), 0
+			if done > 0 {
+				count = sieve(unsafe.Pointer(list), nil, entries, nil, 8*done, k.Size, k.Share.First, k.Share.N)
+			}
+			for place := done; place < n && count >= 0; place++ {
+				if j, ok := k.Position(unsafe.Add(entries, place*m.X)); !ok {
+					count = -1
+				} else if uint(j-k.Share.First) < uint(k.Share.N) {
+					list[count] = int64(j)<<placeBits | int64(place)
+					count++
+				}
+			}
+			if count < 0 {
+				k.Failed = true
+				return
+			}
+			if loops[1].N = count; count > 0 {
+				move(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), unsafe.Pointer(list), unsafe.Pointer(loops),
+					bytes, 0, k.Step, min(aheadOf(bytes), 24))
+			}
+		}
+	}
+}
