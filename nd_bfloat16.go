@@ -1501,13 +1501,13 @@ func maskRead2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.BFloat16)(pb) = *(*half.BFloat16)(pa)
 			}
@@ -1681,13 +1681,13 @@ func maskWrite2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.BFloat16)(pa) = *(*half.BFloat16)(pb)
 			}
@@ -1853,17 +1853,13 @@ func maskAdd1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2BFloat16 is the mask kernel that applies add to a.
 func maskAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*half.BFloat16)(pa) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(pa)).Float32() + (*(*half.BFloat16)(pb)).Float32()))
 			}
@@ -1989,8 +1985,17 @@ func maskMul1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2BFloat16 is the mask kernel that applies mul to a.
 func maskMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*half.BFloat16)(pa) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(pa)).Float32() * (*(*half.BFloat16)(pb)).Float32()))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2112,8 +2117,17 @@ func maskMin1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2BFloat16 is the mask kernel that applies min to a.
 func maskMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*half.BFloat16)(pa) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(pa)).Float32(), (*(*half.BFloat16)(pb)).Float32())))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2235,8 +2249,17 @@ func maskMax1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2BFloat16 is the mask kernel that applies max to a.
 func maskMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*half.BFloat16)(pa) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(pa)).Float32(), (*(*half.BFloat16)(pb)).Float32())))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2246,10 +2269,6 @@ func maskMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2BFloat16 is the slice kernel that applies divide to a.
 func sliceDivide2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
 	for i := range l[0].N {
 		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
@@ -2293,10 +2312,6 @@ fail:
 
 // gatherDivide2BFloat16 is the gather kernel that applies divide to a.
 func gatherDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	for i0 := range l[0].N {
 		gatherDivide1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -2304,10 +2319,6 @@ func gatherDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b,
 
 // pickDivide2BFloat16 is the pick kernel that applies divide to a.
 func pickDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
@@ -2368,10 +2379,6 @@ func maskDivide1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 
 // maskDivide2BFloat16 is the mask kernel that applies divide to a.
 func maskDivide2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	for i0 := range l[0].N {
 		maskDivide1BFloat16(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}

@@ -1486,13 +1486,13 @@ func maskRead2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*bool)(pb) = *(*bool)(pa)
 			}
@@ -1666,13 +1666,13 @@ func maskWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*bool)(pa) = *(*bool)(pb)
 			}

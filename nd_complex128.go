@@ -1500,13 +1500,13 @@ func maskRead2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*complex128)(pb) = *(*complex128)(pa)
 			}
@@ -1680,13 +1680,13 @@ func maskWrite2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*complex128)(pa) = *(*complex128)(pb)
 			}
@@ -1852,17 +1852,13 @@ func maskAdd1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2Complex128 is the mask kernel that applies add to a.
 func maskAdd2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*complex128)(pa) = complex(arith.Settle64(real(*(*complex128)(pa))+real((*(*complex128)(pb)))), arith.Settle64(imag(*(*complex128)(pa))+imag((*(*complex128)(pb)))))
 			}
@@ -1993,8 +1989,18 @@ func maskMul1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Complex128 is the mask kernel that applies mul to a.
 func maskMul2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				re, im := arith.Product(real(*(*complex128)(pa)), imag(*(*complex128)(pa)), real((*(*complex128)(pb))), imag((*(*complex128)(pb))))
+				*(*complex128)(pa) = complex(arith.Settle64(re), arith.Settle64(im))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2126,8 +2132,19 @@ func maskMin1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Complex128 is the mask kernel that applies min to a.
 func maskMin2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				if arith.Displaces(real(*(*complex128)(pa)), imag(*(*complex128)(pa)), real((*(*complex128)(pb))), imag((*(*complex128)(pb))), false) {
+					*(*complex128)(pa) = (*(*complex128)(pb))
+				}
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2259,8 +2276,19 @@ func maskMax1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Complex128 is the mask kernel that applies max to a.
 func maskMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				if arith.Displaces(real(*(*complex128)(pa)), imag(*(*complex128)(pa)), real((*(*complex128)(pb))), imag((*(*complex128)(pb))), true) {
+					*(*complex128)(pa) = (*(*complex128)(pb))
+				}
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2270,10 +2298,6 @@ func maskMax2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2Complex128 is the slice kernel that applies divide to a.
 func sliceDivide2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
 	for i := range l[0].N {
 		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
@@ -2317,10 +2341,6 @@ fail:
 
 // gatherDivide2Complex128 is the gather kernel that applies divide to a.
 func gatherDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	for i0 := range l[0].N {
 		gatherDivide1Complex128[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -2328,10 +2348,6 @@ func gatherDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, 
 
 // pickDivide2Complex128 is the pick kernel that applies divide to a.
 func pickDivide2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
@@ -2392,10 +2408,6 @@ func maskDivide1Complex128(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 
 // maskDivide2Complex128 is the mask kernel that applies divide to a.
 func maskDivide2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	for i0 := range l[0].N {
 		maskDivide1Complex128(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}

@@ -1500,13 +1500,13 @@ func maskRead2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint64)(pb) = *(*uint64)(pa)
 			}
@@ -1680,13 +1680,13 @@ func maskWrite2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		leaf.Run(k, l, a, b, x)
 		return
 	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint64)(pa) = *(*uint64)(pb)
 			}
@@ -1918,17 +1918,13 @@ func maskAdd1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2Uint64 is the mask kernel that applies add to a.
 func maskAdd2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
-	if turns := k.TurnsInWord(l); turns > 0 {
-		offsets, step := nest.Offsets(l), k.Step
-		for i := 0; i < l[0].N; i += turns {
-			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, turns)*l[1].N)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
 			for ; word != 0; word &= word - 1 {
-				pa, pb := unsafe.Add(base, offsets[bits.TrailingZeros64(word)]), unsafe.Add(b, next)
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
 				*(*uint64)(pa) = *(*uint64)(pa) + (*(*uint64)(pb))
 			}
@@ -2120,8 +2116,17 @@ func maskMul1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMul2Uint64 is the mask kernel that applies mul to a.
 func maskMul2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = *(*uint64)(pa) * (*(*uint64)(pb))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2309,8 +2314,17 @@ func maskMin1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMin2Uint64 is the mask kernel that applies min to a.
 func maskMin2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = min(*(*uint64)(pa), (*(*uint64)(pb)))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2498,8 +2512,17 @@ func maskMax1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskMax2Uint64 is the mask kernel that applies max to a.
 func maskMax2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
+	if fold := k.Fold(l); fold.Turns > 0 {
+		step := k.Step
+		for i := 0; i < l[0].N; i += fold.Turns {
+			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, fold.Turns)*l[1].N)
+			base := unsafe.Add(a, i*l[0].A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
+				next += step
+				*(*uint64)(pa) = max(*(*uint64)(pa), (*(*uint64)(pb)))
+			}
+		}
 		return
 	}
 	for i0 := range l[0].N {
@@ -2509,10 +2532,6 @@ func maskMax2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // sliceDivide2Uint64 is the slice kernel that applies divide to a.
 func sliceDivide2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
 	for i := range l[0].N {
 		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
@@ -2556,10 +2575,6 @@ fail:
 
 // gatherDivide2Uint64 is the gather kernel that applies divide to a.
 func gatherDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	for i0 := range l[0].N {
 		gatherDivide1Uint64[I](k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}
@@ -2567,10 +2582,6 @@ func gatherDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 
 // pickDivide2Uint64 is the pick kernel that applies divide to a.
 func pickDivide2Uint64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
@@ -2631,10 +2642,6 @@ func maskDivide1Uint64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskDivide2Uint64 is the mask kernel that applies divide to a.
 func maskDivide2Uint64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	if k.Leaf != nest.NoLeaf {
-		leaf.Run(k, l, a, b, x)
-		return
-	}
 	for i0 := range l[0].N {
 		maskDivide1Uint64(k, (*[1]nest.Loop)(l[1:]), unsafe.Add(a, i0*l[0].A), unsafe.Add(b, i0*l[0].B), unsafe.Add(x, i0*l[0].X))
 	}

@@ -24,7 +24,7 @@ func (k kernel) function(rank int) Code {
 		doc = fmt.Sprintf("is the %s kernel that applies %s to a", k.family, k.op)
 	}
 	var body []Code
-	if rank == 2 && k.Class != Generic {
+	if rank == 2 && k.hasLeaves() {
 		run := Qual(leafPkg, "Run").Call(append([]Code{Id("k"), Id("l")}, operands...)...)
 		body = append(body, If(field("Leaf").Op("!=").Qual(nestPkg, "NoLeaf")).Block(run, Return()))
 	}
@@ -35,7 +35,7 @@ func (k kernel) function(rank int) Code {
 		body = append(body, k.slice(rank)...)
 	case k.family == nest.Pick:
 		body = append(body, k.pick(rank)...)
-	case rank == 2 && k.family == nest.Mask && k.op <= nest.Add:
+	case rank == 2 && k.family == nest.Mask && k.op != nest.Divide:
 		body = append(body, k.shortMask(), around(rank, 1, k.callAt))
 	case rank == 2:
 		body = append(body, around(rank, 1, k.callAt))
@@ -56,6 +56,11 @@ func (k kernel) name(rank int) string {
 }
 
 func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == nest.Pick }
+
+// hasLeaves reports whether a plan may give k a leaf.
+func (k kernel) hasLeaves() bool {
+	return k.Class != Generic && (k.op <= nest.Write || k.op != nest.Divide && k.family != nest.Mask)
+}
 
 // selected is the condition under which a nest asks for k.
 func (k kernel) selected() Code {

@@ -4,90 +4,76 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/plan"
 	"github.com/ndkernel/ndkernel/internal/position"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 // sumTerms writes the offset of each position of the tile that starts at at,
 // and points the loops' X at them. It reports whether all were in range.
 func sumTerms(p *plan.Plan, at []int, offsets []int64) bool {
-	count, longest := 1, -1
+	count := 1
 	for d := len(p.Loops) - 1; d >= 0; d-- {
 		if l := &p.Loops[d]; l.X != 0 {
 			l.X = 8 * count
 			count *= l.N
-			if longest < 0 || p.Loops[longest].N < min(l.N, 8) {
-				longest = d
-			}
 		}
 	}
-	offsets = offsets[:count]
-	first := true
+	sum := position.Sum{Data: unsafe.Pointer(&offsets[0]), Base: int64(p.Origin)}
 	for i := range p.Terms {
 		if !p.Summed(i) {
 			continue
 		}
 		t := &p.Terms[i]
-		s := summer{Plan: p, term: t, along: longest, sum: position.Sum{Data: unsafe.Pointer(&offsets[0]), Scale: 1}}
-		switch {
-		case t.Over != nil:
-		case first:
-			s.sum.Base, s.sum.Scale = int64(p.Origin), int64(t.Step/p.Step)
-		default:
-			s.sum.Keep, s.sum.Scale = -1, int64(t.Step/p.Step)
+		if sum.Scale = int64(t.Step / p.Step); t.Over != nil { // the only term
+			sum.Base, sum.Scale = 0, 1
 		}
-		first = false
-		from := t.Start
-		for d, l := range p.Loops {
-			if l.X != 0 {
-				from += at[d] * t.Stride(p.Axis(d))
-			}
-		}
-		if !view.Hide(&s).loop(0, from, 0) {
+		var buf [inlineLoops]nest.Loop
+		loops, first := termLoops(buf[:0], p, t, at)
+		if !addTerm(t, loops, first, sum) {
 			return false
 		}
 		if t.Over != nil {
-			position.Unravel(offsets, t.Over, p.Step, int64(p.Origin))
+			position.Unravel(offsets[:count], t.Over, p.Step, int64(p.Origin))
 		}
+		sum.Base, sum.Keep = 0, -1
 	}
 	return true
 }
 
-// summer adds one term to the offsets of a tile, in runs along one loop.
-type summer struct {
-	*plan.Plan
-	term  *index.Term
-	along int // or -1 if there is one position
-	sum   position.Sum
+// termLoops appends the fewest loops that walk a tile of t's data, by A, and of
+// the offsets, by X, with a long one innermost. It also returns where t's tile starts.
+func termLoops(loops []nest.Loop, p *plan.Plan, t *index.Term, at []int) (_ []nest.Loop, first int) {
+	const long = 8
+	loops, first = append(loops, nest.Loop{N: 1}), t.Start
+	for d, l := range p.Loops {
+		if l.X != 0 {
+			stride := t.Stride(p.Axis(d))
+			loops, first = nest.Join(loops, nest.Loop{N: l.N, A: stride, X: l.X}), first+at[d]*stride
+		}
+	}
+	last := len(loops) - 1
+	for d := last - 1; d >= 0 && loops[last].N < long; d-- {
+		if loops[d].N > loops[last].N {
+			loops[d], loops[last] = loops[last], loops[d]
+		}
+	}
+	return loops, first
 }
 
-// loop handles loops d and up, from an offset in the term's data and one in the sums.
-func (s *summer) loop(d, from, to int) bool {
-	for d < len(s.Loops) && (d == s.along || s.Loops[d].X == 0 || s.Loops[d].N == 1) {
-		d++
+// addTerm adds t, from the offset first in its data, to sum.
+func addTerm(t *index.Term, loops []nest.Loop, first int, sum position.Sum) bool {
+	l := loops[0]
+	if len(loops) == 1 && t.Kind != index.Sequence {
+		sum.Stride = l.X
+		return position.Add(position.Run{Data: unsafe.Add(t.Data, first), N: l.N, Stride: l.A, Size: t.Size, Type: t.Type}, sum)
 	}
-	t := s.term
-	if d < len(s.Loops) {
-		stride := t.Stride(s.Axis(d))
-		for i := range s.Loops[d].N {
-			if !s.loop(d+1, from+i*stride, to+i*s.Loops[d].X) {
-				return false
-			}
+	for i, start := 0, sum.Data; i < l.N; i++ {
+		if sum.Data = unsafe.Add(start, i*l.X); len(loops) == 1 {
+			*(*int64)(sum.Data) = int64(first + i*l.A)
+		} else if !addTerm(t, loops[1:], first+i*l.A, sum) {
+			return false
 		}
-		return true
 	}
-	run, sum := position.Run{N: 1, Size: t.Size, Type: t.Type}, s.sum
-	if s.along >= 0 {
-		run.N, run.Stride, sum.Stride = s.Loops[s.along].N, t.Stride(s.Axis(s.along)), s.Loops[s.along].X
-	}
-	sum.Data = unsafe.Add(sum.Data, to)
-	if t.Kind == index.Sequence {
-		for i := range run.N {
-			*(*int64)(unsafe.Add(sum.Data, i*sum.Stride)) = int64(from + i*run.Stride)
-		}
-		return true
-	}
-	run.Data = unsafe.Add(t.Data, from)
-	return position.Add(run, sum)
+	return true
 }

@@ -109,7 +109,9 @@ func (w *walker) pickRows(a, b unsafe.Pointer) {
 		k.Loops = loops[1:]
 	}
 	eachPosition(w.Loops, a, b, unsafe.Pointer(&w.offsets[0]), func(a, b, x unsafe.Pointer) {
-		invoke(w.elem, k, unsafe.Add(a, int(*(*int64)(x))*w.Step), b, positions)
+		if j := int(*(*int64)(x)); w.Share.N == 0 || w.Share.Has(j) {
+			invoke(w.elem, k, unsafe.Add(a, j*w.Step), b, positions)
+		}
 	})
 }
 

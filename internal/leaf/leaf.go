@@ -23,15 +23,16 @@ type routine func(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) int
 // table is the routines of one tier. A slot is nil if the tier has none for it.
 type table struct {
 	// rows copies a row of the given bytes for each turn of both loops, and
-	// accumulate combines one. An indexed walker checks entries against size,
+	// accumulate combines one (accumulateOne, of one real number). An indexed walker checks entries against size,
 	// moves step bytes a position, prefetches extra rows ahead, and returns 1 at
 	// one out of range. A masked walker takes size words of bits at x, on the
 	// inner loop alone, and moves b by step for each.
-	rows       [walkers][classes]routine
-	accumulate [scatter64 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
+	rows                      [walkers][classes]routine
+	accumulate, accumulateOne [scatter64 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
 
 	// shuffle, by number of windows, applies the *nest.Pattern at x to groups of size turns of the inner loop.
-	shuffle [nest.MostWindows + 1]routine
+	// split does the same with the outer loop inside each group, for when its turns read the same lines.
+	shuffle, split [nest.MostWindows + 1]routine
 
 	// transpose, by log2 of the vector's 16-byte lanes and of the width, copies
 	// b to a where a is dense on the inner loop and b on the outer, in strips of
@@ -70,7 +71,11 @@ func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	case k.Family == nest.Mask:
 		runMasked(k, l, a, b, x)
 	case k.Leaf == nest.Shuffle:
-		active().shuffle[k.Pattern.Windows](a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
+		run := active().shuffle[k.Pattern.Windows]
+		if k.Pattern.Split {
+			run = active().split[k.Pattern.Windows]
+		}
+		run(a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
 	case k.Leaf == nest.Transpose:
 		transpose(l, a, b, k.Stream)
 	case k.Share.N > 0:

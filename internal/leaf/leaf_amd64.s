@@ -106,6 +106,43 @@ repeat2:
 	VZEROUPPER
 	RET
 
+// func stridedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedUnder4AVX512(SB), NOSPLIT, $8-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func stridedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
 TEXT ·stridedOf4AVX2(SB), NOSPLIT, $8-72
@@ -172,6 +209,43 @@ repeat2:
 	JL   plane1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedUnder8AVX512(SB), NOSPLIT, $8-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -244,6 +318,43 @@ repeat2:
 	VZEROUPPER
 	RET
 
+// func stridedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedUnder16AVX512(SB), NOSPLIT, $8-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func stridedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
 TEXT ·stridedOf16AVX2(SB), NOSPLIT, $8-72
@@ -310,6 +421,43 @@ repeat2:
 	JL      plane1
 	MOVQ    $+0, AX
 	MOVQ    AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedUnder32AVX512(SB), NOSPLIT, $8-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (DX), K1, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -988,6 +1136,42 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func listedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedUnder4AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU8.Z (R9), K1, X0
+	VMOVDQU8   X0, K1, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·listedOf4AVX2(SB), NOSPLIT, $0-72
@@ -1049,6 +1233,42 @@ repeat1:
 	MOVL       R10, -4(R9)(AX*1)
 	ADDQ       $+8, BX
 	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedUnder8AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU8.Z (R9), K1, X0
+	VMOVDQU8   X0, K1, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1122,6 +1342,42 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func listedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedUnder16AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU8.Z (R9), K1, X0
+	VMOVDQU8   X0, K1, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·listedOf16AVX2(SB), NOSPLIT, $0-72
@@ -1187,6 +1443,44 @@ repeat1:
 	VMOVDQU    X1, -16(R9)(AX*1)
 	ADDQ       $+8, BX
 	DECQ       R8
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedUnder32AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       bytes+32(FP), R8
+	PREFETCHT0 -1(AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVDQU8.Z (R9), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1920,6 +2214,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func scatter64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64Under4AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·scatter64Of4AVX2(SB), NOSPLIT, $16-72
@@ -2097,6 +2488,103 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64Under8AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -2302,6 +2790,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func scatter64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64Under16AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·scatter64Of16AVX2(SB), NOSPLIT, $16-72
@@ -2483,6 +3068,105 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64Under32AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -3840,6 +4524,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func scatter32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32Under4AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·scatter32Of4AVX2(SB), NOSPLIT, $16-72
@@ -4017,6 +4798,103 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32Under8AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -4222,6 +5100,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func scatter32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32Under16AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter32Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·scatter32Of16AVX2(SB), NOSPLIT, $16-72
@@ -4403,6 +5378,105 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32Under32AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (R13)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (R12)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -5587,6 +6661,46 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func expandUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·expandUnder4AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (CX), K1, X0
+	VMOVDQU8   X0, K1, (R8)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func expandOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI
 TEXT ·expandOf4AVX2(SB), NOSPLIT, $0-72
@@ -5656,6 +6770,46 @@ skip3:
 	ADDQ   R9, CX
 	ADDQ   $+8, BX
 	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func expandUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·expandUnder8AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (CX), K1, X0
+	VMOVDQU8   X0, K1, (R8)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -5737,6 +6891,46 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func expandUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·expandUnder16AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (CX), K1, X0
+	VMOVDQU8   X0, K1, (R8)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func expandOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI
 TEXT ·expandOf16AVX2(SB), NOSPLIT, $0-72
@@ -5806,6 +7000,46 @@ skip3:
 	ADDQ   R9, CX
 	ADDQ   $+8, BX
 	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func expandUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·expandUnder32AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -6546,6 +7780,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func gather64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather64Under4AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func gather64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·gather64Of4AVX2(SB), NOSPLIT, $16-72
@@ -6723,6 +8054,103 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func gather64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather64Under8AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -6928,6 +8356,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func gather64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather64Under16AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func gather64Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·gather64Of16AVX2(SB), NOSPLIT, $16-72
@@ -7109,6 +8634,105 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func gather64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather64Under32AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -8142,6 +9766,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func gather32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather32Under4AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func gather32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·gather32Of4AVX2(SB), NOSPLIT, $16-72
@@ -8319,6 +10040,103 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func gather32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather32Under8AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -8524,6 +10342,103 @@ done9:
 	VZEROUPPER
 	RET
 
+// func gather32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather32Under16AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func gather32Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
 TEXT ·gather32Of16AVX2(SB), NOSPLIT, $16-72
@@ -8705,6 +10620,105 @@ negative5:
 
 negative7:
 	ADDQ CX, R13
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func gather32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·gather32Under32AVX512(SB), NOSPLIT, $16-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	CMPQ       DI, extra+56(FP)
+	JG         far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ      R11, R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R8, DX
+	ADDQ       R9, BX
+	ADDQ       R10, SI
+	DECQ       DI
+	JNZ        near4
+	INCQ       (SP)
+	MOVQ       (SP), DX
+	CMPQ       DX, (CX)
+	JL         plane2
+	JMP        done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
 	JCS  inside8
 
 fail1:
@@ -9565,6 +11579,46 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func compressUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·compressUnder4AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (R8), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func compressOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI
 TEXT ·compressOf4AVX2(SB), NOSPLIT, $0-72
@@ -9634,6 +11688,46 @@ skip3:
 	ADDQ   R9, CX
 	ADDQ   $+8, BX
 	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·compressUnder8AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (R8), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -9715,6 +11809,46 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func compressUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·compressUnder16AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (R8), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func compressOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI
 TEXT ·compressOf16AVX2(SB), NOSPLIT, $0-72
@@ -9784,6 +11918,46 @@ skip3:
 	ADDQ   R9, CX
 	ADDQ   $+8, BX
 	DECQ   DI
+	JNZ    repeat1
+	MOVQ   $+0, AX
+	MOVQ   AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func compressUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
+TEXT ·compressUnder32AVX512(SB), NOSPLIT, $0-72
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  l+24(FP), BX
+	MOVQ  40(BX), BX
+	MOVQ  size+40(FP), SI
+
+repeat1:
+	MOVQ  (DX), DI
+	TESTQ DI, DI
+	JZ    skip3
+
+bit2:
+	TZCNTQ     DI, R8
+	IMULQ      BX, R8
+	ADDQ       AX, R8
+	VMOVDQU8.Z (R8), K1, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       step+48(FP), CX
+	BLSRQ      DI, DI
+	JNZ        bit2
+
+skip3:
+	IMUL3Q $+64, BX, R8
+	ADDQ   R8, AX
+	ADDQ   $+8, DX
+	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -12534,6 +14708,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedAddOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddOneInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTB (R8), X0
+	VPBROADCASTB (R9), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedAddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddInt16AVX2(SB), NOSPLIT, $0-72
@@ -12628,6 +14836,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedAddOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddOneInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTW (R8), X0
+	VPBROADCASTW (R9), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedAddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddInt32AVX2(SB), NOSPLIT, $0-72
@@ -12711,6 +14953,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedAddOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddOneInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VPADDD     X1, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedAddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddInt64AVX2(SB), NOSPLIT, $0-72
@@ -12780,6 +15056,40 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddOneInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddOneInt64AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVQ      (R8), X0
+	VMOVQ      (R9), X1
+	VPADDQ     X1, X0, X0
+	VMOVQ      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -12877,6 +15187,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMulOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulOneInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTW (R8), X0
+	VPBROADCASTW (R9), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMulInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMulInt32AVX2(SB), NOSPLIT, $0-72
@@ -12957,6 +15301,40 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedMulOneInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VPMULLD    X1, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -13065,6 +15443,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMinOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinOneInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTB (R8), X0
+	VPBROADCASTB (R9), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMinInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMinInt16AVX2(SB), NOSPLIT, $0-72
@@ -13159,6 +15571,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMinOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinOneInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTW (R8), X0
+	VPBROADCASTW (R9), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMinInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMinInt32AVX2(SB), NOSPLIT, $0-72
@@ -13239,6 +15685,40 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedMinOneInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VPMINSD    X1, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -13347,6 +15827,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMinOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinOneUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTB (R8), X0
+	VPBROADCASTB (R9), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMinUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMinUint16AVX2(SB), NOSPLIT, $0-72
@@ -13441,6 +15955,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMinOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinOneUint16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTW (R8), X0
+	VPBROADCASTW (R9), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMinUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMinUint32AVX2(SB), NOSPLIT, $0-72
@@ -13521,6 +16069,40 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedMinOneUint32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VPMINUD    X1, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -13629,6 +16211,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMaxOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxOneInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTB (R8), X0
+	VPBROADCASTB (R9), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMaxInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMaxInt16AVX2(SB), NOSPLIT, $0-72
@@ -13723,6 +16339,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMaxOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxOneInt16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTW (R8), X0
+	VPBROADCASTW (R9), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMaxInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMaxInt32AVX2(SB), NOSPLIT, $0-72
@@ -13803,6 +16453,40 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedMaxOneInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VPMAXSD    X1, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -13911,6 +16595,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMaxOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxOneUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTB (R8), X0
+	VPBROADCASTB (R9), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMaxUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMaxUint16AVX2(SB), NOSPLIT, $0-72
@@ -14005,6 +16723,40 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMaxOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxOneUint16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ         (DX)(BX*8), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVQ         (DX), R8
+	SHRQ         $0x10, R8
+	IMULQ        step+48(FP), R8
+	ADDQ         AX, R8
+	MOVWQZX      (DX), R9
+	IMULQ        48(SI), R9
+	ADDQ         CX, R9
+	VPBROADCASTW (R8), X0
+	VPBROADCASTW (R9), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R8)
+	ADDQ         $+8, DX
+	DECQ         DI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMaxUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMaxUint32AVX2(SB), NOSPLIT, $0-72
@@ -14085,6 +16837,40 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedMaxOneUint32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ 32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VPMAXUD    X1, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -14182,6 +16968,45 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedAddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddOneFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VADDPS     X1, X0, X0
+	VCMPPS     $0x03, X0, X0, X3
+	VBLENDVPS  X3, X4, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedAddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddFloat64AVX2(SB), NOSPLIT, $0-72
@@ -14260,6 +17085,45 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddOneFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVQ      (R8), X0
+	VMOVQ      (R9), X1
+	VADDPD     X1, X0, X0
+	VCMPPD     $0x03, X0, X0, X3
+	VBLENDVPD  X3, X4, X0, X0
+	VMOVQ      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -14357,6 +17221,45 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMulOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulOneFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VMULPS     X1, X0, X0
+	VCMPPS     $0x03, X0, X0, X3
+	VBLENDVPS  X3, X4, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMulFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMulFloat64AVX2(SB), NOSPLIT, $0-72
@@ -14435,6 +17338,45 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulOneFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVQ      (R8), X0
+	VMOVQ      (R9), X1
+	VMULPD     X1, X0, X0
+	VCMPPD     $0x03, X0, X0, X3
+	VBLENDVPD  X3, X4, X0, X0
+	VMOVQ      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -14540,6 +17482,47 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMinOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinOneFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VCMPPS     $0x03, X1, X0, X3
+	VMINPS     X0, X1, X2
+	VMINPS     X1, X0, X0
+	VORPS      X2, X0, X0
+	VBLENDVPS  X3, X4, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMinFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMinFloat64AVX2(SB), NOSPLIT, $0-72
@@ -14624,6 +17607,47 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMinOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMinOneFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVQ      (R8), X0
+	VMOVQ      (R9), X1
+	VCMPPD     $0x03, X1, X0, X3
+	VMINPD     X0, X1, X2
+	VMINPD     X1, X0, X0
+	VORPD      X2, X0, X0
+	VBLENDVPD  X3, X4, X0, X0
+	VMOVQ      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -14729,6 +17753,47 @@ row3:
 	VZEROUPPER
 	RET
 
+// func listedMaxOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxOneFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVD      (R8), X0
+	VMOVD      (R9), X1
+	VCMPPS     $0x03, X1, X0, X3
+	VMAXPS     X0, X1, X2
+	VMAXPS     X1, X0, X0
+	VANDPS     X2, X0, X0
+	VBLENDVPS  X3, X4, X0, X0
+	VMOVD      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func listedMaxFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedMaxFloat64AVX2(SB), NOSPLIT, $0-72
@@ -14813,6 +17878,47 @@ row3:
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxOneFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         32(SI), DI
+
+repeat1:
+	MOVQ       (DX)(BX*8), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	PREFETCHT0 (AX)(R8*1)
+	MOVQ       (DX), R8
+	SHRQ       $0x10, R8
+	IMULQ      step+48(FP), R8
+	ADDQ       AX, R8
+	MOVWQZX    (DX), R9
+	IMULQ      48(SI), R9
+	ADDQ       CX, R9
+	VMOVQ      (R8), X0
+	VMOVQ      (R9), X1
+	VCMPPD     $0x03, X1, X0, X3
+	VMAXPD     X0, X1, X2
+	VMAXPD     X1, X0, X0
+	VANDPD     X2, X0, X0
+	VBLENDVPD  X3, X4, X0, X0
+	VMOVQ      X0, (R8)
+	ADDQ       $+8, DX
+	DECQ       DI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -15046,6 +18152,103 @@ done25:
 	VZEROUPPER
 	RET
 
+// func scatter64AddOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddOneInt8AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTB (R13), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTB (R12), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddInt16AVX2(SB), NOSPLIT, $16-72
@@ -15254,6 +18457,103 @@ done23:
 	VZEROUPPER
 	RET
 
+// func scatter64AddOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddOneInt16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddInt32AVX2(SB), NOSPLIT, $16-72
@@ -15440,6 +18740,103 @@ done21:
 	VZEROUPPER
 	RET
 
+// func scatter64AddOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddOneInt32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVD  (R13), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVD  (R12), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddInt64AVX2(SB), NOSPLIT, $16-72
@@ -15599,6 +18996,103 @@ fail1:
 	RET
 
 done19:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddOneInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddOneInt64AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVQ  (R13), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVQ  (R12), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -15812,6 +19306,103 @@ done23:
 	VZEROUPPER
 	RET
 
+// func scatter64MulOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulOneInt16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MulInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MulInt32AVX2(SB), NOSPLIT, $16-72
@@ -15993,6 +19584,103 @@ fail1:
 	RET
 
 done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MulOneInt32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVD   (R13), X0
+	VMOVD   (BX), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	CMPQ    DI, extra+56(FP)
+	JG      far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVD   (R12), X0
+	VMOVD   (BX), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	JNZ     near4
+	INCQ    (SP)
+	MOVQ    (SP), DX
+	CMPQ    DX, (CX)
+	JL      plane2
+	JMP     done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -16228,6 +19916,103 @@ done25:
 	VZEROUPPER
 	RET
 
+// func scatter64MinOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinOneInt8AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTB (R13), X0
+	VPBROADCASTB (BX), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTB (R12), X0
+	VPBROADCASTB (BX), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MinInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MinInt16AVX2(SB), NOSPLIT, $16-72
@@ -16436,6 +20221,103 @@ done23:
 	VZEROUPPER
 	RET
 
+// func scatter64MinOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinOneInt16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MinInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MinInt32AVX2(SB), NOSPLIT, $16-72
@@ -16617,6 +20499,103 @@ fail1:
 	RET
 
 done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MinOneInt32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVD   (R13), X0
+	VMOVD   (BX), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	CMPQ    DI, extra+56(FP)
+	JG      far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVD   (R12), X0
+	VMOVD   (BX), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	JNZ     near4
+	INCQ    (SP)
+	MOVQ    (SP), DX
+	CMPQ    DX, (CX)
+	JL      plane2
+	JMP     done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -16852,6 +20831,103 @@ done25:
 	VZEROUPPER
 	RET
 
+// func scatter64MinOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinOneUint8AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTB (R13), X0
+	VPBROADCASTB (BX), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTB (R12), X0
+	VPBROADCASTB (BX), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MinUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MinUint16AVX2(SB), NOSPLIT, $16-72
@@ -17060,6 +21136,103 @@ done23:
 	VZEROUPPER
 	RET
 
+// func scatter64MinOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinOneUint16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MinUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MinUint32AVX2(SB), NOSPLIT, $16-72
@@ -17241,6 +21414,103 @@ fail1:
 	RET
 
 done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MinOneUint32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVD   (R13), X0
+	VMOVD   (BX), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	CMPQ    DI, extra+56(FP)
+	JG      far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVD   (R12), X0
+	VMOVD   (BX), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	JNZ     near4
+	INCQ    (SP)
+	MOVQ    (SP), DX
+	CMPQ    DX, (CX)
+	JL      plane2
+	JMP     done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -17476,6 +21746,103 @@ done25:
 	VZEROUPPER
 	RET
 
+// func scatter64MaxOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxOneInt8AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTB (R13), X0
+	VPBROADCASTB (BX), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTB (R12), X0
+	VPBROADCASTB (BX), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MaxInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MaxInt16AVX2(SB), NOSPLIT, $16-72
@@ -17684,6 +22051,103 @@ done23:
 	VZEROUPPER
 	RET
 
+// func scatter64MaxOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxOneInt16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MaxInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MaxInt32AVX2(SB), NOSPLIT, $16-72
@@ -17865,6 +22329,103 @@ fail1:
 	RET
 
 done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MaxOneInt32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVD   (R13), X0
+	VMOVD   (BX), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	CMPQ    DI, extra+56(FP)
+	JG      far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVD   (R12), X0
+	VMOVD   (BX), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	JNZ     near4
+	INCQ    (SP)
+	MOVQ    (SP), DX
+	CMPQ    DX, (CX)
+	JL      plane2
+	JMP     done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -18100,6 +22661,103 @@ done25:
 	VZEROUPPER
 	RET
 
+// func scatter64MaxOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxOneUint8AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTB (R13), X0
+	VPBROADCASTB (BX), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTB (R12), X0
+	VPBROADCASTB (BX), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MaxUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MaxUint16AVX2(SB), NOSPLIT, $16-72
@@ -18308,6 +22966,103 @@ done23:
 	VZEROUPPER
 	RET
 
+// func scatter64MaxOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxOneUint16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MaxUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MaxUint32AVX2(SB), NOSPLIT, $16-72
@@ -18489,6 +23244,103 @@ fail1:
 	RET
 
 done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MaxOneUint32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	ADDQ    DX, R13
+	VMOVD   (R13), X0
+	VMOVD   (BX), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R13)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	CMPQ    DI, extra+56(FP)
+	JG      far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ   R11, R12
+	ADDQ    DX, R12
+	VMOVD   (R12), X0
+	VMOVD   (BX), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R12)
+	ADDQ    R8, DX
+	ADDQ    R9, BX
+	ADDQ    R10, SI
+	DECQ    DI
+	JNZ     near4
+	INCQ    (SP)
+	MOVQ    (SP), DX
+	CMPQ    DX, (CX)
+	JL      plane2
+	JMP     done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -18699,6 +23551,110 @@ done21:
 	VZEROUPPER
 	RET
 
+// func scatter64AddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddOneFloat32AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVD     (R13), X0
+	VMOVD     (BX), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVD     (R12), X0
+	VMOVD     (BX), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64AddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddFloat64AVX2(SB), NOSPLIT, $16-72
@@ -18873,6 +23829,110 @@ fail1:
 	RET
 
 done19:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddOneFloat64AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVQ     (R13), X0
+	VMOVQ     (BX), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVQ     (R12), X0
+	VMOVQ     (BX), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19083,6 +24143,110 @@ done21:
 	VZEROUPPER
 	RET
 
+// func scatter64MulOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulOneFloat32AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVD     (R13), X0
+	VMOVD     (BX), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVD     (R12), X0
+	VMOVD     (BX), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MulFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MulFloat64AVX2(SB), NOSPLIT, $16-72
@@ -19257,6 +24421,110 @@ fail1:
 	RET
 
 done19:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulOneFloat64AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVQ     (R13), X0
+	VMOVQ     (BX), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVQ     (R12), X0
+	VMOVQ     (BX), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19483,6 +24751,114 @@ done21:
 	VZEROUPPER
 	RET
 
+// func scatter64MinOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinOneFloat32AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVD     (R13), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVD     (R12), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MinFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MinFloat64AVX2(SB), NOSPLIT, $16-72
@@ -19669,6 +25045,114 @@ fail1:
 	RET
 
 done19:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinOneFloat64AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVQ     (R13), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVQ     (R12), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -19895,6 +25379,114 @@ done21:
 	VZEROUPPER
 	RET
 
+// func scatter64MaxOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxOneFloat32AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVD     (R13), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVD     (R12), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func scatter64MaxFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64MaxFloat64AVX2(SB), NOSPLIT, $16-72
@@ -20086,6 +25678,114 @@ done19:
 	VZEROUPPER
 	RET
 
+// func scatter64MaxOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxOneFloat64AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVQ     (R13), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVQ     (R12), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·shuffle1AVX2(SB), NOSPLIT, $24-72
@@ -20140,6 +25840,69 @@ skip3:
 	MOVQ (SP), SI
 	CMPQ SI, (BX)
 	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func split1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·split1AVX2(SB), NOSPLIT, $32-72
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    128(AX), CX
+	MOVQ    160(AX), DX
+	MOVQ    240(AX), AX
+	MOVQ    l+24(FP), BX
+	MOVQ    a+0(FP), SI
+	MOVQ    b+8(FP), DI
+	MOVQ    8(BX), R8
+	IMULQ   (BX), R8
+	MOVQ    R8, (SP)
+	MOVQ    16(BX), R8
+	IMULQ   (BX), R8
+	MOVQ    R8, 8(SP)
+	MOVQ    40(BX), R8
+	IMULQ   size+40(FP), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    48(BX), R8
+	IMULQ   size+40(FP), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    32(BX), R8
+	SUBQ    size+40(FP), R8
+
+span1:
+	MOVQ (BX), R9
+
+repeat2:
+	VMOVDQU      (DI)(CX*1), X0
+	VINSERTI128  $0x01, (DI)(DX*1), Y0, Y0
+	VPSHUFB      Y8, Y0, Y0
+	VMOVDQU      X0, (SI)
+	VEXTRACTI128 $0x01, Y0, (SI)(AX*1)
+	ADDQ         8(BX), SI
+	ADDQ         16(BX), DI
+	DECQ         R9
+	JNZ          repeat2
+	SUBQ         (SP), SI
+	SUBQ         8(SP), DI
+	ADDQ         16(SP), SI
+	ADDQ         24(SP), DI
+	SUBQ         size+40(FP), R8
+	JGE          span1
+	MOVQ         R8, R9
+	ADDQ         size+40(FP), R9
+	JZ           skip3
+	MOVQ         40(BX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, SI
+	MOVQ         48(BX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	XORQ         R8, R8
+	JMP          span1
+
+skip3:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -20206,6 +25969,76 @@ skip3:
 	MOVQ (SP), R8
 	CMPQ R8, (DI)
 	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func split2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·split2AVX2(SB), NOSPLIT, $32-72
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    128(AX), CX
+	MOVQ    160(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    136(AX), BX
+	MOVQ    168(AX), SI
+	MOVQ    240(AX), AX
+	MOVQ    l+24(FP), DI
+	MOVQ    a+0(FP), R8
+	MOVQ    b+8(FP), R9
+	MOVQ    8(DI), R10
+	IMULQ   (DI), R10
+	MOVQ    R10, (SP)
+	MOVQ    16(DI), R10
+	IMULQ   (DI), R10
+	MOVQ    R10, 8(SP)
+	MOVQ    40(DI), R10
+	IMULQ   size+40(FP), R10
+	MOVQ    R10, 16(SP)
+	MOVQ    48(DI), R10
+	IMULQ   size+40(FP), R10
+	MOVQ    R10, 24(SP)
+	MOVQ    32(DI), R10
+	SUBQ    size+40(FP), R10
+
+span1:
+	MOVQ (DI), R11
+
+repeat2:
+	VMOVDQU      (R9)(CX*1), X0
+	VINSERTI128  $0x01, (R9)(DX*1), Y0, Y0
+	VPSHUFB      Y8, Y0, Y0
+	VMOVDQU      (R9)(BX*1), X1
+	VINSERTI128  $0x01, (R9)(SI*1), Y1, Y1
+	VPSHUFB      Y9, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      X0, (R8)
+	VEXTRACTI128 $0x01, Y0, (R8)(AX*1)
+	ADDQ         8(DI), R8
+	ADDQ         16(DI), R9
+	DECQ         R11
+	JNZ          repeat2
+	SUBQ         (SP), R8
+	SUBQ         8(SP), R9
+	ADDQ         16(SP), R8
+	ADDQ         24(SP), R9
+	SUBQ         size+40(FP), R10
+	JGE          span1
+	MOVQ         R10, R11
+	ADDQ         size+40(FP), R11
+	JZ           skip3
+	MOVQ         40(DI), R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         48(DI), R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span1
+
+skip3:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -20279,6 +26112,83 @@ skip3:
 	MOVQ (SP), R10
 	CMPQ R10, (R9)
 	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func split3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·split3AVX2(SB), NOSPLIT, $32-72
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    128(AX), CX
+	MOVQ    160(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    136(AX), BX
+	MOVQ    168(AX), SI
+	VMOVDQU 64(AX), Y10
+	MOVQ    144(AX), DI
+	MOVQ    176(AX), R8
+	MOVQ    240(AX), AX
+	MOVQ    l+24(FP), R9
+	MOVQ    a+0(FP), R10
+	MOVQ    b+8(FP), R11
+	MOVQ    8(R9), R12
+	IMULQ   (R9), R12
+	MOVQ    R12, (SP)
+	MOVQ    16(R9), R12
+	IMULQ   (R9), R12
+	MOVQ    R12, 8(SP)
+	MOVQ    40(R9), R12
+	IMULQ   size+40(FP), R12
+	MOVQ    R12, 16(SP)
+	MOVQ    48(R9), R12
+	IMULQ   size+40(FP), R12
+	MOVQ    R12, 24(SP)
+	MOVQ    32(R9), R12
+	SUBQ    size+40(FP), R12
+
+span1:
+	MOVQ (R9), R13
+
+repeat2:
+	VMOVDQU      (R11)(CX*1), X0
+	VINSERTI128  $0x01, (R11)(DX*1), Y0, Y0
+	VPSHUFB      Y8, Y0, Y0
+	VMOVDQU      (R11)(BX*1), X1
+	VINSERTI128  $0x01, (R11)(SI*1), Y1, Y1
+	VPSHUFB      Y9, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      (R11)(DI*1), X2
+	VINSERTI128  $0x01, (R11)(R8*1), Y2, Y2
+	VPSHUFB      Y10, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VMOVDQU      X0, (R10)
+	VEXTRACTI128 $0x01, Y0, (R10)(AX*1)
+	ADDQ         8(R9), R10
+	ADDQ         16(R9), R11
+	DECQ         R13
+	JNZ          repeat2
+	SUBQ         (SP), R10
+	SUBQ         8(SP), R11
+	ADDQ         16(SP), R10
+	ADDQ         24(SP), R11
+	SUBQ         size+40(FP), R12
+	JGE          span1
+	MOVQ         R12, R13
+	ADDQ         size+40(FP), R13
+	JZ           skip3
+	MOVQ         40(R9), R13
+	IMULQ        R12, R13
+	ADDQ         R13, R10
+	MOVQ         48(R9), R13
+	IMULQ        R12, R13
+	ADDQ         R13, R11
+	XORQ         R12, R12
+	JMP          span1
+
+skip3:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -20364,6 +26274,90 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func split4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·split4AVX2(SB), NOSPLIT, $32-72
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    128(AX), CX
+	MOVQ    160(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    136(AX), BX
+	MOVQ    168(AX), SI
+	VMOVDQU 64(AX), Y10
+	MOVQ    144(AX), DI
+	MOVQ    176(AX), R8
+	VMOVDQU 96(AX), Y11
+	MOVQ    152(AX), R9
+	MOVQ    184(AX), R10
+	MOVQ    240(AX), AX
+	MOVQ    l+24(FP), R11
+	MOVQ    a+0(FP), R12
+	MOVQ    b+8(FP), R13
+	MOVQ    8(R11), R14
+	IMULQ   (R11), R14
+	MOVQ    R14, (SP)
+	MOVQ    16(R11), R14
+	IMULQ   (R11), R14
+	MOVQ    R14, 8(SP)
+	MOVQ    40(R11), R14
+	IMULQ   size+40(FP), R14
+	MOVQ    R14, 16(SP)
+	MOVQ    48(R11), R14
+	IMULQ   size+40(FP), R14
+	MOVQ    R14, 24(SP)
+	MOVQ    32(R11), R14
+	SUBQ    size+40(FP), R14
+
+span1:
+	MOVQ (R11), R15
+
+repeat2:
+	VMOVDQU      (R13)(CX*1), X0
+	VINSERTI128  $0x01, (R13)(DX*1), Y0, Y0
+	VPSHUFB      Y8, Y0, Y0
+	VMOVDQU      (R13)(BX*1), X1
+	VINSERTI128  $0x01, (R13)(SI*1), Y1, Y1
+	VPSHUFB      Y9, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      (R13)(DI*1), X2
+	VINSERTI128  $0x01, (R13)(R8*1), Y2, Y2
+	VPSHUFB      Y10, Y2, Y2
+	VPOR         Y2, Y0, Y0
+	VMOVDQU      (R13)(R9*1), X3
+	VINSERTI128  $0x01, (R13)(R10*1), Y3, Y3
+	VPSHUFB      Y11, Y3, Y3
+	VPOR         Y3, Y0, Y0
+	VMOVDQU      X0, (R12)
+	VEXTRACTI128 $0x01, Y0, (R12)(AX*1)
+	ADDQ         8(R11), R12
+	ADDQ         16(R11), R13
+	DECQ         R15
+	JNZ          repeat2
+	SUBQ         (SP), R12
+	SUBQ         8(SP), R13
+	ADDQ         16(SP), R12
+	ADDQ         24(SP), R13
+	SUBQ         size+40(FP), R14
+	JGE          span1
+	MOVQ         R14, R15
+	ADDQ         size+40(FP), R15
+	JZ           skip3
+	MOVQ         40(R11), R15
+	IMULQ        R14, R15
+	ADDQ         R15, R12
+	MOVQ         48(R11), R15
+	IMULQ        R14, R15
+	ADDQ         R15, R13
+	XORQ         R14, R14
+	JMP          span1
+
+skip3:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·shuffle1AVX512(SB), NOSPLIT, $24-72
@@ -20420,6 +26414,71 @@ skip3:
 	MOVQ (SP), DX
 	CMPQ DX, (CX)
 	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func split1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·split1AVX512(SB), NOSPLIT, $32-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     192(AX), K1
+	KMOVQ     200(AX), K2
+	KMOVQ     208(AX), K3
+	KMOVQ     216(AX), K4
+	KMOVQ     224(AX), K5
+	KMOVQ     232(AX), K6
+	VMOVDQU64 (AX), Z15
+	MOVQ      128(AX), AX
+	MOVQ      l+24(FP), CX
+	MOVQ      a+0(FP), DX
+	MOVQ      b+8(FP), BX
+	MOVQ      8(CX), SI
+	IMULQ     (CX), SI
+	MOVQ      SI, (SP)
+	MOVQ      16(CX), SI
+	IMULQ     (CX), SI
+	MOVQ      SI, 8(SP)
+	MOVQ      40(CX), SI
+	IMULQ     size+40(FP), SI
+	MOVQ      SI, 16(SP)
+	MOVQ      48(CX), SI
+	IMULQ     size+40(FP), SI
+	MOVQ      SI, 24(SP)
+	MOVQ      32(CX), SI
+	SUBQ      size+40(FP), SI
+
+span1:
+	MOVQ (CX), DI
+
+repeat2:
+	VMOVDQU8.Z (BX)(AX*1), K1, Z0
+	VPERMB     Z0, Z15, Z0
+	VMOVDQU8   Z0, K6, (DX)
+	ADDQ       8(CX), DX
+	ADDQ       16(CX), BX
+	DECQ       DI
+	JNZ        repeat2
+	SUBQ       (SP), DX
+	SUBQ       8(SP), BX
+	ADDQ       16(SP), DX
+	ADDQ       24(SP), BX
+	SUBQ       size+40(FP), SI
+	JGE        span1
+	MOVQ       SI, DI
+	ADDQ       size+40(FP), DI
+	JZ         skip3
+	MOVQ       40(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, DX
+	MOVQ       48(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	XORQ       SI, SI
+	JMP        span1
+
+skip3:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -20483,6 +26542,73 @@ skip3:
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func split2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·split2AVX512(SB), NOSPLIT, $32-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     192(AX), K1
+	KMOVQ     200(AX), K2
+	KMOVQ     208(AX), K3
+	KMOVQ     216(AX), K4
+	KMOVQ     224(AX), K5
+	KMOVQ     232(AX), K6
+	VMOVDQU64 (AX), Z15
+	MOVQ      128(AX), CX
+	MOVQ      136(AX), AX
+	MOVQ      l+24(FP), DX
+	MOVQ      a+0(FP), BX
+	MOVQ      b+8(FP), SI
+	MOVQ      8(DX), DI
+	IMULQ     (DX), DI
+	MOVQ      DI, (SP)
+	MOVQ      16(DX), DI
+	IMULQ     (DX), DI
+	MOVQ      DI, 8(SP)
+	MOVQ      40(DX), DI
+	IMULQ     size+40(FP), DI
+	MOVQ      DI, 16(SP)
+	MOVQ      48(DX), DI
+	IMULQ     size+40(FP), DI
+	MOVQ      DI, 24(SP)
+	MOVQ      32(DX), DI
+	SUBQ      size+40(FP), DI
+
+span1:
+	MOVQ (DX), R8
+
+repeat2:
+	VMOVDQU8.Z (SI)(CX*1), K1, Z0
+	VMOVDQU8.Z (SI)(AX*1), K2, Z1
+	VPERMT2B   Z1, Z15, Z0
+	VMOVDQU8   Z0, K6, (BX)
+	ADDQ       8(DX), BX
+	ADDQ       16(DX), SI
+	DECQ       R8
+	JNZ        repeat2
+	SUBQ       (SP), BX
+	SUBQ       8(SP), SI
+	ADDQ       16(SP), BX
+	ADDQ       24(SP), SI
+	SUBQ       size+40(FP), DI
+	JGE        span1
+	MOVQ       DI, R8
+	ADDQ       size+40(FP), R8
+	JZ         skip3
+	MOVQ       40(DX), R8
+	IMULQ      DI, R8
+	ADDQ       R8, BX
+	MOVQ       48(DX), R8
+	IMULQ      DI, R8
+	ADDQ       R8, SI
+	XORQ       DI, DI
+	JMP        span1
+
+skip3:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -20554,6 +26680,76 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func split3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·split3AVX512(SB), NOSPLIT, $32-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     192(AX), K1
+	KMOVQ     200(AX), K2
+	KMOVQ     208(AX), K3
+	KMOVQ     216(AX), K4
+	KMOVQ     224(AX), K5
+	KMOVQ     232(AX), K6
+	VMOVDQU64 (AX), Z15
+	MOVQ      128(AX), CX
+	MOVQ      136(AX), DX
+	MOVQ      144(AX), AX
+	MOVQ      l+24(FP), BX
+	MOVQ      a+0(FP), SI
+	MOVQ      b+8(FP), DI
+	MOVQ      8(BX), R8
+	IMULQ     (BX), R8
+	MOVQ      R8, (SP)
+	MOVQ      16(BX), R8
+	IMULQ     (BX), R8
+	MOVQ      R8, 8(SP)
+	MOVQ      40(BX), R8
+	IMULQ     size+40(FP), R8
+	MOVQ      R8, 16(SP)
+	MOVQ      48(BX), R8
+	IMULQ     size+40(FP), R8
+	MOVQ      R8, 24(SP)
+	MOVQ      32(BX), R8
+	SUBQ      size+40(FP), R8
+
+span1:
+	MOVQ (BX), R9
+
+repeat2:
+	VMOVDQU8.Z (DI)(CX*1), K1, Z0
+	VMOVDQU8.Z (DI)(DX*1), K2, Z1
+	VMOVDQU8.Z (DI)(AX*1), K3, Z2
+	VPERMT2B   Z1, Z15, Z0
+	VPERMB     Z2, Z15, K5, Z0
+	VMOVDQU8   Z0, K6, (SI)
+	ADDQ       8(BX), SI
+	ADDQ       16(BX), DI
+	DECQ       R9
+	JNZ        repeat2
+	SUBQ       (SP), SI
+	SUBQ       8(SP), DI
+	ADDQ       16(SP), SI
+	ADDQ       24(SP), DI
+	SUBQ       size+40(FP), R8
+	JGE        span1
+	MOVQ       R8, R9
+	ADDQ       size+40(FP), R9
+	JZ         skip3
+	MOVQ       40(BX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, SI
+	MOVQ       48(BX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	XORQ       R8, R8
+	JMP        span1
+
+skip3:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·shuffle4AVX512(SB), NOSPLIT, $24-72
@@ -20618,6 +26814,79 @@ skip3:
 	MOVQ (SP), DI
 	CMPQ DI, (SI)
 	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func split4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·split4AVX512(SB), NOSPLIT, $32-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     192(AX), K1
+	KMOVQ     200(AX), K2
+	KMOVQ     208(AX), K3
+	KMOVQ     216(AX), K4
+	KMOVQ     224(AX), K5
+	KMOVQ     232(AX), K6
+	VMOVDQU64 (AX), Z15
+	MOVQ      128(AX), CX
+	MOVQ      136(AX), DX
+	MOVQ      144(AX), BX
+	MOVQ      152(AX), AX
+	MOVQ      l+24(FP), SI
+	MOVQ      a+0(FP), DI
+	MOVQ      b+8(FP), R8
+	MOVQ      8(SI), R9
+	IMULQ     (SI), R9
+	MOVQ      R9, (SP)
+	MOVQ      16(SI), R9
+	IMULQ     (SI), R9
+	MOVQ      R9, 8(SP)
+	MOVQ      40(SI), R9
+	IMULQ     size+40(FP), R9
+	MOVQ      R9, 16(SP)
+	MOVQ      48(SI), R9
+	IMULQ     size+40(FP), R9
+	MOVQ      R9, 24(SP)
+	MOVQ      32(SI), R9
+	SUBQ      size+40(FP), R9
+
+span1:
+	MOVQ (SI), R10
+
+repeat2:
+	VMOVDQU8.Z (R8)(CX*1), K1, Z0
+	VMOVDQU8.Z (R8)(DX*1), K2, Z1
+	VMOVDQU8.Z (R8)(BX*1), K3, Z2
+	VMOVDQU8.Z (R8)(AX*1), K4, Z3
+	VPERMT2B   Z1, Z15, Z0
+	VPERMT2B   Z3, Z15, Z2
+	VMOVDQU8   Z2, K5, Z0
+	VMOVDQU8   Z0, K6, (DI)
+	ADDQ       8(SI), DI
+	ADDQ       16(SI), R8
+	DECQ       R10
+	JNZ        repeat2
+	SUBQ       (SP), DI
+	SUBQ       8(SP), R8
+	ADDQ       16(SP), DI
+	ADDQ       24(SP), R8
+	SUBQ       size+40(FP), R9
+	JGE        span1
+	MOVQ       R9, R10
+	ADDQ       size+40(FP), R10
+	JZ         skip3
+	MOVQ       40(SI), R10
+	IMULQ      R9, R10
+	ADDQ       R10, DI
+	MOVQ       48(SI), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	XORQ       R9, R9
+	JMP        span1
+
+skip3:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER

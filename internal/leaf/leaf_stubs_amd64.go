@@ -19,18 +19,22 @@ func init() {
 	tiers[isa.AVX512].rows[strided][2] = stridedOf2AVX2
 	tiers[isa.AVX2].rows[strided][3] = stridedOver2AVX2
 	tiers[isa.AVX512].rows[strided][3] = stridedOver2AVX2
+	tiers[isa.AVX512].rows[strided][3] = stridedUnder4AVX512
 	tiers[isa.AVX2].rows[strided][4] = stridedOf4AVX2
 	tiers[isa.AVX512].rows[strided][4] = stridedOf4AVX2
 	tiers[isa.AVX2].rows[strided][5] = stridedOver4AVX2
 	tiers[isa.AVX512].rows[strided][5] = stridedOver4AVX2
+	tiers[isa.AVX512].rows[strided][5] = stridedUnder8AVX512
 	tiers[isa.AVX2].rows[strided][6] = stridedOf8AVX2
 	tiers[isa.AVX512].rows[strided][6] = stridedOf8AVX2
 	tiers[isa.AVX2].rows[strided][7] = stridedOver8AVX2
 	tiers[isa.AVX512].rows[strided][7] = stridedOver8AVX2
+	tiers[isa.AVX512].rows[strided][7] = stridedUnder16AVX512
 	tiers[isa.AVX2].rows[strided][8] = stridedOf16AVX2
 	tiers[isa.AVX512].rows[strided][8] = stridedOf16AVX2
 	tiers[isa.AVX2].rows[strided][9] = stridedOver16AVX2
 	tiers[isa.AVX512].rows[strided][9] = stridedOver16AVX2
+	tiers[isa.AVX512].rows[strided][9] = stridedUnder32AVX512
 	tiers[isa.AVX2].rows[strided][10] = stridedOf32AVX2
 	tiers[isa.AVX512].rows[strided][10] = stridedOf32AVX2
 	tiers[isa.AVX2].rows[strided][11] = stridedOver32AVX2
@@ -52,18 +56,22 @@ func init() {
 	tiers[isa.AVX512].rows[listed][2] = listedOf2AVX2
 	tiers[isa.AVX2].rows[listed][3] = listedOver2AVX2
 	tiers[isa.AVX512].rows[listed][3] = listedOver2AVX2
+	tiers[isa.AVX512].rows[listed][3] = listedUnder4AVX512
 	tiers[isa.AVX2].rows[listed][4] = listedOf4AVX2
 	tiers[isa.AVX512].rows[listed][4] = listedOf4AVX2
 	tiers[isa.AVX2].rows[listed][5] = listedOver4AVX2
 	tiers[isa.AVX512].rows[listed][5] = listedOver4AVX2
+	tiers[isa.AVX512].rows[listed][5] = listedUnder8AVX512
 	tiers[isa.AVX2].rows[listed][6] = listedOf8AVX2
 	tiers[isa.AVX512].rows[listed][6] = listedOf8AVX2
 	tiers[isa.AVX2].rows[listed][7] = listedOver8AVX2
 	tiers[isa.AVX512].rows[listed][7] = listedOver8AVX2
+	tiers[isa.AVX512].rows[listed][7] = listedUnder16AVX512
 	tiers[isa.AVX2].rows[listed][8] = listedOf16AVX2
 	tiers[isa.AVX512].rows[listed][8] = listedOf16AVX2
 	tiers[isa.AVX2].rows[listed][9] = listedOver16AVX2
 	tiers[isa.AVX512].rows[listed][9] = listedOver16AVX2
+	tiers[isa.AVX512].rows[listed][9] = listedUnder32AVX512
 	tiers[isa.AVX2].rows[listed][10] = listedOf32AVX2
 	tiers[isa.AVX512].rows[listed][10] = listedOf32AVX2
 	tiers[isa.AVX2].rows[listed][11] = listedOver32AVX2
@@ -82,18 +90,22 @@ func init() {
 	tiers[isa.AVX512].rows[scatter64][2] = scatter64Of2AVX2
 	tiers[isa.AVX2].rows[scatter64][3] = scatter64Over2AVX2
 	tiers[isa.AVX512].rows[scatter64][3] = scatter64Over2AVX2
+	tiers[isa.AVX512].rows[scatter64][3] = scatter64Under4AVX512
 	tiers[isa.AVX2].rows[scatter64][4] = scatter64Of4AVX2
 	tiers[isa.AVX512].rows[scatter64][4] = scatter64Of4AVX2
 	tiers[isa.AVX2].rows[scatter64][5] = scatter64Over4AVX2
 	tiers[isa.AVX512].rows[scatter64][5] = scatter64Over4AVX2
+	tiers[isa.AVX512].rows[scatter64][5] = scatter64Under8AVX512
 	tiers[isa.AVX2].rows[scatter64][6] = scatter64Of8AVX2
 	tiers[isa.AVX512].rows[scatter64][6] = scatter64Of8AVX2
 	tiers[isa.AVX2].rows[scatter64][7] = scatter64Over8AVX2
 	tiers[isa.AVX512].rows[scatter64][7] = scatter64Over8AVX2
+	tiers[isa.AVX512].rows[scatter64][7] = scatter64Under16AVX512
 	tiers[isa.AVX2].rows[scatter64][8] = scatter64Of16AVX2
 	tiers[isa.AVX512].rows[scatter64][8] = scatter64Of16AVX2
 	tiers[isa.AVX2].rows[scatter64][9] = scatter64Over16AVX2
 	tiers[isa.AVX512].rows[scatter64][9] = scatter64Over16AVX2
+	tiers[isa.AVX512].rows[scatter64][9] = scatter64Under32AVX512
 	tiers[isa.AVX2].rows[scatter64][10] = scatter64Of32AVX2
 	tiers[isa.AVX512].rows[scatter64][10] = scatter64Of32AVX2
 	tiers[isa.AVX2].rows[scatter64][11] = scatter64Over32AVX2
@@ -112,18 +124,22 @@ func init() {
 	tiers[isa.AVX512].rows[scatter32][2] = scatter32Of2AVX2
 	tiers[isa.AVX2].rows[scatter32][3] = scatter32Over2AVX2
 	tiers[isa.AVX512].rows[scatter32][3] = scatter32Over2AVX2
+	tiers[isa.AVX512].rows[scatter32][3] = scatter32Under4AVX512
 	tiers[isa.AVX2].rows[scatter32][4] = scatter32Of4AVX2
 	tiers[isa.AVX512].rows[scatter32][4] = scatter32Of4AVX2
 	tiers[isa.AVX2].rows[scatter32][5] = scatter32Over4AVX2
 	tiers[isa.AVX512].rows[scatter32][5] = scatter32Over4AVX2
+	tiers[isa.AVX512].rows[scatter32][5] = scatter32Under8AVX512
 	tiers[isa.AVX2].rows[scatter32][6] = scatter32Of8AVX2
 	tiers[isa.AVX512].rows[scatter32][6] = scatter32Of8AVX2
 	tiers[isa.AVX2].rows[scatter32][7] = scatter32Over8AVX2
 	tiers[isa.AVX512].rows[scatter32][7] = scatter32Over8AVX2
+	tiers[isa.AVX512].rows[scatter32][7] = scatter32Under16AVX512
 	tiers[isa.AVX2].rows[scatter32][8] = scatter32Of16AVX2
 	tiers[isa.AVX512].rows[scatter32][8] = scatter32Of16AVX2
 	tiers[isa.AVX2].rows[scatter32][9] = scatter32Over16AVX2
 	tiers[isa.AVX512].rows[scatter32][9] = scatter32Over16AVX2
+	tiers[isa.AVX512].rows[scatter32][9] = scatter32Under32AVX512
 	tiers[isa.AVX2].rows[scatter32][10] = scatter32Of32AVX2
 	tiers[isa.AVX512].rows[scatter32][10] = scatter32Of32AVX2
 	tiers[isa.AVX2].rows[scatter32][11] = scatter32Over32AVX2
@@ -142,18 +158,22 @@ func init() {
 	tiers[isa.AVX512].rows[expand][2] = expandOf2AVX2
 	tiers[isa.AVX2].rows[expand][3] = expandOver2AVX2
 	tiers[isa.AVX512].rows[expand][3] = expandOver2AVX2
+	tiers[isa.AVX512].rows[expand][3] = expandUnder4AVX512
 	tiers[isa.AVX2].rows[expand][4] = expandOf4AVX2
 	tiers[isa.AVX512].rows[expand][4] = expandOf4AVX2
 	tiers[isa.AVX2].rows[expand][5] = expandOver4AVX2
 	tiers[isa.AVX512].rows[expand][5] = expandOver4AVX2
+	tiers[isa.AVX512].rows[expand][5] = expandUnder8AVX512
 	tiers[isa.AVX2].rows[expand][6] = expandOf8AVX2
 	tiers[isa.AVX512].rows[expand][6] = expandOf8AVX2
 	tiers[isa.AVX2].rows[expand][7] = expandOver8AVX2
 	tiers[isa.AVX512].rows[expand][7] = expandOver8AVX2
+	tiers[isa.AVX512].rows[expand][7] = expandUnder16AVX512
 	tiers[isa.AVX2].rows[expand][8] = expandOf16AVX2
 	tiers[isa.AVX512].rows[expand][8] = expandOf16AVX2
 	tiers[isa.AVX2].rows[expand][9] = expandOver16AVX2
 	tiers[isa.AVX512].rows[expand][9] = expandOver16AVX2
+	tiers[isa.AVX512].rows[expand][9] = expandUnder32AVX512
 	tiers[isa.AVX2].rows[expand][10] = expandOf32AVX2
 	tiers[isa.AVX512].rows[expand][10] = expandOf32AVX2
 	tiers[isa.AVX2].rows[expand][11] = expandOver32AVX2
@@ -172,18 +192,22 @@ func init() {
 	tiers[isa.AVX512].rows[gather64][2] = gather64Of2AVX2
 	tiers[isa.AVX2].rows[gather64][3] = gather64Over2AVX2
 	tiers[isa.AVX512].rows[gather64][3] = gather64Over2AVX2
+	tiers[isa.AVX512].rows[gather64][3] = gather64Under4AVX512
 	tiers[isa.AVX2].rows[gather64][4] = gather64Of4AVX2
 	tiers[isa.AVX512].rows[gather64][4] = gather64Of4AVX2
 	tiers[isa.AVX2].rows[gather64][5] = gather64Over4AVX2
 	tiers[isa.AVX512].rows[gather64][5] = gather64Over4AVX2
+	tiers[isa.AVX512].rows[gather64][5] = gather64Under8AVX512
 	tiers[isa.AVX2].rows[gather64][6] = gather64Of8AVX2
 	tiers[isa.AVX512].rows[gather64][6] = gather64Of8AVX2
 	tiers[isa.AVX2].rows[gather64][7] = gather64Over8AVX2
 	tiers[isa.AVX512].rows[gather64][7] = gather64Over8AVX2
+	tiers[isa.AVX512].rows[gather64][7] = gather64Under16AVX512
 	tiers[isa.AVX2].rows[gather64][8] = gather64Of16AVX2
 	tiers[isa.AVX512].rows[gather64][8] = gather64Of16AVX2
 	tiers[isa.AVX2].rows[gather64][9] = gather64Over16AVX2
 	tiers[isa.AVX512].rows[gather64][9] = gather64Over16AVX2
+	tiers[isa.AVX512].rows[gather64][9] = gather64Under32AVX512
 	tiers[isa.AVX2].rows[gather64][10] = gather64Of32AVX2
 	tiers[isa.AVX512].rows[gather64][10] = gather64Of32AVX2
 	tiers[isa.AVX2].rows[gather64][11] = gather64Over32AVX2
@@ -199,18 +223,22 @@ func init() {
 	tiers[isa.AVX512].rows[gather32][2] = gather32Of2AVX2
 	tiers[isa.AVX2].rows[gather32][3] = gather32Over2AVX2
 	tiers[isa.AVX512].rows[gather32][3] = gather32Over2AVX2
+	tiers[isa.AVX512].rows[gather32][3] = gather32Under4AVX512
 	tiers[isa.AVX2].rows[gather32][4] = gather32Of4AVX2
 	tiers[isa.AVX512].rows[gather32][4] = gather32Of4AVX2
 	tiers[isa.AVX2].rows[gather32][5] = gather32Over4AVX2
 	tiers[isa.AVX512].rows[gather32][5] = gather32Over4AVX2
+	tiers[isa.AVX512].rows[gather32][5] = gather32Under8AVX512
 	tiers[isa.AVX2].rows[gather32][6] = gather32Of8AVX2
 	tiers[isa.AVX512].rows[gather32][6] = gather32Of8AVX2
 	tiers[isa.AVX2].rows[gather32][7] = gather32Over8AVX2
 	tiers[isa.AVX512].rows[gather32][7] = gather32Over8AVX2
+	tiers[isa.AVX512].rows[gather32][7] = gather32Under16AVX512
 	tiers[isa.AVX2].rows[gather32][8] = gather32Of16AVX2
 	tiers[isa.AVX512].rows[gather32][8] = gather32Of16AVX2
 	tiers[isa.AVX2].rows[gather32][9] = gather32Over16AVX2
 	tiers[isa.AVX512].rows[gather32][9] = gather32Over16AVX2
+	tiers[isa.AVX512].rows[gather32][9] = gather32Under32AVX512
 	tiers[isa.AVX2].rows[gather32][10] = gather32Of32AVX2
 	tiers[isa.AVX512].rows[gather32][10] = gather32Of32AVX2
 	tiers[isa.AVX2].rows[gather32][11] = gather32Over32AVX2
@@ -226,18 +254,22 @@ func init() {
 	tiers[isa.AVX512].rows[compress][2] = compressOf2AVX2
 	tiers[isa.AVX2].rows[compress][3] = compressOver2AVX2
 	tiers[isa.AVX512].rows[compress][3] = compressOver2AVX2
+	tiers[isa.AVX512].rows[compress][3] = compressUnder4AVX512
 	tiers[isa.AVX2].rows[compress][4] = compressOf4AVX2
 	tiers[isa.AVX512].rows[compress][4] = compressOf4AVX2
 	tiers[isa.AVX2].rows[compress][5] = compressOver4AVX2
 	tiers[isa.AVX512].rows[compress][5] = compressOver4AVX2
+	tiers[isa.AVX512].rows[compress][5] = compressUnder8AVX512
 	tiers[isa.AVX2].rows[compress][6] = compressOf8AVX2
 	tiers[isa.AVX512].rows[compress][6] = compressOf8AVX2
 	tiers[isa.AVX2].rows[compress][7] = compressOver8AVX2
 	tiers[isa.AVX512].rows[compress][7] = compressOver8AVX2
+	tiers[isa.AVX512].rows[compress][7] = compressUnder16AVX512
 	tiers[isa.AVX2].rows[compress][8] = compressOf16AVX2
 	tiers[isa.AVX512].rows[compress][8] = compressOf16AVX2
 	tiers[isa.AVX2].rows[compress][9] = compressOver16AVX2
 	tiers[isa.AVX512].rows[compress][9] = compressOver16AVX2
+	tiers[isa.AVX512].rows[compress][9] = compressUnder32AVX512
 	tiers[isa.AVX2].rows[compress][10] = compressOf32AVX2
 	tiers[isa.AVX512].rows[compress][10] = compressOf32AVX2
 	tiers[isa.AVX2].rows[compress][11] = compressOver32AVX2
@@ -319,150 +351,298 @@ func init() {
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Add] = listedAddInt8AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Add] = listedAddInt8AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Add] = listedAddInt8AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int8][nest.Add] = listedAddOneInt8AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint8][nest.Add] = listedAddOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int8][nest.Add] = listedAddOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint8][nest.Add] = listedAddOneInt8AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Add] = listedAddInt16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Add] = listedAddInt16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Add] = listedAddInt16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Add] = listedAddInt16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Add] = listedAddOneInt16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Add] = listedAddOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Add] = listedAddOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Add] = listedAddOneInt16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Add] = listedAddInt32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Add] = listedAddInt32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Add] = listedAddInt32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Add] = listedAddInt32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Add] = listedAddOneInt32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Add] = listedAddOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Add] = listedAddOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Add] = listedAddOneInt32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int64][nest.Add] = listedAddInt64AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint64][nest.Add] = listedAddInt64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int64][nest.Add] = listedAddInt64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint64][nest.Add] = listedAddInt64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int64][nest.Add] = listedAddOneInt64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint64][nest.Add] = listedAddOneInt64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int64][nest.Add] = listedAddOneInt64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint64][nest.Add] = listedAddOneInt64AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Mul] = listedMulInt16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Mul] = listedMulInt16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Mul] = listedMulInt16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Mul] = listedMulInt16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Mul] = listedMulOneInt16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Mul] = listedMulOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Mul] = listedMulOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Mul] = listedMulOneInt16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Mul] = listedMulInt32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Mul] = listedMulInt32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Mul] = listedMulInt32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Mul] = listedMulInt32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Mul] = listedMulOneInt32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Mul] = listedMulOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Mul] = listedMulOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Mul] = listedMulOneInt32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Min] = listedMinInt8AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Min] = listedMinInt8AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int8][nest.Min] = listedMinOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int8][nest.Min] = listedMinOneInt8AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Min] = listedMinInt16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Min] = listedMinInt16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Min] = listedMinOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Min] = listedMinOneInt16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Min] = listedMinInt32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Min] = listedMinInt32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Min] = listedMinOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Min] = listedMinOneInt32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Min] = listedMinUint8AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Min] = listedMinUint8AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint8][nest.Min] = listedMinOneUint8AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint8][nest.Min] = listedMinOneUint8AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Min] = listedMinUint16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Min] = listedMinUint16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Min] = listedMinOneUint16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Min] = listedMinOneUint16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Min] = listedMinUint32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Min] = listedMinUint32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Min] = listedMinOneUint32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Min] = listedMinOneUint32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Max] = listedMaxInt8AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Max] = listedMaxInt8AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int8][nest.Max] = listedMaxOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int8][nest.Max] = listedMaxOneInt8AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Max] = listedMaxInt16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Max] = listedMaxInt16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Max] = listedMaxOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Max] = listedMaxOneInt16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Max] = listedMaxInt32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Max] = listedMaxInt32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Max] = listedMaxOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Max] = listedMaxOneInt32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Max] = listedMaxUint8AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Max] = listedMaxUint8AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint8][nest.Max] = listedMaxOneUint8AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint8][nest.Max] = listedMaxOneUint8AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Max] = listedMaxUint16AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Max] = listedMaxUint16AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Max] = listedMaxOneUint16AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Max] = listedMaxOneUint16AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Max] = listedMaxUint32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Max] = listedMaxUint32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Max] = listedMaxOneUint32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Max] = listedMaxOneUint32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Add] = listedAddFloat32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Complex64][nest.Add] = listedAddFloat32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Add] = listedAddFloat32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Complex64][nest.Add] = listedAddFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Add] = listedAddOneFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Complex64][nest.Add] = listedAddOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Add] = listedAddOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Complex64][nest.Add] = listedAddOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Add] = listedAddFloat64AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Complex128][nest.Add] = listedAddFloat64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Add] = listedAddFloat64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Complex128][nest.Add] = listedAddFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Add] = listedAddOneFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Complex128][nest.Add] = listedAddOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Add] = listedAddOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Complex128][nest.Add] = listedAddOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Mul] = listedMulFloat32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Mul] = listedMulFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Mul] = listedMulOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Mul] = listedMulOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Mul] = listedMulFloat64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Mul] = listedMulFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Mul] = listedMulOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Mul] = listedMulOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Min] = listedMinFloat32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Min] = listedMinFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Min] = listedMinOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Min] = listedMinOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Min] = listedMinFloat64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Min] = listedMinFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Min] = listedMinOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Min] = listedMinOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Max] = listedMaxFloat32AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Max] = listedMaxFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Max] = listedMaxOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Max] = listedMaxOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Max] = listedMaxFloat64AVX2
 	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Max] = listedMaxFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Max] = listedMaxOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Max] = listedMaxOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int8][nest.Add] = scatter64AddOneInt8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint8][nest.Add] = scatter64AddOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int8][nest.Add] = scatter64AddOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint8][nest.Add] = scatter64AddOneInt8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Add] = scatter64AddOneInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Add] = scatter64AddOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Add] = scatter64AddOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Add] = scatter64AddOneInt16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Add] = scatter64AddOneInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Add] = scatter64AddOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Add] = scatter64AddOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Add] = scatter64AddOneInt32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int64][nest.Add] = scatter64AddOneInt64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint64][nest.Add] = scatter64AddOneInt64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int64][nest.Add] = scatter64AddOneInt64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint64][nest.Add] = scatter64AddOneInt64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Mul] = scatter64MulOneInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Mul] = scatter64MulOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Mul] = scatter64MulOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Mul] = scatter64MulOneInt16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Mul] = scatter64MulOneInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Mul] = scatter64MulOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Mul] = scatter64MulOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Mul] = scatter64MulOneInt32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int8][nest.Min] = scatter64MinOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int8][nest.Min] = scatter64MinOneInt8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Min] = scatter64MinOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Min] = scatter64MinOneInt16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Min] = scatter64MinOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Min] = scatter64MinOneInt32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint8][nest.Min] = scatter64MinOneUint8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint8][nest.Min] = scatter64MinOneUint8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Min] = scatter64MinOneUint16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Min] = scatter64MinOneUint16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Min] = scatter64MinOneUint32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Min] = scatter64MinOneUint32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int8][nest.Max] = scatter64MaxOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int8][nest.Max] = scatter64MaxOneInt8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Max] = scatter64MaxOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Max] = scatter64MaxOneInt16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Max] = scatter64MaxOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Max] = scatter64MaxOneInt32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint8][nest.Max] = scatter64MaxOneUint8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint8][nest.Max] = scatter64MaxOneUint8AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Max] = scatter64MaxOneUint16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Max] = scatter64MaxOneUint16AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Max] = scatter64MaxOneUint32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Max] = scatter64MaxOneUint32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Add] = scatter64AddOneFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Complex64][nest.Add] = scatter64AddOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Add] = scatter64AddOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Complex64][nest.Add] = scatter64AddOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Add] = scatter64AddOneFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Complex128][nest.Add] = scatter64AddOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Add] = scatter64AddOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Complex128][nest.Add] = scatter64AddOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Mul] = scatter64MulOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Mul] = scatter64MulOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Mul] = scatter64MulOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Mul] = scatter64MulOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Min] = scatter64MinOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Min] = scatter64MinOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Min] = scatter64MinOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Min] = scatter64MinOneFloat64AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Max] = scatter64MaxOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Max] = scatter64MaxOneFloat32AVX2
 	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AVX2
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Max] = scatter64MaxOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Max] = scatter64MaxOneFloat64AVX2
 	tiers[isa.AVX2].shuffle[1] = shuffle1AVX2
 	tiers[isa.AVX512].shuffle[1] = shuffle1AVX2
+	tiers[isa.AVX2].split[1] = split1AVX2
+	tiers[isa.AVX512].split[1] = split1AVX2
 	tiers[isa.AVX2].shuffle[2] = shuffle2AVX2
 	tiers[isa.AVX512].shuffle[2] = shuffle2AVX2
+	tiers[isa.AVX2].split[2] = split2AVX2
+	tiers[isa.AVX512].split[2] = split2AVX2
 	tiers[isa.AVX2].shuffle[3] = shuffle3AVX2
 	tiers[isa.AVX512].shuffle[3] = shuffle3AVX2
+	tiers[isa.AVX2].split[3] = split3AVX2
+	tiers[isa.AVX512].split[3] = split3AVX2
 	tiers[isa.AVX2].shuffle[4] = shuffle4AVX2
 	tiers[isa.AVX512].shuffle[4] = shuffle4AVX2
+	tiers[isa.AVX2].split[4] = split4AVX2
+	tiers[isa.AVX512].split[4] = split4AVX2
 	tiers[isa.AVX512].shuffle[1] = shuffle1AVX512
+	tiers[isa.AVX512].split[1] = split1AVX512
 	tiers[isa.AVX512].shuffle[2] = shuffle2AVX512
+	tiers[isa.AVX512].split[2] = split2AVX512
 	tiers[isa.AVX512].shuffle[3] = shuffle3AVX512
+	tiers[isa.AVX512].split[3] = split3AVX512
 	tiers[isa.AVX512].shuffle[4] = shuffle4AVX512
+	tiers[isa.AVX512].split[4] = split4AVX512
 	tiers[isa.AVX2].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX512].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX2].transpose[1][0] = transpose1By32AVX2
@@ -607,12 +787,16 @@ func init() {
 func stridedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -626,12 +810,16 @@ func stridedStreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int
 func listedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -643,12 +831,16 @@ func listedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (
 func scatter64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -660,12 +852,16 @@ func scatter64FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int
 func scatter32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -677,12 +873,16 @@ func scatter32FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int
 func expandOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -694,12 +894,16 @@ func expandFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (
 func gather64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather64Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather64Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather64Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather64Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -709,12 +913,16 @@ func gather64LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int)
 func gather32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather32Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather32Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather32Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func gather32Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -724,12 +932,16 @@ func gather32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int)
 func compressOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func compressUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -763,65 +975,125 @@ func stridedMinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra i
 func stridedMaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func stridedMaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedAddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedAddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedAddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedAddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddOneInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMulInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMulInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedAddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedAddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMulFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMulFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listedMaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddOneInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MulInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MulInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64AddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MulFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MulFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func split4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

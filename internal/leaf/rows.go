@@ -90,6 +90,8 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 func rowRoutine(k *nest.Nest, walker, bytes int) routine {
 	switch {
+	case k.Op > nest.Write && k.Row.N == 1 && walker != strided && k.Type < dtype.Complex64:
+		return active().accumulateOne[walker][k.Type][k.Op]
 	case k.Op > nest.Write:
 		return active().accumulate[walker][k.Type][k.Op]
 	case k.Stream && bytes >= 512:

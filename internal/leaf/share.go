@@ -35,7 +35,7 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for place := done; place < n && count >= 0; place++ {
 				if j, ok := k.Position(unsafe.Add(entries, place*m.X)); !ok {
 					count = -1
-				} else if uint(j-k.Share.First) < uint(k.Share.N) {
+				} else if k.Share.Has(j) {
 					list[count] = int64(j)<<placeBits | int64(place)
 					count++
 				}

@@ -30,15 +30,7 @@ type Tally struct {
 func Loops(dst []nest.Loop, mask, over []view.Dim) []nest.Loop {
 	dst = append(dst, nest.Loop{N: 1})
 	for i, d := range mask {
-		l, last := nest.Loop{N: d.N, A: over[i].Stride, X: d.Stride}, &dst[len(dst)-1]
-		switch {
-		case l.N == 1:
-		case last.N == 1 || l.Chains(*last):
-			l.N *= last.N
-			*last = l
-		default:
-			dst = append(dst, l)
-		}
+		dst = nest.Join(dst, nest.Loop{N: d.N, A: over[i].Stride, X: d.Stride})
 	}
 	return dst
 }

@@ -39,25 +39,21 @@ func (k *Nest) Advance(n int) bool {
 	return true
 }
 
-// TurnsInWord returns how many turns of l[0] one word of the mask can span, if that is worth doing, or else 0.
-func (k *Nest) TurnsInWord(l *[2]Loop) int {
-	if k.Row.N > 1 || l[1].N > Word/2 || l[0].N < Word/4 || l[1].X == 0 || l[0].X != l[1].N*l[1].X {
-		return 0
+// Fold lets one word of a mask span several Turns of the loop outside a short one.
+type Fold struct{ Turns, inverse, inner, jump int }
+
+// Fold returns the Fold of l, whose Turns is 0 if there is none.
+func (k *Nest) Fold(l *[2]Loop) Fold {
+	n := l[1].N
+	if k.Row.N > 1 || n > Word/2 || l[1].X == 0 || l[0].X != n*l[1].X {
+		return Fold{}
 	}
-	return Word / l[1].N
+	inverse := int(1<<16/uint32(n)) + 1
+	return Fold{Word * inverse >> 16, inverse, l[1].A, l[0].A - n*l[1].A}
 }
 
-// Offsets returns the offset in a of each entry of such a word.
-func Offsets(l *[2]Loop) (offsets [Word]int) {
-	for i := range offsets {
-		if i < l[1].N {
-			offsets[i] = i * l[1].A
-		} else {
-			offsets[i] = offsets[i-l[1].N] + l[0].A
-		}
-	}
-	return offsets
-}
+// Offset returns the offset in a of the entry at one bit of such a word.
+func (f Fold) Offset(bit int) int { return bit*f.inner + bit*f.inverse>>16*f.jump }
 
 // Bits returns a word whose bit i, for i below n, says whether the byte at x + i*stride is not 0.
 func Bits(x unsafe.Pointer, stride, n int) (word uint64) {

@@ -55,6 +55,19 @@ func (l Loop) Chains(outer Loop) bool {
 	return outer.A == l.N*l.A && outer.B == l.N*l.B && outer.X == l.N*l.X
 }
 
+// Join adds l inside the last of loops, merging the two if they can be one.
+func Join(loops []Loop, l Loop) []Loop {
+	switch last := &loops[len(loops)-1]; {
+	case l.N == 1:
+	case last.N == 1 || l.Chains(*last):
+		l.N *= last.N
+		*last = l
+	default:
+		loops = append(loops, l)
+	}
+	return loops
+}
+
 // Position is the element type of an index that kernels read directly.
 type Position interface{ int32 | int64 }
 
@@ -78,12 +91,15 @@ type Nest struct {
 	Leaf    Leaf     // if not 0, runs the last two loops in place of the Go kernel
 	Stream  bool     // the Rows leaf may bypass the cache
 	Pattern *Pattern // for the Shuffle leaf
-	Share   Share    // for the Rows leaf
+	Share   Share
 }
 
 // Share, if N is not 0, limits a write to N positions of the indexed axis from
 // First. Threads with a share each can then all follow the index in order.
 type Share struct{ First, N int }
+
+// Has reports whether position j is in s.
+func (s Share) Has(j int) bool { return uint(j-s.First) < uint(s.N) }
 
 // Leaf names a vector routine. Package leaf chooses and runs them.
 type Leaf uint8
@@ -113,6 +129,7 @@ type Pattern struct {
 	Second  int                  // AVX2: the offset in a of the second half
 	Group   int                  // rows in a group
 	Windows int
+	Split   bool // the outer loop takes apart channels that lie together in b
 }
 
 // Position reads the index entry at x, and reports whether it is in range.

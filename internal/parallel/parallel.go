@@ -99,8 +99,9 @@ func inBurst(cost int) bool {
 	if alive.Load() > 0 { // started, but waiting for a core
 		return false
 	}
+	const slack = 4 // costs are estimates, and cache misses can multiply them
 	now := int64(time.Since(epoch))
-	if now-burstEnd.Swap(now+int64(cost)) > startCost {
+	if now-burstEnd.Swap(now+slack*int64(cost)) > startCost {
 		burstSum.Store(0)
 	}
 	return burstSum.Add(int64(cost)) >= startCost

@@ -10,6 +10,9 @@ import (
 // shuffleFrom is the number of elements that repays building a pattern.
 const shuffleFrom = 1024
 
+// mostChannels is the most planes to write in turn, a vector at a time.
+const mostChannels = 8
+
 // moves lists the elements of one row of a pattern.
 type moves struct {
 	n    int
@@ -53,6 +56,8 @@ func (p *Plan) shuffleSlice(pattern *nest.Pattern) bool {
 			p.fold(folded)
 			if folded > 0 {
 				p.Block = [2]int{} // the crossed loops are inside the pattern
+			} else if channels := p.Block[0]; 0 < channels && channels <= mostChannels {
+				pattern.Split, p.Block[1] = true, tileBytes/(channels*p.Width)&^63
 			}
 			p.Leaf, p.Pattern, p.Least = nest.Shuffle, pattern, pattern.Group
 			return true

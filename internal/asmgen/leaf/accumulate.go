@@ -30,11 +30,17 @@ var arithmetic = [][]string{
 func (g *gen) accumulators() {
 	for _, w := range []walker{strided, listed, scatter64} {
 		for _, row := range arithmetic {
-			var slots []string
-			for _, typ := range row[2:] {
-				slots = append(slots, fmt.Sprintf("accumulate[%s][dtype.%s][nest.%s]", w.name, typ, row[1]))
+			emit := func(name, table string, lines int, m mover) {
+				var slots []string
+				for _, typ := range row[2:] {
+					slots = append(slots, fmt.Sprintf("%s[%s][dtype.%s][nest.%s]", table, w.name, typ, row[1]))
+				}
+				g.routine(w.name+row[1]+name, avx2, func() Op { w.walk(g, m, lines); return nil }, slots...)
 			}
-			g.routine(w.name+row[1]+row[2], avx2, func() Op { w.walk(g, g.combine(row[0]), 3); return nil }, slots...)
+			emit(row[2], "accumulate", 3, g.combineRow(row[0]))
+			if w.name != strided.name {
+				emit("One"+row[2], "accumulateOne", 1, g.combineOne(row[0]))
+			}
 		}
 	}
 }
@@ -48,30 +54,47 @@ const (
 	regNaN
 )
 
-// combine applies an instruction to a row: whole vectors, then a piece for each bit left in its size.
-func (g *gen) combine(instruction string) mover {
+// combiner emits the set-up of an instruction. It returns the width of a
+// lane, and what emits the instruction on size bytes of memory.
+func (g *gen) combiner(instruction string) (width int, combine func(size int, dst, src Mem)) {
 	float, suffix := !strings.HasPrefix(instruction, "VP"), instruction[len(instruction)-2:]
-	return func() func(dst, src Register) {
-		least := map[string]int{"B": 1, "W": 2, "D": 4, "Q": 8}[suffix[1:]]
+	width = map[string]int{"B": 1, "W": 2, "D": 4, "Q": 8}[suffix[1:]]
+	if float {
+		width = map[string]int{"PS": 4, "PD": 8}[suffix]
+		// These are arith.NaN32 and arith.NaN64.
+		g.VMOVQ(g.Copy(U64(map[string]uint64{"PS": 0x7fc000007fc00000, "PD": 0x7ff8000000000000}[suffix])), vector(regNaN, 16))
+		g.VPBROADCASTQ(vector(regNaN, 16), vector(regNaN, 32))
+	}
+	return width, func(size int, dst, src Mem) {
+		g.load(size, dst, regDst)
+		g.load(size, src, regSrc)
 		if float {
-			least = map[string]int{"PS": 4, "PD": 8}[suffix]
-			// These are arith.NaN32 and arith.NaN64.
-			g.VMOVQ(g.Copy(U64(map[string]uint64{"PS": 0x7fc000007fc00000, "PD": 0x7ff8000000000000}[suffix])), vector(regNaN, 16))
-			g.VPBROADCASTQ(vector(regNaN, 16), vector(regNaN, 32))
+			g.floatOp(instruction, suffix, size)
+		} else {
+			g.Op(instruction, vector(regSrc, size), vector(regDst, size), vector(regDst, size))
 		}
+		g.store(size, regDst, dst)
+	}
+}
+
+// combineOne applies an instruction to a row of one lane.
+func (g *gen) combineOne(instruction string) mover {
+	return func() func(dst, src Register) {
+		width, combine := g.combiner(instruction)
+		return func(dst, src Register) { combine(width, Mem{Base: dst}, Mem{Base: src}) }
+	}
+}
+
+// combineRow applies an instruction to a row: whole vectors, then a piece for each bit left in its size.
+func (g *gen) combineRow(instruction string) mover {
+	return func() func(dst, src Register) {
+		least, combine := g.combiner(instruction)
 		bytes, whole := g.Slot("bytes"), g.Arg("bytes")
 		g.ANDQ(asm.Imm(-32), whole)
 		return func(dst, src Register) {
 			i := g.Copy(asm.Imm(0))
 			piece := func(size int) {
-				g.load(size, indexed(dst, i, 0), regDst)
-				g.load(size, indexed(src, i, 0), regSrc)
-				if float {
-					g.floatOp(instruction, suffix, size)
-				} else {
-					g.Op(instruction, vector(regSrc, size), vector(regDst, size), vector(regDst, size))
-				}
-				g.store(size, regDst, indexed(dst, i, 0))
+				combine(size, indexed(dst, i, 0), indexed(src, i, 0))
 				g.ADDQ(asm.Imm(size), i)
 			}
 			top, done := g.NewLabel("vector"), g.NewLabel("row")

@@ -21,6 +21,9 @@ func (g *gen) rows() {
 			if size > 1 {
 				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, lines+size/64, g.moveEnds(size))
 			}
+			if 1 < size && size < 32 {
+				emit(fmt.Sprint("Under", 2*size), fmt.Sprint(2*log2(size)+1), avx512, lines, g.moveMasked(2*size))
+			}
 		}
 		for _, t := range tiers {
 			emit("Long", "long", t, 5, g.moveLong(int(t), false, false))
@@ -72,6 +75,19 @@ func (g *gen) moveEnds(size int) mover {
 		return func(dst, src Register) {
 			g.move(size, 0, Mem{Base: dst}, Mem{Base: src})
 			g.move(size, 1, indexed(dst, bytes, -size), indexed(src, bytes, -size))
+		}
+	}
+}
+
+// moveMasked copies a row of under size bytes with one load and one store.
+func (g *gen) moveMasked(size int) mover {
+	return func() func(dst, src Register) {
+		low := g.Copy(asm.Imm(-1))
+		g.BZHIQ(g.Arg("bytes"), low, low)
+		g.KMOVQ(low, K1)
+		return func(dst, src Register) {
+			g.VMOVDQU8_Z(Mem{Base: src}, K1, vector(0, size))
+			g.VMOVDQU8(vector(0, size), K1, Mem{Base: dst})
 		}
 	}
 }

@@ -19,15 +19,42 @@ const (
 func (g *gen) shuffles() {
 	for _, t := range tiers {
 		for windows := 1; windows <= mostWindows; windows++ {
+			setUp := func() (group func(a, b Register)) {
+				return map[tier]func(Mem, int) func(a, b Register){avx2: g.shuffleLanes, avx512: g.shuffleVector}[t](Mem{Base: g.Arg("x")}, windows)
+			}
 			g.routine(fmt.Sprint("shuffle", windows), t, func() Op {
-				group := map[tier]func(Mem, int) func(a, b Register){avx2: g.shuffleLanes, avx512: g.shuffleVector}[t](Mem{Base: g.Arg("x")}, windows)
-				g.planes(func(l Mem, start []GPVirtual) {
-					g.spans(l.Offset(innerN), g.Slot("size"), start, []Op{l.Offset(innerA), l.Offset(innerB)}, func() { group(start[0], start[1]) })
-				}, "a", "b")
+				group := setUp()
+				g.planes(func(l Mem, start []GPVirtual) { g.groups(l, start, func() { group(start[0], start[1]) }) }, "a", "b")
 				return nil
 			}, fmt.Sprintf("shuffle[%d]", windows))
+			g.routine(fmt.Sprint("split", windows), t, func() Op { g.split(setUp()); return nil }, fmt.Sprintf("split[%d]", windows))
 		}
 	}
+}
+
+// groups runs body on each group of the inner loop, moving the cursors in a and b.
+func (g *gen) groups(l Mem, cursors []GPVirtual, body func()) {
+	g.spans(l.Offset(innerN), g.Slot("size"), cursors, []Op{l.Offset(innerA), l.Offset(innerB)}, body)
+}
+
+// split runs the outer loop inside each group. It has no registers to spare, so it goes back by subtraction.
+func (g *gen) split(group func(a, b Register)) {
+	l, cursors := Mem{Base: g.Arg("l")}, []GPVirtual{g.Arg("a"), g.Arg("b")}
+	strides, whole := []Mem{l.Offset(outerA), l.Offset(outerB)}, []Mem{g.AllocLocal(8), g.AllocLocal(8)}
+	for i, stride := range strides {
+		distance := g.Copy(stride)
+		g.IMULQ(l.Offset(outerN), distance)
+		g.MOVQ(distance, whole[i])
+	}
+	g.groups(l, cursors, func() {
+		g.Repeat(l.Offset(outerN), func() {
+			group(cursors[0], cursors[1])
+			g.ADDQ(strides[0], cursors[0])
+			g.ADDQ(strides[1], cursors[1])
+		})
+		g.SUBQ(whole[0], cursors[0])
+		g.SUBQ(whole[1], cursors[1])
+	})
 }
 
 // shuffleVector loads the bytes it needs of each 64-byte window, permutes them, and stores those selected.
