@@ -26359,7 +26359,7 @@ skip3:
 	RET
 
 // func shuffle1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·shuffle1AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26391,6 +26391,7 @@ plane1:
 
 span2:
 	VMOVDQU8.Z (BX)(AX*1), K1, Z0
+	PREFETCHT0 2048(BX)(AX*1)
 	VPERMB     Z0, Z15, Z0
 	VMOVDQU8   Z0, K6, (DX)
 	ADDQ       8(SP), DX
@@ -26420,7 +26421,7 @@ skip3:
 	RET
 
 // func split1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·split1AVX512(SB), NOSPLIT, $32-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26454,6 +26455,7 @@ span1:
 
 repeat2:
 	VMOVDQU8.Z (BX)(AX*1), K1, Z0
+	PREFETCHT0 2048(BX)(AX*1)
 	VPERMB     Z0, Z15, Z0
 	VMOVDQU8   Z0, K6, (DX)
 	ADDQ       8(CX), DX
@@ -26485,7 +26487,7 @@ skip3:
 	RET
 
 // func shuffle2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·shuffle2AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26518,7 +26520,9 @@ plane1:
 
 span2:
 	VMOVDQU8.Z (SI)(CX*1), K1, Z0
+	PREFETCHT0 2048(SI)(CX*1)
 	VMOVDQU8.Z (SI)(AX*1), K2, Z1
+	PREFETCHT0 2048(SI)(AX*1)
 	VPERMT2B   Z1, Z15, Z0
 	VMOVDQU8   Z0, K6, (BX)
 	ADDQ       8(SP), BX
@@ -26548,7 +26552,7 @@ skip3:
 	RET
 
 // func split2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·split2AVX512(SB), NOSPLIT, $32-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26583,7 +26587,9 @@ span1:
 
 repeat2:
 	VMOVDQU8.Z (SI)(CX*1), K1, Z0
+	PREFETCHT0 2048(SI)(CX*1)
 	VMOVDQU8.Z (SI)(AX*1), K2, Z1
+	PREFETCHT0 2048(SI)(AX*1)
 	VPERMT2B   Z1, Z15, Z0
 	VMOVDQU8   Z0, K6, (BX)
 	ADDQ       8(DX), BX
@@ -26615,7 +26621,7 @@ skip3:
 	RET
 
 // func shuffle3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·shuffle3AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26649,8 +26655,11 @@ plane1:
 
 span2:
 	VMOVDQU8.Z (DI)(CX*1), K1, Z0
+	PREFETCHT0 2048(DI)(CX*1)
 	VMOVDQU8.Z (DI)(DX*1), K2, Z1
+	PREFETCHT0 2048(DI)(DX*1)
 	VMOVDQU8.Z (DI)(AX*1), K3, Z2
+	PREFETCHT0 2048(DI)(AX*1)
 	VPERMT2B   Z1, Z15, Z0
 	VPERMB     Z2, Z15, K5, Z0
 	VMOVDQU8   Z0, K6, (SI)
@@ -26681,7 +26690,7 @@ skip3:
 	RET
 
 // func split3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·split3AVX512(SB), NOSPLIT, $32-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26717,8 +26726,11 @@ span1:
 
 repeat2:
 	VMOVDQU8.Z (DI)(CX*1), K1, Z0
+	PREFETCHT0 2048(DI)(CX*1)
 	VMOVDQU8.Z (DI)(DX*1), K2, Z1
+	PREFETCHT0 2048(DI)(DX*1)
 	VMOVDQU8.Z (DI)(AX*1), K3, Z2
+	PREFETCHT0 2048(DI)(AX*1)
 	VPERMT2B   Z1, Z15, Z0
 	VPERMB     Z2, Z15, K5, Z0
 	VMOVDQU8   Z0, K6, (SI)
@@ -26751,7 +26763,7 @@ skip3:
 	RET
 
 // func shuffle4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·shuffle4AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26786,9 +26798,13 @@ plane1:
 
 span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
+	PREFETCHT0 2048(R8)(CX*1)
 	VMOVDQU8.Z (R8)(DX*1), K2, Z1
+	PREFETCHT0 2048(R8)(DX*1)
 	VMOVDQU8.Z (R8)(BX*1), K3, Z2
+	PREFETCHT0 2048(R8)(BX*1)
 	VMOVDQU8.Z (R8)(AX*1), K4, Z3
+	PREFETCHT0 2048(R8)(AX*1)
 	VPERMT2B   Z1, Z15, Z0
 	VPERMT2B   Z3, Z15, Z2
 	VMOVDQU8   Z2, K5, Z0
@@ -26820,7 +26836,7 @@ skip3:
 	RET
 
 // func split4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·split4AVX512(SB), NOSPLIT, $32-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     192(AX), K1
@@ -26857,9 +26873,13 @@ span1:
 
 repeat2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
+	PREFETCHT0 2048(R8)(CX*1)
 	VMOVDQU8.Z (R8)(DX*1), K2, Z1
+	PREFETCHT0 2048(R8)(DX*1)
 	VMOVDQU8.Z (R8)(BX*1), K3, Z2
+	PREFETCHT0 2048(R8)(BX*1)
 	VMOVDQU8.Z (R8)(AX*1), K4, Z3
+	PREFETCHT0 2048(R8)(AX*1)
 	VPERMT2B   Z1, Z15, Z0
 	VPERMT2B   Z3, Z15, Z2
 	VMOVDQU8   Z2, K5, Z0
@@ -30705,7 +30725,7 @@ skip2:
 	RET
 
 // func compressLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·compressLanes0AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -30727,6 +30747,7 @@ repeat1:
 	BZHIQ       DI, R9, R9
 	KMOVQ       R9, K2
 	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(DI*1), CX
@@ -30743,7 +30764,7 @@ skip2:
 	RET
 
 // func expandLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·expandLanes0AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -30765,6 +30786,8 @@ repeat1:
 	BZHIQ      DI, R9, R9
 	KMOVQ      R9, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R8)
 	LEAQ       (CX)(DI*1), CX
@@ -30962,7 +30985,7 @@ skip2:
 	RET
 
 // func compressLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·compressLanes1AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -30986,6 +31009,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU16.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSW Z0, K1, Z0
 	VMOVDQU16   Z0, K2, (CX)
 	LEAQ        (CX)(R9*2), CX
@@ -30999,6 +31023,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU16.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSW Z0, K1, Z0
 	VMOVDQU16   Z0, K2, (CX)
 	LEAQ        (CX)(R9*2), CX
@@ -31017,7 +31042,7 @@ skip2:
 	RET
 
 // func expandLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·expandLanes1AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -31041,6 +31066,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU16.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDW   Z0, K1, Z0
 	VMOVDQU16   Z0, K1, (R8)
 	LEAQ        (CX)(R9*2), CX
@@ -31054,6 +31081,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU16.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDW   Z0, K1, Z0
 	VMOVDQU16   Z0, K1, (R8)
 	LEAQ        (CX)(R9*2), CX
@@ -31231,7 +31260,7 @@ skip2:
 	RET
 
 // func compressLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
 TEXT ·compressLanes2AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -31255,6 +31284,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	LEAQ        (CX)(R9*4), CX
@@ -31268,6 +31298,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	LEAQ        (CX)(R9*4), CX
@@ -31281,6 +31312,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	LEAQ        (CX)(R9*4), CX
@@ -31294,6 +31326,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	LEAQ        (CX)(R9*4), CX
@@ -31312,7 +31345,7 @@ skip2:
 	RET
 
 // func expandLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
 TEXT ·expandLanes2AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -31336,6 +31369,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDD   Z0, K1, Z0
 	VMOVDQU32   Z0, K1, (R8)
 	LEAQ        (CX)(R9*4), CX
@@ -31349,6 +31384,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDD   Z0, K1, Z0
 	VMOVDQU32   Z0, K1, (R8)
 	LEAQ        (CX)(R9*4), CX
@@ -31362,6 +31399,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDD   Z0, K1, Z0
 	VMOVDQU32   Z0, K1, (R8)
 	LEAQ        (CX)(R9*4), CX
@@ -31375,6 +31414,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU32.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDD   Z0, K1, Z0
 	VMOVDQU32   Z0, K1, (R8)
 	LEAQ        (CX)(R9*4), CX
@@ -31700,7 +31741,7 @@ skip2:
 	RET
 
 // func compressLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
 TEXT ·compressLanes3AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -31724,6 +31765,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31737,6 +31779,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31750,6 +31793,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31763,6 +31807,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31776,6 +31821,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31789,6 +31835,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31802,6 +31849,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31815,6 +31863,7 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	LEAQ        (CX)(R9*8), CX
@@ -31833,7 +31882,7 @@ skip2:
 	RET
 
 // func expandLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
 TEXT ·expandLanes3AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -31857,6 +31906,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31870,6 +31921,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31883,6 +31936,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31896,6 +31951,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31909,6 +31966,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31922,6 +31981,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31935,6 +31996,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -31948,6 +32011,8 @@ repeat1:
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
 	VMOVDQU64.Z (CX), K2, Z0
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2048(R8)
 	VPEXPANDQ   Z0, K1, Z0
 	VMOVDQU64   Z0, K1, (R8)
 	LEAQ        (CX)(R9*8), CX
@@ -32044,7 +32109,7 @@ skip2:
 	RET
 
 // func compressLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·compressLanes4AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -32069,6 +32134,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32083,6 +32149,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32097,6 +32164,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32111,6 +32179,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32129,7 +32198,7 @@ skip2:
 	RET
 
 // func expandLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·expandLanes4AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -32154,6 +32223,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32168,6 +32239,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32182,6 +32255,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32196,6 +32271,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32272,7 +32349,7 @@ skip2:
 	RET
 
 // func compressLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·compressLanes5AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -32297,6 +32374,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32311,6 +32389,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32325,6 +32404,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32339,6 +32419,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32353,6 +32434,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32367,6 +32449,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32381,6 +32464,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32395,6 +32479,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32413,7 +32498,7 @@ skip2:
 	RET
 
 // func expandLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·expandLanes5AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -32438,6 +32523,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32452,6 +32539,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32466,6 +32555,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32480,6 +32571,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32494,6 +32587,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32508,6 +32603,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32522,6 +32619,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32536,6 +32635,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32640,7 +32741,7 @@ skip2:
 	RET
 
 // func compressLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·compressLanes6AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -32665,6 +32766,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32679,6 +32781,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32693,6 +32796,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32707,6 +32811,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32721,6 +32826,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32735,6 +32841,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32749,6 +32856,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32763,6 +32871,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32777,6 +32886,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32791,6 +32901,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32805,6 +32916,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32819,6 +32931,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32833,6 +32946,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32847,6 +32961,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32861,6 +32976,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32875,6 +32991,7 @@ repeat1:
 	BZHIQ       R10, R11, R11
 	KMOVQ       R11, K2
 	VMOVDQU8.Z  (R9), K1, Z0
+	PREFETCHT0  4096(R9)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	LEAQ        (CX)(R10*1), CX
@@ -32893,7 +33010,7 @@ skip2:
 	RET
 
 // func expandLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, POPCNT
+// Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
 TEXT ·expandLanes6AVX512(SB), NOSPLIT, $0-72
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -32918,6 +33035,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32932,6 +33051,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32946,6 +33067,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32960,6 +33083,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32974,6 +33099,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -32988,6 +33115,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33002,6 +33131,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33016,6 +33147,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33030,6 +33163,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33044,6 +33179,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33058,6 +33195,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33072,6 +33211,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33086,6 +33227,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33100,6 +33243,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33114,6 +33259,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX
@@ -33128,6 +33275,8 @@ repeat1:
 	BZHIQ      R10, R11, R11
 	KMOVQ      R11, K2
 	VMOVDQU8.Z (CX), K2, Z0
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2048(R9)
 	VPEXPANDB  Z0, K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (CX)(R10*1), CX

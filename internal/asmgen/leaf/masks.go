@@ -39,6 +39,7 @@ func (g *gen) maskedLanes(shape lanes) {
 	g.eachVector("compress", avx512, shape, func(a Mem, b, bits GPVirtual) {
 		taken := g.selectLanes(bits)
 		g.Op(move+"_Z", a, K1, Z0)
+		g.PREFETCHT0(a.Offset(2 * streamAhead))
 		g.Op("VPCOMPRESS"+letter, Z0, K1, Z0)
 		g.Op(move, Z0, K2, Mem{Base: b})
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
@@ -46,6 +47,8 @@ func (g *gen) maskedLanes(shape lanes) {
 	g.eachVector("expand", avx512, shape, func(a Mem, b, bits GPVirtual) {
 		taken := g.selectLanes(bits)
 		g.Op(move+"_Z", Mem{Base: b}, K2, Z0)
+		g.PREFETCHT0(Mem{Base: b, Disp: streamAhead})
+		g.PREFETCHT0(a.Offset(streamAhead))
 		g.Op("VPEXPAND"+letter, Z0, K1, Z0)
 		g.Op(move, Z0, K1, a)
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)

@@ -71,6 +71,7 @@ func (g *gen) shuffleVector(pattern Mem, windows int) func(a, b Register) {
 	return func(a, b Register) {
 		for w, offset := range offsets {
 			g.VMOVDQU8_Z(indexed(b, offset, 0), masks[w], vector(w, 64))
+			g.PREFETCHT0(indexed(b, offset, streamAhead))
 		}
 		if windows == 1 {
 			g.VPERMB(Z0, Z15, Z0)
