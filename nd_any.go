@@ -639,12 +639,57 @@ func gatherWrite6Any[T any, I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b
 	}
 }
 
+// pairReadAny is the kernel that picks by two indices, to read.
+func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(T))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*T)(unsafe.Add(b, e*l[0].B)) = *(*T)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickRead1Any is the rank-1 pick kernel that reads a.
 func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairReadAny[T, I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -772,6 +817,11 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairReadAny[T, I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -996,12 +1046,67 @@ func pickRead6Any[T any, I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 	}
 }
 
+// pairWriteAny is the kernel that picks by two indices, to write.
+func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(T))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(T)))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(b)
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*T)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*T)(unsafe.Add(b, e*l[0].B))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickWrite1Any is the rank-1 pick kernel that writes a.
 func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairWriteAny[T, I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(T))) && sb == int(unsafe.Sizeof(*new(T))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -1129,6 +1234,11 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairWriteAny[T, I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)

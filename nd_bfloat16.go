@@ -667,12 +667,57 @@ func gatherWrite6BFloat16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, 
 	}
 }
 
+// pairReadBFloat16 is the kernel that picks by two indices, to read.
+func pairReadBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(half.BFloat16))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*half.BFloat16)(unsafe.Add(b, e*l[0].B)) = *(*half.BFloat16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickRead1BFloat16 is the rank-1 pick kernel that reads a.
 func pickRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairReadBFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -804,6 +849,11 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairReadBFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1028,12 +1078,67 @@ func pickRead6BFloat16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x u
 	}
 }
 
+// pairWriteBFloat16 is the kernel that picks by two indices, to write.
+func pairWriteBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(half.BFloat16))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(b)
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*half.BFloat16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*half.BFloat16)(unsafe.Add(b, e*l[0].B))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickWrite1BFloat16 is the rank-1 pick kernel that writes a.
 func pickWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairWriteBFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -1165,6 +1270,11 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairWriteBFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1793,6 +1903,58 @@ func gatherAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	}
 }
 
+// pairAddBFloat16 is the kernel that picks by two indices, to add.
+func pairAddBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(half.BFloat16))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32()))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32()))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(b)).Float32()))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*half.BFloat16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))).Float32() + (*(*half.BFloat16)(unsafe.Add(b, e*l[0].B))).Float32()))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickAdd2BFloat16 is the pick kernel that applies add to a.
 func pickAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -1802,16 +1964,24 @@ func pickAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairAddBFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
@@ -2390,9 +2560,17 @@ func accumulate2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 	case k.Family == nest.Slice && k.Op == nest.Add:
 		sliceAdd2BFloat16(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Add:
-		gatherAdd2BFloat16[int64](k, l, a, b, x)
+		if k.Narrow {
+			gatherAdd2BFloat16[int32](k, l, a, b, x)
+		} else {
+			gatherAdd2BFloat16[int64](k, l, a, b, x)
+		}
 	case k.Family == nest.Pick && k.Op == nest.Add:
-		pickAdd2BFloat16[int64](k, l, a, b, x)
+		if k.Narrow {
+			pickAdd2BFloat16[int32](k, l, a, b, x)
+		} else {
+			pickAdd2BFloat16[int64](k, l, a, b, x)
+		}
 	case k.Family == nest.Mask && k.Op == nest.Add:
 		maskAdd2BFloat16(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Mul:

@@ -652,12 +652,57 @@ func gatherWrite6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 	}
 }
 
+// pairReadBool is the kernel that picks by two indices, to read.
+func pairReadBool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(bool))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool)))))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*bool)(unsafe.Add(b, e*l[0].B)) = *(*bool)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickRead1Bool is the rank-1 pick kernel that reads a.
 func pickRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairReadBool[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -789,6 +834,11 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairReadBool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1013,12 +1063,67 @@ func pickRead6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x unsaf
 	}
 }
 
+// pairWriteBool is the kernel that picks by two indices, to write.
+func pairWriteBool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(bool))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool)))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(b)
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*bool)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*bool)(unsafe.Add(b, e*l[0].B))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickWrite1Bool is the rank-1 pick kernel that writes a.
 func pickWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairWriteBool[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -1150,6 +1255,11 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairWriteBool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)

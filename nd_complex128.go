@@ -666,12 +666,57 @@ func gatherWrite6Complex128[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b
 	}
 }
 
+// pairReadComplex128 is the kernel that picks by two indices, to read.
+func pairReadComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(complex128))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128)))))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*complex128)(unsafe.Add(b, e*l[0].B)) = *(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickRead1Complex128 is the rank-1 pick kernel that reads a.
 func pickRead1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairReadComplex128[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -803,6 +848,11 @@ func pickRead2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairReadComplex128[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1027,12 +1077,67 @@ func pickRead6Complex128[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 	}
 }
 
+// pairWriteComplex128 is the kernel that picks by two indices, to write.
+func pairWriteComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(complex128))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = *(*complex128)(b)
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*complex128)(unsafe.Add(b, e*l[0].B))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickWrite1Complex128 is the rank-1 pick kernel that writes a.
 func pickWrite1Complex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairWriteComplex128[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex128))) && sb == int(unsafe.Sizeof(*new(complex128))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -1164,6 +1269,11 @@ func pickWrite2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairWriteComplex128[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1792,6 +1902,58 @@ func gatherAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 	}
 }
 
+// pairAddComplex128 is the kernel that picks by two indices, to add.
+func pairAddComplex128[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(complex128))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))))+real((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))))+imag((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex128))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))))+real((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))))+imag((*(*complex128)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex128)))))))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))))+real((*(*complex128)(b)))), arith.Settle64(imag(*(*complex128)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex128))))))+imag((*(*complex128)(b)))))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)))+real((*(*complex128)(unsafe.Add(b, e*l[0].B))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)))+imag((*(*complex128)(unsafe.Add(b, e*l[0].B))))))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickAdd2Complex128 is the pick kernel that applies add to a.
 func pickAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -1801,16 +1963,24 @@ func pickAdd2Complex128[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairAddComplex128[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+real((*(*complex128)(unsafe.Add(pb, ob))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+imag((*(*complex128)(unsafe.Add(pb, ob))))))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*complex128)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle64(real(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+real((*(*complex128)(unsafe.Add(pb, ob))))), arith.Settle64(imag(*(*complex128)(unsafe.Add(pa, oa+int(j)*step)))+imag((*(*complex128)(unsafe.Add(pb, ob))))))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
 		}
 	}
 	return
@@ -2419,9 +2589,17 @@ func accumulate2Complex128(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 	case k.Family == nest.Slice && k.Op == nest.Add:
 		sliceAdd2Complex128(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Add:
-		gatherAdd2Complex128[int64](k, l, a, b, x)
+		if k.Narrow {
+			gatherAdd2Complex128[int32](k, l, a, b, x)
+		} else {
+			gatherAdd2Complex128[int64](k, l, a, b, x)
+		}
 	case k.Family == nest.Pick && k.Op == nest.Add:
-		pickAdd2Complex128[int64](k, l, a, b, x)
+		if k.Narrow {
+			pickAdd2Complex128[int32](k, l, a, b, x)
+		} else {
+			pickAdd2Complex128[int64](k, l, a, b, x)
+		}
 	case k.Family == nest.Mask && k.Op == nest.Add:
 		maskAdd2Complex128(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Mul:

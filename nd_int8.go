@@ -666,12 +666,57 @@ func gatherWrite6Int8[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 	}
 }
 
+// pairReadInt8 is the kernel that picks by two indices, to read.
+func pairReadInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(int8))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8)))))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*int8)(unsafe.Add(b, e*l[0].B)) = *(*int8)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickRead1Int8 is the rank-1 pick kernel that reads a.
 func pickRead1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairReadInt8[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -803,6 +848,11 @@ func pickRead2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairReadInt8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1027,12 +1077,67 @@ func pickRead6Int8[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x unsaf
 	}
 }
 
+// pairWriteInt8 is the kernel that picks by two indices, to write.
+func pairWriteInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(int8))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int8)))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int8)))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(b)
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*int8)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*int8)(unsafe.Add(b, e*l[0].B))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickWrite1Int8 is the rank-1 pick kernel that writes a.
 func pickWrite1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
 	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairWriteInt8[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 		pa, pb, px := a, b, x
 		e := 0
@@ -1164,6 +1269,11 @@ func pickWrite2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairWriteInt8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case n == 2:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -1812,6 +1922,58 @@ func gatherAdd2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	}
 }
 
+// pairAddInt8 is the kernel that picks by two indices, to add.
+func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	switch {
+	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(int8))):
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) + (*(*int8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int8))))))
+		}
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) + (*(*int8)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int8))))))
+		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int8))))) + (*(*int8)(b))
+		}
+	}
+	for ; e < n; e++ {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, e*l[0].X))), size); j >= size {
+			goto fail
+		}
+		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
+			goto fail
+		}
+		*(*int8)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*int8)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) + (*(*int8)(unsafe.Add(b, e*l[0].B)))
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickAdd2Int8 is the pick kernel that applies add to a.
 func pickAdd2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -1822,6 +1984,11 @@ func pickAdd2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
+	case k.Pair.Data != nil:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pairAddInt8[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
+		}
 	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
@@ -2653,9 +2820,17 @@ func accumulate2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	case k.Family == nest.Slice && k.Op == nest.Add:
 		sliceAdd2Int8(k, l, a, b, x)
 	case k.Family == nest.Gather && k.Op == nest.Add:
-		gatherAdd2Int8[int64](k, l, a, b, x)
+		if k.Narrow {
+			gatherAdd2Int8[int32](k, l, a, b, x)
+		} else {
+			gatherAdd2Int8[int64](k, l, a, b, x)
+		}
 	case k.Family == nest.Pick && k.Op == nest.Add:
-		pickAdd2Int8[int64](k, l, a, b, x)
+		if k.Narrow {
+			pickAdd2Int8[int32](k, l, a, b, x)
+		} else {
+			pickAdd2Int8[int64](k, l, a, b, x)
+		}
 	case k.Family == nest.Mask && k.Op == nest.Add:
 		maskAdd2Int8(k, l, a, b, x)
 	case k.Family == nest.Slice && k.Op == nest.Mul:

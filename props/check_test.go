@@ -43,8 +43,8 @@ func (k *checker) must(c trial) {
 	}
 }
 
-// check runs a trial on every tier as it would run for a user, and then once
-// more, on one tier, split among threads however small it is.
+// check runs a trial on every tier as it would run for a user, and then on
+// the best tier and one other, split among threads however small it is.
 func (k *checker) check(c trial) error {
 	s := k.stage(c)
 	if err := s.checkResolve(); err != nil {
@@ -61,10 +61,12 @@ func (k *checker) check(c trial) error {
 			return fmt.Errorf("tier %v: %w", tier, err)
 		}
 	}
-	tier, threads := oneOf(s.dice, tiers...), oneOf(s.dice, 2, 3, 8)
+	threads := oneOf(s.dice, 2, 3, 8)
 	defer parallel.Force(threads)()
-	if err := s.run(tier, false); err != nil {
-		return fmt.Errorf("tier %v, %d threads: %w", tier, threads, err)
+	for _, tier := range slices.Compact([]isa.Tier{oneOf(s.dice, tiers...), tiers[len(tiers)-1]}) {
+		if err := s.run(tier, false); err != nil {
+			return fmt.Errorf("tier %v, %d threads: %w", tier, threads, err)
+		}
 	}
 	return nil
 }

@@ -19,11 +19,15 @@ func generatedKernels() map[engine.Kernel]bool {
 		arithmetic := k.Op > nest.Write
 		switch {
 		case k.Family == nest.Slice && k.Op == nest.Read:
-		case k.Narrow && (arithmetic || k.Family == nest.Slice || k.Family == nest.Mask):
+		case k.Narrow && (k.Op > nest.Add || k.Family == nest.Slice || k.Family == nest.Mask):
 		case arithmetic && (k.Type == dtype.Other || k.Type == dtype.Bool || k.Rank == 1):
 		case k.Family == nest.Pick && k.Op == nest.Divide && k.Rank > 2: // a mean lists its elements in one loop
 		default:
 			kernels[k] = true
+			if k.Family == nest.Pick && k.Op <= nest.Add && k.Rank == 2 { // one kernel, which every rank calls
+				k.Pair, k.Rank = true, 0
+				kernels[k] = true
+			}
 		}
 	}
 	return kernels
@@ -61,6 +65,24 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 	return c
 }
 
+// paired draws n picks from a matrix, by two index arrays or by coordinates.
+// The first entries are not negative, which the kernel has a loop of its own for.
+func (r dice) paired(coordinates bool, n int) trial {
+	shape := list(5, 7)
+	i, j := r.positions(shape[0], n), r.positions(shape[1], n)
+	var both []int64
+	for k := range n {
+		if k < n/2 {
+			i.Values[k], j.Values[k] = int64(r.IntN(shape[0])), int64(r.IntN(shape[1]))
+		}
+		both = append(both, i.Values[k], j.Values[k])
+	}
+	if coordinates {
+		return over(shape, selecting(ref.Coords, 0, shaped(ints(both...), n, 2)))
+	}
+	return over(shape, i, j)
+}
+
 func TestEveryKernelIsCompared(t *testing.T) {
 	var mu sync.Mutex
 	compared := map[engine.Kernel]bool{}
@@ -68,6 +90,9 @@ func TestEveryKernelIsCompared(t *testing.T) {
 	k.trace = func(kernel engine.Kernel) {
 		mu.Lock()
 		defer mu.Unlock()
+		if kernel.Shared = false; kernel.Pair {
+			kernel.Rank = 0
+		}
 		compared[kernel] = true
 	}
 	// Inner extents of 2, 3 and 4 have code of their own, and longer ones an unrolled loop with a tail.
@@ -76,7 +101,8 @@ func TestEveryKernelIsCompared(t *testing.T) {
 		inners = inners[:1]
 	}
 	tested := slices.Concat(kernelElements, elementsNamed("pixel", "record"))
-	uses := slices.Concat(moves, []verb{getInto, set}, accumulations)
+	narrowed := []verb{getInto, set, add} // the verbs whose kernels also read int32
+	uses := slices.Concat(moves, accumulations, narrowed)
 	for cell := range ref.Cells(list(len(tested), int(nest.Mask)+1, nest.MaxRank+1, len(uses), len(inners))) {
 		e, family, loops, use := tested[cell[0]], nest.Family(cell[1]), cell[2]+1, cell[3]
 		if !uses[use].appliesTo(e) || loops > nest.MaxRank && !r.oneIn(4) {
@@ -88,10 +114,17 @@ func TestEveryKernelIsCompared(t *testing.T) {
 		if cell[4] == 0 {
 			c.layouts.array = stepped // leaves need contiguous rows, so this runs the Go loops
 		}
-		if c.indexType = indexTypes[0]; use >= len(moves) && !c.verb.accumulates() {
+		if c.indexType = indexTypes[0]; use >= len(uses)-len(narrowed) {
 			c.indexType = indexTypes[1]
 		}
 		k.must(c)
+	}
+	for cell := range ref.Cells(list(len(tested), len(narrowed)+1, 2, 2)) {
+		if e, v := tested[cell[0]], append(narrowed[:3:3], fill)[cell[1]]; v.appliesTo(e) {
+			c := r.paired(cell[2] == 1, 9)
+			c.element, c.verb, c.indexType, c.seed = e, v, indexTypes[cell[3]], r.Uint64()
+			k.must(c)
+		}
 	}
 	generated := generatedKernels()
 	for kernel := range generated {

@@ -3,6 +3,7 @@ package props
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"testing"
@@ -24,6 +25,7 @@ type leafUse struct {
 	Family nest.Family
 	Op     nest.Op
 	Narrow bool
+	Shared bool
 	Type   dtype.Type
 }
 
@@ -33,23 +35,26 @@ func leafUses() (uses []leafUse) {
 	for _, t := range []dtype.Type{dtype.Uint8, dtype.Float16, dtype.Float32, dtype.Int64, dtype.Complex128} {
 		for _, l := range []nest.Leaf{nest.Rows, nest.Shuffle, nest.Transpose} {
 			if l != nest.Shuffle || t != dtype.Complex128 { // too few fit a vector to be worth shuffling
-				uses = append(uses, leafUse{tier, l, nest.Slice, nest.Write, false, t})
+				uses = append(uses, leafUse{tier, l, nest.Slice, nest.Write, false, false, t})
 			}
 		}
 		for _, op := range []nest.Op{nest.Read, nest.Write} {
 			uses = append(uses,
-				leafUse{tier, nest.Rows, nest.Gather, op, false, t},
-				leafUse{tier, nest.Rows, nest.Gather, op, true, t},
-				leafUse{tier, nest.Rows, nest.Mask, op, false, t})
+				leafUse{tier, nest.Rows, nest.Gather, op, false, false, t},
+				leafUse{tier, nest.Rows, nest.Gather, op, true, false, t},
+				leafUse{tier, nest.Rows, nest.Mask, op, false, false, t})
+			if op == nest.Write && leaf.Shares(1) {
+				uses = append(uses, leafUse{tier, nest.Rows, nest.Pick, op, false, true, t}, leafUse{tier, nest.Rows, nest.Pick, op, true, true, t})
+			}
 			if leaf.HasLanes(&nest.Nest{Op: op, Step: t.Width()}, t.Width()) {
-				uses = append(uses, leafUse{tier, nest.Lanes, nest.Mask, op, false, t})
+				uses = append(uses, leafUse{tier, nest.Lanes, nest.Mask, op, false, false, t})
 			}
 		}
 	}
 	for t := range dtype.Complex128 + 1 {
 		for op := nest.Add; op <= nest.Divide; op++ {
 			if leaf.Accumulates(t, op) {
-				uses = append(uses, leafUse{tier, nest.Rows, nest.Slice, op, false, t}, leafUse{tier, nest.Rows, nest.Gather, op, false, t})
+				uses = append(uses, leafUse{tier, nest.Rows, nest.Slice, op, false, false, t}, leafUse{tier, nest.Rows, nest.Gather, op, false, false, t})
 			}
 		}
 	}
@@ -63,7 +68,7 @@ func TestEveryLeafIsCompared(t *testing.T) {
 	k.trace = func(run engine.Kernel) {
 		mu.Lock()
 		defer mu.Unlock()
-		compared[leafUse{isa.Active(), run.Leaf, run.Family, run.Op, run.Narrow, run.Type}] = true
+		compared[leafUse{isa.Active(), run.Leaf, run.Family, run.Op, run.Narrow, run.Shared, run.Type}] = true
 	}
 	try := func(c trial, e *element, v verb, of *indexType) {
 		c = r.regular(c, e, v, anyEdge)
@@ -82,6 +87,9 @@ func TestEveryLeafIsCompared(t *testing.T) {
 			}
 		}
 		for _, v := range moves {
+			for _, of := range indexTypes[:2] { // more entries than one batch of a shared write
+				try(over(list(90), r.positions(90, 2100)), e, v, of)
+			}
 			try(over(list(1000), half(1000)), e, v, nil)
 			try(over(list(1100), by(all, -1)), e, v, nil)
 			try(over(list(70, 90)).arranged(layouts{array: columnMajor}), e, v, nil)
@@ -201,8 +209,9 @@ func TestWorkLargerThanTheCache(t *testing.T) {
 		for _, c := range []trial{
 			{element: widths[4], shape: list(long), index: index(r.positions(long, 999))},
 			{element: widths[4], shape: list(300, 1000), index: index(selecting(ref.Pick, 1, r.positions(1000, 300)))},
-			{element: widths[2], shape: list(50_000, 3), index: index(r.positions(50_000, r.between(20, 200)))},
-			{element: widths[2], shape: list(3000, 70), index: index(r.positions(3000, r.between(20, 200)))},
+			{element: widths[4], shape: list(800_000), index: index(r.positions(800_000, 99))},
+			{element: widths[2], shape: list(200_000, 3), index: index(r.positions(200_000, r.between(20, 200)))},
+			{element: widths[2], shape: list(8000, 70), index: index(r.positions(8000, r.between(20, 200)))},
 			{element: widths[4], shape: list(3, 17_000), index: index(ints(2, 0, 2))},
 			{element: widths[4], shape: list(33, 17_000), index: index(r.agree(r.mask(33), &[]int{2}))},
 			{element: widths[0], shape: list(long), index: index(r.mask(long))},
@@ -251,5 +260,41 @@ func TestCopiesThatBypassTheCache(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+// TestTransposesThatBypassTheCache has whole cache lines in each row of the result, and then not.
+func TestTransposesThatBypassTheCache(t *testing.T) {
+	r := newDice(seedFor(t))
+	for _, rows := range list(1024, 1027) {
+		transposeLarge[uint8](t, r, rows)
+		transposeLarge[uint16](t, r, rows)
+		transposeLarge[uint32](t, r, rows)
+		transposeLarge[uint64](t, r, rows)
+		transposeLarge[complex128](t, r, rows)
+	}
+}
+
+func transposeLarge[T nd.Element](t *testing.T, r dice, rows int) {
+	t.Helper()
+	if r.skips() {
+		return
+	}
+	width := int(reflect.TypeFor[T]().Size())
+	columns := 9<<20/rows/width + 1
+	size := rows * columns * width
+	source, target, want := guardpage.Bytes(t, size, true), guardpage.Bytes(t, size, true), make([]byte, size)
+	widths[0].fill(source, widths[0].anyBits(), r.Rand)
+	for i := range rows * columns {
+		copy(want[(i%columns*rows+i/columns)*width:][:width], source[i*width:])
+	}
+	from, to := nd.Must(nd.FromBytes[T](source, rows, columns)), nd.Must(nd.FromBytes[T](target, columns, rows))
+	for _, tier := range isa.Available() {
+		restore := isa.Force(tier)
+		clear(target)
+		if succeed(t, to.Set(nd.Must(from.Transpose()))); !bytes.Equal(target, want) {
+			t.Errorf("%d rows of width %d on tier %v: %s", rows, width, tier, differ(target, want, width))
+		}
+		restore()
 	}
 }

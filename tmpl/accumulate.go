@@ -16,12 +16,17 @@ func accumulators(e Element) Code {
 		for family := nest.Slice; family <= nest.Mask; family++ {
 			k := kernel{e, family, op}
 			run := k.call(2, Id("l"))
-			if k.indexed() { // the engine widens narrow indices for these
-				run = k.callWith("int64", 2, Id("l"), operands...)
+			if with := func(position string) Code { return k.callWith(position, 2, Id("l"), operands...) }; k.indexed() {
+				if run = with("int64"); op == nest.Add { // for the rarer operations, the engine widens a narrow index
+					run = byPosition(with)
+				}
 			}
 			cases = append(cases, Case(k.selected()).Block(run))
 			if family == nest.Gather || family == nest.Mask {
 				functions = append(functions, k.function(1))
+			}
+			if family == nest.Pick && op == nest.Add {
+				functions = append(functions, k.function(pairRank))
 			}
 			functions = append(functions, k.function(2))
 		}

@@ -59,6 +59,9 @@ func Kernels(e Element) *File {
 	}
 	f.Add(entry(e, moves))
 	for _, k := range moves {
+		if k.family == nest.Pick {
+			f.Add(k.function(pairRank))
+		}
 		for rank := 1; rank <= nest.MaxRank; rank++ {
 			f.Add(k.function(rank))
 		}

@@ -7,9 +7,16 @@ import (
 )
 
 // position sets j to the index entry at address p, and leaves if it is out of range.
-func position(p Code) Code {
-	entry := Qual(nestPkg, "Wrap").Call(Int64().Call(load(Id("I"), p)), Id("size"))
-	return If(Id("j").Op("=").Add(entry), Id("j").Op(">=").Id("size")).Block(Goto().Id("fail"))
+func position(p Code) Code { return wrapped("j", "size", p) }
+
+func wrapped(j, size string, p Code) Code {
+	entry := Qual(nestPkg, "Wrap").Call(Int64().Call(load(Id("I"), p)), Id(size))
+	return If(Id(j).Op("=").Add(entry), Id(j).Op(">=").Id(size)).Block(Goto().Id("fail"))
+}
+
+// unwrapped sets j to the entry at p, and leaves the loop if it is negative or out of range.
+func unwrapped(j, size string, p Code) Code {
+	return If(Id(j).Op("=").Uint64().Call(load(Id("I"), p)), Id(j).Op(">=").Id(size)).Block(Break())
 }
 
 // checked wraps a body that calls position.
@@ -52,11 +59,15 @@ func (k kernel) pick(rank int) []Code {
 	step := []Code{position(at("px", Id("ox"))), k.move(at("pa", Id("oa").Op("+").Add(chosen(Id("step")))), at("pb", Id("ob")))}
 
 	var cases []Code
+	if k.op <= nest.Add {
+		row := Parens(loopsType(1)).Call(Id("l").Index(Lit(rank - 1).Op(":")))
+		cases = append(cases, Case(field("Pair").Dot("Data").Op("!=").Nil()).Block(each(k.callAt(pairRank, row, Id("pa"), Id("pb"), Id("px")))))
+	}
 	several := 1
 	if k.op <= nest.Write {
 		several = unroll
 		if rank == 2 {
-			cases = shortCases(each, cursors, step...)
+			cases = append(cases, shortCases(each, cursors, step...)...)
 		}
 	}
 	if k.op <= nest.Write {
@@ -73,6 +84,39 @@ func (k kernel) pick(rank int) []Code {
 	return checked(let([]string{"n", "sa", "sb", "sx"}, loop(last, "N"), loop(last, "A"), loop(last, "B"), loop(last, "X")), body)
 }
 
+// pair emits the body of the kernel for two indices. It is a function of its own
+// because it needs every register. As in densePick, the first loop does not wrap.
+func (k kernel) pair() []Code {
+	pair := func(name string) *Statement { return field("Pair").Dot(name) }
+	e, n := Id("e"), Id("n")
+	second := func(step Code) Code { return Int().Call(Id("j2")).Op("*").Add(step) }
+	entries := func(read func(j, size string, p Code) Code, offset Code) Code {
+		return lines([]Code{read("j", "size", at("x", offset)), read("j2", "size2", at("y", offset))})
+	}
+	fast := func(when, offset, b Code) Code {
+		return Case(when).Block(For(Empty(), Add(e).Op("<").Add(n), Add(e).Op("++")).Block(
+			entries(unwrapped, offset), k.move(at("a", chosen(Id("step")).Op("+").Add(second(k.width()))), b)))
+	}
+	steps := func(sx, sb Code) Code {
+		return loop(0, "X").Op("==").Add(sx).Op("&&").Add(loop(0, "B")).Op("==").Add(sb)
+	}
+	entry := sizeOf(Id("I"))
+	cases := []Code{
+		Case(loop(0, "A").Op("!=").Lit(0).Op("||").Add(pair("Step")).Op("!=").Add(k.width())),
+		fast(steps(entry, k.width()), times(e, entry), at("b", times(e, k.width()))),
+		fast(steps(times(Lit(2), entry), k.width()), times(e, times(Lit(2), entry)), at("b", times(e, k.width()))), // coordinates
+	}
+	if k.op != nest.Read {
+		cases = append(cases, fast(steps(entry, Lit(0)), times(e, entry), Id("b")))
+	}
+	return checked(
+		let([]string{"y", "j2", "size2", "e", "n"}, pair("Beside").Call(Id("x")), Uint64().Call(Lit(0)), Uint64().Call(pair("Size")), Lit(0), loop(0, "N")),
+		Switch().Block(cases...),
+		For(Empty(), Add(e).Op("<").Add(n), Add(e).Op("++")).Block(
+			entries(wrapped, times(e, loop(0, "X"))),
+			k.move(at("a", times(e, loop(0, "A")).Op("+").Add(chosen(Id("step"))).Op("+").Add(second(pair("Step")))), at("b", times(e, loop(0, "B"))))))
+}
+
 // densePick emits the case of a dense index into one axis. If tight, that axis
 // and b are dense too, so all strides are constants. The unrolled loop does not
 // wrap: it leaves the row, from the first negative entry on, to the loop after it.
@@ -86,9 +130,7 @@ func (k kernel) densePick(each func(...Code) Code, tight bool) Code {
 	move := k.move(at("pa", chosen(step)), at("pb", times(i, sb)))
 	var turn []Code
 	for range several {
-		turn = append(turn,
-			If(Id("j").Op("=").Uint64().Call(load(Id("I"), at("px", times(i, entry)))), Id("j").Op(">=").Id("size")).Block(Break()),
-			move, Add(i).Op("++"))
+		turn = append(turn, unwrapped("j", "size", at("px", times(i, entry))), move, Add(i).Op("++"))
 	}
 	return Case(dense).Block(each(
 		Add(i).Op(":=").Lit(0),

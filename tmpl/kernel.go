@@ -16,6 +16,9 @@ type kernel struct {
 	op     nest.Op
 }
 
+// pairRank stands for the kernel of rank 1 that picks by two indices.
+const pairRank = 0
+
 // function emits the kernel of one rank. The innermost loops are the family's
 // own; each further rank is one more loop of a fixed nest around them.
 func (k kernel) function(rank int) Code {
@@ -29,6 +32,8 @@ func (k kernel) function(rank int) Code {
 		body = append(body, If(field("Leaf").Op("!=").Qual(nestPkg, "NoLeaf")).Block(run, Return()))
 	}
 	switch {
+	case rank == pairRank:
+		doc, body = fmt.Sprintf("is the kernel that picks by two indices, to %s", k.op), k.pair()
 	case rank > 2:
 		body = append(body, around(rank, 2, k.callAt))
 	case k.family == nest.Slice:
@@ -48,10 +53,13 @@ func (k kernel) function(rank int) Code {
 	if k.indexed() {
 		types = append(types, Id("I").Qual(nestPkg, "Position"))
 	}
-	return declare(k.name(rank), doc, types, rank, body...)
+	return declare(k.name(rank), doc, types, max(rank, 1), body...)
 }
 
 func (k kernel) name(rank int) string {
+	if rank == pairRank {
+		return "pair" + title(k.op) + k.Name
+	}
 	return fmt.Sprintf("%s%s%d%s", k.family, title(k.op), rank, k.Name)
 }
 

@@ -9,37 +9,45 @@ import (
 	"time"
 
 	"github.com/ndkernel/ndkernel/bench/internal/timing"
+	"github.com/ndkernel/ndkernel/bench/internal/work"
 )
 
 // cachedPiece is a length that copy moves through the cache on every CPU.
 // Whether that is faster than one whole copy depends on the size, so both run.
 const cachedPiece = 256 << 10
 
-// copyTimes returns the seconds to copy n bytes on one thread and on two,
-// spending about d in all.
-func copyTimes(n, rounds int, d time.Duration) []float64 {
-	src := bytes.Repeat([]byte{1}, n)
+// limits returns the seconds that a job's memory traffic takes, spending about
+// d in all: as the fastest copy of the same bytes, and as its bare loads, or NaN.
+func limits(job *work.Job, rounds int, d time.Duration) []float64 {
+	src := bytes.Repeat([]byte{1}, job.Traffic()/2)
 	dst := slices.Clone(src)
-	t := timing.Best(rounds, d/time.Duration(4*rounds),
-		copyTurn(dst, src, 1, n), copyTurn(dst, src, 1, cachedPiece),
-		copyTurn(dst, src, 2, n), copyTurn(dst, src, 2, cachedPiece))
-	return []float64{min(t[0], t[1]), min(t[2], t[3])}
+	copyBy := func(piece int) func(thread, threads int) {
+		return func(thread, threads int) {
+			for at, to := thread*len(src)/threads, (thread+1)*len(src)/threads; at < to; at += piece {
+				copy(dst[at:min(at+piece, to)], src[at:])
+			}
+		}
+	}
+	var turns []timing.Turn
+	for _, share := range []func(thread, threads int){copyBy(len(src)), copyBy(cachedPiece), job.BareLoads()} {
+		turns = append(turns, sharedTurn(share, 1), sharedTurn(share, 2))
+	}
+	t := timing.Best(rounds, d/time.Duration(len(turns)*rounds), turns...)
+	return []float64{fastest(t[:4]), fastest(t[4:])}
 }
 
-// copyTurn has each thread copy its own share over and over. They never wait
+// sharedTurn has each thread do its own share over and over. They never wait
 // for each other, so this is a limit that no hand-off can reach.
-func copyTurn(dst, src []byte, threads, piece int) timing.Turn {
+func sharedTurn(share func(thread, threads int), threads int) timing.Turn {
+	if share == nil {
+		return nil
+	}
 	return func(d time.Duration) float64 {
 		times := make([]float64, threads)
 		var wg sync.WaitGroup
 		var ready atomic.Int32
 		for k := range threads {
-			from, to := k*len(src)/threads, (k+1)*len(src)/threads
-			turn := timing.Of(func() {
-				for at := from; at < to; at += piece {
-					copy(dst[at:min(at+piece, to)], src[at:])
-				}
-			}, false)
+			turn := timing.Of(func() { share(k, threads) }, false)
 			wg.Go(func() {
 				for ready.Add(1); int(ready.Load()) < threads; { // or one might finish before the other starts
 					runtime.Gosched()

@@ -22,12 +22,13 @@ type referee struct {
 	scratch string // a directory to remove at the end
 }
 
-// The places in a race. Ours, the loop and each peer have one for each work.Mode.
+// The places in a race. All but the limits have one for each work.Mode.
 const (
 	oursPlace  = 0
 	loopPlace  = 2
-	copyPlace  = 4 // on one thread, then two
-	peersPlace = 6
+	densePlace = 4 // a plain copy of the result
+	limitPlace = 6 // a copy of the traffic, then the bare loads
+	peersPlace = 8
 )
 
 // race returns a result for each mode that the row has.
@@ -41,7 +42,11 @@ func (r *referee) race(row spec.Row) ([]result, error) {
 	turns := []timing.Turn{
 		timing.Of(job.Ours[work.Reuse], false), timing.Of(job.Ours[work.Alloc], true),
 		timing.Of(job.Loop[work.Reuse], false), timing.Of(job.Loop[work.Alloc], true),
-		nil, nil,
+		nil, nil, nil, nil,
+	}
+	if job.Ours[work.Alloc] != nil {
+		dense := job.DenseCopies()
+		turns[densePlace], turns[densePlace+1] = timing.Of(dense[work.Reuse], false), timing.Of(dense[work.Alloc], true)
 	}
 	for _, p := range r.peers {
 		fastest, err := r.enter(p, row.Name, job, want)
@@ -52,7 +57,7 @@ func (r *referee) race(row spec.Row) ([]result, error) {
 	}
 	times := r.time(turns)
 	if row.Family != spec.View { // afterwards, because its buffers would make collections rarer
-		copy(times[copyPlace:], copyTimes(job.Traffic()/2, r.rounds, r.budget/20))
+		copy(times[limitPlace:], limits(job, r.rounds, r.budget/10))
 	}
 	for _, p := range r.peers {
 		if p.Err != nil {

@@ -21,7 +21,7 @@ func (rep report) hasPeers() bool { return len(rep.results[work.Reuse][0].peers)
 // text returns the report, with its tables laid out by format.
 func (rep report) text(format func(cells [][]string) string) string {
 	text := rep.setting + "\nTimes are in µs. A ratio is their time over ours; the peer is the fastest of NumPy and PyTorch.\n" +
-		"Copy 1 and copy 2 move the bytes that the row must touch, on one and two threads. † marks rows that memory bounds.\n"
+		"The limit is the higher of a copy of the bytes that the row must touch and its bare loads, plus any allocation. † marks rows that memory bounds.\n"
 	for _, results := range rep.results {
 		if len(results) > 0 {
 			text += "\n" + format(rep.cells(results)) + "\n" + rep.summary(results)
@@ -36,17 +36,17 @@ func (rep report) cells(results []result) [][]string {
 		ratios = []string{"× peer", "× loop"}
 	}
 	table := [][]string{slices.Concat([]string{results[0].mode.String(), "ours"}, ratios,
-		peerNames[:len(results[0].peers)], []string{"loop", "copy 1", "copy 2", "under floor"})}
+		peerNames[:len(results[0].peers)], []string{"loop", "copy", "loads", "allocation", "ours ÷ limit", "under floor"})}
 	for _, r := range results {
 		line := []string{r.Name, timing.Micros(r.ours)}
 		if rep.hasPeers() {
 			line = append(line, timing.Figure(r.peerRatio()))
 		}
 		line = append(line, timing.Figure(r.loopRatio()))
-		for _, t := range slices.Concat(r.peers, []float64{r.loop}, r.copies[:]) {
+		for _, t := range slices.Concat(r.peers, []float64{r.loop}, r.limits[:], []float64{r.allocation}) {
 			line = append(line, timing.Micros(t))
 		}
-		table = append(table, append(line, strings.Join(r.misses(), ", ")))
+		table = append(table, append(line, timing.Figure(r.overLimit()), strings.Join(r.misses(), ", ")))
 	}
 	return table
 }

@@ -16,7 +16,8 @@ func sample() report {
 	times := []float64{
 		2, 4, // ours
 		1, 8, // the loop
-		1, 1, // the copies
+		1, 3, // the dense copies
+		0.5, 1, // the limits
 		9, 3, // NumPy is faster allocating, which counts in both modes
 		5, 6,
 		none, 7,
@@ -32,8 +33,8 @@ func sample() report {
 func TestReportGivesRatiosAndFloors(t *testing.T) {
 	text := sample().text(markdownTable)
 	for _, want := range []string{
-		"| a < b | 2000000 | 1.50 | 0.500 | 3000000 | 5000000 | 7000000 | 500000 | 1000000 | 1000000 | 1000000 | peer < 2, loop < 0.9 |",
-		"| a < b | 4000000 | 0.750 | 2.00 | 3000000 | 6000000 | 7000000 | 500000 | 8000000 | 1000000 | 1000000 | peer < 1 |",
+		"| a < b | 2000000 | 1.50 | 0.500 | 3000000 | 5000000 | 7000000 | 500000 | 1000000 | 500000 | 1000000 | - | 2.00 | peer < 2, loop < 0.9 |",
+		"| a < b | 4000000 | 0.750 | 2.00 | 3000000 | 6000000 | 7000000 | 500000 | 8000000 | 500000 | 1000000 | 2000000 | 1.33 | peer < 1 |",
 		"allocating: 0.750× the peer (target 3), 2.00× the loop (target 3). Under a floor: 1 of 1 rows.",
 	} {
 		if !strings.Contains(text, want) {

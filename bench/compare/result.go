@@ -28,14 +28,18 @@ type result struct {
 	mode       work.Mode
 	elements   int
 	ours, loop float64
-	copies     [2]float64
+	limits     [2]float64 // a copy of the same bytes, and the bare loads
+	allocation float64    // what a new result adds to a plain copy
 	peers      []float64
 }
 
 func newResult(row spec.Row, job *work.Job, mode work.Mode, times []float64) result {
 	res := result{
 		Row: row, mode: mode, elements: job.Elements(),
-		ours: times[oursPlace+mode], loop: times[loopPlace+mode], copies: [2]float64(times[copyPlace:]),
+		ours: times[oursPlace+mode], loop: times[loopPlace+mode], limits: [2]float64(times[limitPlace:]), allocation: math.NaN(),
+	}
+	if mode == work.Alloc {
+		res.allocation = max(times[densePlace+1]-times[densePlace], 0)
 	}
 	for pair := range slices.Chunk(times[peersPlace:], 2) {
 		res.peers = append(res.peers, fastest(pair[mode:])) // a peer may allocate when we reuse
@@ -56,6 +60,18 @@ func fastest(times []float64) float64 {
 
 func (r result) peerRatio() float64 {
 	return fastest(r.peers[:min(len(r.peers), gorgoniaPeer)]) / r.ours
+}
+
+// overLimit is our time over the limit: the higher of the two, plus any allocation.
+func (r result) overLimit() float64 {
+	limit := r.limits[0]
+	if r.limits[1] > limit {
+		limit = r.limits[1]
+	}
+	if r.mode == work.Alloc {
+		limit += r.allocation
+	}
+	return r.ours / limit
 }
 
 func (r result) loopRatio() float64 { return r.loop / r.ours }

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/alloc"
-	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/mask"
@@ -156,39 +155,6 @@ func (c *Call) checkPositions() error {
 		}
 	}
 	return nil
-}
-
-// listMasks replaces masks that are mixed with other arrays by the offsets of their true entries.
-func (c *Call) listMasks() error {
-	s := &c.sel
-	for i := range s.Terms {
-		t := &s.Terms[i]
-		if t.Kind != index.Mask || len(s.Terms) == 1 {
-			continue
-		}
-		data, err := c.Loan.Borrow(t.Size, 8)
-		if err != nil {
-			return err
-		}
-		var buf [view.InlineRank]nest.Loop
-		loops, reach, width := mask.Loops(buf[:0], t.Dims, t.Over), t.Reach(view.Span{}), max(int(c.Array.Width), 1)
-		for d := range loops {
-			loops[d].A /= width
-		}
-		if len(mask.List(unsafe.Slice((*int64)(data), t.Size)[:0], t.Data, loops, -int(reach.Lo)/width)) < t.Size {
-			return errChanged()
-		}
-		s.Offset += int(reach.Lo)
-		*t = listTerm(s, data, t.Size, t.At, int(reach.Hi-reach.Lo)/width+1, width)
-	}
-	return nil
-}
-
-// listTerm returns a term of n int64 positions on result axis at, for an axis of the given size and step.
-func listTerm(s *index.Selection, data unsafe.Pointer, n, at, size, step int) index.Term {
-	dims := s.Borrow(1)
-	dims[0] = view.Dim{N: n, Stride: 8}
-	return index.Term{Data: data, Dims: dims, At: at, Size: size, Step: step, Type: dtype.Int64}
 }
 
 func errChanged() error { return errs.New(errs.ErrIndex, "an index array changed while it was in use") }

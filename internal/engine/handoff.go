@@ -114,7 +114,7 @@ func (j *job) keep(dims []view.Dim) []view.Dim {
 
 // forget lets the garbage collector have the operands.
 func (j *job) forget() {
-	j.plan.A, j.plan.B, j.plan.X = nil, nil, nil
+	j.plan.A, j.plan.B, j.plan.X, j.plan.Pair = nil, nil, nil, nest.Pair{}
 	clear(j.terms)
 }
 

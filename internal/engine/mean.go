@@ -189,7 +189,13 @@ type addresses struct{ octets }
 func (addresses) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
 	eachPosition(k.Loops, a, b, x, func(a, b, x unsafe.Pointer) {
 		j, ok := k.Position(x)
-		*(*int64)(b) = int64(uintptr(a) + uintptr(j*k.Step))
+		offset := j * k.Step
+		if k.Pair.Data != nil {
+			second := nest.Nest{Size: k.Pair.Size, Narrow: k.Narrow}
+			j, inside := second.Position(k.Pair.Beside(x))
+			offset, ok = offset+j*k.Pair.Step, ok && inside
+		}
+		*(*int64)(b) = int64(uintptr(a) + uintptr(offset))
 		k.Failed = k.Failed || !ok
 	})
 }

@@ -31,7 +31,7 @@ type Element interface {
 // Each element type has the kernels of ranks 1 to 6 for Slice with Write, and
 // for Gather, Pick and Mask with Read and Write; those of Gather and Pick come
 // Narrow (int32 index) or not. Numbers also have ranks 2 to 6 for every family
-// with Add, Mul, Min, Max and Divide (the last step of a mean), never Narrow.
+// with Add, Mul, Min, Max and Divide (the last step of a mean), Narrow only for Add.
 // Rank counts the plan's loops, not the Row of a Gather or Mask.
 type Kernel struct {
 	Type   dtype.Type
@@ -39,6 +39,8 @@ type Kernel struct {
 	Op     nest.Op
 	Rank   int
 	Narrow bool
+	Pair   bool      // a Pick with Read, Write or Add has two indices
+	Shared bool      // the write keeps to a nest.Share
 	Leaf   nest.Leaf // if not NoLeaf, it runs in place of the two innermost Go loops
 }
 
@@ -76,7 +78,7 @@ func execute(e Element, p *plan.Plan, onStack stacked) bool {
 
 func invoke(e Element, k *nest.Nest, a, b, x unsafe.Pointer) {
 	if Trace != nil {
-		Trace(Kernel{k.Type, k.Family, k.Op, len(k.Loops), k.Narrow, k.Leaf})
+		Trace(Kernel{k.Type, k.Family, k.Op, len(k.Loops), k.Narrow, k.Pair.Data != nil, k.Share.N > 0, k.Leaf})
 	}
 	e.Run(k, a, b, x)
 }

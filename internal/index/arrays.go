@@ -44,6 +44,9 @@ func (s *Selection) scalar(data unsafe.Pointer, typ dtype.Type, over []view.Dim,
 	return err
 }
 
+// ShortMask is the most entries of a mask that is always counted, so that it can be listed.
+const ShortMask = 64
+
 // mask checks and counts the mask t over the source axes it covers.
 func (s *Selection) mask(t *Term, over []view.Dim, end int) error {
 	t.Kind, t.Type, t.At, t.Over, t.Size = Mask, dtype.Bool, end-1, over, 1
@@ -55,7 +58,7 @@ func (s *Selection) mask(t *Term, over []view.Dim, end int) error {
 		}
 		t.Size *= d.N
 	}
-	if s.Uncounted = s.SkipCount && s.lone; !s.Uncounted {
+	if s.Uncounted = s.SkipCount && s.lone && t.Size > ShortMask; !s.Uncounted {
 		t.Size = mask.Count(t.Data, t.Dims, over, s.Tally)
 	}
 	return s.join([]view.Dim{{N: t.Size}}, end)

@@ -28,7 +28,7 @@ type table struct {
 	// one out of range. A masked walker takes size words of bits at x, on the
 	// inner loop alone, and moves b by step for each.
 	rows                      [walkers][classes]routine
-	accumulate, accumulateOne [scatter64 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
+	accumulate, accumulateOne [scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
 
 	// shuffle, by number of windows, applies the *nest.Pattern at x to groups of size turns of the inner loop.
 	// split does the same with the outer loop inside each group, for when its turns read the same lines.

@@ -25786,6 +25786,1774 @@ done9:
 	VZEROUPPER
 	RET
 
+// func scatter32AddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt8AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	CMPQ  R8, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(DX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ 56(DX), R9
+
+far3:
+	MOVLQSX    (DI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(BX)(R10*1)
+	MOVLQSX    (DI), R10
+	CMPQ       R10, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  $+0, R11
+	TESTQ AX, AX
+	JZ    skip9
+
+vector7:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
+
+skip9:
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip10:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip11:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip12
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip12:
+	CMPQ         R11, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip13:
+	CMPQ         R11, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip14:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	CMPQ R8, extra+56(FP)
+	JG   far3
+
+near4:
+	MOVLQSX (DI), R9
+	CMPQ    R9, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  $+0, R10
+	TESTQ AX, AX
+	JZ    skip19
+
+vector17:
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector17
+
+skip19:
+	CMPQ    R10, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
+
+skip20:
+	CMPQ   R10, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip21
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
+
+skip21:
+	CMPQ   R10, bytes+32(FP)
+	JE     row18
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip22
+	VMOVD  (R9)(R10*1), X0
+	VMOVD  (SI)(R10*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(R10*1)
+	ADDQ   $+4, R10
+
+skip22:
+	CMPQ         R10, bytes+32(FP)
+	JE           row18
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip23
+	VPBROADCASTW (R9)(R10*1), X0
+	VPBROADCASTW (SI)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R10*1)
+	ADDQ         $+2, R10
+
+skip23:
+	CMPQ         R10, bytes+32(FP)
+	JE           row18
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip24
+	VPBROADCASTB (R9)(R10*1), X0
+	VPBROADCASTB (SI)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R9)(R10*1)
+	ADDQ         $+1, R10
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	JNZ  near4
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R9
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddOneInt8AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTB (R13), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTB (R12), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt16AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	CMPQ  R8, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(DX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ 56(DX), R9
+
+far3:
+	MOVLQSX    (DI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(BX)(R10*1)
+	MOVLQSX    (DI), R10
+	CMPQ       R10, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  $+0, R11
+	TESTQ AX, AX
+	JZ    skip9
+
+vector7:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
+
+skip9:
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip10:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip11:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip12
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip12:
+	CMPQ         R11, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip13
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	CMPQ R8, extra+56(FP)
+	JG   far3
+
+near4:
+	MOVLQSX (DI), R9
+	CMPQ    R9, CX
+	JCC     negative14
+
+inside15:
+	IMULQ step+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  $+0, R10
+	TESTQ AX, AX
+	JZ    skip18
+
+vector16:
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector16
+
+skip18:
+	CMPQ    R10, bytes+32(FP)
+	JE      row17
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip19
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
+
+skip19:
+	CMPQ   R10, bytes+32(FP)
+	JE     row17
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip20
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
+
+skip20:
+	CMPQ   R10, bytes+32(FP)
+	JE     row17
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip21
+	VMOVD  (R9)(R10*1), X0
+	VMOVD  (SI)(R10*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(R10*1)
+	ADDQ   $+4, R10
+
+skip21:
+	CMPQ         R10, bytes+32(FP)
+	JE           row17
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip22
+	VPBROADCASTW (R9)(R10*1), X0
+	VPBROADCASTW (SI)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R9)(R10*1)
+	ADDQ         $+2, R10
+
+skip22:
+row17:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	JNZ  near4
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative14:
+	ADDQ CX, R9
+	JCS  inside15
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddOneInt16AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	ADDQ         DX, R13
+	VPBROADCASTW (R13), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R13)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	CMPQ         DI, extra+56(FP)
+	JG           far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ        R11, R12
+	ADDQ         DX, R12
+	VPBROADCASTW (R12), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R12)
+	ADDQ         R8, DX
+	ADDQ         R9, BX
+	ADDQ         R10, SI
+	DECQ         DI
+	JNZ          near4
+	INCQ         (SP)
+	MOVQ         (SP), DX
+	CMPQ         DX, (CX)
+	JL           plane2
+	JMP          done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt32AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	CMPQ  R8, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(DX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ 56(DX), R9
+
+far3:
+	MOVLQSX    (DI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(BX)(R10*1)
+	MOVLQSX    (DI), R10
+	CMPQ       R10, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  $+0, R11
+	TESTQ AX, AX
+	JZ    skip9
+
+vector7:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
+
+skip9:
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip10:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip11:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip12
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	CMPQ R8, extra+56(FP)
+	JG   far3
+
+near4:
+	MOVLQSX (DI), R9
+	CMPQ    R9, CX
+	JCC     negative13
+
+inside14:
+	IMULQ step+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  $+0, R10
+	TESTQ AX, AX
+	JZ    skip17
+
+vector15:
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector15
+
+skip17:
+	CMPQ    R10, bytes+32(FP)
+	JE      row16
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip18
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
+
+skip18:
+	CMPQ   R10, bytes+32(FP)
+	JE     row16
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip19
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
+
+skip19:
+	CMPQ   R10, bytes+32(FP)
+	JE     row16
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip20
+	VMOVD  (R9)(R10*1), X0
+	VMOVD  (SI)(R10*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R9)(R10*1)
+	ADDQ   $+4, R10
+
+skip20:
+row16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	JNZ  near4
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
+
+negative5:
+	ADDQ CX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative13:
+	ADDQ CX, R9
+	JCS  inside14
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddOneInt32AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVD  (R13), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVD  (R12), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt64AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-32, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	CMPQ  R8, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(DX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ 56(DX), R9
+
+far3:
+	MOVLQSX    (DI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(BX)(R10*1)
+	MOVLQSX    (DI), R10
+	CMPQ       R10, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  $+0, R11
+	TESTQ AX, AX
+	JZ    skip9
+
+vector7:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
+
+skip9:
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip10:
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip11:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	CMPQ R8, extra+56(FP)
+	JG   far3
+
+near4:
+	MOVLQSX (DI), R9
+	CMPQ    R9, CX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  $+0, R10
+	TESTQ AX, AX
+	JZ    skip16
+
+vector14:
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector14
+
+skip16:
+	CMPQ    R10, bytes+32(FP)
+	JE      row15
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip17
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
+
+skip17:
+	CMPQ   R10, bytes+32(FP)
+	JE     row15
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip18
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
+
+skip18:
+row15:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	JNZ  near4
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done19
+
+negative5:
+	ADDQ CX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R9
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done19:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddOneInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddOneInt64AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVQ  (R13), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVQ  (R12), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat32AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	CMPQ  R8, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(DX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ 56(DX), R9
+
+far3:
+	MOVLQSX    (DI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(BX)(R10*1)
+	MOVLQSX    (DI), R10
+	CMPQ       R10, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  $+0, R11
+	TESTQ AX, AX
+	JZ    skip9
+
+vector7:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VADDPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector7
+
+skip9:
+	CMPQ      R11, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip10:
+	CMPQ      R11, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip11
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip11:
+	CMPQ      R11, bytes+32(FP)
+	JE        row8
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip12
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	CMPQ R8, extra+56(FP)
+	JG   far3
+
+near4:
+	MOVLQSX (DI), R9
+	CMPQ    R9, CX
+	JCC     negative13
+
+inside14:
+	IMULQ step+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  $+0, R10
+	TESTQ AX, AX
+	JZ    skip17
+
+vector15:
+	VMOVDQU   (R9)(R10*1), Y0
+	VMOVDQU   (SI)(R10*1), Y1
+	VADDPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R10*1)
+	ADDQ      $+32, R10
+	CMPQ      R10, AX
+	JL        vector15
+
+skip17:
+	CMPQ      R10, bytes+32(FP)
+	JE        row16
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip18
+	VMOVDQU   (R9)(R10*1), X0
+	VMOVDQU   (SI)(R10*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R10*1)
+	ADDQ      $+16, R10
+
+skip18:
+	CMPQ      R10, bytes+32(FP)
+	JE        row16
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip19
+	VMOVQ     (R9)(R10*1), X0
+	VMOVQ     (SI)(R10*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R10*1)
+	ADDQ      $+8, R10
+
+skip19:
+	CMPQ      R10, bytes+32(FP)
+	JE        row16
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip20
+	VMOVD     (R9)(R10*1), X0
+	VMOVD     (SI)(R10*1), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R9)(R10*1)
+	ADDQ      $+4, R10
+
+skip20:
+row16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	JNZ  near4
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
+
+negative5:
+	ADDQ CX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative13:
+	ADDQ CX, R9
+	JCS  inside14
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done21:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddOneFloat32AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVD     (R13), X0
+	VMOVD     (BX), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVD     (R12), X0
+	VMOVD     (BX), X1
+	VADDPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat64AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-32, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	CMPQ  R8, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(DX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ 56(DX), R9
+
+far3:
+	MOVLQSX    (DI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (BX)(R10*1)
+	PREFETCHT0 64(BX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(BX)(R10*1)
+	MOVLQSX    (DI), R10
+	CMPQ       R10, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R10
+	ADDQ  BX, R10
+	MOVQ  $+0, R11
+	TESTQ AX, AX
+	JZ    skip9
+
+vector7:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VADDPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+	CMPQ      R11, AX
+	JL        vector7
+
+skip9:
+	CMPQ      R11, bytes+32(FP)
+	JE        row8
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip10:
+	CMPQ      R11, bytes+32(FP)
+	JE        row8
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip11
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip11:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	CMPQ R8, extra+56(FP)
+	JG   far3
+
+near4:
+	MOVLQSX (DI), R9
+	CMPQ    R9, CX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R9
+	ADDQ  BX, R9
+	MOVQ  $+0, R10
+	TESTQ AX, AX
+	JZ    skip16
+
+vector14:
+	VMOVDQU   (R9)(R10*1), Y0
+	VMOVDQU   (SI)(R10*1), Y1
+	VADDPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R9)(R10*1)
+	ADDQ      $+32, R10
+	CMPQ      R10, AX
+	JL        vector14
+
+skip16:
+	CMPQ      R10, bytes+32(FP)
+	JE        row15
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip17
+	VMOVDQU   (R9)(R10*1), X0
+	VMOVDQU   (SI)(R10*1), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R9)(R10*1)
+	ADDQ      $+16, R10
+
+skip17:
+	CMPQ      R10, bytes+32(FP)
+	JE        row15
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip18
+	VMOVQ     (R9)(R10*1), X0
+	VMOVQ     (SI)(R10*1), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R9)(R10*1)
+	ADDQ      $+8, R10
+
+skip18:
+row15:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ 56(DX), DI
+	DECQ R8
+	JNZ  near4
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done19
+
+negative5:
+	ADDQ CX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R9
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done19:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddOneFloat64AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  40(CX), R8
+	MOVQ  48(CX), R9
+	MOVQ  56(CX), R10
+	MOVQ  step+48(FP), R11
+	CMPQ  DI, extra+56(FP)
+	JLE   near4
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ 56(CX), R12
+
+far3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     R11, R13
+	ADDQ      DX, R13
+	VMOVQ     (R13), X0
+	VMOVQ     (BX), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R13)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	CMPQ      DI, extra+56(FP)
+	JG        far3
+
+near4:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative7
+
+inside8:
+	IMULQ     R11, R12
+	ADDQ      DX, R12
+	VMOVQ     (R12), X0
+	VMOVQ     (BX), X1
+	VADDPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R12)
+	ADDQ      R8, DX
+	ADDQ      R9, BX
+	ADDQ      R10, SI
+	DECQ      DI
+	JNZ       near4
+	INCQ      (SP)
+	MOVQ      (SP), DX
+	CMPQ      DX, (CX)
+	JL        plane2
+	JMP       done9
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative7:
+	ADDQ AX, R12
+	JCS  inside8
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done9:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func shuffle1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·shuffle1AVX2(SB), NOSPLIT, $24-72

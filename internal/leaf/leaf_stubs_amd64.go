@@ -619,6 +619,54 @@ func init() {
 	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AVX2
 	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Max] = scatter64MaxOneFloat64AVX2
 	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Max] = scatter64MaxOneFloat64AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int8][nest.Add] = scatter32AddOneInt8AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint8][nest.Add] = scatter32AddOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int8][nest.Add] = scatter32AddOneInt8AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint8][nest.Add] = scatter32AddOneInt8AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int16][nest.Add] = scatter32AddOneInt16AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint16][nest.Add] = scatter32AddOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int16][nest.Add] = scatter32AddOneInt16AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint16][nest.Add] = scatter32AddOneInt16AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int32][nest.Add] = scatter32AddOneInt32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint32][nest.Add] = scatter32AddOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int32][nest.Add] = scatter32AddOneInt32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint32][nest.Add] = scatter32AddOneInt32AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int64][nest.Add] = scatter32AddOneInt64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint64][nest.Add] = scatter32AddOneInt64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int64][nest.Add] = scatter32AddOneInt64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint64][nest.Add] = scatter32AddOneInt64AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Float32][nest.Add] = scatter32AddOneFloat32AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Complex64][nest.Add] = scatter32AddOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Float32][nest.Add] = scatter32AddOneFloat32AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Complex64][nest.Add] = scatter32AddOneFloat32AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AVX2
+	tiers[isa.AVX2].accumulate[scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AVX2
+	tiers[isa.AVX512].accumulate[scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Float64][nest.Add] = scatter32AddOneFloat64AVX2
+	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Complex128][nest.Add] = scatter32AddOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Float64][nest.Add] = scatter32AddOneFloat64AVX2
+	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Complex128][nest.Add] = scatter32AddOneFloat64AVX2
 	tiers[isa.AVX2].shuffle[1] = shuffle1AVX2
 	tiers[isa.AVX512].shuffle[1] = shuffle1AVX2
 	tiers[isa.AVX2].split[1] = split1AVX2
@@ -1078,6 +1126,18 @@ func scatter64MaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra
 func scatter64MaxOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter64MaxOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddOneInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func split1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

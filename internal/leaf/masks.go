@@ -53,7 +53,7 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Op == nest.Read {
 		walker = compress
 	}
-	if run.walk = rowRoutine(k, walker, run.bytes); k.Leaf == nest.Lanes {
+	if run.walk = rowRoutine(k, walker, run.bytes); k.Leaf == nest.Lanes && l[1].A == run.bytes { // not if threads have split the row
 		run.lanes, run.starts = lanes(k, run.bytes)
 	}
 	buffer, m, count := view.Hide(new([batchWords]uint64)), l[1], 0

@@ -81,6 +81,8 @@ type Nest struct {
 	Size, Step int
 	Taken      int // Mask: the true entries passed so far
 
+	Pair Pair // Pick with Read, Write or Add
+
 	Width  int // bytes in one element
 	Type   dtype.Type
 	Family Family
@@ -92,6 +94,18 @@ type Nest struct {
 	Stream  bool     // the Rows leaf may bypass the cache
 	Pattern *Pattern // for the Shuffle leaf
 	Share   Share
+}
+
+// Pair, if Data is not nil, is a second index with the type and strides of the
+// first, for another axis. It spares a[i, j] the summing of offsets.
+type Pair struct {
+	Data, First unsafe.Pointer // where it and the first index start
+	Size, Step  int
+}
+
+// Beside returns the entry that goes with the first index's entry at x.
+func (p *Pair) Beside(x unsafe.Pointer) unsafe.Pointer {
+	return unsafe.Add(p.Data, uintptr(x)-uintptr(p.First))
 }
 
 // Share, if N is not 0, limits a write to N positions of the indexed axis from

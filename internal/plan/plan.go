@@ -10,6 +10,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/mask"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/view"
@@ -140,8 +141,7 @@ func (p *Plan) Slice(a, b []view.Dim) {
 // indexed plans a gather, if no index varies along the innermost loop, or else a pick.
 func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 	t := &s.Terms[0]
-	direct := len(s.Terms) == 1 && t.Over == nil && t.Kind == index.Positions &&
-		(t.Type == dtype.Int64 || t.Type == dtype.Int32 && p.Op <= nest.Write)
+	direct := p.readsDirectly(s)
 	for axis := range s.Dims {
 		l := loopOn(axis, s.Dims, b)
 		if direct {
@@ -156,6 +156,9 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 	}
 	if direct {
 		p.X, p.Size, p.Step, p.Narrow = t.Data, t.Size, t.Step, t.Type == dtype.Int32
+		if len(s.Terms) == 2 {
+			p.Pair = nest.Pair{Data: s.Terms[1].Data, First: t.Data, Size: s.Terms[1].Size, Step: s.Terms[1].Step}
+		}
 	} else {
 		p.Terms = s.Terms
 		for d := range p.Loops {
@@ -174,6 +177,35 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 		p.measureTerms()
 	}
 	p.pad()
+}
+
+// readsDirectly reports whether a kernel can read the index as it lies: one
+// array, or for single elements two that are laid out alike, of a type it knows.
+func (p *Plan) readsDirectly(s *index.Selection) bool {
+	t := &s.Terms[0]
+	if t.Over != nil || t.Kind != index.Positions || t.Type != dtype.Int64 && (t.Type != dtype.Int32 || p.Op > nest.Add) {
+		return false
+	}
+	if len(s.Terms) == 1 {
+		return true
+	}
+	u := &s.Terms[1]
+	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add || t.OnStack || u.OnStack {
+		return false
+	}
+	if p.Op != nest.Read && isa.Active() != isa.Go && t.Size*abs(t.Step)+u.Size*abs(u.Step) > farBytes { // a leaf does better
+		return false
+	}
+	innermost := false
+	for axis, d := range s.Dims {
+		if t.Stride(axis) != u.Stride(axis) {
+			return false
+		}
+		if d.N > 1 {
+			innermost = t.Stride(axis) != 0
+		}
+	}
+	return innermost
 }
 
 // separates reports whether one term alone varies along the innermost loop, and

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/leaf"
@@ -66,44 +67,25 @@ func (p *Plan) shuffleSlice(pattern *nest.Pattern) bool {
 	return false
 }
 
-// shuffleChosen turns a short index or mask, which the outer loops only repeat, into the pattern of a slice, if that pays.
+// shuffleChosen turns a short index, which the outer loops only repeat, into the pattern of a slice, if that pays.
 func (p *Plan) shuffleChosen(pattern *nest.Pattern) bool {
 	chooser := *p.last(0)
-	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || p.MaskLoops > 1 ||
-		chooser.N > 4*leaf.MostMoves || p.Elements() < shuffleFrom {
+	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || chooser.N*p.Row.N > leaf.MostMoves || p.Elements() < shuffleFrom ||
+		slices.ContainsFunc(p.Loops[:len(p.Loops)-1], func(l nest.Loop) bool { return l.X != 0 }) {
 		return false
 	}
-	for _, l := range p.Loops[:len(p.Loops)-1] {
-		if l.X != 0 {
-			return false
-		}
-	}
-	// Offsets are in a and b until the direction is applied.
 	var m moves
-	for i, taken := 0, 0; i < chooser.N; i++ {
-		x, a, b := unsafe.Add(p.X, i*chooser.X), i*chooser.A, i*chooser.B
-		if p.Family == nest.Mask {
-			if *(*byte)(x) == 0 {
-				continue
-			}
-			b, taken = taken*p.Step, taken+1
-			if taken > p.Size {
-				return false
-			}
-		} else if j, ok := p.Position(x); ok {
-			a += j * p.Step
-		} else {
+	for i := range chooser.N {
+		j, ok := p.Position(unsafe.Add(p.X, i*chooser.X))
+		if !ok {
 			return false // the kernel will report it
 		}
-		if m.n+p.Row.N > len(m.list) {
-			return false
-		}
 		for e := range p.Row.N {
-			m.list[m.n] = leaf.Move{To: a + e*p.Row.A, From: b + e*p.Row.B}
+			m.list[m.n] = leaf.Move{To: i*chooser.A + j*p.Step + e*p.Row.A, From: i*chooser.B + e*p.Row.B}
 			m.n++
 		}
 	}
-	return m.n > 0 && p.becomeShuffle(pattern, m.list[:m.n])
+	return p.becomeShuffle(pattern, m.list[:m.n])
 }
 
 // becomeShuffle replaces the innermost loop and Row by a pattern of the given moves from b to a, or back for a read.
@@ -132,7 +114,7 @@ func (p *Plan) becomeShuffle(pattern *nest.Pattern, list []leaf.Move) bool {
 			p.Loops[d].A, p.Loops[d].B = p.Loops[d].B, p.Loops[d].A
 		}
 	}
-	p.A, p.X, p.MaskLoops, p.Tally = unsafe.Add(p.A, lowest), nil, 0, nil
+	p.A, p.X = unsafe.Add(p.A, lowest), nil
 	p.Family, p.Op, p.Row, p.Narrow = nest.Slice, nest.Write, nest.Loop{N: len(list)}, false
 	p.Leaf, p.Pattern, p.Least = nest.Shuffle, pattern, pattern.Group
 	return true

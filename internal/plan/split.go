@@ -102,14 +102,14 @@ func (p *Plan) pieces(d int) int {
 // Shares reports whether a write that has no loop to split gains from giving
 // each thread a share of the indexed axis, and if so makes it ready for that.
 func (p *Plan) Shares() bool {
-	const longRow, cached = 32, 8 << 20 // for less, sieving the index costs what the second thread saves
+	const longRow = 32 // for less, sieving the index costs what the second thread saves
 	if p.Op == nest.Read || p.Family != nest.Gather && p.Family != nest.Pick {
 		return false
 	}
 	if p.Row.X != 0 { // the engine chooses each row itself
 		return true
 	}
-	if p.Type == dtype.Other || !leaf.Shares(p.Size) {
+	if p.Type == dtype.Other || p.Pair.Data != nil || !leaf.Shares(p.Size) {
 		return false
 	}
 	m, entry := p.last(0), 8
@@ -119,7 +119,7 @@ func (p *Plan) Shares() bool {
 	switch {
 	case m.A != 0 || m.X != entry:
 		return false
-	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < cached && !parallel.Worth(0):
+	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < farBytes && !parallel.Worth(0):
 		return false
 	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
 		p.pad()

@@ -18,8 +18,8 @@ const (
 	longestRow = tileBytes
 	// streamFrom is the size of a copy that would only push other data out of the cache.
 	streamFrom = 16 << 20
-	// farBytes is the size of an indexed axis whose elements are mostly beyond the second-level cache.
-	farBytes = 3 << 20
+	// farBytes is the size of an indexed axis from which writes to single elements wait on memory.
+	farBytes = 12 << 20
 	// shortestMask is the fewest entries in a row of a mask that repay the call of a leaf.
 	shortestMask = 32
 	// blockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
@@ -33,10 +33,11 @@ func (p *Plan) Tune(pattern *nest.Pattern, swatch *leaf.Swatch) (cost int) {
 	switch {
 	case p.Family == nest.Slice:
 		p.tuneSlice(vector, pattern, swatch)
-	case !vector || p.Row.X != 0 || p.shuffleChosen(pattern):
+	case !vector || p.Row.X != 0 || p.Pair.Data != nil:
 	case p.Family == nest.Mask:
 		p.tuneMask(swatch)
-	case p.Family == nest.Gather || p.Size*abs(p.Step) > farBytes: // a pick gains only the prefetch
+	case p.shuffleChosen(pattern):
+	case p.Family == nest.Gather || p.Op != nest.Read && p.Size*abs(p.Step) > farBytes: // a pick gains only the prefetch
 		p.tuneRows(p.Row, swatch)
 	}
 	p.pad()
@@ -176,5 +177,5 @@ func (p *Plan) cost() int {
 	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > 1<<20 {
 		cost += rows
 	}
-	return int(min(cost+rows*float32(len(p.Terms))/8, math.MaxInt32))
+	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, math.MaxInt32))
 }

@@ -87,7 +87,7 @@ func (c *checker) Run(part int) {
 
 // allInRange is inRange, on several threads for a run that is too long to be on the stack.
 func allInRange(r Run) bool {
-	const entriesPerNs = 8
+	const entriesPerNs = 6
 	if r.N*r.Type.Width() <= view.StackMost {
 		return inRange(r)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/leaf"
+	"github.com/ndkernel/ndkernel/internal/nest"
 )
 
 // Run is N index entries of one type, Stride bytes apart, for an axis of length Size.
@@ -28,12 +29,20 @@ type Sum struct {
 	Keep        int64 // all ones to add to what is there, or 0 to replace it
 }
 
-// wrap counts a negative entry from the end. The result is size or more if the entry is out of range.
-func wrap[I constraints.Integer](j I, size uint64) uint64 {
-	if j < 0 {
-		return uint64(j) + size
+// placer is what a loop needs to place entries of one type on an axis.
+type placer struct{ wrap, highest int64 }
+
+func placerFor[I constraints.Integer](size int) placer {
+	if ^I(0) > 0 { // nothing counts from the end, and the largest entries turn negative as int64
+		return placer{0, int64(size) - 1}
 	}
-	return uint64(j)
+	return placer{int64(size), int64(size) - 1}
+}
+
+// place returns the position of entry j, and a number that is negative if it is out of range.
+func (a placer) place(j int64) (position, sign int64) {
+	j += a.wrap & (j >> 63)
+	return j, j | (a.highest - j)
 }
 
 // entries holds the loops for one index type.
@@ -53,35 +62,51 @@ var readers = [...]reader{
 func (entries[I]) load(p unsafe.Pointer) int64 { return int64(*(*I)(p)) }
 
 func (entries[I]) check(r Run) bool {
-	size, p, stride := uint64(r.Size), r.Data, r.Stride
-	inside := func(offset int) bool {
-		j := *(*I)(unsafe.Add(p, offset))
-		return uint64(j) < size || wrap(j, size) < size
-	}
+	at := func(offset int) int64 { return int64(*(*I)(unsafe.Add(r.Data, offset))) }
+	a, size, stride := placerFor[I](r.Size), uint64(r.Size), r.Stride
 	offset, left := 0, r.N
-	for ; left >= 4; offset, left = offset+4*stride, left-4 {
-		if !inside(offset) || !inside(offset+stride) || !inside(offset+2*stride) || !inside(offset+3*stride) {
-			return false
+	for ; left >= 4; offset, left = offset+4*stride, left-4 { // as far as no entry is negative
+		if uint64(at(offset)) >= size || uint64(at(offset+stride)) >= size || uint64(at(offset+2*stride)) >= size || uint64(at(offset+3*stride)) >= size {
+			break
 		}
 	}
-	for ; left > 0 && inside(offset); left-- {
-		offset += stride
+	var signs int64
+	for ; left > 0; offset, left = offset+stride, left-1 {
+		_, sign := a.place(at(offset))
+		signs |= sign
 	}
-	return left == 0
+	return signs >= 0
 }
 
 func (entries[I]) add(r Run, s Sum) bool {
-	size, from, to := uint64(r.Size), 0, 0
-	for range r.N {
-		j := wrap(*(*I)(unsafe.Add(r.Data, from)), size)
-		if j >= size {
-			return false
-		}
-		sum := (*int64)(unsafe.Add(s.Data, to))
-		*sum = *sum&s.Keep + s.Base + int64(j)*s.Scale
-		from, to = from+r.Stride, to+s.Stride
+	a, done := placerFor[I](r.Size), 0
+	if r.Stride == int(unsafe.Sizeof(I(0))) && s.Stride == 8 {
+		done = addDense(unsafe.Slice((*int64)(s.Data), r.N), unsafe.Slice((*I)(r.Data), r.N), uint64(r.Size), s)
 	}
-	return true
+	var signs int64
+	for from, to := done*r.Stride, done*s.Stride; done < r.N; from, to, done = from+r.Stride, to+s.Stride, done+1 {
+		j, sign := a.place(int64(*(*I)(unsafe.Add(r.Data, from))))
+		sum := (*int64)(unsafe.Add(s.Data, to))
+		*sum, signs = *sum&s.Keep+s.Base+j*s.Scale, signs|sign
+	}
+	return signs >= 0
+}
+
+// addDense is add for as many entries as come in fours with none negative, and returns how many that was.
+func addDense[I constraints.Integer](sums []int64, entries []I, size uint64, s Sum) (done int) {
+	for base, scale, keep := s.Base, s.Scale, s.Keep != 0; done+4 <= len(entries); done += 4 {
+		from, to := (*[4]I)(unsafe.Pointer(&entries[done])), (*[4]int64)(unsafe.Pointer(&sums[done]))
+		j0, j1, j2, j3 := int64(from[0]), int64(from[1]), int64(from[2]), int64(from[3])
+		if uint64(j0) >= size || uint64(j1) >= size || uint64(j2) >= size || uint64(j3) >= size {
+			break
+		}
+		if keep {
+			to[0], to[1], to[2], to[3] = to[0]+j0*scale, to[1]+j1*scale, to[2]+j2*scale, to[3]+j3*scale
+		} else {
+			to[0], to[1], to[2], to[3] = base+j0*scale, base+j1*scale, base+j2*scale, base+j3*scale
+		}
+	}
+	return done
 }
 
 // Read returns the position that the entry at p names on an axis of the given size.
@@ -90,7 +115,7 @@ func Read(p unsafe.Pointer, t dtype.Type, axis, size int) (int, error) {
 	if huge {
 		return 0, errs.OutOfRange(uint64(j), axis, size)
 	}
-	if i := wrap(j, uint64(size)); i < uint64(size) {
+	if i := nest.Wrap(j, uint64(size)); i < uint64(size) {
 		return int(i), nil
 	}
 	return 0, errs.OutOfRange(j, axis, size)

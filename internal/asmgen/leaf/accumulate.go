@@ -28,8 +28,11 @@ var arithmetic = [][]string{
 // accumulators emits the walkers that write, around each kind of arithmetic.
 // Memory bounds them, so one AVX2 routine serves both tiers.
 func (g *gen) accumulators() {
-	for _, w := range []walker{strided, listed, scatter64} {
+	for _, w := range []walker{strided, listed, scatter64, scatter32} {
 		for _, row := range arithmetic {
+			if w.name == scatter32.name && row[1] != "Add" { // as for the Go kernels
+				continue
+			}
 			emit := func(name, table string, lines int, m mover) {
 				var slots []string
 				for _, typ := range row[2:] {

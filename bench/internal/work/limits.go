@@ -1,0 +1,78 @@
+package work
+
+import (
+	"github.com/ndkernel/ndkernel/bench/internal/plain"
+	"github.com/ndkernel/ndkernel/bench/internal/spec"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+const line = 64
+
+// sink keeps the compiler from dropping loads.
+var sink [2][line]byte
+
+// BareLoads returns what does one thread's share of the job's loads and nothing
+// else: a byte of the array each time the selection moves to another cache line,
+// at offsets worked out beforehand, and a byte of each line of the values or
+// result and of the index. It is nil unless the job has an index array.
+func (j *Job) BareLoads() func(thread, threads int) {
+	if j.i == nil || j.Via == spec.ViaInts {
+		return nil
+	}
+	ids, width := make([]uint32, spec.Size(j.Shape)), len(j.a)/spec.Size(j.Shape)
+	for i := range ids {
+		ids[i] = uint32(i)
+	}
+	chosen := make([]uint32, spec.Size(j.Result))
+	newLoop[uint32](j, plain.Get)(ids, chosen)
+	offsets := chosen[:0]
+	for _, id := range chosen {
+		if offset := id * uint32(width); len(offsets) == 0 || offset/line != offsets[len(offsets)-1]/line {
+			offsets = append(offsets, offset)
+		}
+	}
+	// The offsets stand in for as many bytes of the index.
+	streams := [][]byte{j.v, j.i[min(4*len(offsets), len(j.i)):], j.j}
+	return func(thread, threads int) {
+		rounds := len(offsets)/threads/1024 + 1
+		var sum byte
+		for round := thread * rounds; round < (thread+1)*rounds; round++ {
+			sum += loadAt(j.a, share(offsets, round, threads*rounds))
+			for _, stream := range streams {
+				sum += loadLines(share(stream, round, threads*rounds))
+			}
+		}
+		sink[thread][0] += sum
+	}
+}
+
+func share[T any](s []T, part, parts int) []T {
+	at := func(i int) int64 { return int64(len(s)) * int64(i) / int64(parts) }
+	return s[at(part):at(part+1)]
+}
+
+func loadAt(a []byte, offsets []uint32) (sum byte) {
+	for ; len(offsets) >= 4; offsets = offsets[4:] {
+		sum += a[offsets[0]] + a[offsets[1]] + a[offsets[2]] + a[offsets[3]]
+	}
+	return sum
+}
+
+func loadLines(b []byte) (sum byte) {
+	for i := 0; i < len(b); i += line {
+		sum += b[i]
+	}
+	return sum
+}
+
+// DenseCopies returns, by Mode, the library's plain copy of as many bytes as the
+// job's result. The difference in their times is what allocating that result costs.
+func (j *Job) DenseCopies() (copies [2]func()) {
+	source := nd.Vector(j.a[:min(len(j.v), len(j.a))])
+	if len(j.v) > len(j.a) {
+		source = nd.Vector(newBytes(len(j.v)))
+	}
+	copies[Reuse] = func() { nd.Must(source.GetInto(j.v)) }
+	copies[Alloc] = func() { source.Clone() }
+	return copies
+}

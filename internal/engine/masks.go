@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/mask"
+	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/view"
+)
+
+// repeatsShortMask reports whether the lone mask t is so short, and walked so often, that a list of its positions is faster.
+func repeatsShortMask(s *index.Selection, t *index.Term) bool {
+	const often = 32
+	entries, walks := 1, 1
+	for _, d := range t.Dims {
+		entries *= d.N
+	}
+	for _, d := range s.Dims[:t.At] {
+		walks *= d.N
+	}
+	return entries <= index.ShortMask && walks >= often
+}
+
+// listMasks replaces masks that are mixed with other arrays, or short and repeated, by the offsets of their true entries.
+func (c *Call) listMasks() error {
+	s := &c.sel
+	for i := range s.Terms {
+		t := &s.Terms[i]
+		if t.Kind != index.Mask || len(s.Terms) == 1 && !repeatsShortMask(s, t) {
+			continue
+		}
+		data, err := c.Loan.Borrow(t.Size, 8)
+		if err != nil {
+			return err
+		}
+		var buf [view.InlineRank]nest.Loop
+		loops, reach, width := mask.Loops(buf[:0], t.Dims, t.Over), t.Reach(view.Span{}), max(int(c.Array.Width), 1)
+		for d := range loops {
+			loops[d].A /= width
+		}
+		if len(mask.List(unsafe.Slice((*int64)(data), t.Size)[:0], t.Data, loops, -int(reach.Lo)/width)) < t.Size {
+			return errChanged()
+		}
+		s.Offset += int(reach.Lo)
+		*t = listTerm(s, data, t.Size, t.At, int(reach.Hi-reach.Lo)/width+1, width)
+	}
+	return nil
+}
+
+// listTerm returns a term of n int64 positions on result axis at, for an axis of the given size and step.
+func listTerm(s *index.Selection, data unsafe.Pointer, n, at, size, step int) index.Term {
+	dims := s.Borrow(1)
+	dims[0] = view.Dim{N: n, Stride: 8}
+	return index.Term{Data: data, Dims: dims, At: at, Size: size, Step: step, Type: dtype.Int64}
+}
