@@ -9,7 +9,10 @@ import (
 const line = 64
 
 // sink keeps the compiler from dropping loads.
-var sink [2][line]byte
+var sink [2]landing
+
+// landing is where one thread puts the bytes it loads. Nothing waits on them.
+type landing [4 * line]byte
 
 // BareLoads returns what does one thread's share of the job's loads and nothing
 // else: a byte of the array each time the selection moves to another cache line,
@@ -35,34 +38,18 @@ func (j *Job) BareLoads() func(thread, threads int) {
 	streams := [][]byte{j.v, j.i[min(4*len(offsets), len(j.i)):], j.j}
 	return func(thread, threads int) {
 		rounds := len(offsets)/threads/1024 + 1
-		var sum byte
 		for round := thread * rounds; round < (thread+1)*rounds; round++ {
-			sum += loadAt(j.a, share(offsets, round, threads*rounds))
+			loadAt(&sink[thread], j.a, share(offsets, round, threads*rounds))
 			for _, stream := range streams {
-				sum += loadLines(share(stream, round, threads*rounds))
+				loadLines(&sink[thread], share(stream, round, threads*rounds))
 			}
 		}
-		sink[thread][0] += sum
 	}
 }
 
 func share[T any](s []T, part, parts int) []T {
 	at := func(i int) int64 { return int64(len(s)) * int64(i) / int64(parts) }
 	return s[at(part):at(part+1)]
-}
-
-func loadAt(a []byte, offsets []uint32) (sum byte) {
-	for ; len(offsets) >= 4; offsets = offsets[4:] {
-		sum += a[offsets[0]] + a[offsets[1]] + a[offsets[2]] + a[offsets[3]]
-	}
-	return sum
-}
-
-func loadLines(b []byte) (sum byte) {
-	for i := 0; i < len(b); i += line {
-		sum += b[i]
-	}
-	return sum
 }
 
 // DenseCopies returns, by Mode, the library's plain copy of as many bytes as the

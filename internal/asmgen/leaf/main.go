@@ -24,7 +24,7 @@ const (
 	innerN, innerA, innerB, innerX = 32, 40, 48, 56
 )
 
-// streamAhead is how far ahead of a masked load to prefetch. The hardware follows plain loads better by itself.
+// streamAhead is how far ahead of a masked load or store to prefetch. The hardware follows plain ones better by itself.
 const streamAhead = 2048
 
 // A tier is a vector size in bytes.

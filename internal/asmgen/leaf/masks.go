@@ -42,6 +42,7 @@ func (g *gen) maskedLanes(shape lanes) {
 		g.PREFETCHT0(a.Offset(2 * streamAhead))
 		g.Op("VPCOMPRESS"+letter, Z0, K1, Z0)
 		g.Op(move, Z0, K2, Mem{Base: b})
+		g.PREFETCHT0(Mem{Base: b, Disp: streamAhead})
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
 	})
 	g.eachVector("expand", avx512, shape, func(a Mem, b, bits GPVirtual) {

@@ -86,6 +86,7 @@ func (g *gen) shuffleVector(pattern Mem, windows int) func(a, b Register) {
 			g.VMOVDQU8(Z2, K5, Z0)
 		}
 		g.VMOVDQU8(Z0, K6, Mem{Base: a})
+		g.PREFETCHT0(Mem{Base: a, Disp: streamAhead})
 	}
 }
 
