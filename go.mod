@@ -3,13 +3,13 @@ module github.com/ndkernel/ndkernel
 go 1.26.0
 
 require (
-	github.com/dave/jennifer v1.7.1 // indirect
-	github.com/edsrzf/mmap-go v1.2.0 // indirect
-	github.com/leanovate/gopter v0.2.11 // indirect
-	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
-	github.com/spf13/pflag v1.1.0 // indirect
-	github.com/x448/float16 v0.8.4 // indirect
-	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
-	golang.org/x/sys v0.50.0 // indirect
-	golang.org/x/term v0.48.0 // indirect
+	github.com/dave/jennifer v1.7.1
+	github.com/edsrzf/mmap-go v1.2.0
+	github.com/leanovate/gopter v0.2.11
+	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58
+	github.com/spf13/pflag v1.1.0
+	github.com/x448/float16 v0.8.4
+	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
+	golang.org/x/sys v0.50.0
+	golang.org/x/term v0.48.0
 )

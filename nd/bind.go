@@ -59,7 +59,7 @@ func itemOf(arg *any) (index.Item, error) {
 		return v.item, nil
 	}
 	if v, t := arrayIn(arg); t != dtype.Other {
-		return index.Item{Ref: unsafe.Pointer(v), Tag: index.Tag{Kind: index.Array, Type: t}}, nil
+		return index.Over(index.Array, v, t, 0), nil
 	}
 	v := reflect.ValueOf(*arg)
 	if v.Kind() == reflect.Slice {

@@ -19,10 +19,11 @@ const (
 	mostItems = index.MaxItems + 1 // with a selector
 )
 
-// hideItems returns idx, which has the same layout, as hidden items.
-func hideItems(idx []Index) []index.Item {
-	return unsafe.Slice((*index.Item)(unsafe.Pointer(view.Hide(unsafe.SliceData(idx)))), len(idx))
-}
+// firstItem returns where idx starts. An Index has the layout of its item.
+func firstItem(idx []Index) *index.Item { return (*index.Item)(unsafe.Pointer(unsafe.SliceData(idx))) }
+
+// hideItems returns idx as hidden items.
+func hideItems(idx []Index) []index.Item { return unsafe.Slice(view.Hide(firstItem(idx)), len(idx)) }
 
 // run carries out a call with the items that idx expands to.
 func run(call *engine.Call, idx []Index) error { return runItems(call, constant(hideItems(idx))) }
@@ -114,7 +115,7 @@ func (e *expander) add(items []index.Item) (err error) {
 			err = index.NotAlone(it.Kind)
 		default:
 			if err = e.push(*it); err == nil && it.Kind >= index.On {
-				err = e.add(unsafe.Slice((*index.Item)(it.Ref), it.B))
+				err = e.add(it.Inner())
 				e.closed = true
 			}
 		}

@@ -1,8 +1,6 @@
 package nd
 
 import (
-	"unsafe"
-
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/syntax"
@@ -49,13 +47,13 @@ func NewAxis() Index { return Index{index.Item{Tag: index.Tag{Kind: index.NewAxi
 
 // Ints selects the given positions, in order, as a copy (a[[i, j, k]]).
 func Ints(i ...int) Index {
-	return Index{index.Item{Ref: unsafe.Pointer(unsafe.SliceData(i)), A: len(i), Tag: index.Tag{Kind: index.List, Type: dtype.Int}}}
+	return Index{index.Ints(i)}
 }
 
 // Bools selects the positions that are true, as a copy (a[[True, False, True]]).
 // There must be one for each position of the axis.
 func Bools(b ...bool) Index {
-	return Index{index.Item{Ref: unsafe.Pointer(unsafe.SliceData(b)), A: len(b), Tag: index.Tag{Kind: index.List, Type: dtype.Bool}}}
+	return Index{index.Bools(b)}
 }
 
 // Indices selects the positions in arr, which has any shape and layout, as a copy (a[arr]).
@@ -64,13 +62,13 @@ func Bools(b ...bool) Index {
 // arrays too. If a slice, NewAxis or Ellipsis separates them, their axes come
 // first in the result, as in NumPy. [Gather] and [Outer] never move an axis.
 func Indices[I Integer](arr Array[I]) Index {
-	return Index{index.Item{Ref: unsafe.Pointer(&arr.v), Tag: index.Tag{Kind: index.Array}}}
+	return Index{index.Over(index.Array, &arr.v, dtype.Other, 0)}
 }
 
 // Mask selects where arr is true, as a copy (a[arr]). It covers as many axes as
 // it has, must match their shape, and gives one axis in their place.
 func Mask(arr Array[bool]) Index {
-	return Index{index.Item{Ref: unsafe.Pointer(&arr.v), Tag: index.Tag{Kind: index.Array, Type: dtype.Bool}}}
+	return Index{index.Over(index.Array, &arr.v, dtype.Bool, 0)}
 }
 
 // Step makes a slice take every k'th position (a[start:stop:k]). With a

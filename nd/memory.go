@@ -25,20 +25,15 @@ func over[T any](data []T) (a Array[T]) {
 
 // addressOf returns where data starts, and keeps it on the heap.
 func addressOf[T any](data []T) unsafe.Pointer {
-	return view.Escape(unsafe.Pointer(unsafe.SliceData(data)))
+	p := unsafe.Pointer(unsafe.SliceData(data))
+	view.Escape(p)
+	return p
 }
-
-var (
-	never bool
-	sink  any
-)
 
 // holdValue makes the zero View v an array of rank 0 over *p, which stays on the
 // stack. Whatever *p points to is moved to the heap, since the array will too.
 func holdValue[T any](v *view.View, p *T) {
-	if never {
-		sink = *p
-	}
+	view.Escape(*p)
 	v.Data = unsafe.Pointer(view.Hide(p))
 	v.SetRank(0)
 }

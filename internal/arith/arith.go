@@ -42,16 +42,16 @@ func FloorDivide[T constraints.Integer](x T, count int64) T {
 // Product multiplies two complex numbers given as parts. The conversions keep
 // each step in the parts' own precision, as in NumPy, and forbid fusing them.
 func Product[F constraints.Float](a, b, c, d F) (re, im F) {
-	return F(a*c) - F(b*d), F(a*d) + F(b*c)
+	return F(a*c) - F(b*d), F(a*d) + F(b*c) //nolint:unconvert // they round
 }
 
 // Displaces reports whether the complex number c+di takes the place of a+bi as a minimum
 // (or a maximum, if greater is set). As in NumPy the order is lexicographic, and the first NaN stays.
 func Displaces[F constraints.Float](a, b, c, d F, greater bool) bool {
 	switch {
-	case a != a || b != b:
+	case math.IsNaN(float64(a)) || math.IsNaN(float64(b)):
 		return false
-	case c != c || d != d:
+	case math.IsNaN(float64(c)) || math.IsNaN(float64(d)):
 		return true
 	case greater:
 		return c > a || c == a && d > b

@@ -44,7 +44,7 @@ type Kernel struct {
 	Leaf   nest.Leaf // if not NoLeaf, it runs in place of the two innermost Go loops
 }
 
-// Trace, if set by a test while the library is idle, is told of every kernel run, from any goroutine.
+// Trace is told of every kernel run, from any goroutine, if a test sets it while the library is idle.
 var Trace func(Kernel)
 
 // tinyElements is the work below which tuning a plan costs more than it saves.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/nest"
@@ -32,8 +33,7 @@ func walkTiles(e Element, p *plan.Plan, d, first int) bool {
 	var tiles, at [inlineLoops + 1]int
 	w := view.Hide(&walker{Plan: p, elem: e})
 	w.tiles = p.Tiles(view.Hide(&tiles)[:0])
-	w.at = append(view.Hide(&at)[:0], w.tiles...)
-	clear(w.at)
+	w.at = slices.Grow(view.Hide(&at)[:0], len(w.tiles))[:len(w.tiles)]
 	w.at[d] = first
 	const few = 64 // spares small calls the clearing of a whole buffer
 	switch {

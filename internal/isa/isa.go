@@ -1,7 +1,10 @@
 // Package isa says which tier of vector instructions the leaves may use.
 package isa
 
-import "os"
+import (
+	"os"
+	"strings"
+)
 
 // Tier is a level of CPU support. Each tier includes those below it.
 type Tier uint8
@@ -21,7 +24,7 @@ var active = capped(detect(), os.Getenv("NDKERNEL_ISA"))
 // capped lowers best to the tier called name. Any other name leaves it alone.
 func capped(best Tier, name string) Tier {
 	for t := range best {
-		if t.String() == name {
+		if strings.EqualFold(t.String(), strings.TrimSpace(name)) {
 			return t
 		}
 	}

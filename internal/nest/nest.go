@@ -96,7 +96,7 @@ type Nest struct {
 	Share   Share
 }
 
-// Pair, if Data is not nil, is a second index with the type and strides of the
+// Pair is, if Data is not nil, a second index with the type and strides of the
 // first, for another axis. It spares a[i, j] the summing of offsets.
 type Pair struct {
 	Data, First unsafe.Pointer // where it and the first index start
@@ -108,7 +108,7 @@ func (p *Pair) Beside(x unsafe.Pointer) unsafe.Pointer {
 	return unsafe.Add(p.Data, uintptr(x)-uintptr(p.First))
 }
 
-// Share, if N is not 0, limits a write to N positions of the indexed axis from
+// Share limits, if N is not 0, a write to N positions of the indexed axis from
 // First. Threads with a share each can then all follow the index in order.
 type Share struct{ First, N int }
 

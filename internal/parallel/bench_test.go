@@ -10,7 +10,8 @@ import (
 type delay struct{ each time.Duration }
 
 func (d *delay) Run(int) {
-	for start := time.Now(); time.Since(start) < d.each; {
+	for end, now := time.Now().Add(d.each), time.Now(); now.Before(end); {
+		now = time.Now()
 	}
 }
 

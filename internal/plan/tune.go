@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -109,46 +107,6 @@ func (p *Plan) tuneSlice(vector bool, pattern *nest.Pattern, swatch *leaf.Swatch
 	}
 }
 
-// cross handles a transposition: if the source is densest along another loop
-// than the destination's, which is runs loops from the innermost, that loop is
-// moved next to it and the two are tiled. It reports whether it was.
-func (p *Plan) cross(runs, unit int) bool {
-	inner := len(p.Loops) - 1 - runs
-	densest := inner
-	for d, l := range p.Loops[:inner] {
-		if l.B != 0 && abs(l.B) < abs(p.Loops[densest].B) {
-			densest = d
-		}
-	}
-	if densest == inner {
-		return false
-	}
-	l := p.Loops[densest]
-	if l.B < 0 {
-		p.flip(&l)
-	}
-	copy(p.Loops[densest:inner], p.Loops[densest+1:])
-	p.Loops[inner-1] = l
-	room := max(blockBytes/max(unit, 1), 1)
-	side := 1 << (bits.Len(uint(room)) / 2)
-	across := min(l.N, max(side, room/p.Loops[inner].N))
-	p.Block = [2]int{across, max(room/across, 1)}
-	return true
-}
-
-// transposes picks the Transpose leaf if the crossed loops are dense in elements of unit bytes.
-func (p *Plan) transposes(runs, unit int) bool {
-	across, along := *p.last(runs + 1), *p.last(runs)
-	if unit > 16 || unit&(unit-1) != 0 || across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 {
-		return false
-	}
-	p.fold(runs)
-	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, 2*p.Elements()*p.Width > streamFrom
-	rows := min(along.N, max(128, 256/unit)) // of the source: few enough for their pages to stay mapped
-	p.Block = [2]int{max(tileBytes/(rows*unit)&^63, 64), rows}
-	return true
-}
-
 // fold drops the innermost loops, which the leaf does as a whole. Row keeps their size, and is never split.
 func (p *Plan) fold(loops int) {
 	for range loops {
@@ -156,26 +114,4 @@ func (p *Plan) fold(loops int) {
 		p.popRow()
 		p.Row = nest.Loop{N: n}
 	}
-}
-
-// cost estimates the work from what it moves: bytes in vectors, rows or elements one by one, and cache lines far apart.
-func (p *Plan) cost() int {
-	elements := float32(p.Elements())
-	rows, bytes, stride := elements/float32(p.Row.N), elements*float32(p.Width), max(abs(p.last(0).A), abs(p.last(0).B))
-	cost := bytes / 64
-	switch {
-	case p.Leaf == nest.Shuffle:
-		return int(min(cost+rows/float32(p.Pattern.Group), math.MaxInt32))
-	case p.Leaf == nest.Transpose || p.Leaf == nest.Lanes:
-		return int(min(2*cost+rows/64, math.MaxInt32))
-	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
-		cost += rows / 3
-	case p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width:
-	default:
-		cost += elements / 4
-	}
-	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > 1<<20 {
-		cost += rows
-	}
-	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, math.MaxInt32))
 }

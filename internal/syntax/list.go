@@ -92,7 +92,7 @@ func (p *parser) value(l *literal) {
 func array[T int | bool](entries []T, t dtype.Type, shape []int) index.Item {
 	v := &view.View{Data: unsafe.Pointer(unsafe.SliceData(entries)), Width: uint32(t.Width()), Type: t}
 	_, _ = v.SetShape(shape) // it has been read, so it is within the limits
-	return index.Item{Ref: unsafe.Pointer(v), Tag: index.Tag{Kind: index.Array, Type: t}}
+	return index.Over(index.Array, v, t, 0)
 }
 
 var booleans = map[bool]index.Item{
