@@ -1,8 +1,6 @@
 package nd
 
 import (
-	"strconv"
-
 	"github.com/ndkernel/ndkernel/internal/engine"
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/nest"
@@ -48,46 +46,4 @@ func (a Array[T]) Update(f func(T) T, idx ...Index) error {
 		elements[i] = f(v)
 	}
 	return a.Set(values, idx...)
-}
-
-// Op is how [Accumulate] combines an element with the values sent to it.
-type Op uint8
-
-// The operations. Integer arithmetic wraps, and a NaN spreads.
-const (
-	Add  Op = iota + 1 // np.add.at
-	Mul                // np.multiply.at
-	Min                // np.minimum.at
-	Max                // np.maximum.at
-	Mean               // the mean of the element and its values, rounded down for integers (torch.scatter_reduce)
-)
-
-var ops = [...]struct {
-	name   string
-	verb   engine.Verb
-	kernel nest.Op
-}{
-	Add: {"Add", engine.Set, nest.Add}, Mul: {"Mul", engine.Set, nest.Mul},
-	Min: {"Min", engine.Set, nest.Min}, Max: {"Max", engine.Set, nest.Max},
-	Mean: {"Mean", engine.Mean, nest.Add},
-}
-
-func (op Op) valid() bool { return Add <= op && op <= Mean }
-
-// String returns the name of op.
-func (op Op) String() string {
-	if op.valid() {
-		return ops[op].name
-	}
-	return "Op(" + strconv.Itoa(int(op)) + ")"
-}
-
-// Accumulate combines v into the elements of a that idx selects (np.add.at).
-// It takes v as [Array.Set] does, but every repeat of a position counts, in
-// row-major order, so the bits are the same on every CPU and thread count.
-func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
-	if !op.valid() {
-		return errs.New(ErrIndex, "%s is not Add, Mul, Min, Max or Mean", op.String())
-	}
-	return run(&engine.Call{Verb: ops[op].verb, Op: ops[op].kernel, Elem: element[T]{}, Array: &a.v, Other: &v.v}, idx)
 }

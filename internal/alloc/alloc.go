@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/pbnjay/memory"
-
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -23,13 +21,7 @@ const (
 
 var chosen atomic.Int64 // the limit set by SetLimit, or 0
 
-var systemLimit = sync.OnceValue(func() int {
-	total := memory.TotalMemory()
-	if total == 0 { // unknown, as under WebAssembly, whose addresses have 32 bits
-		total = math.MaxUint32
-	}
-	return int(min(total, processLimit(), math.MaxInt))
-})
+var systemLimit = sync.OnceValue(func() int { return int(min(processLimit(), math.MaxInt)) })
 
 // SetLimit lowers the most bytes that Check allows, and returns the previous
 // setting. Zero or less restores the default: the memory the process may use.

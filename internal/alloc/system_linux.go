@@ -14,9 +14,12 @@ func adviseHuge(b []byte) {
 	_ = syscall.Madvise(b, syscall.MADV_HUGEPAGE) // only a hint
 }
 
-// processLimit returns the least of the control groups' limits and what the resource limits leave.
+// processLimit returns the least of the machine's memory, the control groups' limits and what the resource limits leave.
 func processLimit() uint64 {
 	limit := cgroupLimit("/sys/fs/cgroup", read("/proc/self/cgroup"))
+	if info := (syscall.Sysinfo_t{}); syscall.Sysinfo(&info) == nil {
+		limit = min(limit, uint64(info.Totalram)*uint64(info.Unit)) //nolint:unconvert // it has 32 bits on 32-bit systems
+	}
 	used := strings.Fields(read("/proc/self/statm"))
 	for resource, field := range map[int]int{syscall.RLIMIT_AS: 0, syscall.RLIMIT_DATA: 5} {
 		var r syscall.Rlimit

@@ -1,9 +1,15 @@
-//go:build !linux
+//go:build !linux && !darwin && !freebsd && !windows
 
 package alloc
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
-func adviseHuge([]byte) {}
-
-func processLimit() uint64 { return math.MaxUint64 }
+func processLimit() uint64 {
+	if runtime.GOARCH == "wasm" { // its addresses have 32 bits
+		return math.MaxUint32
+	}
+	return math.MaxUint64
+}

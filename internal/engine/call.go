@@ -25,7 +25,6 @@ const (
 	Clone               // Other receives a new array
 	Borrow              // the same, in scratch memory if the elements hold no pointers
 	Set                 // Other is the value, applied by Op
-	Mean                // Other is the value
 	Fill                // Other is one element, on the stack
 	FillOne             // the same, for a selection of exactly one element
 )
@@ -37,12 +36,17 @@ type Call struct {
 	Ranges       []index.Range // for Resolve: receives what a view keeps of each axis
 	Loan         alloc.Loan    // after Borrow, the caller returns it
 	Room         int
-	Verb         Verb
-	Op           nest.Op
-	Copied       bool // set if the selection is not a view
+	// Combine, if set, applies the value of a Set in place of Op. A program that never names Mean does not link it.
+	Combine Combiner
+	Verb    Verb
+	Op      nest.Op
+	Copied  bool // set if the selection is not a view
 
 	sel index.Selection
 }
+
+// Combiner applies a value to a call's selection.
+type Combiner func(c *Call, value operand) error
 
 // Do carries out the call with the given index.
 func (c *Call) Do(items []index.Item) error {

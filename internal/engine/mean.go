@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 
@@ -18,7 +19,8 @@ import (
 // tableFactor is how many times larger than the index a table of counts may be. Past it, sorting is cheaper.
 const tableFactor = 32
 
-func (c *Call) mean(value operand) error {
+// Mean is the Combine of a mean.
+func Mean(c *Call, value operand) error {
 	s := &c.sel
 	// repeats is the times that each choice is made by axes that move nothing.
 	repeats, choices := int64(1), 1
@@ -53,7 +55,7 @@ func saturatingMul(a, b int) int {
 	if n, ok := view.Mul(a, b); ok {
 		return n
 	}
-	return int(^uint(0) >> 1)
+	return math.MaxInt
 }
 
 // meanOfDistinct handles slices and masks, which choose every element equally often.
@@ -179,12 +181,12 @@ func (c *Call) meanBySorting(value operand, choices int, repeats int64) error {
 }
 
 // counts is the Element of a table of counts.
-type counts struct{ octets }
+type counts struct{ opaque }
 
 func (counts) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Int64(k, a, b, x) }
 
 // addresses is an Element whose kernel, for a pick, stores the address of each element as an int64.
-type addresses struct{ octets }
+type addresses struct{ opaque }
 
 func (addresses) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
 	eachPosition(k.Loops, a, b, x, func(a, b, x unsafe.Pointer) {

@@ -1,10 +1,6 @@
 package engine
 
 import (
-	"unsafe"
-
-	"github.com/ndkernel/ndkernel"
-	"github.com/ndkernel/ndkernel/internal/alloc"
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/index"
@@ -33,7 +29,7 @@ func (c *Call) write(size int) error {
 	span := c.span()
 	for i := range c.sel.Terms {
 		if t := &c.sel.Terms[i]; t.Span().Overlaps(span) {
-			own, err := detach(octets{}, dtype.Uint8, 1, operand{t.Data, t.Dims}, t.Type.Width())
+			own, err := c.detachIndex(t)
 			if err != nil {
 				return err
 			}
@@ -48,12 +44,12 @@ func (c *Call) write(size int) error {
 		return c.apply(nest.Write, value, stacked{b: width, all: c.Array.Type == dtype.Other})
 	}
 	if c.Other.Span().Overlaps(span) {
-		if value, err = detach(c.Elem, c.Array.Type, width, value, 1); err != nil {
+		if value, err = detach(c.Elem, c.Array.Type, width, value); err != nil {
 			return err
 		}
 	}
-	if c.Verb == Mean {
-		return c.mean(value)
+	if c.Combine != nil {
+		return c.Combine(c, value)
 	}
 	return c.apply(c.Op, value, stacked{})
 }
@@ -66,41 +62,4 @@ func broadcasts(value, dims []view.Dim) bool {
 		}
 	}
 	return true
-}
-
-// detach returns a copy of o, each of whose entries is parts elements of the
-// given type and width. Axes that repeat one entry still do.
-func detach(e Element, t dtype.Type, width int, o operand, parts int) (own operand, err error) {
-	from := make([]view.Dim, 0, len(o.dims)+1)
-	for _, d := range o.dims {
-		if d.Stride == 0 {
-			d.N = 1
-		}
-		from = append(from, d)
-	}
-	from = append(from, view.Dim{N: parts, Stride: width})
-	to := append([]view.Dim(nil), from...)
-	if own.data, err = e.Allocate(view.Pack(to, width) / width); err != nil {
-		return own, err
-	}
-	slice(e, &nest.Nest{Op: nest.Write, Type: t, Width: width}, operand{own.data, to}, operand{o.data, from}, stacked{})
-	for i, d := range o.dims {
-		if d.Stride == 0 {
-			to[i] = d
-		}
-	}
-	own.dims = to[:len(o.dims)]
-	return own, nil
-}
-
-// octets is the Element that copies an index of any type.
-type octets struct{}
-
-func (octets) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Uint8(k, a, b, x) }
-
-func (octets) Allocate(n int) (unsafe.Pointer, error) {
-	if err := alloc.Check(n, 1); err != nil {
-		return nil, err
-	}
-	return alloc.Unzeroed(n), nil
 }
