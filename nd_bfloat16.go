@@ -1095,6 +1095,16 @@ func pairWriteBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(b)
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1105,12 +1115,12 @@ func pairWriteBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(b)
@@ -1856,13 +1866,25 @@ func sliceAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -1873,18 +1895,35 @@ func gatherAdd1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -1920,6 +1959,16 @@ func pairAddBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32()))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(b)).Float32()))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1930,12 +1979,12 @@ func pairAddBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32()))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16))))) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32() + (*(*half.BFloat16)(b)).Float32()))
@@ -2005,17 +2054,34 @@ func maskAdd1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32()))
+					o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() + (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2048,13 +2114,25 @@ func sliceMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2065,18 +2143,35 @@ func gatherMul1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32()))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2137,17 +2232,34 @@ func maskMul1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32()))
+					o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2180,13 +2292,25 @@ func sliceMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32())))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2197,18 +2321,35 @@ func gatherMin1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32())))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2269,17 +2410,34 @@ func maskMin1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32())))
+					o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2312,13 +2470,25 @@ func sliceMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32())))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2329,18 +2499,35 @@ func gatherMax1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32())))
+				o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2401,17 +2588,34 @@ func maskMax1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, o)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, o))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, o))).Float32())))
+					o = o + int(unsafe.Sizeof(*new(half.BFloat16)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*half.BFloat16)(unsafe.Add(pa, oa)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}

@@ -1080,6 +1080,16 @@ func pairWriteBool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(b)
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(bool))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1090,12 +1100,12 @@ func pairWriteBool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(bool)))))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*bool)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(b)

@@ -1094,6 +1094,16 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			}
 			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(b)
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1104,12 +1114,12 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			}
 			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(b)
@@ -1855,13 +1865,25 @@ func sliceAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))+real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))+imag((*(*complex64)(unsafe.Add(pb, o))))))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -1872,18 +1894,35 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))+real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))+imag((*(*complex64)(unsafe.Add(pb, o))))))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -1919,6 +1958,16 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(b)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(b)))))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1929,12 +1978,12 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(b)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(b)))))
@@ -2004,17 +2053,34 @@ func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))+real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))+imag((*(*complex64)(unsafe.Add(pb, o))))))
+					o = o + int(unsafe.Sizeof(*new(complex64)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2047,14 +2113,27 @@ func sliceMul2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))))
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(re), arith.Settle32(im))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2065,19 +2144,37 @@ func gatherMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))))
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(re), arith.Settle32(im))
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-			*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2140,18 +2237,36 @@ func maskMul1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))))
+					*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(re), arith.Settle32(im))
+					o = o + int(unsafe.Sizeof(*new(complex64)))
+				}
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(re), arith.Settle32(im))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2185,15 +2300,29 @@ func sliceMin2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
-				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))), false) {
+					*(*complex64)(unsafe.Add(pa, o)) = (*(*complex64)(unsafe.Add(pb, o)))
+				}
+				o = o + int(unsafe.Sizeof(*new(complex64)))
 			}
-			oa, ob = oa+sa, ob+sb
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				}
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2204,20 +2333,39 @@ func gatherMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
-		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
-				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			oa, ob = oa+sa, ob+sb
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))), false) {
+					*(*complex64)(unsafe.Add(pa, o)) = (*(*complex64)(unsafe.Add(pb, o)))
+				}
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				}
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2282,19 +2430,38 @@ func maskMin1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
-					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))), false) {
+						*(*complex64)(unsafe.Add(pa, o)) = (*(*complex64)(unsafe.Add(pb, o)))
+					}
+					o = o + int(unsafe.Sizeof(*new(complex64)))
 				}
-				oa, ob = oa+sa, ob+sb
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+						*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+					}
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2329,15 +2496,29 @@ func sliceMax2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
-				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))), true) {
+					*(*complex64)(unsafe.Add(pa, o)) = (*(*complex64)(unsafe.Add(pb, o)))
+				}
+				o = o + int(unsafe.Sizeof(*new(complex64)))
 			}
-			oa, ob = oa+sa, ob+sb
+		}
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				}
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2348,20 +2529,39 @@ func gatherMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
-		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
-				*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
 			}
-			oa, ob = oa+sa, ob+sb
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))), true) {
+					*(*complex64)(unsafe.Add(pa, o)) = (*(*complex64)(unsafe.Add(pb, o)))
+				}
+				o = o + int(unsafe.Sizeof(*new(complex64)))
+			}
+		}
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				}
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2426,19 +2626,38 @@ func maskMax1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left > 0; left-- {
-				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
-					*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+	if sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left > 0; left-- {
+					if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, o))), imag(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o)))), imag((*(*complex64)(unsafe.Add(pb, o)))), true) {
+						*(*complex64)(unsafe.Add(pa, o)) = (*(*complex64)(unsafe.Add(pb, o)))
+					}
+					o = o + int(unsafe.Sizeof(*new(complex64)))
 				}
-				oa, ob = oa+sa, ob+sb
+			}
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa))), imag(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+						*(*complex64)(unsafe.Add(pa, oa)) = (*(*complex64)(unsafe.Add(pb, ob)))
+					}
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}

@@ -1094,6 +1094,16 @@ func pairWriteInt32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			}
 			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int32)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(b)
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1104,12 +1114,12 @@ func pairWriteInt32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			}
 			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int32)))))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(b)
@@ -1855,23 +1865,35 @@ func sliceAdd2Int32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -1882,28 +1904,45 @@ func gatherAdd1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -1939,6 +1978,16 @@ func pairAddInt32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) + (*(*int32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int32))))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) + (*(*int32)(b))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1949,12 +1998,12 @@ func pairAddInt32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) + (*(*int32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(int32))))))
 		}
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
+	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
-			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
 			*(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) = *(*int32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(int32))))) + (*(*int32)(b))
@@ -2057,27 +2106,44 @@ func maskAdd1Int32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left >= 4; left -= 4 {
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) + (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
 			}
-			for ; left > 0; left-- {
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) + (*(*int32)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2110,23 +2176,35 @@ func sliceMul2Int32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2137,28 +2215,45 @@ func gatherMul1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
-		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2255,27 +2350,44 @@ func maskMul1Int32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left >= 4; left -= 4 {
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, o)) = *(*int32)(unsafe.Add(pa, o)) * (*(*int32)(unsafe.Add(pb, o)))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
 			}
-			for ; left > 0; left-- {
-				*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
-				oa, ob = oa+sa, ob+sb
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, oa)) = *(*int32)(unsafe.Add(pa, oa)) * (*(*int32)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2308,23 +2420,35 @@ func sliceMin2Int32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2335,28 +2459,45 @@ func gatherMin1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2453,27 +2594,44 @@ func maskMin1Int32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left >= 4; left -= 4 {
+					*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, o)) = min(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
 			}
-			for ; left > 0; left-- {
-				*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, oa)) = min(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}
@@ -2506,23 +2664,35 @@ func sliceMax2Int32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	n, sa, sb := l[1].N, l[1].A, l[1].B
-	for i := range l[0].N {
-		pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 }
@@ -2533,28 +2703,45 @@ func gatherMax1Int32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	var j uint64
 	m := l[0]
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
-	ia, ib, ix := 0, 0, 0
-	for range m.N {
-		if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
-			goto fail
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			o := 0
+			left := n
+			for ; left >= 4; left -= 4 {
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+				o = o + int(unsafe.Sizeof(*new(int32)))
+			}
 		}
-		pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
-		ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
-		oa, ob := 0, 0
-		left := n
-		for ; left >= 4; left -= 4 {
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
-		}
-		for ; left > 0; left-- {
-			*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-			oa, ob = oa+sa, ob+sb
+	} else {
+		ia, ib, ix := 0, 0, 0
+		for range m.N {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(x, ix))), size); j >= size {
+				goto fail
+			}
+			pa, pb := unsafe.Add(a, ia+int(j)*step), unsafe.Add(b, ib)
+			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
+			oa, ob := 0, 0
+			left := n
+			for ; left > 0; left-- {
+				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
+				oa, ob = oa+sa, ob+sb
+			}
 		}
 	}
 	return
@@ -2651,27 +2838,44 @@ func maskMax1Int32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		return
 	}
-	for i := 0; i < m.N; i += nest.Word {
-		word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
-		base := unsafe.Add(a, i*m.A)
-		for ; word != 0; word &= word - 1 {
-			pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
-			next += step
-			oa, ob := 0, 0
-			left := n
-			for ; left >= 4; left -= 4 {
-				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
-				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
+	if sa == int(unsafe.Sizeof(*new(int32))) && sb == int(unsafe.Sizeof(*new(int32))) {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				o := 0
+				left := n
+				for ; left >= 4; left -= 4 {
+					*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+					*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, o)) = max(*(*int32)(unsafe.Add(pa, o)), (*(*int32)(unsafe.Add(pb, o))))
+					o = o + int(unsafe.Sizeof(*new(int32)))
+				}
 			}
-			for ; left > 0; left-- {
-				*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
-				oa, ob = oa+sa, ob+sb
+		}
+	} else {
+		for i := 0; i < m.N; i += nest.Word {
+			word, next := k.Take(unsafe.Add(x, i*m.X), m.X, min(m.N-i, nest.Word))
+			base := unsafe.Add(a, i*m.A)
+			for ; word != 0; word &= word - 1 {
+				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
+				next += step
+				oa, ob := 0, 0
+				left := n
+				for ; left > 0; left-- {
+					*(*int32)(unsafe.Add(pa, oa)) = max(*(*int32)(unsafe.Add(pa, oa)), (*(*int32)(unsafe.Add(pb, ob))))
+					oa, ob = oa+sa, ob+sb
+				}
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 		}
 	case nest.Mask:
 		axis = min(axis, 4) // under more outer axes, a short mask becomes a list of positions
-		if r.oneIn(2) { // a mask of rows
+		if r.oneIn(2) {     // a mask of rows
 			c.shape = slices.Insert(slices.Clone(shape), loops-1, r.between(2, 3))
 		}
 		mask := r.mask(c.shape[axis:loops]...)

@@ -43,7 +43,7 @@ func leafUses() (uses []leafUse) {
 				leafUse{tier, nest.Rows, nest.Gather, op, false, false, t},
 				leafUse{tier, nest.Rows, nest.Gather, op, true, false, t},
 				leafUse{tier, nest.Rows, nest.Mask, op, false, false, t})
-			if op == nest.Write && leaf.Shares(1) {
+			if op == nest.Write {
 				uses = append(uses, leafUse{tier, nest.Rows, nest.Pick, op, false, true, t}, leafUse{tier, nest.Rows, nest.Pick, op, true, true, t})
 			}
 			if leaf.HasLanes(&nest.Nest{Op: op, Step: t.Width()}, t.Width()) {
@@ -88,7 +88,9 @@ func TestEveryLeafIsCompared(t *testing.T) {
 		}
 		for _, v := range moves {
 			for _, of := range indexTypes[:2] { // more entries than one batch of a shared write
-				try(over(list(90), r.positions(90, 2100)), e, v, of)
+				for range 5 { // threads run on a lower tier only now and then
+					try(over(list(90), r.positions(90, 1100)), e, v, of)
+				}
 			}
 			try(over(list(1000), half(1000)), e, v, nil)
 			try(over(list(1100), by(all, -1)), e, v, nil)
@@ -178,6 +180,7 @@ func TestEveryPositionIsChecked(t *testing.T) {
 			over(list(n, size), selecting(ref.Pick, 1, i)),
 			over(list(2, size), r.positions(2, n), i),
 			over(list(size, 2), i, r.positions(2, n)),
+			r.amongCoordinates(i, size),
 		} {
 			c = r.regular(c, e, v, anyEdge)
 			if c.indexType = of; !r.skips() {
@@ -198,6 +201,19 @@ func TestEveryPositionIsChecked(t *testing.T) {
 			try(widths[2], of, set, 75, place)
 		}
 	}
+}
+
+// amongCoordinates makes the positions i, for an axis of the given size, one of two
+// to four coordinates. The other axes are longer, so their entries would not fit that one.
+func (r dice) amongCoordinates(i ref.Item, size int) trial {
+	shape := slices.Repeat(list(size+2), r.between(2, 4))
+	axis := r.IntN(len(shape))
+	shape[axis] = size
+	all := slices.Repeat([]int64{int64(size + 1)}, len(i.Values)*len(shape))
+	for k, position := range i.Values {
+		all[k*len(shape)+axis] = position
+	}
+	return over(shape, selecting(ref.Coords, 0, shaped(ints(all...), len(i.Values), len(shape))))
 }
 
 // TestWorkLargerThanTheCache reaches what starts only at megabytes: prefetching,

@@ -100,14 +100,12 @@ func (k kernel) pair() []Code {
 	steps := func(sx, sb Code) Code {
 		return loop(0, "X").Op("==").Add(sx).Op("&&").Add(loop(0, "B")).Op("==").Add(sb)
 	}
-	entry := sizeOf(Id("I"))
-	cases := []Code{
-		Case(loop(0, "A").Op("!=").Lit(0).Op("||").Add(pair("Step")).Op("!=").Add(k.width())),
-		fast(steps(entry, k.width()), times(e, entry), at("b", times(e, k.width()))),
-		fast(steps(times(Lit(2), entry), k.width()), times(e, times(Lit(2), entry)), at("b", times(e, k.width()))), // coordinates
-	}
-	if k.op != nest.Read {
-		cases = append(cases, fast(steps(entry, Lit(0)), times(e, entry), Id("b")))
+	cases := []Code{Case(loop(0, "A").Op("!=").Lit(0).Op("||").Add(pair("Step")).Op("!=").Add(k.width()))}
+	for _, sx := range []Code{sizeOf(Id("I")), times(Lit(2), sizeOf(Id("I")))} { // two arrays, or coordinates
+		cases = append(cases, fast(steps(sx, k.width()), times(e, sx), at("b", times(e, k.width()))))
+		if k.op != nest.Read { // one value
+			cases = append(cases, fast(steps(sx, Lit(0)), times(e, sx), Id("b")))
+		}
 	}
 	return checked(
 		let([]string{"y", "j2", "size2", "e", "n"}, pair("Beside").Call(Id("x")), Uint64().Call(Lit(0)), Uint64().Call(pair("Size")), Lit(0), loop(0, "N")),

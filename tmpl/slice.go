@@ -30,8 +30,14 @@ func (k kernel) slice(rank int) []Code {
 func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 	step := k.move(at("pa", Id("oa")), at("pb", Id("ob")))
 	dense := func(stride string) *Statement { return Id(stride).Op("==").Add(k.width()) }
-	if k.op > nest.Write {
-		return each(unrolled(k.unroll(), rowCursors, step)...)
+	if k.op == nest.Divide {
+		return each(unrolled(1, rowCursors, step)...)
+	}
+	if k.op > nest.Write { // with constant strides, one offset serves both operands
+		both := k.move(at("pa", Id("o")), at("pb", Id("o")))
+		return If(dense("sa").Op("&&").Add(dense("sb"))).
+			Block(each(unrolled(k.unroll(), []cursor{{"o", k.width()}}, both)...)).
+			Else().Block(each(unrolled(1, rowCursors, step)...))
 	}
 	dst, src := k.direct(k.elements(Id("pa"), Id("n")), k.elements(Id("pb"), Id("n")))
 	cases := append(first, shortCases(each, rowCursors, step)...) //nolint:gocritic // first is not used again

@@ -43,8 +43,8 @@ type table struct {
 	// count returns how many of the size*64 bytes at x are not 0. words also stores them at a, as bits.
 	count, words routine
 
-	// These, by log2 of the width, are the masked walkers for dense a and b. The
-	// AVX2 compress reads every element of a word, and writes up to a vector too far.
+	// These, by log2 of the width, are the masked walkers for dense a and b. Under
+	// AVX2 they may touch every element of a word, and b up to a vector too far.
 	// From spread on they take rows of any bytes up to 4, 8 and 16, as bytes; extra
 	// then has a bit for the start of each row, and a fill takes a Swatch.
 	compressLanes, expandLanes, fillLanes [spread + 3]routine
@@ -55,8 +55,8 @@ type table struct {
 	// vector too far. The listed walker takes that list, on the inner loop alone.
 	sieve [2]routine
 
-	// positions takes bytes/8 dense entries at x, in whole vectors, and returns 0
-	// if all are in range for size. For entry j it puts extra + j*step in the
+	// positions takes bytes/8 dense entries at x, in whole vectors, and returns a bit
+	// for each lane that held one out of range for size. For entry j it puts extra + j*step in the
 	// int64 at a, or adds j*step to it; size and step must then fit an int32.
 	positions [modes][dtype.Uint64 + 1]routine
 }

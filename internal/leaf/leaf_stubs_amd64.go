@@ -739,11 +739,19 @@ func init() {
 	tiers[isa.AVX512].fillLanes[1] = fillLanes1AVX512
 	tiers[isa.AVX2].compressLanes[2] = compressLanes2AVX2
 	tiers[isa.AVX512].compressLanes[2] = compressLanes2AVX2
+	tiers[isa.AVX2].expandLanes[2] = expandLanes2AVX2
+	tiers[isa.AVX512].expandLanes[2] = expandLanes2AVX2
+	tiers[isa.AVX2].fillLanes[2] = fillLanes2AVX2
+	tiers[isa.AVX512].fillLanes[2] = fillLanes2AVX2
 	tiers[isa.AVX512].compressLanes[2] = compressLanes2AVX512
 	tiers[isa.AVX512].expandLanes[2] = expandLanes2AVX512
 	tiers[isa.AVX512].fillLanes[2] = fillLanes2AVX512
 	tiers[isa.AVX2].compressLanes[3] = compressLanes3AVX2
 	tiers[isa.AVX512].compressLanes[3] = compressLanes3AVX2
+	tiers[isa.AVX2].expandLanes[3] = expandLanes3AVX2
+	tiers[isa.AVX512].expandLanes[3] = expandLanes3AVX2
+	tiers[isa.AVX2].fillLanes[3] = fillLanes3AVX2
+	tiers[isa.AVX512].fillLanes[3] = fillLanes3AVX2
 	tiers[isa.AVX512].compressLanes[3] = compressLanes3AVX512
 	tiers[isa.AVX512].expandLanes[3] = expandLanes3AVX512
 	tiers[isa.AVX512].fillLanes[3] = fillLanes3AVX512
@@ -1187,10 +1195,14 @@ func compressLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra in
 func expandLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func fillLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func fillLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func fillLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func expandLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func fillLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func fillLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

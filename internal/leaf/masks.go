@@ -98,7 +98,7 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 		if whole == len(words) || count == room {
 			return
 		}
-		a, b, words = unsafe.Add(a, whole*nest.Word*m.bytes), unsafe.Add(b, count*m.bytes), words[whole:]
+		a, b, words = unsafe.Add(a, whole*nest.Word*m.bytes), unsafe.Add(b, count*m.Step), words[whole:]
 	}
 	m.walk(a, b, unsafe.Pointer(&words[0]), m.loops, m.bytes, len(words), m.Step, 0)
 }

@@ -18,13 +18,23 @@ const (
 // positionsAtOnce is a whole vector on either tier.
 const positionsAtOnce = 8
 
-// CheckPositions reports whether the first done of the n dense index entries at
-// x are in range for size, where done is as much of n as the assembly takes.
-func CheckPositions(x unsafe.Pointer, t dtype.Type, n, size int) (done int, ok bool) {
+// CheckPositions reports whether the first done of the n index entries at x,
+// stride bytes apart, are in range for size, where done is as much of n as the assembly takes.
+func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done int, ok bool) {
 	const most = 1 << 16 // entries in one call, which cannot be preempted
-	for run := active().positions[check][t]; run != nil && n-done >= positionsAtOnce; {
+	run, apart, lanes := active().positions[check][t], 1, -1
+	switch stride { // for coordinates, the routine reads the entries between too, and their lanes are ignored
+	case t.Width():
+	case 2 * t.Width():
+		n, apart, lanes = n-1, 2, 0x55
+	case 4 * t.Width():
+		n, apart, lanes = n-1, 4, 0x11
+	default:
+		return 0, true
+	}
+	for run != nil && n-done >= positionsAtOnce {
 		some := min(n-done, most) &^ (positionsAtOnce - 1)
-		if run(nil, nil, view.HidePointer(unsafe.Add(x, done*t.Width())), nil, 8*some, size, 0, 0) != 0 {
+		if run(nil, nil, view.HidePointer(unsafe.Add(x, done*stride)), nil, 8*some*apart, size, 0, 0)&lanes != 0 {
 			return 0, false
 		}
 		done += some
@@ -32,7 +42,7 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, size int) (done int, ok b
 	return done, true
 }
 
-// SumPositions is CheckPositions, and also sets the int64 at sums for each
+// SumPositions is CheckPositions for dense entries, and also sets the int64 at sums for each
 // entry j to base + j*scale, or if keep is set, adds j*scale to it.
 func SumPositions(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int, keep bool) (done int, ok bool) {
 	run := active().positions[replace][t]

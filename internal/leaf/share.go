@@ -3,6 +3,7 @@ package leaf
 import (
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -13,8 +14,14 @@ const (
 	placeBits  = 16
 )
 
-// Shares reports whether the Rows leaf can keep to a nest.Share of an axis of the given size.
-func Shares(size int) bool { return active().sieve[0] != nil && uint64(size) < 1<<(63-placeBits) }
+// Shares returns the shortest row, in bytes, for which the Rows leaf gains from
+// keeping to a nest.Share of an axis of the given size, and whether it can at all.
+func Shares(size int) (shortest int, ok bool) {
+	if shortest = 32; active().sieve[0] == nil { // the index is sieved one entry at a time
+		shortest = 128
+	}
+	return shortest, isa.Active() != isa.Go && uint64(size) < 1<<(63-placeBits)
+}
 
 // runShare writes, in order, only the rows whose positions are in k's Share. The index is dense.
 func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
@@ -28,16 +35,18 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += sieveBatch {
 			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)
-			done, count := n&^(positionsAtOnce-1), 0
-			if done > 0 {
+			done, count := 0, 0
+			if sieve != nil && n >= positionsAtOnce {
+				done = n &^ (positionsAtOnce - 1)
 				count = sieve(unsafe.Pointer(list), nil, entries, nil, 8*done, k.Size, k.Share.First, k.Share.N)
 			}
 			for place := done; place < n && count >= 0; place++ {
-				if j, ok := k.Position(unsafe.Add(entries, place*m.X)); !ok {
-					count = -1
-				} else if k.Share.Has(j) {
-					list[count] = int64(j)<<placeBits | int64(place)
+				j, ok := k.Position(unsafe.Add(entries, place*m.X))
+				if list[count] = int64(j)<<placeBits | int64(place); k.Share.Has(j) {
 					count++
+				}
+				if !ok {
+					count = -1
 				}
 			}
 			if count < 0 {

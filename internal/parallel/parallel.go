@@ -41,8 +41,9 @@ var (
 	reserved atomic.Bool
 	threads  int // for the job that holds the reservation
 
-	epoch              = time.Now()
-	burstEnd, burstSum atomic.Int64 // when the last short job was due to end, and the work in its burst
+	epoch                = time.Now()
+	crowdedAt, restUntil atomic.Int64 // when a worker last gave up its core, and when short jobs may start one again
+	burstEnd, burstSum   atomic.Int64 // when the last short job was due to end, and the work in its burst
 )
 
 // SetMaxThreads caps the threads of one job, and returns the previous cap. Zero or less removes it.
@@ -101,10 +102,22 @@ func inBurst(cost int) bool {
 	}
 	const slack = 4 // costs are estimates, and cache misses can multiply them
 	now := int64(time.Since(epoch))
+	if now < restUntil.Load() {
+		return false
+	}
 	if now-burstEnd.Swap(now+slack*int64(cost)) > startCost {
 		burstSum.Store(0)
 	}
 	return burstSum.Add(int64(cost)) >= startCost
+}
+
+// noteCrowding records that a worker had to wait for its core. If that keeps
+// happening, as under frequent garbage collection, short jobs do better alone.
+func noteCrowding() {
+	const often, rest = time.Millisecond, 5 * time.Millisecond
+	if now := int64(time.Since(epoch)); now-crowdedAt.Swap(now) < int64(often) {
+		restUntil.Store(now + int64(rest))
+	}
 }
 
 // Range returns the bounds of one of parts nearly equal pieces of n items.

@@ -119,6 +119,7 @@ func work() {
 		spinning.Add(-1)
 		offered := time.Now()
 		if runtime.Gosched(); time.Since(offered) > wanted {
+			noteCrowding()
 			return
 		}
 	}

@@ -57,14 +57,14 @@ func (p *Plan) pieces(d int) int {
 // Shares reports whether a write that has no loop to split gains from giving
 // each thread a share of the indexed axis, and if so makes it ready for that.
 func (p *Plan) Shares() bool {
-	const longRow = 32 // for less, sieving the index costs what the second thread saves
 	if p.Op == nest.Read || p.Family != nest.Gather && p.Family != nest.Pick {
 		return false
 	}
 	if p.Row.X != 0 { // the engine chooses each row itself
 		return true
 	}
-	if p.Type == dtype.Other || p.Pair.Data != nil || !leaf.Shares(p.Size) {
+	longRow, ok := leaf.Shares(p.Size)
+	if p.Type == dtype.Other || p.Pair.Data != nil || !ok {
 		return false
 	}
 	m, entry := p.last(0), 8

@@ -12,13 +12,11 @@ import (
 
 // inRange reports whether every entry of r is in range.
 func inRange(r Run) bool {
-	if r.Stride == r.Type.Width() {
-		done, ok := leaf.CheckPositions(r.Data, r.Type, r.N, r.Size)
-		if !ok || done == r.N {
-			return ok
-		}
-		r.Data, r.N = unsafe.Add(r.Data, done*r.Stride), r.N-done
+	done, ok := leaf.CheckPositions(r.Data, r.Type, r.N, r.Stride, r.Size)
+	if !ok || done == r.N {
+		return ok
 	}
+	r.Data, r.N = unsafe.Add(r.Data, done*r.Stride), r.N-done
 	return readers[r.Type].check(r)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -11,7 +12,8 @@ import (
 )
 
 func (g *gen) masks() {
-	table := g.setBitsTable()
+	table := g.byteTable("setBits", func(entry *[8]byte, bit, rank int) { entry[rank] = byte(bit) })
+	ranks := g.byteTable("ranks", func(entry *[8]byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
 	for _, t := range tiers {
 		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
 		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
@@ -19,6 +21,10 @@ func (g *gen) masks() {
 	for slot, width := range widths {
 		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
 		g.eachVector("compress", avx2, shape, func(a Mem, b, bits GPVirtual) { g.compressByTable(width, table, a, b, bits) })
+		if width >= 4 { // AVX2 has no masked store for narrower lanes
+			g.eachVector("expand", avx2, shape, func(a Mem, b, bits GPVirtual) { g.expandByTable(width, ranks, a, b, bits, false) })
+			g.eachVector("fill", avx2, shape, func(a Mem, b, bits GPVirtual) { g.expandByTable(width, ranks, a, b, bits, true) })
+		}
 		shape.rows = 64 / width
 		g.maskedLanes(shape)
 	}
@@ -91,14 +97,14 @@ func (g *gen) words(t tier, store bool) Op {
 }
 
 // eachVector emits a routine that runs body on each vector of a, with a bit for each
-// lane from the size words at x. It passes over words that are 0. A fill has its value in Z0.
+// lane from the size words at x. It passes over words that are 0. A fill has its value in register 0.
 func (g *gen) eachVector(name string, t tier, shape lanes, body func(a Mem, b, bits GPVirtual)) {
 	g.routine(fmt.Sprint(name, "Lanes", shape.slot), t, func() Op {
 		a, b, x, stride, ones := g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("bytes"), g.Copy(asm.Imm(-1))
 		g.BZHIQ(stride, ones, ones)
 		g.IMUL3Q(asm.Imm(shape.rows), stride, stride)
 		if name == "fill" {
-			g.Op(map[bool]string{true: "VMOVDQU64", false: "VPBROADCAST" + lane[shape.width]}[shape.spread], Mem{Base: b}, Z0)
+			g.Op(map[bool]string{true: "VMOVDQU64", false: "VPBROADCAST" + lane[shape.width]}[shape.spread], Mem{Base: b}, vector(0, int(t)))
 		}
 		g.Repeat(g.Slot("size"), func() {
 			word, p := g.Copy(Mem{Base: x}), g.Copy(a)
@@ -137,31 +143,50 @@ func (g *gen) selectLanes(bits GPVirtual) Register {
 	return taken
 }
 
-// setBitsTable emits, for each value of a byte, the positions of its set bits as 8 bytes.
-func (g *gen) setBitsTable() Mem {
-	table := g.StaticGlobal("setBits")
+// byteTable emits 8 bytes for each value of a byte, which set makes from each set bit and the number below it.
+func (g *gen) byteTable(name string, set func(entry *[8]byte, bit, rank int)) Mem {
+	table := g.StaticGlobal(name)
 	g.DataAttributes(attr.RODATA | attr.NOPTR)
 	for value := range 256 {
-		var positions uint64
-		for bit := 7; bit >= 0; bit-- {
+		var entry [8]byte
+		for bit, rank := 0, 0; bit < 8; bit++ {
 			if value>>bit&1 != 0 {
-				positions = positions<<8 | uint64(bit)
+				set(&entry, bit, rank)
+				rank++
 			}
 		}
-		g.AddDatum(8*value, U64(positions))
+		g.AddDatum(8*value, U64(binary.LittleEndian.Uint64(entry[:])))
 	}
 	return table
 }
 
-// compressByTable moves the chosen of up to 8 elements to the front of a vector, and stores all of that.
-func (g *gen) compressByTable(width int, table, a Mem, b, bits GPVirtual) {
-	taken := g.GP64()
+// lookUp returns the entry of a byteTable for up to 8 elements, and how many of them are chosen.
+func (g *gen) lookUp(table Mem, width int, bits GPVirtual) (entry Mem, taken Register) {
+	taken = g.GP64()
 	g.POPCNTQ(bits, taken)
 	if width == 8 { // as pairs of 4-byte lanes
 		g.PDEPQ(g.Copy(asm.Imm(0x55)), bits, bits)
 		g.LEAQ(Mem{Base: bits, Index: bits, Scale: 2}, bits)
 	}
-	order, size := Mem{Base: g.Address(table), Index: bits, Scale: 8}, min(8*width, 32)
+	return Mem{Base: g.Address(table), Index: bits, Scale: 8}, taken
+}
+
+// expandByTable stores the next elements of b, or a fill, in the chosen lanes of a.
+// An entry's sign says whether to store a lane, and its low bits where that comes from.
+func (g *gen) expandByTable(width int, table, a Mem, b, bits GPVirtual, fill bool) {
+	entry, taken := g.lookUp(table, width, bits)
+	g.VPMOVSXBD(entry, Y1)
+	if !fill {
+		g.VPERMD(Mem{Base: b}, Y1, Y0)
+		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
+	}
+	g.VPMASKMOVD(Y0, Y1, a)
+}
+
+// compressByTable moves the chosen of up to 8 elements to the front of a vector, and stores all of that.
+func (g *gen) compressByTable(width int, table, a Mem, b, bits GPVirtual) {
+	order, taken := g.lookUp(table, width, bits)
+	size := min(8*width, 32)
 	g.load(size, a, 0)
 	if width >= 4 {
 		g.VPMOVZXBD(order, Y1)
