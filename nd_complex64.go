@@ -670,10 +670,10 @@ func gatherWrite6Complex64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b,
 func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(complex64))):
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
+	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
@@ -683,6 +683,16 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -691,7 +701,7 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
+			*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -701,7 +711,7 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*complex64)(unsafe.Add(b, e*l[0].B)) = *(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+		*(*complex64)(unsafe.Add(b, e*l[0].B)) = *(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
 	}
 	return
 fail:
@@ -717,7 +727,7 @@ func pickRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadComplex64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -725,106 +735,86 @@ func pickRead1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
+			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -910,7 +900,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			}
 			*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -919,81 +909,83 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pb, e*sb)) = *(*complex64)(unsafe.Add(pa, int(j)*step))
+				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1001,28 +993,6 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1081,9 +1051,9 @@ func pickRead6Complex64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x 
 func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(complex64))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1092,7 +1062,7 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1102,7 +1072,7 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(b)
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
@@ -1112,7 +1082,7 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1122,7 +1092,7 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(b)
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*complex64)(b)
 		}
 	}
 	for ; e < n; e++ {
@@ -1132,7 +1102,7 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*complex64)(unsafe.Add(b, e*l[0].B))
+		*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*complex64)(unsafe.Add(b, e*l[0].B))
 	}
 	return
 fail:
@@ -1148,7 +1118,7 @@ func pickWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteComplex64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -1156,106 +1126,86 @@ func pickWrite1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-			e++
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-			e++
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-			e++
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-			e++
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -1341,7 +1291,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			}
 			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1350,81 +1300,83 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*complex64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(complex64))))) = *(*complex64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(complex64)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-				e++
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-				e++
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-				e++
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
-				e++
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, int(j)*step)) = *(*complex64)(unsafe.Add(pb, e*sb))
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1432,28 +1384,6 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1871,7 +1801,7 @@ func sliceAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))+real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))+imag((*(*complex64)(unsafe.Add(pb, o))))))
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, o))), imag((*(*complex64)(unsafe.Add(pb, o))))))
 				o = o + int(unsafe.Sizeof(*new(complex64)))
 			}
 		}
@@ -1881,7 +1811,7 @@ func sliceAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1905,7 +1835,7 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))+real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))+imag((*(*complex64)(unsafe.Add(pb, o))))))
+				*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, o))), imag((*(*complex64)(unsafe.Add(pb, o))))))
 				o = o + int(unsafe.Sizeof(*new(complex64)))
 			}
 		}
@@ -1920,7 +1850,7 @@ func gatherAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1945,9 +1875,9 @@ func gatherAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(complex64))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1956,7 +1886,7 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1966,7 +1896,7 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(b)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(b)))))
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(b)))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(b)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e++ {
@@ -1976,7 +1906,7 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(complex64)))))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1986,7 +1916,7 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+real((*(*complex64)(b)))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))))+imag((*(*complex64)(b)))))
+			*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), real((*(*complex64)(b)))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, int(j)*step+int(j2)*step2))), imag((*(*complex64)(b)))))
 		}
 	}
 	for ; e < n; e++ {
@@ -1996,7 +1926,7 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)))+real((*(*complex64)(unsafe.Add(b, e*l[0].B))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)))+imag((*(*complex64)(unsafe.Add(b, e*l[0].B))))))
+		*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))), real((*(*complex64)(unsafe.Add(b, e*l[0].B))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))), imag((*(*complex64)(unsafe.Add(b, e*l[0].B))))))
 	}
 	return
 fail:
@@ -2027,7 +1957,7 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
 				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
@@ -2048,7 +1978,7 @@ func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))+real((*(*complex64)(pb)))), arith.Settle32(imag(*(*complex64)(pa))+imag((*(*complex64)(pb)))))
+				*(*complex64)(pa) = complex(arith.Sum(real(*(*complex64)(pa)), real((*(*complex64)(pb)))), arith.Sum(imag(*(*complex64)(pa)), imag((*(*complex64)(pb)))))
 			}
 		}
 		return
@@ -2063,7 +1993,7 @@ func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, o)))+real((*(*complex64)(unsafe.Add(pb, o))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, o)))+imag((*(*complex64)(unsafe.Add(pb, o))))))
+					*(*complex64)(unsafe.Add(pa, o)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, o))), real((*(*complex64)(unsafe.Add(pb, o))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, o))), imag((*(*complex64)(unsafe.Add(pb, o))))))
 					o = o + int(unsafe.Sizeof(*new(complex64)))
 				}
 			}
@@ -2078,7 +2008,7 @@ func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa)))+real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa)))+imag((*(*complex64)(unsafe.Add(pb, ob))))))
+					*(*complex64)(unsafe.Add(pa, oa)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2096,7 +2026,7 @@ func maskAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*complex64)(pa) = complex(arith.Settle32(real(*(*complex64)(pa))+real((*(*complex64)(pb)))), arith.Settle32(imag(*(*complex64)(pa))+imag((*(*complex64)(pb)))))
+				*(*complex64)(pa) = complex(arith.Sum(real(*(*complex64)(pa)), real((*(*complex64)(pb)))), arith.Sum(imag(*(*complex64)(pa)), imag((*(*complex64)(pb)))))
 			}
 		}
 		return

@@ -671,10 +671,10 @@ func gatherWrite6Float16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 func pairReadFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(half.Float16))):
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
+	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))) && step2 == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
@@ -684,6 +684,16 @@ func pairReadFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 			*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -692,7 +702,7 @@ func pairReadFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16)))))
+			*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -702,7 +712,7 @@ func pairReadFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*half.Float16)(unsafe.Add(b, e*l[0].B)) = *(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+		*(*half.Float16)(unsafe.Add(b, e*l[0].B)) = *(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
 	}
 	return
 fail:
@@ -718,7 +728,7 @@ func pickRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -726,106 +736,86 @@ func pickRead1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -911,7 +901,7 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			}
 			*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -920,81 +910,83 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pb, e*sb)) = *(*half.Float16)(unsafe.Add(pa, int(j)*step))
+				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1002,28 +994,6 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1082,9 +1052,9 @@ func pickRead6Float16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 func pairWriteFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(half.Float16))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1093,7 +1063,7 @@ func pairWriteFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1103,7 +1073,7 @@ func pairWriteFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(b)
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float16)(b)
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e++ {
@@ -1113,7 +1083,7 @@ func pairWriteFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1123,7 +1093,7 @@ func pairWriteFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(b)
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*half.Float16)(b)
 		}
 	}
 	for ; e < n; e++ {
@@ -1133,7 +1103,7 @@ func pairWriteFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*half.Float16)(unsafe.Add(b, e*l[0].B))
+		*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*half.Float16)(unsafe.Add(b, e*l[0].B))
 	}
 	return
 fail:
@@ -1149,7 +1119,7 @@ func pickWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -1157,106 +1127,86 @@ func pickWrite1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-			e++
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-			e++
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-			e++
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-			e++
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -1342,7 +1292,7 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			}
 			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1351,81 +1301,83 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*half.Float16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.Float16))))) = *(*half.Float16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.Float16)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-				e++
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-				e++
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-				e++
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
-				e++
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, e*sb))
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1433,28 +1385,6 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1872,7 +1802,7 @@ func sliceAdd2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float16)(unsafe.Add(pa, o)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, o))).Float32() + (*(*half.Float16)(unsafe.Add(pb, o))).Float32()))
+				*(*half.Float16)(unsafe.Add(pa, o)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, o))).Float32(), (*(*half.Float16)(unsafe.Add(pb, o))).Float32()))
 				o = o + int(unsafe.Sizeof(*new(half.Float16)))
 			}
 		}
@@ -1882,7 +1812,7 @@ func sliceAdd2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() + (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+				*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1906,7 +1836,7 @@ func gatherAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			o := 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float16)(unsafe.Add(pa, o)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, o))).Float32() + (*(*half.Float16)(unsafe.Add(pb, o))).Float32()))
+				*(*half.Float16)(unsafe.Add(pa, o)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, o))).Float32(), (*(*half.Float16)(unsafe.Add(pb, o))).Float32()))
 				o = o + int(unsafe.Sizeof(*new(half.Float16)))
 			}
 		}
@@ -1921,7 +1851,7 @@ func gatherAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() + (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+				*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1946,9 +1876,9 @@ func gatherAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(half.Float16))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1957,7 +1887,7 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32() + (*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1967,7 +1897,7 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32() + (*(*half.Float16)(b)).Float32()))
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(b)).Float32()))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e++ {
@@ -1977,7 +1907,7 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32() + (*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1987,7 +1917,7 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16))))) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32() + (*(*half.Float16)(b)).Float32()))
+			*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(b)).Float32()))
 		}
 	}
 	for ; e < n; e++ {
@@ -1997,7 +1927,7 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))).Float32() + (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32()))
+		*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))).Float32(), (*(*half.Float16)(unsafe.Add(b, e*l[0].B))).Float32()))
 	}
 	return
 fail:
@@ -2028,7 +1958,7 @@ func pickAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
 				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() + (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
@@ -2049,7 +1979,7 @@ func maskAdd1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*half.Float16)(pa) = half.NewFloat16(arith.Settle32((*(*half.Float16)(pa)).Float32() + (*(*half.Float16)(pb)).Float32()))
+				*(*half.Float16)(pa) = half.NewFloat16(arith.Sum((*(*half.Float16)(pa)).Float32(), (*(*half.Float16)(pb)).Float32()))
 			}
 		}
 		return
@@ -2064,7 +1994,7 @@ func maskAdd1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float16)(unsafe.Add(pa, o)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, o))).Float32() + (*(*half.Float16)(unsafe.Add(pb, o))).Float32()))
+					*(*half.Float16)(unsafe.Add(pa, o)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, o))).Float32(), (*(*half.Float16)(unsafe.Add(pb, o))).Float32()))
 					o = o + int(unsafe.Sizeof(*new(half.Float16)))
 				}
 			}
@@ -2079,7 +2009,7 @@ func maskAdd1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa))).Float32() + (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+					*(*half.Float16)(unsafe.Add(pa, oa)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2097,7 +2027,7 @@ func maskAdd2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*half.Float16)(pa) = half.NewFloat16(arith.Settle32((*(*half.Float16)(pa)).Float32() + (*(*half.Float16)(pb)).Float32()))
+				*(*half.Float16)(pa) = half.NewFloat16(arith.Sum((*(*half.Float16)(pa)).Float32(), (*(*half.Float16)(pb)).Float32()))
 			}
 		}
 		return

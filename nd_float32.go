@@ -670,10 +670,10 @@ func gatherWrite6Float32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 func pairReadFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(float32))):
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
+	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))) && step2 == int(unsafe.Sizeof(*new(float32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
@@ -683,6 +683,16 @@ func pairReadFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 			*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -691,7 +701,7 @@ func pairReadFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32)))))
+			*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -701,7 +711,7 @@ func pairReadFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*float32)(unsafe.Add(b, e*l[0].B)) = *(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+		*(*float32)(unsafe.Add(b, e*l[0].B)) = *(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
 	}
 	return
 fail:
@@ -717,7 +727,7 @@ func pickRead1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadFloat32[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -725,106 +735,86 @@ func pickRead1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
+			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -910,7 +900,7 @@ func pickRead2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			}
 			*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -919,81 +909,83 @@ func pickRead2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pb, e*sb)) = *(*float32)(unsafe.Add(pa, int(j)*step))
+				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1001,28 +993,6 @@ func pickRead2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pb, ob)) = *(*float32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1081,9 +1051,9 @@ func pickRead6Float32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x un
 func pairWriteFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(float32))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1092,7 +1062,7 @@ func pairWriteFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1102,7 +1072,7 @@ func pairWriteFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(b)
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float32)(b)
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
 		for ; e < n; e++ {
@@ -1112,7 +1082,7 @@ func pairWriteFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1122,7 +1092,7 @@ func pairWriteFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(b)
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*float32)(b)
 		}
 	}
 	for ; e < n; e++ {
@@ -1132,7 +1102,7 @@ func pairWriteFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*float32)(unsafe.Add(b, e*l[0].B))
+		*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*float32)(unsafe.Add(b, e*l[0].B))
 	}
 	return
 fail:
@@ -1148,7 +1118,7 @@ func pickWrite1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteFloat32[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -1156,106 +1126,86 @@ func pickWrite1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
+			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -1341,7 +1291,7 @@ func pickWrite2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			}
 			*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1350,81 +1300,83 @@ func pickWrite2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*float32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float32))))) = *(*float32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float32)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = *(*float32)(unsafe.Add(pb, e*sb))
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1432,28 +1384,6 @@ func pickWrite2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = *(*float32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1871,17 +1801,17 @@ func sliceAdd2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
 			}
 			for ; left > 0; left-- {
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
 			}
 		}
@@ -1891,7 +1821,7 @@ func sliceAdd2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*float32)(unsafe.Add(pa, oa)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa)) + (*(*float32)(unsafe.Add(pb, ob))))
+				*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1915,17 +1845,17 @@ func gatherAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			o := 0
 			left := n
 			for ; left >= 4; left -= 4 {
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
 			}
 			for ; left > 0; left-- {
-				*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+				*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 				o = o + int(unsafe.Sizeof(*new(float32)))
 			}
 		}
@@ -1940,7 +1870,7 @@ func gatherAdd1Float32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			oa, ob := 0, 0
 			left := n
 			for ; left > 0; left-- {
-				*(*float32)(unsafe.Add(pa, oa)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa)) + (*(*float32)(unsafe.Add(pb, ob))))
+				*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 				oa, ob = oa+sa, ob+sb
 			}
 		}
@@ -1965,9 +1895,9 @@ func gatherAdd2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(float32))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1976,7 +1906,7 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = arith.Settle32(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) + (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1986,7 +1916,7 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = arith.Settle32(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) + (*(*float32)(b)))
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
 		for ; e < n; e++ {
@@ -1996,7 +1926,7 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = arith.Settle32(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) + (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(float32)))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -2006,7 +1936,7 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) = arith.Settle32(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(float32))))) + (*(*float32)(b)))
+			*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, int(j)*step+int(j2)*step2)), (*(*float32)(b)))
 		}
 	}
 	for ; e < n; e++ {
@@ -2016,7 +1946,7 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = arith.Settle32(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) + (*(*float32)(unsafe.Add(b, e*l[0].B))))
+		*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = arith.Sum(*(*float32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)), (*(*float32)(unsafe.Add(b, e*l[0].B))))
 	}
 	return
 fail:
@@ -2038,37 +1968,38 @@ func pickAdd2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddFloat32[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) + (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) + (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) + (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) + (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) + (*(*float32)(unsafe.Add(pb, e*sb))))
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -2080,7 +2011,7 @@ func pickAdd2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*float32)(unsafe.Add(pb, ob))))
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob))))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
 		}
@@ -2101,7 +2032,7 @@ func maskAdd1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, bits.TrailingZeros64(word)*m.A), unsafe.Add(b, next)
 				next += step
-				*(*float32)(pa) = arith.Settle32(*(*float32)(pa) + (*(*float32)(pb)))
+				*(*float32)(pa) = arith.Sum(*(*float32)(pa), (*(*float32)(pb)))
 			}
 		}
 		return
@@ -2116,17 +2047,17 @@ func maskAdd1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				o := 0
 				left := n
 				for ; left >= 4; left -= 4 {
-					*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+					*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 					o = o + int(unsafe.Sizeof(*new(float32)))
-					*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+					*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 					o = o + int(unsafe.Sizeof(*new(float32)))
-					*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+					*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 					o = o + int(unsafe.Sizeof(*new(float32)))
-					*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+					*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 					o = o + int(unsafe.Sizeof(*new(float32)))
 				}
 				for ; left > 0; left-- {
-					*(*float32)(unsafe.Add(pa, o)) = arith.Settle32(*(*float32)(unsafe.Add(pa, o)) + (*(*float32)(unsafe.Add(pb, o))))
+					*(*float32)(unsafe.Add(pa, o)) = arith.Sum(*(*float32)(unsafe.Add(pa, o)), (*(*float32)(unsafe.Add(pb, o))))
 					o = o + int(unsafe.Sizeof(*new(float32)))
 				}
 			}
@@ -2141,7 +2072,7 @@ func maskAdd1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				oa, ob := 0, 0
 				left := n
 				for ; left > 0; left-- {
-					*(*float32)(unsafe.Add(pa, oa)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa)) + (*(*float32)(unsafe.Add(pb, ob))))
+					*(*float32)(unsafe.Add(pa, oa)) = arith.Sum(*(*float32)(unsafe.Add(pa, oa)), (*(*float32)(unsafe.Add(pb, ob))))
 					oa, ob = oa+sa, ob+sb
 				}
 			}
@@ -2159,7 +2090,7 @@ func maskAdd2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			for ; word != 0; word &= word - 1 {
 				pa, pb := unsafe.Add(base, fold.Offset(bits.TrailingZeros64(word))), unsafe.Add(b, next)
 				next += step
-				*(*float32)(pa) = arith.Settle32(*(*float32)(pa) + (*(*float32)(pb)))
+				*(*float32)(pa) = arith.Sum(*(*float32)(pa), (*(*float32)(pb)))
 			}
 		}
 		return
@@ -2282,37 +2213,38 @@ func pickMul2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) * (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) * (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) * (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) * (*(*float32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, int(j)*step)) * (*(*float32)(unsafe.Add(pb, e*sb))))
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(*(*float32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*float32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -2526,37 +2458,38 @@ func pickMin2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(min(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -2770,37 +2703,38 @@ func pickMax2Float32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
-				e++
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*float32)(unsafe.Add(pa, int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, int(j)*step)), (*(*float32)(unsafe.Add(pb, e*sb)))))
+				*(*float32)(unsafe.Add(pa, oa+int(j)*step)) = arith.Settle32(max(*(*float32)(unsafe.Add(pa, oa+int(j)*step)), (*(*float32)(unsafe.Add(pb, ob)))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:

@@ -670,10 +670,10 @@ func gatherWrite6Uint32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x 
 func pairReadUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(uint32))):
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
+	case l[0].A != 0:
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))) && step2 == int(unsafe.Sizeof(*new(uint32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
@@ -683,6 +683,16 @@ func pairReadUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			}
 			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
 		}
+	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
+		for ; e < n; e++ {
+			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
+				break
+			}
+			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
+		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*2*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -691,7 +701,7 @@ func pairReadUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32)))))
+			*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2))
 		}
 	}
 	for ; e < n; e++ {
@@ -701,7 +711,7 @@ func pairReadUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*uint32)(unsafe.Add(b, e*l[0].B)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step))
+		*(*uint32)(unsafe.Add(b, e*l[0].B)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2))
 	}
 	return
 fail:
@@ -717,7 +727,7 @@ func pickRead1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairReadUint32[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -725,106 +735,86 @@ func pickRead1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-			e++
+			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
+			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -910,7 +900,7 @@ func pickRead2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			}
 			*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -919,81 +909,83 @@ func pickRead2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
-				e++
+				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pb, e*sb)) = *(*uint32)(unsafe.Add(pa, int(j)*step))
+				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1001,28 +993,6 @@ func pickRead2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pb, ob)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1081,9 +1051,9 @@ func pickRead6Uint32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x uns
 func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(uint32))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1092,7 +1062,7 @@ func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1102,7 +1072,7 @@ func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(b)
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
 		for ; e < n; e++ {
@@ -1112,7 +1082,7 @@ func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32)))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1122,7 +1092,7 @@ func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(b)
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(b)
 		}
 	}
 	for ; e < n; e++ {
@@ -1132,7 +1102,7 @@ func pairWriteUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*uint32)(unsafe.Add(b, e*l[0].B))
+		*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(b, e*l[0].B))
 	}
 	return
 fail:
@@ -1148,7 +1118,7 @@ func pickWrite1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	case k.Pair.Data != nil:
 		pa, pb, px := a, b, x
 		pairWriteUint32[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
 		pa, pb, px := a, b, x
 		e := 0
 		for e <= n-8 {
@@ -1156,106 +1126,86 @@ func pickWrite1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-			e++
+			e = e + 1
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
 			*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
+			e = e + 1
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		pa, pb, px := a, b, x
-		e := 0
+		e, oa, ob := 0, 0, 0
 		for e <= n-4 {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
-			*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-			e++
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
-		for ; e < n; e++ {
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
-			*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
+			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
 		}
 	default:
 		pa, pb, px := a, b, x
 		oa, ob, ox := 0, 0, 0
 		left := n
-		for ; left >= 4; left -= 4 {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
-			}
-			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
-		}
 		for ; left > 0; left-- {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 				goto fail
@@ -1341,7 +1291,7 @@ func pickWrite2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			}
 			*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))) && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(uint32))) && sb == int(unsafe.Sizeof(*new(uint32))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			e := 0
@@ -1350,81 +1300,83 @@ func pickWrite2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
-				e++
+				e = e + 1
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
 				*(*uint32)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(uint32)))))
+				e = e + 1
 			}
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pb, e*sb))
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -1432,28 +1384,6 @@ func pickWrite2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
 			left := n
-			for ; left >= 4; left -= 4 {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-					goto fail
-				}
-				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pb, ob))
-				oa, ob, ox = oa+sa, ob+sb, ox+sx
-			}
 			for ; left > 0; left-- {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
 					goto fail
@@ -1965,9 +1895,9 @@ func gatherAdd2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
-	y, j2, size2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), 0, l[0].N
+	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
-	case l[0].A != 0 || k.Pair.Step != int(unsafe.Sizeof(*new(uint32))):
+	case l[0].A != 0:
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
 		for ; e < n; e++ {
 			if j = uint64(*(*I)(unsafe.Add(x, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
@@ -1976,7 +1906,7 @@ func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
 		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -1986,7 +1916,7 @@ func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(b))
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint32))):
 		for ; e < n; e++ {
@@ -1996,7 +1926,7 @@ func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*int(unsafe.Sizeof(*new(uint32))))))
 		}
 	case l[0].X == 2*int(unsafe.Sizeof(*new(I))) && l[0].B == 0:
 		for ; e < n; e++ {
@@ -2006,7 +1936,7 @@ func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			if j2 = uint64(*(*I)(unsafe.Add(y, e*2*int(unsafe.Sizeof(*new(I)))))); j2 >= size2 {
 				break
 			}
-			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint32))))) + (*(*uint32)(b))
+			*(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, int(j)*step+int(j2)*step2)) + (*(*uint32)(b))
 		}
 	}
 	for ; e < n; e++ {
@@ -2016,7 +1946,7 @@ func pairAddUint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 		if j2 = nest.Wrap(int64(*(*I)(unsafe.Add(y, e*l[0].X))), size2); j2 >= size2 {
 			goto fail
 		}
-		*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*k.Pair.Step)) + (*(*uint32)(unsafe.Add(b, e*l[0].B)))
+		*(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) = *(*uint32)(unsafe.Add(a, e*l[0].A+int(j)*step+int(j2)*step2)) + (*(*uint32)(unsafe.Add(b, e*l[0].B)))
 	}
 	return
 fail:
@@ -2038,37 +1968,38 @@ func pickAdd2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddUint32[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) + (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) + (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) + (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) + (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) + (*(*uint32)(unsafe.Add(pb, e*sb)))
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -2282,37 +2213,38 @@ func pickMul2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) * (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) * (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) * (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) * (*(*uint32)(unsafe.Add(pb, e*sb)))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = *(*uint32)(unsafe.Add(pa, int(j)*step)) * (*(*uint32)(unsafe.Add(pb, e*sb)))
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = *(*uint32)(unsafe.Add(pa, oa+int(j)*step)) * (*(*uint32)(unsafe.Add(pb, ob)))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -2526,37 +2458,38 @@ func pickMin2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:
@@ -2770,37 +2703,38 @@ func pickMax2Uint32[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sa == 0 && sx == int(unsafe.Sizeof(*new(I))):
+	case sx == int(unsafe.Sizeof(*new(I))):
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e := 0
+			e, oa, ob := 0, 0, 0
 			for e <= n-4 {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
-				e++
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
-			for ; e < n; e++ {
+			for e < n {
 				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 					goto fail
 				}
-				*(*uint32)(unsafe.Add(pa, int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, int(j)*step)), (*(*uint32)(unsafe.Add(pb, e*sb))))
+				*(*uint32)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*uint32)(unsafe.Add(pa, oa+int(j)*step)), (*(*uint32)(unsafe.Add(pb, ob))))
+				e, oa, ob = e+1, oa+sa, ob+sb
 			}
 		}
 	default:

@@ -84,6 +84,9 @@ func (k kernel) combine(a, v Code) Code {
 func (k kernel) apply(u, v Code) Code {
 	switch k.op {
 	case nest.Add:
+		if k.Class != Integer {
+			return Qual(arithPkg, "Sum").Call(u, v)
+		}
 		return Add(u).Op("+").Add(v)
 	case nest.Mul:
 		return times(u, v)
@@ -98,7 +101,13 @@ func (k kernel) apply(u, v Code) Code {
 	return Add(u).Op("/").Id(fmt.Sprint("float", k.Bits)).Call(v)
 }
 
-func (k kernel) settle(x Code) Code { return Qual(arithPkg, fmt.Sprint("Settle", k.Bits)).Call(x) }
+// settle makes the bits of a NaN result independent of how the kernel was compiled.
+func (k kernel) settle(x Code) Code {
+	if k.op == nest.Add {
+		return x
+	}
+	return Qual(arithPkg, fmt.Sprint("Settle", k.Bits)).Call(x)
+}
 
 func (k kernel) combineComplex(u, v Code) Code {
 	parts := []Code{Real(u), Imag(u), Real(v), Imag(v)}

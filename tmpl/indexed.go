@@ -63,20 +63,16 @@ func (k kernel) pick(rank int) []Code {
 		row := Parens(loopsType(1)).Call(Id("l").Index(Lit(rank - 1).Op(":")))
 		cases = append(cases, Case(field("Pair").Dot("Data").Op("!=").Nil()).Block(each(k.callAt(pairRank, row, Id("pa"), Id("pb"), Id("px")))))
 	}
-	several := 1
 	if k.op <= nest.Write {
-		several = unroll
 		if rank == 2 {
 			cases = append(cases, shortCases(each, cursors, step...)...)
 		}
-	}
-	if k.op <= nest.Write {
 		cases = append(cases, k.densePick(each, true))
 	}
 	if k.unroll() > 1 {
 		cases = append(cases, k.densePick(each, false))
 	}
-	body := each(unrolled(several, cursors, step...)...)
+	body := each(unrolled(1, cursors, step...)...)
 	if len(cases) > 0 {
 		body = Switch().Block(append(cases, Default().Block(body))...)
 	}
@@ -84,54 +80,25 @@ func (k kernel) pick(rank int) []Code {
 	return checked(let([]string{"n", "sa", "sb", "sx"}, loop(last, "N"), loop(last, "A"), loop(last, "B"), loop(last, "X")), body)
 }
 
-// pair emits the body of the kernel for two indices. It is a function of its own
-// because it needs every register. As in densePick, the first loop does not wrap.
-func (k kernel) pair() []Code {
-	pair := func(name string) *Statement { return field("Pair").Dot(name) }
-	e, n := Id("e"), Id("n")
-	second := func(step Code) Code { return Int().Call(Id("j2")).Op("*").Add(step) }
-	entries := func(read func(j, size string, p Code) Code, offset Code) Code {
-		return lines([]Code{read("j", "size", at("x", offset)), read("j2", "size2", at("y", offset))})
-	}
-	fast := func(when, offset, b Code) Code {
-		return Case(when).Block(For(Empty(), Add(e).Op("<").Add(n), Add(e).Op("++")).Block(
-			entries(unwrapped, offset), k.move(at("a", chosen(Id("step")).Op("+").Add(second(k.width()))), b)))
-	}
-	steps := func(sx, sb Code) Code {
-		return loop(0, "X").Op("==").Add(sx).Op("&&").Add(loop(0, "B")).Op("==").Add(sb)
-	}
-	cases := []Code{Case(loop(0, "A").Op("!=").Lit(0).Op("||").Add(pair("Step")).Op("!=").Add(k.width()))}
-	for _, sx := range []Code{sizeOf(Id("I")), times(Lit(2), sizeOf(Id("I")))} { // two arrays, or coordinates
-		cases = append(cases, fast(steps(sx, k.width()), times(e, sx), at("b", times(e, k.width()))))
-		if k.op != nest.Read { // one value
-			cases = append(cases, fast(steps(sx, Lit(0)), times(e, sx), Id("b")))
-		}
-	}
-	return checked(
-		let([]string{"y", "j2", "size2", "e", "n"}, pair("Beside").Call(Id("x")), Uint64().Call(Lit(0)), Uint64().Call(pair("Size")), Lit(0), loop(0, "N")),
-		Switch().Block(cases...),
-		For(Empty(), Add(e).Op("<").Add(n), Add(e).Op("++")).Block(
-			entries(wrapped, times(e, loop(0, "X"))),
-			k.move(at("a", times(e, loop(0, "A")).Op("+").Add(chosen(Id("step"))).Op("+").Add(second(pair("Step")))), at("b", times(e, loop(0, "B"))))))
-}
-
-// densePick emits the case of a dense index into one axis. If tight, that axis
-// and b are dense too, so all strides are constants. The unrolled loop does not
-// wrap: it leaves the row, from the first negative entry on, to the loop after it.
+// densePick emits the case of a dense index. If tight, it picks from one dense axis
+// into a dense b, so all strides are constants. The unrolled loop does not wrap: it
+// leaves the row, from the first negative entry on, to the loop after it.
 func (k kernel) densePick(each func(...Code) Code, tight bool) Code {
-	entry, step, sb, i, several := sizeOf(Id("I")), Code(Id("step")), Code(Id("sb")), Id("e"), unroll
-	dense := Id("sa").Op("==").Lit(0).Op("&&").Id("sx").Op("==").Add(entry)
+	e, several := Id("e"), unroll
+	cursors := []cursor{{"e", Lit(1)}, {"oa", Id("sa")}, {"ob", Id("sb")}}
+	dense, entry := Id("sx").Op("==").Add(sizeOf(Id("I"))), at("px", times(e, sizeOf(Id("I"))))
+	move := k.move(at("pa", Id("oa").Op("+").Add(chosen(Id("step")))), at("pb", Id("ob")))
 	if tight {
-		dense = dense.Op("&&").Add(step).Op("==").Add(k.width()).Op("&&").Add(sb).Op("==").Add(k.width())
-		step, sb, several = k.width(), k.width(), 2*unroll
+		dense = dense.Op("&&").Id("sa").Op("==").Lit(0).Op("&&").Id("step").Op("==").Add(k.width()).Op("&&").Id("sb").Op("==").Add(k.width())
+		cursors, several = cursors[:1], 2*unroll
+		move = k.move(at("pa", chosen(k.width())), at("pb", times(e, k.width())))
 	}
-	move := k.move(at("pa", chosen(step)), at("pb", times(i, sb)))
 	var turn []Code
 	for range several {
-		turn = append(turn, unwrapped("j", "size", at("px", times(i, entry))), move, Add(i).Op("++"))
+		turn = append(turn, unwrapped("j", "size", entry), move, advance(cursors))
 	}
 	return Case(dense).Block(each(
-		Add(i).Op(":=").Lit(0),
-		For(Add(i).Op("<=").Id("n").Op("-").Lit(several)).Block(turn...),
-		For(Empty(), Add(i).Op("<").Id("n"), Add(i).Op("++")).Block(position(at("px", times(i, entry))), move)))
+		start(cursors),
+		For(Add(e).Op("<=").Id("n").Op("-").Lit(several)).Block(turn...),
+		For(Add(e).Op("<").Id("n")).Block(position(entry), move, advance(cursors))))
 }

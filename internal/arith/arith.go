@@ -9,7 +9,7 @@ import (
 
 // Which of two NaN operands survives depends on their order in the instruction,
 // which the compiler chooses. One NaN for every such result keeps the bits the
-// same on every tier and however the work is split.
+// same on every tier and however the work is split. Sum has a cheaper way.
 const (
 	NaN32 = 0x7fc00000
 	NaN64 = 0x7ff8000000000000
@@ -30,6 +30,9 @@ func Settle64(x float64) float64 {
 	}
 	return x
 }
+
+// Sum returns a + b. A subtraction's operands cannot be swapped, so the same NaN always survives.
+func Sum[F constraints.Float](a, b F) F { return a - -b }
 
 // FloorDivide divides by a positive count, rounding down as PyTorch's integer mean does.
 func FloorDivide[T constraints.Integer](x T, count int64) T {

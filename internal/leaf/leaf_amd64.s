@@ -13894,7 +13894,7 @@ row4:
 // func stridedAddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·stridedAddFloat32AVX2(SB), NOSPLIT, $8-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -13919,54 +13919,50 @@ repeat2:
 	JZ    skip5
 
 vector3:
-	VMOVDQU   (DX)(R9*1), Y0
-	VMOVDQU   (BX)(R9*1), Y1
-	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (DX)(R9*1)
-	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, AX
+	JL      vector3
 
 skip5:
-	CMPQ      R9, bytes+32(FP)
-	JE        row4
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
-	VMOVDQU   (DX)(R9*1), X0
-	VMOVDQU   (BX)(R9*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (DX)(R9*1)
-	ADDQ      $+16, R9
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
 
 skip6:
-	CMPQ      R9, bytes+32(FP)
-	JE        row4
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
-	VMOVQ     (DX)(R9*1), X0
-	VMOVQ     (BX)(R9*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (DX)(R9*1)
-	ADDQ      $+8, R9
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
 
 skip7:
-	CMPQ      R9, bytes+32(FP)
-	JE        row4
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
-	VMOVD     (DX)(R9*1), X0
-	VMOVD     (BX)(R9*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (DX)(R9*1)
-	ADDQ      $+4, R9
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
 
 skip8:
 row4:
@@ -13986,7 +13982,7 @@ row4:
 // func stridedAddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·stridedAddFloat64AVX2(SB), NOSPLIT, $8-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -14011,41 +14007,38 @@ repeat2:
 	JZ    skip5
 
 vector3:
-	VMOVDQU   (DX)(R9*1), Y0
-	VMOVDQU   (BX)(R9*1), Y1
-	VADDPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (DX)(R9*1)
-	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, AX
+	JL      vector3
 
 skip5:
-	CMPQ      R9, bytes+32(FP)
-	JE        row4
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
-	VMOVDQU   (DX)(R9*1), X0
-	VMOVDQU   (BX)(R9*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (DX)(R9*1)
-	ADDQ      $+16, R9
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
 
 skip6:
-	CMPQ      R9, bytes+32(FP)
-	JE        row4
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
-	VMOVQ     (DX)(R9*1), X0
-	VMOVQ     (BX)(R9*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (DX)(R9*1)
-	ADDQ      $+8, R9
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
 
 skip7:
 row4:
@@ -16877,7 +16870,7 @@ repeat1:
 // func listedAddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddFloat32AVX2(SB), NOSPLIT, $0-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -16909,54 +16902,50 @@ repeat1:
 	JZ         skip4
 
 vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
-	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip6
+	VMOVQ  (R9)(R11*1), X0
+	VMOVQ  (R10)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R9)(R11*1)
+	ADDQ   $+8, R11
 
 skip6:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip7
-	VMOVD     (R9)(R11*1), X0
-	VMOVD     (R10)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R11*1)
-	ADDQ      $+4, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip7
+	VMOVD  (R9)(R11*1), X0
+	VMOVD  (R10)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R9)(R11*1)
+	ADDQ   $+4, R11
 
 skip7:
 row3:
@@ -16971,7 +16960,7 @@ row3:
 // func listedAddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddOneFloat32AVX2(SB), NOSPLIT, $0-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
@@ -16995,9 +16984,8 @@ repeat1:
 	ADDQ       CX, R9
 	VMOVD      (R8), X0
 	VMOVD      (R9), X1
-	VADDPS     X1, X0, X0
-	VCMPPS     $0x03, X0, X0, X3
-	VBLENDVPS  X3, X4, X0, X0
+	VXORPS     X4, X1, X1
+	VSUBPS     X1, X0, X0
 	VMOVD      X0, (R8)
 	ADDQ       $+8, DX
 	DECQ       DI
@@ -17010,7 +16998,7 @@ repeat1:
 // func listedAddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddFloat64AVX2(SB), NOSPLIT, $0-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -17042,41 +17030,38 @@ repeat1:
 	JZ         skip4
 
 vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
-	VADDPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU (R9)(R11*1), Y0
+	VMOVDQU (R10)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector2
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	CMPQ    R11, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R9)(R11*1), X0
+	VMOVDQU (R10)(R11*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R9)(R11*1)
+	ADDQ    $+16, R11
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip6
+	VMOVQ  (R9)(R11*1), X0
+	VMOVQ  (R10)(R11*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R9)(R11*1)
+	ADDQ   $+8, R11
 
 skip6:
 row3:
@@ -17091,7 +17076,7 @@ row3:
 // func listedAddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·listedAddOneFloat64AVX2(SB), NOSPLIT, $0-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
@@ -17115,9 +17100,8 @@ repeat1:
 	ADDQ       CX, R9
 	VMOVQ      (R8), X0
 	VMOVQ      (R9), X1
-	VADDPD     X1, X0, X0
-	VCMPPD     $0x03, X0, X0, X3
-	VBLENDVPD  X3, X4, X0, X0
+	VXORPD     X4, X1, X1
+	VSUBPD     X1, X0, X0
 	VMOVQ      X0, (R8)
 	ADDQ       $+8, DX
 	DECQ       DI
@@ -23349,7 +23333,7 @@ done9:
 // func scatter64AddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -23397,54 +23381,50 @@ inside6:
 	JZ    skip9
 
 vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
 
 skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
 
 skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
 
 skip11:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip12
-	VMOVD     (R10)(R11*1), X0
-	VMOVD     (SI)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R10)(R11*1)
-	ADDQ      $+4, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip12
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
 
 skip12:
 row8:
@@ -23468,54 +23448,50 @@ inside14:
 	JZ    skip17
 
 vector15:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector15
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector15
 
 skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip18
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
+	CMPQ    R10, bytes+32(FP)
+	JE      row16
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip18
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
 
 skip18:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip19
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
+	CMPQ   R10, bytes+32(FP)
+	JE     row16
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip19
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
 
 skip19:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip20
-	VMOVD     (R9)(R10*1), X0
-	VMOVD     (SI)(R10*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R10*1)
-	ADDQ      $+4, R10
+	CMPQ   R10, bytes+32(FP)
+	JE     row16
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip20
+	VMOVD  (R9)(R10*1), X0
+	VMOVD  (SI)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R9)(R10*1)
+	ADDQ   $+4, R10
 
 skip20:
 row16:
@@ -23554,7 +23530,7 @@ done21:
 // func scatter64AddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddOneFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
@@ -23594,20 +23570,19 @@ far3:
 	JCC        negative5
 
 inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVD     (R13), X0
-	VMOVD     (BX), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVD  (R13), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
 
 near4:
 	MOVQ (SI), R12
@@ -23615,24 +23590,23 @@ near4:
 	JCC  negative7
 
 inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVD     (R12), X0
-	VMOVD     (BX), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVD  (R12), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
 
 negative5:
 	ADDQ AX, R13
@@ -23658,7 +23632,7 @@ done9:
 // func scatter64AddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -23706,41 +23680,38 @@ inside6:
 	JZ    skip9
 
 vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VADDPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
 
 skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
 
 skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
 
 skip11:
 row8:
@@ -23764,41 +23735,38 @@ inside13:
 	JZ    skip16
 
 vector14:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VADDPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector14
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector14
 
 skip16:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip17
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
+	CMPQ    R10, bytes+32(FP)
+	JE      row15
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip17
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
 
 skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip18
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
+	CMPQ   R10, bytes+32(FP)
+	JE     row15
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip18
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
 
 skip18:
 row15:
@@ -23837,7 +23805,7 @@ done19:
 // func scatter64AddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter64AddOneFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
@@ -23877,20 +23845,19 @@ far3:
 	JCC        negative5
 
 inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVQ     (R13), X0
-	VMOVQ     (BX), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVQ  (R13), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
 
 near4:
 	MOVQ (SI), R12
@@ -23898,24 +23865,23 @@ near4:
 	JCC  negative7
 
 inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVQ     (R12), X0
-	VMOVQ     (BX), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVQ  (R12), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
 
 negative5:
 	ADDQ AX, R13
@@ -26965,7 +26931,7 @@ done9:
 // func scatter32AddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter32AddFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -27013,54 +26979,50 @@ inside6:
 	JZ    skip9
 
 vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
 
 skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
 
 skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
 
 skip11:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip12
-	VMOVD     (R10)(R11*1), X0
-	VMOVD     (SI)(R11*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R10)(R11*1)
-	ADDQ      $+4, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip12
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
 
 skip12:
 row8:
@@ -27084,54 +27046,50 @@ inside14:
 	JZ    skip17
 
 vector15:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector15
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector15
 
 skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip18
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
+	CMPQ    R10, bytes+32(FP)
+	JE      row16
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip18
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
 
 skip18:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip19
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
+	CMPQ   R10, bytes+32(FP)
+	JE     row16
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip19
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
 
 skip19:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip20
-	VMOVD     (R9)(R10*1), X0
-	VMOVD     (SI)(R10*1), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R10*1)
-	ADDQ      $+4, R10
+	CMPQ   R10, bytes+32(FP)
+	JE     row16
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip20
+	VMOVD  (R9)(R10*1), X0
+	VMOVD  (SI)(R10*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R9)(R10*1)
+	ADDQ   $+4, R10
 
 skip20:
 row16:
@@ -27170,7 +27128,7 @@ done21:
 // func scatter32AddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter32AddOneFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
+	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
@@ -27210,20 +27168,19 @@ far3:
 	JCC        negative5
 
 inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVD     (R13), X0
-	VMOVD     (BX), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVD  (R13), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
 
 near4:
 	MOVLQSX (SI), R12
@@ -27231,24 +27188,23 @@ near4:
 	JCC     negative7
 
 inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVD     (R12), X0
-	VMOVD     (BX), X1
-	VADDPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVD  (R12), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
 
 negative5:
 	ADDQ AX, R13
@@ -27274,7 +27230,7 @@ done9:
 // func scatter32AddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter32AddFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
@@ -27322,41 +27278,38 @@ inside6:
 	JZ    skip9
 
 vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VADDPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, AX
+	JL      vector7
 
 skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
+	CMPQ    R11, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
 
 skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
+	CMPQ   R11, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip11
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
 
 skip11:
 row8:
@@ -27380,41 +27333,38 @@ inside13:
 	JZ    skip16
 
 vector14:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VADDPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector14
+	VMOVDQU (R9)(R10*1), Y0
+	VMOVDQU (SI)(R10*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R9)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, AX
+	JL      vector14
 
 skip16:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip17
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
+	CMPQ    R10, bytes+32(FP)
+	JE      row15
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip17
+	VMOVDQU (R9)(R10*1), X0
+	VMOVDQU (SI)(R10*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R9)(R10*1)
+	ADDQ    $+16, R10
 
 skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip18
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
+	CMPQ   R10, bytes+32(FP)
+	JE     row15
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip18
+	VMOVQ  (R9)(R10*1), X0
+	VMOVQ  (SI)(R10*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R9)(R10*1)
+	ADDQ   $+8, R10
 
 skip18:
 row15:
@@ -27453,7 +27403,7 @@ done19:
 // func scatter32AddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scatter32AddOneFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
+	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
@@ -27493,20 +27443,19 @@ far3:
 	JCC        negative5
 
 inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVQ     (R13), X0
-	VMOVQ     (BX), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
+	IMULQ  R11, R13
+	ADDQ   DX, R13
+	VMOVQ  (R13), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R13)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	CMPQ   DI, extra+56(FP)
+	JG     far3
 
 near4:
 	MOVLQSX (SI), R12
@@ -27514,24 +27463,23 @@ near4:
 	JCC     negative7
 
 inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVQ     (R12), X0
-	VMOVQ     (BX), X1
-	VADDPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	IMULQ  R11, R12
+	ADDQ   DX, R12
+	VMOVQ  (R12), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R12)
+	ADDQ   R8, DX
+	ADDQ   R9, BX
+	ADDQ   R10, SI
+	DECQ   DI
+	JNZ    near4
+	INCQ   (SP)
+	MOVQ   (SP), DX
+	CMPQ   DX, (CX)
+	JL     plane2
+	JMP    done9
 
 negative5:
 	ADDQ AX, R13

@@ -54,7 +54,7 @@ const (
 	regSrc
 	regOther
 	regUnordered
-	regNaN
+	regConstant
 )
 
 // combiner emits the set-up of an instruction. It returns the width of a
@@ -64,9 +64,12 @@ func (g *gen) combiner(instruction string) (width int, combine func(size int, ds
 	width = map[string]int{"B": 1, "W": 2, "D": 4, "Q": 8}[suffix[1:]]
 	if float {
 		width = map[string]int{"PS": 4, "PD": 8}[suffix]
-		// These are arith.NaN32 and arith.NaN64.
-		g.VMOVQ(g.Copy(U64(map[string]uint64{"PS": 0x7fc000007fc00000, "PD": 0x7ff8000000000000}[suffix])), vector(regNaN, 16))
-		g.VPBROADCASTQ(vector(regNaN, 16), vector(regNaN, 32))
+		constant := map[string]uint64{"PS": 0x7fc000007fc00000, "PD": 0x7ff8000000000000} // arith.NaN32 and arith.NaN64
+		if instruction[:4] == "VADD" {
+			constant = map[string]uint64{"PS": 1<<63 | 1<<31, "PD": 1 << 63} // the signs
+		}
+		g.VMOVQ(g.Copy(U64(constant[suffix])), vector(regConstant, 16))
+		g.VPBROADCASTQ(vector(regConstant, 16), vector(regConstant, 32))
 	}
 	return width, func(size int, dst, src Mem) {
 		g.load(size, dst, regDst)
@@ -123,6 +126,11 @@ func (g *gen) combineRow(instruction string) mover {
 func (g *gen) floatOp(instruction, suffix string, size int) {
 	const unordered = U8(3)
 	dst, src, other, nan := vector(regDst, size), vector(regSrc, size), vector(regOther, size), vector(regUnordered, size)
+	if instruction[:4] == "VADD" { // as arith.Sum
+		g.Op("VXOR"+suffix, vector(regConstant, size), src, src)
+		g.Op("VSUB"+suffix, src, dst, dst)
+		return
+	}
 	if join, ok := map[string]string{"VMIN": "VOR", "VMAX": "VAND"}[instruction[:4]]; ok {
 		g.Op("VCMP"+suffix, unordered, src, dst, nan)
 		g.Op(instruction, dst, src, other)
@@ -132,7 +140,7 @@ func (g *gen) floatOp(instruction, suffix string, size int) {
 		g.Op(instruction, src, dst, dst)
 		g.Op("VCMP"+suffix, unordered, dst, dst, nan)
 	}
-	g.Op("VBLENDV"+suffix, nan, vector(regNaN, size), dst, dst)
+	g.Op("VBLENDV"+suffix, nan, vector(regConstant, size), dst, dst)
 }
 
 // load reads exactly size bytes into vector register n.
