@@ -923,41 +923,7 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -969,6 +935,11 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickRead1Any[T, I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1310,41 +1281,7 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1356,6 +1293,11 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickWrite1Any[T, I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return

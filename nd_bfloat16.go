@@ -955,41 +955,7 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1001,6 +967,11 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickRead1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1346,41 +1317,7 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1392,6 +1329,11 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickWrite1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1872,6 +1814,32 @@ func gatherAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	}
 }
 
+// pickAdd1BFloat16 is the pick kernel that applies add to a.
+func pickAdd1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairAddBFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
+	default:
+		pa, pb, px := a, b, x
+		oa, ob, ox := 0, 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
+			}
+			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Sum((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pairAddBFloat16 is the kernel that picks by two indices, to add.
 func pairAddBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
@@ -1949,7 +1917,7 @@ func pickAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddBFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1961,6 +1929,11 @@ func pickAdd2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Sum((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickAdd1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2120,6 +2093,26 @@ func gatherMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	}
 }
 
+// pickMul1BFloat16 is the pick kernel that applies mul to a.
+func pickMul1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMul2BFloat16 is the pick kernel that applies mul to a.
 func pickMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2129,16 +2122,24 @@ func pickMul2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMul1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2298,6 +2299,26 @@ func gatherMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	}
 }
 
+// pickMin1BFloat16 is the pick kernel that applies min to a.
+func pickMin1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMin2BFloat16 is the pick kernel that applies min to a.
 func pickMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2307,16 +2328,24 @@ func pickMin2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(min((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMin1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2476,6 +2505,26 @@ func gatherMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	}
 }
 
+// pickMax1BFloat16 is the pick kernel that applies max to a.
+func pickMax1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMax2BFloat16 is the pick kernel that applies max to a.
 func pickMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2485,16 +2534,24 @@ func pickMax2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32(max((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.BFloat16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMax1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2621,23 +2678,53 @@ func gatherDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b,
 	}
 }
 
+// pickDivide1BFloat16 is the pick kernel that applies divide to a.
+func pickDivide1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
+		}
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickDivide2BFloat16 is the pick kernel that applies divide to a.
 func pickDivide2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
+				}
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewBFloat16(arith.Settle32((*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
-			}
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDivide1BFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return

@@ -940,41 +940,7 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -986,6 +952,11 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickRead1Bool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1331,41 +1302,7 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1377,6 +1314,11 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickWrite1Bool[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return

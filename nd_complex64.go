@@ -954,41 +954,7 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1000,6 +966,11 @@ func pickRead2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				*(*complex64)(unsafe.Add(pb, ob)) = *(*complex64)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickRead1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1345,41 +1316,7 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1391,6 +1328,11 @@ func pickWrite2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = *(*complex64)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickWrite1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1871,6 +1813,32 @@ func gatherAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	}
 }
 
+// pickAdd1Complex64 is the pick kernel that applies add to a.
+func pickAdd1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairAddComplex64[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
+	default:
+		pa, pb, px := a, b, x
+		oa, ob, ox := 0, 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
+			}
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
+			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pairAddComplex64 is the kernel that picks by two indices, to add.
 func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
@@ -1948,7 +1916,7 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddComplex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1960,6 +1928,11 @@ func pickAdd2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob))))), arith.Sum(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag((*(*complex64)(unsafe.Add(pb, ob))))))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickAdd1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2123,6 +2096,27 @@ func gatherMul2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	}
 }
 
+// pickMul1Complex64 is the pick kernel that applies mul to a.
+func pickMul1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+		*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMul2Complex64 is the pick kernel that applies mul to a.
 func pickMul2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2132,17 +2126,25 @@ func pickMul2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
+				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			re, im := arith.Product(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))))
-			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(re), arith.Settle32(im))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMul1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2314,6 +2316,28 @@ func gatherMin2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	}
 }
 
+// pickMin1Complex64 is the pick kernel that applies min to a.
+func pickMin1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+		}
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMin2Complex64 is the pick kernel that applies min to a.
 func pickMin2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2323,18 +2347,26 @@ func pickMin2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
+					*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				}
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), false) {
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
-			}
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMin1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2510,6 +2542,28 @@ func gatherMax2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 	}
 }
 
+// pickMax1Complex64 is the pick kernel that applies max to a.
+func pickMax1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+		}
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMax2Complex64 is the pick kernel that applies max to a.
 func pickMax2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2519,18 +2573,26 @@ func pickMax2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
+					*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
+				}
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			if arith.Displaces(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step))), real((*(*complex64)(unsafe.Add(pb, ob)))), imag((*(*complex64)(unsafe.Add(pb, ob)))), true) {
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = (*(*complex64)(unsafe.Add(pb, ob)))
-			}
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMax1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2665,23 +2727,53 @@ func gatherDivide2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b
 	}
 }
 
+// pickDivide1Complex64 is the pick kernel that applies divide to a.
+func pickDivide1Complex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+			*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)))
+		}
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickDivide2Complex64 is the pick kernel that applies divide to a.
 func pickDivide2Complex64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)))
+				}
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*complex64)(unsafe.Add(pa, oa+int(j)*step)) = complex(arith.Settle32(real(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)), arith.Settle32(imag(*(*complex64)(unsafe.Add(pa, oa+int(j)*step)))/float32(count)))
-			}
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDivide1Complex64[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return

@@ -955,41 +955,7 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1001,6 +967,11 @@ func pickRead2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				*(*half.Float16)(unsafe.Add(pb, ob)) = *(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickRead1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1346,41 +1317,7 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1392,6 +1329,11 @@ func pickWrite2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.Float16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickWrite1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1872,6 +1814,32 @@ func gatherAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 }
 
+// pickAdd1Float16 is the pick kernel that applies add to a.
+func pickAdd1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairAddFloat16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
+	default:
+		pa, pb, px := a, b, x
+		oa, ob, ox := 0, 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
+			}
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pairAddFloat16 is the kernel that picks by two indices, to add.
 func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
@@ -1949,7 +1917,7 @@ func pickAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddFloat16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1961,6 +1929,11 @@ func pickAdd2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickAdd1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2120,6 +2093,26 @@ func gatherMul2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 }
 
+// pickMul1Float16 is the pick kernel that applies mul to a.
+func pickMul1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMul2Float16 is the pick kernel that applies mul to a.
 func pickMul2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2129,16 +2122,24 @@ func pickMul2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() * (*(*half.Float16)(unsafe.Add(pb, ob))).Float32()))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMul1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2298,6 +2299,26 @@ func gatherMin2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 }
 
+// pickMin1Float16 is the pick kernel that applies min to a.
+func pickMin1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMin2Float16 is the pick kernel that applies min to a.
 func pickMin2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2307,16 +2328,24 @@ func pickMin2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(min((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMin1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2476,6 +2505,26 @@ func gatherMax2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 	}
 }
 
+// pickMax1Float16 is the pick kernel that applies max to a.
+func pickMax1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMax2Float16 is the pick kernel that applies max to a.
 func pickMax2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2485,16 +2534,24 @@ func pickMax2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32(max((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32(), (*(*half.Float16)(unsafe.Add(pb, ob))).Float32())))
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMax1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2621,23 +2678,53 @@ func gatherDivide2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 	}
 }
 
+// pickDivide1Float16 is the pick kernel that applies divide to a.
+func pickDivide1Float16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+			*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
+		}
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickDivide2Float16 is the pick kernel that applies divide to a.
 func pickDivide2Float16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
+				}
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step)) = half.NewFloat16(arith.Settle32((*(*half.Float16)(unsafe.Add(pa, oa+int(j)*step))).Float32() / float32(count)))
-			}
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDivide1Float16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return

@@ -954,41 +954,7 @@ func pickRead2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1000,6 +966,11 @@ func pickRead2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				*(*int16)(unsafe.Add(pb, ob)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickRead1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1345,41 +1316,7 @@ func pickWrite2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				e = e + 1
 			}
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -1391,6 +1328,11 @@ func pickWrite2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pb, ob))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickWrite1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -1891,6 +1833,116 @@ func gatherAdd2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 }
 
+// pickAdd1Int16 is the pick kernel that applies add to a.
+func pickAdd1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	switch {
+	case k.Pair.Data != nil:
+		pa, pb, px := a, b, x
+		pairAddInt16[I](k, (*[1]nest.Loop)(l[0:]), pa, pb, px)
+	case sx == int(unsafe.Sizeof(*new(I))) && sa == 0 && step == int(unsafe.Sizeof(*new(int16))) && sb == int(unsafe.Sizeof(*new(int16))):
+		pa, pb, px := a, b, x
+		e := 0
+		for e <= n-8 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+		}
+		for e < n {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) = *(*int16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int16))))) + (*(*int16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int16))))))
+			e = e + 1
+		}
+	case sx == int(unsafe.Sizeof(*new(I))):
+		pa, pb, px := a, b, x
+		e, oa, ob := 0, 0, 0
+		for e <= n-4 {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
+			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
+			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
+			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
+				goto fail
+			}
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+	default:
+		pa, pb, px := a, b, x
+		oa, ob, ox := 0, 0, 0
+		left := n
+		for ; left > 0; left-- {
+			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+				goto fail
+			}
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
+			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pairAddInt16 is the kernel that picks by two indices, to add.
 func pairAddInt16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
@@ -1968,41 +2020,7 @@ func pickAdd2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			pairAddInt16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -2014,6 +2032,11 @@ func pickAdd2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int16)(unsafe.Add(pb, ob)))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickAdd1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2203,6 +2226,26 @@ func gatherMul2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 }
 
+// pickMul1Int16 is the pick kernel that applies mul to a.
+func pickMul1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMul2Int16 is the pick kernel that applies mul to a.
 func pickMul2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2213,41 +2256,7 @@ func pickMul2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -2259,6 +2268,11 @@ func pickMul2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = *(*int16)(unsafe.Add(pa, oa+int(j)*step)) * (*(*int16)(unsafe.Add(pb, ob)))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMul1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2448,6 +2462,26 @@ func gatherMin2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 }
 
+// pickMin1Int16 is the pick kernel that applies min to a.
+func pickMin1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMin2Int16 is the pick kernel that applies min to a.
 func pickMin2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2458,41 +2492,7 @@ func pickMin2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -2504,6 +2504,11 @@ func pickMin2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = min(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMin1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2693,6 +2698,26 @@ func gatherMax2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x uns
 	}
 }
 
+// pickMax1Int16 is the pick kernel that applies max to a.
+func pickMax1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickMax2Int16 is the pick kernel that applies max to a.
 func pickMax2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf != nest.NoLeaf {
@@ -2703,41 +2728,7 @@ func pickMax2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
 	switch {
-	case sx == int(unsafe.Sizeof(*new(I))):
-		for i := range l[0].N {
-			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-			e, oa, ob := 0, 0, 0
-			for e <= n-4 {
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
-					break
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-			for e < n {
-				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
-					goto fail
-				}
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
-				e, oa, ob = e+1, oa+sa, ob+sb
-			}
-		}
-	default:
+	case n < 8:
 		for i := range l[0].N {
 			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 			oa, ob, ox := 0, 0, 0
@@ -2749,6 +2740,11 @@ func pickMax2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = max(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), (*(*int16)(unsafe.Add(pb, ob))))
 				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickMax1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return
@@ -2885,23 +2881,53 @@ func gatherDivide2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 	}
 }
 
+// pickDivide1Int16 is the pick kernel that applies divide to a.
+func pickDivide1Int16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
+	size, step := uint64(k.Size), k.Step
+	var j uint64
+	n, sa, sb, sx := l[0].N, l[0].A, l[0].B, l[0].X
+	pa, pb, px := a, b, x
+	oa, ob, ox := 0, 0, 0
+	left := n
+	for ; left > 0; left-- {
+		if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+			goto fail
+		}
+		if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+			*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), count)
+		}
+		oa, ob, ox = oa+sa, ob+sb, ox+sx
+	}
+	return
+fail:
+	k.Failed = true
+}
+
 // pickDivide2Int16 is the pick kernel that applies divide to a.
 func pickDivide2Int16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	size, step := uint64(k.Size), k.Step
 	var j uint64
 	n, sa, sb, sx := l[1].N, l[1].A, l[1].B, l[1].X
-	for i := range l[0].N {
-		pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
-		oa, ob, ox := 0, 0, 0
-		left := n
-		for ; left > 0; left-- {
-			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
-				goto fail
+	switch {
+	case n < 8:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			oa, ob, ox := 0, 0, 0
+			left := n
+			for ; left > 0; left-- {
+				if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, ox))), size); j >= size {
+					goto fail
+				}
+				if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
+					*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), count)
+				}
+				oa, ob, ox = oa+sa, ob+sb, ox+sx
 			}
-			if count := *(*int64)(unsafe.Add(pb, ob)) + 1; count > 1 {
-				*(*int16)(unsafe.Add(pa, oa+int(j)*step)) = arith.FloorDivide(*(*int16)(unsafe.Add(pa, oa+int(j)*step)), count)
-			}
-			oa, ob, ox = oa+sa, ob+sb, ox+sx
+		}
+	default:
+		for i := range l[0].N {
+			pa, pb, px := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+			pickDivide1Int16[I](k, (*[1]nest.Loop)(l[1:]), pa, pb, px)
 		}
 	}
 	return

@@ -22,7 +22,7 @@ func accumulators(e Element) Code {
 				}
 			}
 			cases = append(cases, Case(k.selected()).Block(run))
-			if family == nest.Gather || family == nest.Mask {
+			if family != nest.Slice {
 				functions = append(functions, k.function(1))
 			}
 			if family == nest.Pick && op == nest.Add {

@@ -59,20 +59,21 @@ func (k kernel) pick(rank int) []Code {
 	step := []Code{position(at("px", Id("ox"))), k.move(at("pa", Id("oa").Op("+").Add(chosen(Id("step")))), at("pb", Id("ob")))}
 
 	var cases []Code
+	row := Parens(loopsType(1)).Call(Id("l").Index(Lit(rank - 1).Op(":")))
+	byRow := func(rank int) Code { return each(k.callAt(rank, row, Id("pa"), Id("pb"), Id("px"))) }
 	if k.op <= nest.Add {
-		row := Parens(loopsType(1)).Call(Id("l").Index(Lit(rank - 1).Op(":")))
-		cases = append(cases, Case(field("Pair").Dot("Data").Op("!=").Nil()).Block(each(k.callAt(pairRank, row, Id("pa"), Id("pb"), Id("px")))))
+		cases = append(cases, Case(field("Pair").Dot("Data").Op("!=").Nil()).Block(byRow(pairRank)))
 	}
-	if k.op <= nest.Write {
-		if rank == 2 {
-			cases = append(cases, shortCases(each, cursors, step...)...)
-		}
-		cases = append(cases, k.densePick(each, true))
+	if rank == 2 && k.op <= nest.Write {
+		cases = append(append(cases, shortCases(each, cursors, step...)...), k.densePick(each, true))
 	}
-	if k.unroll() > 1 {
-		cases = append(cases, k.densePick(each, false))
+	if rank == 1 && k.op <= nest.Add && k.unroll() > 1 {
+		cases = append(cases, k.densePick(each, true), k.densePick(each, false))
 	}
 	body := each(unrolled(1, cursors, step...)...)
+	if rank == 2 { // longer rows run faster in a function of their own, with no registers held for the outer loop
+		cases, body = append(cases, Case(Id("n").Op("<").Lit(2*unroll)).Block(body)), byRow(1)
+	}
 	if len(cases) > 0 {
 		body = Switch().Block(append(cases, Default().Block(body))...)
 	}

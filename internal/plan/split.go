@@ -60,8 +60,8 @@ func (p *Plan) Shares() bool {
 	if p.Op == nest.Read || p.Family != nest.Gather && p.Family != nest.Pick {
 		return false
 	}
-	if p.Row.X != 0 { // the engine chooses each row itself
-		return true
+	if p.Row.X != 0 { // the engine chooses each row itself, but rows may interleave, so the shares must be lines apart
+		return p.Size*p.Step >= 1024 || parallel.Worth(0)
 	}
 	longRow, ok := leaf.Shares(p.Size)
 	if p.Type == dtype.Other || p.Pair.Data != nil || !ok {
