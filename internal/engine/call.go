@@ -2,14 +2,12 @@ package engine
 
 import (
 	"runtime"
-	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/alloc"
 	"github.com/ndkernel/ndkernel/internal/errs"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/mask"
 	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/plan"
 	"github.com/ndkernel/ndkernel/internal/position"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -35,7 +33,7 @@ type Call struct {
 	Array, Other *view.View
 	Ranges       []index.Range // for Resolve: receives what a view keeps of each axis
 	Loan         alloc.Loan    // after Borrow, the caller returns it
-	Room         int
+	Room         int           // for Into
 	// Combine, if set, applies the value of a Set in place of Op. A program that never names Mean does not link it.
 	Combine Combiner
 	Verb    Verb
@@ -182,16 +180,4 @@ func (c *Call) apply(op nest.Op, b operand, onStack stacked) error {
 		return err
 	}
 	return errChanged()
-}
-
-// applyTo runs k's operation between the selection s from a, and b.
-func applyTo(e Element, k *nest.Nest, a unsafe.Pointer, s *index.Selection, b operand, onStack stacked) bool {
-	var loops [inlineLoops]nest.Loop
-	p := view.Hide(&plan.Plan{A: a, B: b.data})
-	p.Op, p.Type, p.Width, p.Loops = k.Op, k.Type, k.Width, view.Hide(&loops)[:0]
-	p.Lower(s, b.dims)
-	if p.X != nil {
-		onStack.x = stackBytes(&s.Terms[0])
-	}
-	return execute(e, p, onStack)
 }

@@ -1,10 +1,11 @@
 package plan
 
 import (
-	"math"
-
 	"github.com/ndkernel/ndkernel/internal/nest"
 )
+
+// mostCost is a second: far past any threshold, and within a 32-bit int.
+const mostCost = 1e9
 
 // cost estimates the work from what it moves: bytes in vectors, rows or elements one by one, and cache lines far apart.
 func (p *Plan) cost() int {
@@ -20,9 +21,9 @@ func (p *Plan) cost() int {
 	cost := bytes / 64
 	switch {
 	case p.Leaf == nest.Shuffle:
-		return int(min(cost+rows/float32(p.Pattern.Group), math.MaxInt32))
+		return int(min(cost+rows/float32(p.Pattern.Group), mostCost))
 	case p.Leaf == nest.Transpose || p.Leaf == nest.Lanes:
-		return int(min(2*cost+rows/64, math.MaxInt32))
+		return int(min(2*cost+rows/64, mostCost))
 	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
 		cost += rows / 3
 	case p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width:
@@ -32,5 +33,5 @@ func (p *Plan) cost() int {
 	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > 1<<20 {
 		cost += rows
 	}
-	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, math.MaxInt32))
+	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, mostCost))
 }

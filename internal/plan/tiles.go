@@ -1,8 +1,6 @@
 package plan
 
-import (
-	"github.com/ndkernel/ndkernel/internal/nest"
-)
+import "github.com/ndkernel/ndkernel/internal/nest"
 
 const (
 	// A tile is one call of a kernel. Assembly cannot be preempted, so tiles are bounded.

@@ -1,0 +1,42 @@
+package nest
+
+import (
+	"unsafe"
+)
+
+// Position is the element type of an index that kernels read directly.
+type Position interface{ int32 | int64 }
+
+// Position reads the index entry at x, and reports whether it is in range.
+func (k *Nest) Position(x unsafe.Pointer) (int, bool) {
+	var j int64
+	if k.Narrow {
+		j = int64(*(*int32)(x))
+	} else {
+		j = *(*int64)(x)
+	}
+	i := Wrap(j, uint64(k.Size))
+	return int(i), i < uint64(k.Size)
+}
+
+// Wrap counts a negative index entry from the end, without a branch. The result is size or more if j is out of range.
+func Wrap(j int64, size uint64) uint64 { return uint64(j) + size&uint64(j>>63) }
+
+// Pair is, if Data is not nil, a second index with the type and strides of the
+// first, for another axis. It spares a[i, j] the summing of offsets.
+type Pair struct {
+	Data, First unsafe.Pointer // where it and the first index start
+	Size, Step  int
+}
+
+// Beside returns the entry that goes with the first index's entry at x.
+func (p *Pair) Beside(x unsafe.Pointer) unsafe.Pointer {
+	return unsafe.Add(p.Data, uintptr(x)-uintptr(p.First))
+}
+
+// Share limits, if N is not 0, a write to N positions of the indexed axis from
+// First. Threads with a share each can then all follow the index in order.
+type Share struct{ First, N int }
+
+// Has reports whether position j is in s.
+func (s Share) Has(j int) bool { return uint(j-s.First) < uint(s.N) }
