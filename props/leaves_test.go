@@ -299,7 +299,7 @@ func transposeLarge[T nd.Element](t *testing.T, r dice, rows int) {
 	width := int(reflect.TypeFor[T]().Size())
 	columns := 9<<20/rows/width + 1
 	size := rows * columns * width
-	source, target, want := guardpage.Bytes(t, size, true), guardpage.Bytes(t, size, true), make([]byte, size)
+	source, target, want := guardpage.Bytes(t, size, true), guardpage.Bytes(t, size, false), make([]byte, size)
 	widths[0].fill(source, widths[0].anyBits(), r.Rand)
 	for i := range rows * columns {
 		copy(want[(i%columns*rows+i/columns)*width:][:width], source[i*width:])

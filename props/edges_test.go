@@ -1,0 +1,86 @@
+package props
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/guardpage"
+	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+// These cases are too rare for random trials to meet.
+
+func onEachTier(t *testing.T, test func(t *testing.T)) {
+	t.Helper()
+	for _, tier := range isa.Available() {
+		t.Run(tier.String(), func(t *testing.T) {
+			defer isa.Force(tier)()
+			test(t)
+		})
+	}
+}
+
+func TestMinAndMaxOrderTheZeros(t *testing.T) {
+	onEachTier(t, func(t *testing.T) {
+		orderZeros[float32](t)
+		orderZeros[float64](t)
+	})
+}
+
+func orderZeros[F float32 | float64](t *testing.T) {
+	t.Helper()
+	minus := F(math.Copysign(0, -1))
+	for _, op := range []nd.Op{nd.Min, nd.Max} {
+		a, v := slices.Repeat([]F{0, minus}, 51), slices.Repeat([]F{minus, 0}, 51)
+		succeed(t, nd.Accumulate(nd.Vector(a), op, nd.Vector(v)))
+		if i := slices.IndexFunc(a, func(x F) bool { return math.Signbit(float64(x)) != (op == nd.Min) }); i >= 0 {
+			t.Errorf("%v of both zeros is %v at %d", op, a[i], i)
+		}
+	}
+}
+
+func TestAFewRowsIntoTheirOwnIndex(t *testing.T) {
+	a := nd.Must(nd.FromSlice([]int64{2, 2, 1, 1, 0, 0}, 3, 2))
+	buf := []int64{0, 1, 2, 9, 9, 9}
+	got := nd.Must(a.GetInto(buf, nd.Indices(nd.Vector(buf[:3])))).ToSlice()
+	if want := []int64{2, 2, 1, 1, 0, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// TestAnIndexThatChangesStaysInsideItsOperands plays a racing writer, which
+// strikes after the checks and just before the kernel runs.
+func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
+	const n = 200
+	defer func() { engine.Trace = nil }()
+	onEachTier(t, func(t *testing.T) {
+		for _, row := range list(1, 3, 40) {
+			fenced := func(rows int) []byte { return guardpage.Bytes(t, rows*row, true) }
+			a := nd.Must(nd.FromSlice(fenced(n), n, row))
+			mask, positions := make([]bool, n), make([]int64, n)
+			for name, call := range map[string]func() error{
+				"read by mask":  func() error { _, err := a.GetInto(fenced(2), nd.Bools(mask...)); return err },
+				"write by mask": func() error { return a.Set(nd.Must(nd.FromSlice(fenced(2), 2, row)), nd.Bools(mask...)) },
+				"fill":          func() error { return a.Fill(1, nd.Indices(nd.Vector(positions))) },
+				"add":           func() error { return nd.Accumulate(a, nd.Add, a.Clone(), nd.Indices(nd.Vector(positions))) },
+			} {
+				clear(mask)
+				mask[0], mask[1], positions[n/2] = true, true, 0
+				engine.Trace = func(k engine.Kernel) {
+					if k.Family != nest.Slice {
+						copy(mask, slices.Repeat([]bool{true}, n))
+						positions[n/2] = n
+					}
+				}
+				if err := call(); !errors.Is(err, nd.ErrIndex) {
+					t.Errorf("%s, rows of %d: got %v, want ErrIndex", name, row, err)
+				}
+			}
+		}
+	})
+}
