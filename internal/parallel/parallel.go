@@ -85,7 +85,7 @@ func Release() { reserved.Store(false) }
 // affordable returns the number of threads that a job of the given cost can use well.
 func affordable(cost int) int {
 	most := int(limit.Load())
-	if most == 1 || cost < startCost && spinning.Load() == 0 && !inBurst(cost) {
+	if most == 1 || spinning.Load() == 0 && (starved() || cost < startCost && !inBurst(cost)) {
 		return 1
 	}
 	if most == 0 {
@@ -93,6 +93,9 @@ func affordable(cost int) int {
 	}
 	return min(most, maxThreads, 1+cost/MinCost, runtime.GOMAXPROCS(0))
 }
+
+// starved reports whether workers exist but had no core for the last job. Splitting another would only add to the work.
+func starved() bool { return alive.Load() > 0 && unhelped.Load() }
 
 // inBurst notes a short job that found no worker spinning, and reports whether
 // enough of them have come in a row to repay starting one.

@@ -26,6 +26,8 @@ const (
 
 var alive, spinning atomic.Int32 // workers that exist, and those of them looking for a job on a core
 
+var unhelped atomic.Bool // no worker has been on a core since the last job began
+
 // job is written by the holder of the reservation while it is closed and empty.
 var job struct {
 	_       cpu.CacheLinePad
@@ -52,6 +54,9 @@ func Run(task Task, parts int) {
 	job.task, job.threads, job.parts = task, threads, parts
 	for i := range threads {
 		job.shares[i].taken.Store(0)
+	}
+	if spinning.Load() == 0 {
+		unhelped.Store(true)
 	}
 	job.state.Add(oneIssue + open)
 	defer finish()
@@ -106,6 +111,9 @@ func work() {
 	served := ^uint32(0)
 	for idle := 0; idle < spinRounds; idle++ {
 		spinning.Add(1)
+		if unhelped.Load() {
+			unhelped.Store(false)
+		}
 		for i := 0; i < spinLoads; i++ {
 			s := job.state.Load()
 			if s&open == 0 || s/oneIssue == served || !job.state.CompareAndSwap(s, s+1) {
