@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -40,6 +41,9 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 			}
 		}
 	}
+	if direct && p.Op == nest.Write && p.Pair.Data == nil && len(p.Loops) > 1 && p.oneValue() {
+		p.followMemory()
+	}
 	p.Family = nest.Pick
 	if n := len(p.Loops); n > 0 && (p.Loops[n-1].X == 0 || !direct && p.separates()) {
 		p.Family = nest.Gather
@@ -50,6 +54,25 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 		p.measureTerms()
 	}
 	p.pad()
+}
+
+// followMemory reorders the loops of a fill, whose order does not matter, to walk a with the widest strides outermost.
+func (p *Plan) followMemory() {
+	stride := func(l nest.Loop) int {
+		if l.X != 0 {
+			return max(abs(l.A), abs(p.Step))
+		}
+		return abs(l.A)
+	}
+	loops := p.Loops
+	slices.SortStableFunc(loops, func(a, b nest.Loop) int { return cmp.Compare(stride(b), stride(a)) })
+	p.Loops = loops[:0]
+	for _, l := range loops {
+		if l.X == 0 && l.A < 0 {
+			p.flip(&l)
+		}
+		p.push(l, true)
+	}
 }
 
 // readsDirectly reports whether a kernel can read the index as it lies: one

@@ -40,7 +40,7 @@ func (p *Plan) Slice(a, b []view.Dim) {
 	p.pad()
 }
 
-// flip makes l, a loop of a slice, run the other way.
+// flip makes l, along which no index varies, run the other way.
 func (p *Plan) flip(l *nest.Loop) {
 	p.A, p.B = unsafe.Add(p.A, (l.N-1)*l.A), unsafe.Add(p.B, (l.N-1)*l.B)
 	l.A, l.B = -l.A, -l.B
