@@ -2,8 +2,9 @@ package engine
 
 import (
 	"slices"
-	"sync/atomic"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/mask"
@@ -26,17 +27,19 @@ const byShares = -1
 var shared job
 
 type job struct {
+	_           cpu.CacheLinePad
 	plan        plan.Plan
 	elem        Element
 	loop, parts int
-	failed      atomic.Bool
+	failed      parallel.Flag
+	inline      [inlineLoops]nest.Loop // beside the plan, so that a worker fetches both at once
 
-	loops   []nest.Loop
 	terms   []index.Term
 	dims    []view.Dim
 	words   []uint64 // copies of operands
 	tally   mask.Tally
 	pattern nest.Pattern
+	_       cpu.CacheLinePad
 }
 
 // handOff runs p on several threads if it can, and then reports whether every position was in range.
@@ -62,8 +65,7 @@ func handOff(e Element, p *plan.Plan, cost int, onStack stacked) (ok, done bool)
 func (j *job) adopt(e Element, p *plan.Plan, onStack stacked) {
 	own := *p // made safe here, on the stack, before any of it is stored
 	j.words, j.dims, j.terms = j.words[:0], j.dims[:0], j.terms[:0]
-	j.loops = append(j.loops[:0], p.Loops...)
-	own.Loops = j.loops
+	own.Loops = append(j.inline[:0], p.Loops...)
 	if p.X == nil {
 		onStack.x = 0 // a short index has become a pattern
 	}
@@ -80,7 +82,7 @@ func (j *job) adopt(e Element, p *plan.Plan, onStack stacked) {
 		own.Terms = j.terms
 	}
 	j.plan, j.elem = own, e
-	j.failed.Store(false)
+	j.failed.Clear()
 }
 
 // stackBytes returns the size of t's data if that may be on the stack, or else 0.

@@ -12,9 +12,11 @@
 package parallel
 
 import (
-	"runtime"
+	"cmp"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Task is a job in parts that may run in any order, at the same time. Whatever
@@ -36,15 +38,20 @@ const (
 )
 
 var (
-	limit    atomic.Int32 // the setting of SetMaxThreads
-	forced   atomic.Int32 // the setting of Force
-	reserved atomic.Bool
-	threads  int // for the job that holds the reservation
-
-	epoch                = time.Now()
-	crowdedAt, restUntil atomic.Int64 // when a worker last gave up its core, and when short jobs may start one again
-	burstEnd, burstSum   atomic.Int64 // when the last short job was due to end, and the work in its burst
+	limit  atomic.Int32 // the setting of SetMaxThreads
+	forced atomic.Int32 // the setting of Force
+	epoch  = time.Now()
 )
+
+// caller is what only callers touch.
+var caller struct {
+	_                  cpu.CacheLinePad
+	reserved           atomic.Bool
+	threads            int          // for the job that holds the reservation
+	last               notice       // of its latest Run
+	burstEnd, burstSum atomic.Int64 // when the last short job was due to end, and the work in its burst
+	_                  cpu.CacheLinePad
+}
 
 // SetMaxThreads caps the threads of one job, and returns the previous cap. Zero or less removes it.
 func SetMaxThreads(n int) int { return int(limit.Swap(int32(min(max(n, 0), 1<<30)))) }
@@ -62,65 +69,52 @@ func Worth(cost int) bool { return cost >= MinCost || forced.Load() > 1 }
 // nanoseconds on one core. More than 1 means that the caller holds the
 // workers, and must Release them.
 func Reserve(cost int) (parts int) {
-	if !Worth(cost) || reserved.Load() {
+	if !Worth(cost) || caller.reserved.Load() {
 		return 1
 	}
 	n, each := int(forced.Load()), 2
 	if n == 0 {
 		n, each = affordable(cost), min(partsPerThread, 1+cost/(8*MinCost))
 	}
-	if n < 2 || !reserved.CompareAndSwap(false, true) {
+	if n < 2 || !caller.reserved.CompareAndSwap(false, true) {
 		return 1
 	}
-	threads = n
+	caller.threads = n
 	return n * each
 }
 
 // Threads returns how many threads the reservation has.
-func Threads() int { return threads }
+func Threads() int { return caller.threads }
 
 // Release ends a reservation.
-func Release() { reserved.Store(false) }
+func Release() { caller.reserved.Store(false) }
 
 // affordable returns the number of threads that a job of the given cost can use well.
 func affordable(cost int) int {
-	most := int(limit.Load())
-	if most == 1 || spinning.Load() == 0 && (starved() || cost < startCost && !inBurst(cost)) {
+	most := min(cmp.Or(int(limit.Load()), maxThreads), maxThreads, 1+cost/MinCost)
+	switch alive := workers.alive.Load() > 0; {
+	case most == 1 || alive && workers.absent.Load(): // with no core for them, splitting would only add to the work
+		return 1
+	case alive:
+		return min(most, int(workers.cores.Load()))
+	case cost < startCost && !inBurst(cost):
 		return 1
 	}
-	if most == 0 {
-		most = maxThreads
-	}
-	return min(most, maxThreads, 1+cost/MinCost, runtime.GOMAXPROCS(0))
+	return min(most, countCores())
 }
 
-// starved reports whether workers exist but had no core for the last job. Splitting another would only add to the work.
-func starved() bool { return alive.Load() > 0 && unhelped.Load() }
-
-// inBurst notes a short job that found no worker spinning, and reports whether
+// inBurst notes a short job that found no worker, and reports whether
 // enough of them have come in a row to repay starting one.
 func inBurst(cost int) bool {
-	if alive.Load() > 0 { // started, but waiting for a core
-		return false
-	}
 	const slack = 4 // costs are estimates, and cache misses can multiply them
 	now := int64(time.Since(epoch))
-	if now < restUntil.Load() {
+	if now < workers.restUntil.Load() {
 		return false
 	}
-	if now-burstEnd.Swap(now+slack*int64(cost)) > startCost {
-		burstSum.Store(0)
+	if now-caller.burstEnd.Swap(now+slack*int64(cost)) > startCost {
+		caller.burstSum.Store(0)
 	}
-	return burstSum.Add(int64(cost)) >= startCost
-}
-
-// noteCrowding records that a worker had to wait for its core. If that keeps
-// happening, as under frequent garbage collection, short jobs do better alone.
-func noteCrowding() {
-	const often, rest = time.Millisecond, 5 * time.Millisecond
-	if now := int64(time.Since(epoch)); now-crowdedAt.Swap(now) < int64(often) {
-		restUntil.Store(now + int64(rest))
-	}
+	return caller.burstSum.Add(int64(cost)) >= startCost
 }
 
 // Range returns the bounds of one of parts nearly equal pieces of n items.

@@ -68,9 +68,9 @@ func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 func TestIdleWorkersExit(t *testing.T) {
 	defer Force(4)()
 	Run(taskFunc(func(int) {}), reserve(t))
-	for deadline := time.Now().Add(time.Minute); alive.Load() > 0; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); workers.alive.Load() > 0; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("%d workers are still there", alive.Load())
+			t.Fatalf("%d workers are still there", workers.alive.Load())
 		}
 	}
 }

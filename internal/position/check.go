@@ -1,7 +1,6 @@
 package position
 
 import (
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
@@ -71,7 +70,7 @@ var checking checker
 type checker struct {
 	run    Run
 	parts  int
-	failed atomic.Bool
+	failed parallel.Flag
 }
 
 // Run checks one part.
@@ -96,7 +95,7 @@ func allInRange(r Run) bool {
 	defer parallel.Release()
 	defer func() { checking.run.Data = nil }()
 	checking.run, checking.parts = r, parts
-	checking.failed.Store(false)
+	checking.failed.Clear()
 	parallel.Run(&checking, parts)
 	return !checking.failed.Load()
 }
