@@ -23,12 +23,10 @@ type routine func(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) int
 // table is the routines of one tier. A slot is nil if the tier has none for it.
 type table struct {
 	// rows copies a row of the given bytes for each turn of both loops, and
-	// accumulate combines one (accumulateOne, of one real number). An indexed walker checks entries against size,
-	// moves step bytes a position, prefetches extra rows ahead, and returns 1 at
-	// one out of range. A masked walker takes size words of bits at x, on the
-	// inner loop alone, and moves b by step for each.
-	rows                      [walkers][classes]routine
-	accumulate, accumulateOne [scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
+	// accumulate combines one. An indexed walker checks entries against size, moves
+	// step bytes a position, prefetches extra rows ahead, and returns 1 at one out of range.
+	rows       [walkers][classes]routine
+	accumulate [anyRow + 1][scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
 
 	// shuffle, by number of windows, applies the *nest.Pattern at x to groups of size turns of the inner loop.
 	// split does the same with the outer loop inside each group, for when its turns read the same lines.
@@ -43,7 +41,12 @@ type table struct {
 	// count returns how many of the size*64 bytes at x are not 0. words also stores them at a, as bits.
 	count, words routine
 
-	// These, by log2 of the width, are the masked walkers for dense a and b. Under
+	// These store at a, as int32, the positions of the bits of up to size words at x,
+	// and stop once they have more than bytes of them. They may store 64 more. The
+	// result is the number stored, plus the number of bits read shifted by listBits.
+	listSparse, listDense routine
+
+	// These, by log2 of the width, move between dense a and b under size words of bits at x. Under
 	// AVX2 they may touch every element of a word, and b up to a vector too far.
 	// From spread on they take rows of any bytes up to 4, 8 and 16, as bytes; extra
 	// then has a bit for the start of each row, and a fill takes a Swatch.

@@ -109,10 +109,10 @@ repeat2:
 // func stridedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder4AVX512(SB), NOSPLIT, $8-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -215,10 +215,10 @@ repeat2:
 // func stridedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder8AVX512(SB), NOSPLIT, $8-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -321,10 +321,10 @@ repeat2:
 // func stridedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder16AVX512(SB), NOSPLIT, $8-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -427,10 +427,10 @@ repeat2:
 // func stridedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder32AVX512(SB), NOSPLIT, $8-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -1045,24 +1045,22 @@ TEXT ·listedOf1AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	MOVBLZX    (R9), R9
-	MOVB       R9, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	MOVBLZX    (CX)(R10*1), R10
+	MOVB       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1077,24 +1075,22 @@ TEXT ·listedOf2AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	MOVWLZX    (R9), R9
-	MOVW       R9, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	MOVWLZX    (CX)(R10*1), R10
+	MOVW       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1110,26 +1106,26 @@ TEXT ·listedOver2AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVWLZX    (R10), R11
-	MOVW       R11, (R9)
-	MOVWLZX    -2(R10)(AX*1), R10
-	MOVW       R10, -2(R9)(AX*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	MOVWLZX    (DX)(R11*1), R12
+	MOVW       R12, (CX)(R10*1)
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVWLZX    -2(R11)(AX*1), R11
+	MOVW       R11, -2(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       R8
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1139,33 +1135,31 @@ repeat1:
 // func listedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder4AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
 	MOVQ  extra+56(FP), BX
 	MOVQ  l+24(FP), SI
-	MOVQ  32(SI), DI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU8.Z (R9), K1, X0
-	VMOVDQU8   X0, K1, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1180,24 +1174,22 @@ TEXT ·listedOf4AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	MOVL       (R9), R9
-	MOVL       R9, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	MOVL       (CX)(R10*1), R10
+	MOVL       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1213,26 +1205,26 @@ TEXT ·listedOver4AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVL       (R10), R11
-	MOVL       R11, (R9)
-	MOVL       -4(R10)(AX*1), R10
-	MOVL       R10, -4(R9)(AX*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	MOVL       (DX)(R11*1), R12
+	MOVL       R12, (CX)(R10*1)
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVL       -4(R11)(AX*1), R11
+	MOVL       R11, -4(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       R8
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1242,33 +1234,31 @@ repeat1:
 // func listedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder8AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
 	MOVQ  extra+56(FP), BX
 	MOVQ  l+24(FP), SI
-	MOVQ  32(SI), DI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU8.Z (R9), K1, X0
-	VMOVDQU8   X0, K1, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1283,24 +1273,22 @@ TEXT ·listedOf8AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	MOVQ       (R9), R9
-	MOVQ       R9, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	MOVQ       (CX)(R10*1), R10
+	MOVQ       R10, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1316,26 +1304,26 @@ TEXT ·listedOver8AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       (R10), R11
-	MOVQ       R11, (R9)
-	MOVQ       -8(R10)(AX*1), R10
-	MOVQ       R10, -8(R9)(AX*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	MOVQ       (DX)(R11*1), R12
+	MOVQ       R12, (CX)(R10*1)
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVQ       -8(R11)(AX*1), R11
+	MOVQ       R11, -8(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       R8
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1345,33 +1333,31 @@ repeat1:
 // func listedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder16AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
 	MOVQ  extra+56(FP), BX
 	MOVQ  l+24(FP), SI
-	MOVQ  32(SI), DI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU8.Z (R9), K1, X0
-	VMOVDQU8   X0, K1, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, X0
+	VMOVDQU8   X0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1386,26 +1372,24 @@ TEXT ·listedOf16AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	ADDQ       bytes+32(FP), R8
-	PREFETCHT0 -1(AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU    (R9), X0
-	VMOVDQU    X0, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (CX)(R10*1), X0
+	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1421,28 +1405,28 @@ TEXT ·listedOver16AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	VMOVDQU    (R10), X0
-	VMOVDQU    X0, (R9)
-	VMOVDQU    -16(R10)(AX*1), X1
-	VMOVDQU    X1, -16(R9)(AX*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	VMOVDQU    (DX)(R11*1), X0
+	VMOVDQU    X0, (CX)(R10*1)
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	VMOVDQU    -16(R11)(AX*1), X1
+	VMOVDQU    X1, -16(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       R8
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1452,35 +1436,33 @@ repeat1:
 // func listedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder32AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
 	MOVQ  extra+56(FP), BX
 	MOVQ  l+24(FP), SI
-	MOVQ  32(SI), DI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	ADDQ       bytes+32(FP), R8
-	PREFETCHT0 -1(AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU8.Z (R9), K1, Y0
-	VMOVDQU8   Y0, K1, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (CX)(R10*1), K1, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1495,26 +1477,24 @@ TEXT ·listedOf32AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	ADDQ       bytes+32(FP), R8
-	PREFETCHT0 -1(AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU    (R9), Y0
-	VMOVDQU    Y0, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (CX)(R10*1), Y0
+	VMOVDQU    Y0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1530,28 +1510,28 @@ TEXT ·listedOver32AVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	VMOVDQU    (R10), Y0
-	VMOVDQU    Y0, (R9)
-	VMOVDQU    -32(R10)(AX*1), Y1
-	VMOVDQU    Y1, -32(R9)(AX*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	VMOVDQU    (DX)(R11*1), Y0
+	VMOVDQU    Y0, (CX)(R10*1)
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	VMOVDQU    -32(R11)(AX*1), Y1
+	VMOVDQU    Y1, -32(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       R8
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1566,26 +1546,24 @@ TEXT ·listedOf64AVX512(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	ADDQ       bytes+32(FP), R8
-	PREFETCHT0 -1(AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVDQU64  (R9), Z0
-	VMOVDQU64  Z0, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU64  (CX)(R10*1), Z0
+	VMOVDQU64  Z0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1601,29 +1579,29 @@ TEXT ·listedOver64AVX512(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	VMOVDQU64  (R10), Z0
-	VMOVDQU64  Z0, (R9)
-	VMOVDQU64  -64(R10)(AX*1), Z1
-	VMOVDQU64  Z1, -64(R9)(AX*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	VMOVDQU64  (DX)(R11*1), Z0
+	VMOVDQU64  Z0, (CX)(R10*1)
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	VMOVDQU64  -64(R11)(AX*1), Z1
+	VMOVDQU64  Z1, -64(R10)(AX*1)
 	ADDQ       $+8, BX
-	DECQ       R8
+	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
@@ -1640,68 +1618,68 @@ TEXT ·listedLongAVX2(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	PREFETCHT0 128(CX)(R9*1)
-	PREFETCHT0 192(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
-	VMOVDQU    (R10)(R11*1), Y0
-	VMOVDQU    Y0, (R9)(R11*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	PREFETCHT0 128(CX)(R10*1)
+	PREFETCHT0 192(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVQ       $+0, R12
+	VMOVDQU    (R11)(R12*1), Y0
+	VMOVDQU    Y0, (R10)(R12*1)
 	CMPQ       AX, $+480
 	JL         skip2
-	MOVQ       R9, R11
-	ANDQ       $+31, R11
-	NEGQ       R11
+	MOVQ       R10, R12
+	ANDQ       $+31, R12
+	NEGQ       R12
 
 skip2:
-	ADDQ $+32, R11
+	ADDQ $+32, R12
 	JMP  more4
 
 copy3:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU 32(R10)(R11*1), Y1
-	VMOVDQU 64(R10)(R11*1), Y2
-	VMOVDQU 96(R10)(R11*1), Y3
-	VMOVDQU Y0, (R9)(R11*1)
-	VMOVDQU Y1, 32(R9)(R11*1)
-	VMOVDQU Y2, 64(R9)(R11*1)
-	VMOVDQU Y3, 96(R9)(R11*1)
-	ADDQ    $+128, R11
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VMOVDQU 64(R11)(R12*1), Y2
+	VMOVDQU 96(R11)(R12*1), Y3
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU Y1, 32(R10)(R12*1)
+	VMOVDQU Y2, 64(R10)(R12*1)
+	VMOVDQU Y3, 96(R10)(R12*1)
+	ADDQ    $+128, R12
 
 more4:
-	LEAQ 96(R11), R12
-	CMPQ R12, AX
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
 	JL   copy3
 	JMP  more6
 
 copy5:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 more6:
-	LEAQ    (R11), R12
-	CMPQ    R12, AX
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
 	JL      copy5
-	VMOVDQU (R10)(AX*1), Y0
-	VMOVDQU Y0, (R9)(AX*1)
+	VMOVDQU (R11)(AX*1), Y0
+	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    $+8, BX
-	DECQ    R8
+	DECQ    DI
 	JNZ     repeat1
 	MOVQ    $+0, AX
 	MOVQ    AX, r+64(FP)
@@ -1720,60 +1698,60 @@ TEXT ·listedFillAVX2(SB), NOSPLIT, $0-72
 	MOVQ    x+16(FP), BX
 	MOVQ    extra+56(FP), SI
 	MOVQ    l+24(FP), DI
-	MOVQ    32(DI), R8
+	MOVQ    step+48(FP), R8
+	MOVQ    48(DI), R9
+	MOVQ    32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R10
-	VMOVDQU    Y0, (R9)(R10*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVQ       $+0, R11
+	VMOVDQU    Y0, (R10)(R11*1)
 	CMPQ       AX, $+480
 	JL         skip2
-	MOVQ       R9, R10
-	ANDQ       $+31, R10
-	ANDQ       $-16, R10
-	NEGQ       R10
+	MOVQ       R10, R11
+	ANDQ       $+31, R11
+	ANDQ       $-16, R11
+	NEGQ       R11
 
 skip2:
-	ADDQ $+32, R10
+	ADDQ $+32, R11
 	JMP  more4
 
 copy3:
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y0, 32(R9)(R10*1)
-	VMOVDQU Y0, 64(R9)(R10*1)
-	VMOVDQU Y0, 96(R9)(R10*1)
-	ADDQ    $+128, R10
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU Y0, 32(R10)(R11*1)
+	VMOVDQU Y0, 64(R10)(R11*1)
+	VMOVDQU Y0, 96(R10)(R11*1)
+	ADDQ    $+128, R11
 
 more4:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
+	LEAQ 96(R11), R12
+	CMPQ R12, AX
 	JL   copy3
 	JMP  more6
 
 copy5:
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
 more6:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
+	LEAQ    (R11), R12
+	CMPQ    R12, AX
 	JL      copy5
-	VMOVDQU Y0, (R9)(AX*1)
+	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    $+8, BX
-	DECQ    R8
+	DECQ    DI
 	JNZ     repeat1
 	MOVQ    $+0, AX
 	MOVQ    AX, r+64(FP)
@@ -1790,68 +1768,68 @@ TEXT ·listedLongAVX512(SB), NOSPLIT, $0-72
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	PREFETCHT0 128(CX)(R9*1)
-	PREFETCHT0 192(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
-	VMOVDQU64  (R10)(R11*1), Z0
-	VMOVDQU64  Z0, (R9)(R11*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	PREFETCHT0 128(CX)(R10*1)
+	PREFETCHT0 192(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVQ       $+0, R12
+	VMOVDQU64  (R11)(R12*1), Z0
+	VMOVDQU64  Z0, (R10)(R12*1)
 	CMPQ       AX, $+448
 	JL         skip2
-	MOVQ       R9, R11
-	ANDQ       $+63, R11
-	NEGQ       R11
+	MOVQ       R10, R12
+	ANDQ       $+63, R12
+	NEGQ       R12
 
 skip2:
-	ADDQ $+64, R11
+	ADDQ $+64, R12
 	JMP  more4
 
 copy3:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 64(R10)(R11*1), Z1
-	VMOVDQU64 128(R10)(R11*1), Z2
-	VMOVDQU64 192(R10)(R11*1), Z3
-	VMOVDQU64 Z0, (R9)(R11*1)
-	VMOVDQU64 Z1, 64(R9)(R11*1)
-	VMOVDQU64 Z2, 128(R9)(R11*1)
-	VMOVDQU64 Z3, 192(R9)(R11*1)
-	ADDQ      $+256, R11
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 64(R11)(R12*1), Z1
+	VMOVDQU64 128(R11)(R12*1), Z2
+	VMOVDQU64 192(R11)(R12*1), Z3
+	VMOVDQU64 Z0, (R10)(R12*1)
+	VMOVDQU64 Z1, 64(R10)(R12*1)
+	VMOVDQU64 Z2, 128(R10)(R12*1)
+	VMOVDQU64 Z3, 192(R10)(R12*1)
+	ADDQ      $+256, R12
 
 more4:
-	LEAQ 192(R11), R12
-	CMPQ R12, AX
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
 	JL   copy3
 	JMP  more6
 
 copy5:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 Z0, (R9)(R11*1)
-	ADDQ      $+64, R11
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
 
 more6:
-	LEAQ      (R11), R12
-	CMPQ      R12, AX
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
 	JL        copy5
-	VMOVDQU64 (R10)(AX*1), Z0
-	VMOVDQU64 Z0, (R9)(AX*1)
+	VMOVDQU64 (R11)(AX*1), Z0
+	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      $+8, BX
-	DECQ      R8
+	DECQ      DI
 	JNZ       repeat1
 	MOVQ      $+0, AX
 	MOVQ      AX, r+64(FP)
@@ -1870,60 +1848,60 @@ TEXT ·listedFillAVX512(SB), NOSPLIT, $0-72
 	MOVQ      x+16(FP), BX
 	MOVQ      extra+56(FP), SI
 	MOVQ      l+24(FP), DI
-	MOVQ      32(DI), R8
+	MOVQ      step+48(FP), R8
+	MOVQ      48(DI), R9
+	MOVQ      32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R10
-	VMOVDQU64  Z0, (R9)(R10*1)
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	MOVQ       $+0, R11
+	VMOVDQU64  Z0, (R10)(R11*1)
 	CMPQ       AX, $+448
 	JL         skip2
-	MOVQ       R9, R10
-	ANDQ       $+63, R10
-	ANDQ       $-16, R10
-	NEGQ       R10
+	MOVQ       R10, R11
+	ANDQ       $+63, R11
+	ANDQ       $-16, R11
+	NEGQ       R11
 
 skip2:
-	ADDQ $+64, R10
+	ADDQ $+64, R11
 	JMP  more4
 
 copy3:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z0, 64(R9)(R10*1)
-	VMOVDQU64 Z0, 128(R9)(R10*1)
-	VMOVDQU64 Z0, 192(R9)(R10*1)
-	ADDQ      $+256, R10
+	VMOVDQU64 Z0, (R10)(R11*1)
+	VMOVDQU64 Z0, 64(R10)(R11*1)
+	VMOVDQU64 Z0, 128(R10)(R11*1)
+	VMOVDQU64 Z0, 192(R10)(R11*1)
+	ADDQ      $+256, R11
 
 more4:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
+	LEAQ 192(R11), R12
+	CMPQ R12, AX
 	JL   copy3
 	JMP  more6
 
 copy5:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
 
 more6:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
+	LEAQ      (R11), R12
+	CMPQ      R12, AX
 	JL        copy5
-	VMOVDQU64 Z0, (R9)(AX*1)
+	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      $+8, BX
-	DECQ      R8
+	DECQ      DI
 	JNZ       repeat1
 	MOVQ      $+0, AX
 	MOVQ      AX, r+64(FP)
@@ -1948,19 +1926,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -1971,45 +1949,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	MOVBLZX (BX), R14
-	MOVB    R14, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	MOVB    R14, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	MOVBLZX (BX), R13
-	MOVB    R13, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2017,7 +2070,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2041,19 +2094,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2064,45 +2117,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	MOVWLZX (BX), R14
-	MOVW    R14, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	MOVW    R14, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	MOVWLZX (BX), R13
-	MOVW    R13, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2110,7 +2238,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2135,19 +2263,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -2158,49 +2286,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
 	MOVWLZX (SI), R15
-	MOVW    R15, (R14)
+	MOVW    R15, (BX)(R14*1)
+	LEAQ    (BX)(R14*1), R14
 	MOVWLZX -2(SI)(AX*1), R15
 	MOVW    R15, -2(R14)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
 	MOVWLZX (SI), R14
-	MOVW    R14, (R13)
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
 	MOVWLZX -2(SI)(AX*1), R14
 	MOVW    R14, -2(R13)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -2208,7 +2390,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2217,10 +2399,10 @@ done9:
 // func scatter64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -2236,19 +2418,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2259,45 +2441,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   X0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2305,7 +2562,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2329,19 +2586,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2352,45 +2609,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
 	MOVL  (BX), R14
-	MOVL  R14, (R13)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	MOVL  R14, (DX)(R13*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R11, R12
-	ADDQ  DX, R12
 	MOVL  (BX), R13
-	MOVL  R13, (R12)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative12
+
+inside13:
+	IMULQ R11, R12
+	MOVL  (BX), R13
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	MOVQ  (SI), R12
+	CMPQ  R12, AX
+	JCC   negative14
+
+inside15:
+	IMULQ R11, R12
+	MOVL  (BX), R13
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative16
+
+inside17:
+	IMULQ R11, R12
+	MOVL  (BX), R13
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVL  (BX), R13
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2398,7 +2730,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2423,19 +2755,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -2446,49 +2778,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
 	MOVL  (SI), R15
-	MOVL  R15, (R14)
+	MOVL  R15, (BX)(R14*1)
+	LEAQ  (BX)(R14*1), R14
 	MOVL  -4(SI)(AX*1), R15
 	MOVL  R15, -4(R14)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R12, R13
-	ADDQ  BX, R13
 	MOVL  (SI), R14
-	MOVL  R14, (R13)
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
 	MOVL  -4(SI)(AX*1), R14
 	MOVL  R14, -4(R13)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative12
+
+inside13:
+	IMULQ R12, R13
+	MOVL  (SI), R14
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVL  (SI), R14
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -2496,7 +2882,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2505,10 +2891,10 @@ done9:
 // func scatter64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -2524,19 +2910,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2547,45 +2933,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   X0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2593,7 +3054,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2617,19 +3078,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2640,45 +3101,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
 	MOVQ  (BX), R14
-	MOVQ  R14, (R13)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	MOVQ  R14, (DX)(R13*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R11, R12
-	ADDQ  DX, R12
 	MOVQ  (BX), R13
-	MOVQ  R13, (R12)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative12
+
+inside13:
+	IMULQ R11, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	MOVQ  (SI), R12
+	CMPQ  R12, AX
+	JCC   negative14
+
+inside15:
+	IMULQ R11, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative16
+
+inside17:
+	IMULQ R11, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2686,7 +3222,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2711,19 +3247,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -2734,49 +3270,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
 	MOVQ  (SI), R15
-	MOVQ  R15, (R14)
+	MOVQ  R15, (BX)(R14*1)
+	LEAQ  (BX)(R14*1), R14
 	MOVQ  -8(SI)(AX*1), R15
 	MOVQ  R15, -8(R14)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R12, R13
-	ADDQ  BX, R13
 	MOVQ  (SI), R14
-	MOVQ  R14, (R13)
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
 	MOVQ  -8(SI)(AX*1), R14
 	MOVQ  R14, -8(R13)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative12
+
+inside13:
+	IMULQ R12, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -2784,7 +3374,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2793,10 +3383,10 @@ done9:
 // func scatter64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -2812,19 +3402,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2835,45 +3425,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   X0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2881,7 +3546,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2905,19 +3570,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -2930,45 +3595,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2976,7 +3716,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3001,19 +3741,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -3026,49 +3766,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R14)
+	VMOVDQU X0, (BX)(R14*1)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -16(SI)(AX*1), X1
 	VMOVDQU X1, -16(R14)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R13)
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -16(SI)(AX*1), X1
 	VMOVDQU X1, -16(R13)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -3076,7 +3870,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3085,10 +3879,10 @@ done9:
 // func scatter64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -3104,19 +3898,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -3129,45 +3923,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, Y0
-	VMOVDQU8   Y0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, Y0
-	VMOVDQU8   Y0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -3175,7 +4044,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3199,19 +4068,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -3224,45 +4093,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	VMOVDQU Y0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -3270,7 +4214,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3295,19 +4239,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -3320,49 +4264,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R14)
+	VMOVDQU Y0, (BX)(R14*1)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -32(SI)(AX*1), Y1
 	VMOVDQU Y1, -32(R14)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R13)
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -32(SI)(AX*1), Y1
 	VMOVDQU Y1, -32(R13)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -3370,7 +4368,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3394,19 +4392,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -3419,45 +4417,120 @@ far3:
 
 inside6:
 	IMULQ     R11, R13
-	ADDQ      DX, R13
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
+	VMOVDQU64 Z0, (DX)(R13*1)
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
 	CMPQ      DI, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ     R11, R12
-	ADDQ      DX, R12
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	MOVQ      (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative12
+
+inside13:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	MOVQ      (SI), R12
+	CMPQ      R12, AX
+	JCC       negative14
+
+inside15:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	MOVQ      (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative16
+
+inside17:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	SUBQ      $+4, DI
+	CMPQ      DI, $+3
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -3465,7 +4538,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3490,71 +4563,129 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
+	MOVQ  step+48(FP), R12
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ R9, R13
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	PREFETCHT0 64(BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	IMULQ     R12, R14
 	VMOVDQU64 (SI), Z0
-	VMOVDQU64 Z0, (R10)
+	VMOVDQU64 Z0, (BX)(R14*1)
+	LEAQ      (BX)(R14*1), R14
 	VMOVDQU64 -64(SI)(AX*1), Z1
-	VMOVDQU64 Z1, -64(R10)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
+	VMOVDQU64 Z1, -64(R14)(AX*1)
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
 	CMPQ      R8, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative7
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
 
-inside8:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
+rows8:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative10
+
+inside11:
+	IMULQ     R12, R13
 	VMOVDQU64 (SI), Z0
-	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
 	VMOVDQU64 -64(SI)(AX*1), Z1
-	VMOVDQU64 Z1, -64(R9)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done9
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	MOVQ      (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative12
+
+inside13:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+2, R8
+	CMPQ      R8, $+1
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ CX, R9
-	JCS  inside8
+negative10:
+	ADDQ CX, R13
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -3562,7 +4693,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3588,45 +4719,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ   step+48(FP), R11
+	LEAQ    (BX)(R11*1), R11
+	MOVQ    $+0, R12
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	CMPQ    AX, $+480
+	JL      skip7
+	MOVQ    R11, R12
+	ANDQ    $+31, R12
+	NEGQ    R12
+
+skip7:
+	ADDQ $+32, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VMOVDQU 64(SI)(R12*1), Y2
+	VMOVDQU 96(SI)(R12*1), Y3
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU Y1, 32(R11)(R12*1)
+	VMOVDQU Y2, 64(R11)(R12*1)
+	VMOVDQU Y3, 96(R11)(R12*1)
+	ADDQ    $+128, R12
+
+more9:
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+more11:
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
+	JL      copy10
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU Y0, (R11)(AX*1)
+	ADDQ    40(DX), BX
+	ADDQ    48(DX), SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative14
+
+inside15:
 	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	LEAQ    (BX)(R10*1), R10
 	MOVQ    $+0, R11
 	VMOVDQU (SI)(R11*1), Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	CMPQ    AX, $+480
-	JL      skip7
+	JL      skip16
 	MOVQ    R10, R11
 	ANDQ    $+31, R11
 	NEGQ    R11
 
-skip7:
+skip16:
 	ADDQ $+32, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU (SI)(R11*1), Y0
 	VMOVDQU 32(SI)(R11*1), Y1
 	VMOVDQU 64(SI)(R11*1), Y2
@@ -3637,98 +4829,45 @@ copy8:
 	VMOVDQU Y3, 96(R10)(R11*1)
 	ADDQ    $+128, R11
 
-more9:
+more18:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU (SI)(R11*1), Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
 
-more11:
+more20:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy10
+	JL      copy19
 	VMOVDQU (SI)(AX*1), Y0
 	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    40(DX), BX
 	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	CMPQ    R8, extra+56(FP)
-	JG      far3
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows12
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVQ    $+0, R10
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip14
-	MOVQ    R9, R10
-	ANDQ    $+31, R10
-	NEGQ    R10
-
-skip14:
-	ADDQ $+32, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU 32(SI)(R10*1), Y1
-	VMOVDQU 64(SI)(R10*1), Y2
-	VMOVDQU 96(SI)(R10*1), Y3
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y1, 32(R9)(R10*1)
-	VMOVDQU Y2, 64(R9)(R10*1)
-	VMOVDQU Y3, 96(R9)(R10*1)
-	ADDQ    $+128, R10
-
-more16:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-
-more18:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy17
-	VMOVDQU (SI)(AX*1), Y0
-	VMOVDQU Y0, (R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -3736,7 +4875,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3764,133 +4903,141 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ   step+48(FP), R11
+	LEAQ    (BX)(R11*1), R11
+	MOVQ    $+0, R12
+	VMOVDQU Y0, (R11)(R12*1)
+	CMPQ    AX, $+480
+	JL      skip7
+	MOVQ    R11, R12
+	ANDQ    $+31, R12
+	ANDQ    $-16, R12
+	NEGQ    R12
+
+skip7:
+	ADDQ $+32, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU Y0, 32(R11)(R12*1)
+	VMOVDQU Y0, 64(R11)(R12*1)
+	VMOVDQU Y0, 96(R11)(R12*1)
+	ADDQ    $+128, R12
+
+more9:
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+more11:
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
+	JL      copy10
+	VMOVDQU Y0, (R11)(AX*1)
+	ADDQ    40(DX), BX
+	ADDQ    48(DX), SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative14
+
+inside15:
 	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	LEAQ    (BX)(R10*1), R10
 	MOVQ    $+0, R11
 	VMOVDQU Y0, (R10)(R11*1)
 	CMPQ    AX, $+480
-	JL      skip7
+	JL      skip16
 	MOVQ    R10, R11
 	ANDQ    $+31, R11
 	ANDQ    $-16, R11
 	NEGQ    R11
 
-skip7:
+skip16:
 	ADDQ $+32, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU Y0, (R10)(R11*1)
 	VMOVDQU Y0, 32(R10)(R11*1)
 	VMOVDQU Y0, 64(R10)(R11*1)
 	VMOVDQU Y0, 96(R10)(R11*1)
 	ADDQ    $+128, R11
 
-more9:
+more18:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
 
-more11:
+more20:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy10
+	JL      copy19
 	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    40(DX), BX
 	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	CMPQ    R8, extra+56(FP)
-	JG      far3
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows12
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVQ    $+0, R10
-	VMOVDQU Y0, (R9)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip14
-	MOVQ    R9, R10
-	ANDQ    $+31, R10
-	ANDQ    $-16, R10
-	NEGQ    R10
-
-skip14:
-	ADDQ $+32, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y0, 32(R9)(R10*1)
-	VMOVDQU Y0, 64(R9)(R10*1)
-	VMOVDQU Y0, 96(R9)(R10*1)
-	ADDQ    $+128, R10
-
-more16:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-
-more18:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy17
-	VMOVDQU Y0, (R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -3898,7 +5045,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3924,45 +5071,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ     step+48(FP), R11
+	LEAQ      (BX)(R11*1), R11
+	MOVQ      $+0, R12
+	VMOVDQU64 (SI)(R12*1), Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	CMPQ      AX, $+448
+	JL        skip7
+	MOVQ      R11, R12
+	ANDQ      $+63, R12
+	NEGQ      R12
+
+skip7:
+	ADDQ $+64, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU64 (SI)(R12*1), Z0
+	VMOVDQU64 64(SI)(R12*1), Z1
+	VMOVDQU64 128(SI)(R12*1), Z2
+	VMOVDQU64 192(SI)(R12*1), Z3
+	VMOVDQU64 Z0, (R11)(R12*1)
+	VMOVDQU64 Z1, 64(R11)(R12*1)
+	VMOVDQU64 Z2, 128(R11)(R12*1)
+	VMOVDQU64 Z3, 192(R11)(R12*1)
+	ADDQ      $+256, R12
+
+more9:
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU64 (SI)(R12*1), Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+
+more11:
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
+	JL        copy10
+	VMOVDQU64 (SI)(AX*1), Z0
+	VMOVDQU64 Z0, (R11)(AX*1)
+	ADDQ      40(DX), BX
+	ADDQ      48(DX), SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative14
+
+inside15:
 	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	LEAQ      (BX)(R10*1), R10
 	MOVQ      $+0, R11
 	VMOVDQU64 (SI)(R11*1), Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	CMPQ      AX, $+448
-	JL        skip7
+	JL        skip16
 	MOVQ      R10, R11
 	ANDQ      $+63, R11
 	NEGQ      R11
 
-skip7:
+skip16:
 	ADDQ $+64, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU64 (SI)(R11*1), Z0
 	VMOVDQU64 64(SI)(R11*1), Z1
 	VMOVDQU64 128(SI)(R11*1), Z2
@@ -3973,98 +5181,45 @@ copy8:
 	VMOVDQU64 Z3, 192(R10)(R11*1)
 	ADDQ      $+256, R11
 
-more9:
+more18:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU64 (SI)(R11*1), Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
 
-more11:
+more20:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy10
+	JL        copy19
 	VMOVDQU64 (SI)(AX*1), Z0
 	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      40(DX), BX
 	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	CMPQ      R8, extra+56(FP)
-	JG        far3
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows12
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 (SI)(R10*1), Z0
-	VMOVDQU64 Z0, (R9)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip14
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	NEGQ      R10
-
-skip14:
-	ADDQ $+64, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU64 (SI)(R10*1), Z0
-	VMOVDQU64 64(SI)(R10*1), Z1
-	VMOVDQU64 128(SI)(R10*1), Z2
-	VMOVDQU64 192(SI)(R10*1), Z3
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z1, 64(R9)(R10*1)
-	VMOVDQU64 Z2, 128(R9)(R10*1)
-	VMOVDQU64 Z3, 192(R9)(R10*1)
-	ADDQ      $+256, R10
-
-more16:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU64 (SI)(R10*1), Z0
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
-
-more18:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy17
-	VMOVDQU64 (SI)(AX*1), Z0
-	VMOVDQU64 Z0, (R9)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -4072,7 +5227,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4100,133 +5255,141 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ     step+48(FP), R11
+	LEAQ      (BX)(R11*1), R11
+	MOVQ      $+0, R12
+	VMOVDQU64 Z0, (R11)(R12*1)
+	CMPQ      AX, $+448
+	JL        skip7
+	MOVQ      R11, R12
+	ANDQ      $+63, R12
+	ANDQ      $-16, R12
+	NEGQ      R12
+
+skip7:
+	ADDQ $+64, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU64 Z0, (R11)(R12*1)
+	VMOVDQU64 Z0, 64(R11)(R12*1)
+	VMOVDQU64 Z0, 128(R11)(R12*1)
+	VMOVDQU64 Z0, 192(R11)(R12*1)
+	ADDQ      $+256, R12
+
+more9:
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+
+more11:
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
+	JL        copy10
+	VMOVDQU64 Z0, (R11)(AX*1)
+	ADDQ      40(DX), BX
+	ADDQ      48(DX), SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative14
+
+inside15:
 	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	LEAQ      (BX)(R10*1), R10
 	MOVQ      $+0, R11
 	VMOVDQU64 Z0, (R10)(R11*1)
 	CMPQ      AX, $+448
-	JL        skip7
+	JL        skip16
 	MOVQ      R10, R11
 	ANDQ      $+63, R11
 	ANDQ      $-16, R11
 	NEGQ      R11
 
-skip7:
+skip16:
 	ADDQ $+64, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU64 Z0, (R10)(R11*1)
 	VMOVDQU64 Z0, 64(R10)(R11*1)
 	VMOVDQU64 Z0, 128(R10)(R11*1)
 	VMOVDQU64 Z0, 192(R10)(R11*1)
 	ADDQ      $+256, R11
 
-more9:
+more18:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
 
-more11:
+more20:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy10
+	JL        copy19
 	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      40(DX), BX
 	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	CMPQ      R8, extra+56(FP)
-	JG        far3
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows12
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 Z0, (R9)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip14
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	ANDQ      $-16, R10
-	NEGQ      R10
-
-skip14:
-	ADDQ $+64, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z0, 64(R9)(R10*1)
-	VMOVDQU64 Z0, 128(R9)(R10*1)
-	VMOVDQU64 Z0, 192(R9)(R10*1)
-	ADDQ      $+256, R10
-
-more16:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
-
-more18:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy17
-	VMOVDQU64 Z0, (R9)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -4234,7 +5397,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4258,19 +5421,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -4281,45 +5444,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	MOVBLZX (BX), R14
-	MOVB    R14, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	MOVB    R14, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	MOVBLZX (BX), R13
-	MOVB    R13, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVBLZX (BX), R13
+	MOVB    R13, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4327,7 +5565,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4351,19 +5589,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -4374,45 +5612,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	MOVWLZX (BX), R14
-	MOVW    R14, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	MOVW    R14, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	MOVWLZX (BX), R13
-	MOVW    R13, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVWLZX (BX), R13
+	MOVW    R13, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4420,7 +5733,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4445,19 +5758,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -4468,49 +5781,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
 	MOVWLZX (SI), R15
-	MOVW    R15, (R14)
+	MOVW    R15, (BX)(R14*1)
+	LEAQ    (BX)(R14*1), R14
 	MOVWLZX -2(SI)(AX*1), R15
 	MOVW    R15, -2(R14)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
 	MOVWLZX (SI), R14
-	MOVW    R14, (R13)
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
 	MOVWLZX -2(SI)(AX*1), R14
 	MOVW    R14, -2(R13)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -4518,7 +5885,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4527,10 +5894,10 @@ done9:
 // func scatter32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -4546,19 +5913,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -4569,45 +5936,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   X0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4615,7 +6057,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4639,19 +6081,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -4662,45 +6104,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
 	MOVL  (BX), R14
-	MOVL  R14, (R13)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	MOVL  R14, (DX)(R13*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R11, R12
+	MOVL    (BX), R13
+	MOVL    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVL    (BX), R13
+	MOVL    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVL    (BX), R13
+	MOVL    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
 	IMULQ R11, R12
-	ADDQ  DX, R12
 	MOVL  (BX), R13
-	MOVL  R13, (R12)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVL  (BX), R13
+	MOVL  R13, (DX)(R12*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4708,7 +6225,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4733,19 +6250,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -4756,49 +6273,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
 	MOVL  (SI), R15
-	MOVL  R15, (R14)
+	MOVL  R15, (BX)(R14*1)
+	LEAQ  (BX)(R14*1), R14
 	MOVL  -4(SI)(AX*1), R15
 	MOVL  R15, -4(R14)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R12, R13
+	MOVL    (SI), R14
+	MOVL    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVL    -4(SI)(AX*1), R14
+	MOVL    R14, -4(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
 	IMULQ R12, R13
-	ADDQ  BX, R13
 	MOVL  (SI), R14
-	MOVL  R14, (R13)
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
 	MOVL  -4(SI)(AX*1), R14
 	MOVL  R14, -4(R13)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVL  (SI), R14
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -4806,7 +6377,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4815,10 +6386,10 @@ done9:
 // func scatter32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -4834,19 +6405,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -4857,45 +6428,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   X0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4903,7 +6549,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4927,19 +6573,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -4950,45 +6596,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
 	MOVQ  (BX), R14
-	MOVQ  R14, (R13)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	MOVQ  R14, (DX)(R13*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R11, R12
+	MOVQ    (BX), R13
+	MOVQ    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVQ    (BX), R13
+	MOVQ    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVQ    (BX), R13
+	MOVQ    R13, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
 	IMULQ R11, R12
-	ADDQ  DX, R12
 	MOVQ  (BX), R13
-	MOVQ  R13, (R12)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVQ  (BX), R13
+	MOVQ  R13, (DX)(R12*1)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4996,7 +6717,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5021,19 +6742,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -5044,49 +6765,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
 	MOVQ  (SI), R15
-	MOVQ  R15, (R14)
+	MOVQ  R15, (BX)(R14*1)
+	LEAQ  (BX)(R14*1), R14
 	MOVQ  -8(SI)(AX*1), R15
 	MOVQ  R15, -8(R14)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R12, R13
+	MOVQ    (SI), R14
+	MOVQ    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVQ    -8(SI)(AX*1), R14
+	MOVQ    R14, -8(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
 	IMULQ R12, R13
-	ADDQ  BX, R13
 	MOVQ  (SI), R14
-	MOVQ  R14, (R13)
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
 	MOVQ  -8(SI)(AX*1), R14
 	MOVQ  R14, -8(R13)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -5094,7 +6869,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5103,10 +6878,10 @@ done9:
 // func scatter32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -5122,19 +6897,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -5145,45 +6920,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   X0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, X0
-	VMOVDQU8   X0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, X0
+	VMOVDQU8   X0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -5191,7 +7041,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5215,19 +7065,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -5240,45 +7090,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	VMOVDQU (BX), X0
-	VMOVDQU X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (BX), X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -5286,7 +7211,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5311,19 +7236,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -5336,49 +7261,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R14)
+	VMOVDQU X0, (BX)(R14*1)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -16(SI)(AX*1), X1
 	VMOVDQU X1, -16(R14)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
 	VMOVDQU (SI), X0
-	VMOVDQU X0, (R13)
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -16(SI)(AX*1), X1
 	VMOVDQU X1, -16(R13)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -5386,7 +7365,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5395,10 +7374,10 @@ done9:
 // func scatter32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -5414,19 +7393,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -5439,45 +7418,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
 	VMOVDQU8.Z (BX), K1, Y0
-	VMOVDQU8   Y0, K1, (R13)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
 	VMOVDQU8.Z (BX), K1, Y0
-	VMOVDQU8   Y0, K1, (R12)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (BX), K1, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -5485,7 +7539,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5509,19 +7563,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -5534,45 +7588,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	VMOVDQU Y0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
 	VMOVDQU (BX), Y0
-	VMOVDQU Y0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -5580,7 +7709,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5605,19 +7734,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -5630,49 +7759,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R14)
+	VMOVDQU Y0, (BX)(R14*1)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -32(SI)(AX*1), Y1
 	VMOVDQU Y1, -32(R14)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
 	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (R13)
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -32(SI)(AX*1), Y1
 	VMOVDQU Y1, -32(R13)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -5680,7 +7863,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5704,19 +7887,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -5729,45 +7912,120 @@ far3:
 
 inside6:
 	IMULQ     R11, R13
-	ADDQ      DX, R13
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
+	VMOVDQU64 Z0, (DX)(R13*1)
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
 	CMPQ      DI, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ     R11, R12
-	ADDQ      DX, R12
 	VMOVDQU64 (BX), Z0
-	VMOVDQU64 Z0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	MOVLQSX   (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative12
+
+inside13:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	MOVLQSX   (SI), R12
+	CMPQ      R12, AX
+	JCC       negative14
+
+inside15:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	MOVLQSX   (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative16
+
+inside17:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	SUBQ      $+4, DI
+	CMPQ      DI, $+3
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ     R11, R12
+	VMOVDQU64 (BX), Z0
+	VMOVDQU64 Z0, (DX)(R12*1)
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -5775,7 +8033,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5800,71 +8058,129 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
+	MOVQ  step+48(FP), R12
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ R9, R13
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	PREFETCHT0 64(BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	IMULQ     R12, R14
 	VMOVDQU64 (SI), Z0
-	VMOVDQU64 Z0, (R10)
+	VMOVDQU64 Z0, (BX)(R14*1)
+	LEAQ      (BX)(R14*1), R14
 	VMOVDQU64 -64(SI)(AX*1), Z1
-	VMOVDQU64 Z1, -64(R10)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
+	VMOVDQU64 Z1, -64(R14)(AX*1)
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
 	CMPQ      R8, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative7
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
 
-inside8:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
+rows8:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative10
+
+inside11:
+	IMULQ     R12, R13
 	VMOVDQU64 (SI), Z0
-	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
 	VMOVDQU64 -64(SI)(AX*1), Z1
-	VMOVDQU64 Z1, -64(R9)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done9
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	MOVLQSX   (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative12
+
+inside13:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+2, R8
+	CMPQ      R8, $+1
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ CX, R9
-	JCS  inside8
+negative10:
+	ADDQ CX, R13
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -5872,7 +8188,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5898,45 +8214,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ   step+48(FP), R11
+	LEAQ    (BX)(R11*1), R11
+	MOVQ    $+0, R12
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	CMPQ    AX, $+480
+	JL      skip7
+	MOVQ    R11, R12
+	ANDQ    $+31, R12
+	NEGQ    R12
+
+skip7:
+	ADDQ $+32, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VMOVDQU 64(SI)(R12*1), Y2
+	VMOVDQU 96(SI)(R12*1), Y3
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU Y1, 32(R11)(R12*1)
+	VMOVDQU Y2, 64(R11)(R12*1)
+	VMOVDQU Y3, 96(R11)(R12*1)
+	ADDQ    $+128, R12
+
+more9:
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+more11:
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
+	JL      copy10
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU Y0, (R11)(AX*1)
+	ADDQ    40(DX), BX
+	ADDQ    48(DX), SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative14
+
+inside15:
 	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	LEAQ    (BX)(R10*1), R10
 	MOVQ    $+0, R11
 	VMOVDQU (SI)(R11*1), Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	CMPQ    AX, $+480
-	JL      skip7
+	JL      skip16
 	MOVQ    R10, R11
 	ANDQ    $+31, R11
 	NEGQ    R11
 
-skip7:
+skip16:
 	ADDQ $+32, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU (SI)(R11*1), Y0
 	VMOVDQU 32(SI)(R11*1), Y1
 	VMOVDQU 64(SI)(R11*1), Y2
@@ -5947,98 +8324,45 @@ copy8:
 	VMOVDQU Y3, 96(R10)(R11*1)
 	ADDQ    $+128, R11
 
-more9:
+more18:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU (SI)(R11*1), Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
 
-more11:
+more20:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy10
+	JL      copy19
 	VMOVDQU (SI)(AX*1), Y0
 	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    40(DX), BX
 	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	CMPQ    R8, extra+56(FP)
-	JG      far3
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows12
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVQ    $+0, R10
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip14
-	MOVQ    R9, R10
-	ANDQ    $+31, R10
-	NEGQ    R10
-
-skip14:
-	ADDQ $+32, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU 32(SI)(R10*1), Y1
-	VMOVDQU 64(SI)(R10*1), Y2
-	VMOVDQU 96(SI)(R10*1), Y3
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y1, 32(R9)(R10*1)
-	VMOVDQU Y2, 64(R9)(R10*1)
-	VMOVDQU Y3, 96(R9)(R10*1)
-	ADDQ    $+128, R10
-
-more16:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-
-more18:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy17
-	VMOVDQU (SI)(AX*1), Y0
-	VMOVDQU Y0, (R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -6046,7 +8370,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -6074,133 +8398,141 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ   step+48(FP), R11
+	LEAQ    (BX)(R11*1), R11
+	MOVQ    $+0, R12
+	VMOVDQU Y0, (R11)(R12*1)
+	CMPQ    AX, $+480
+	JL      skip7
+	MOVQ    R11, R12
+	ANDQ    $+31, R12
+	ANDQ    $-16, R12
+	NEGQ    R12
+
+skip7:
+	ADDQ $+32, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU Y0, 32(R11)(R12*1)
+	VMOVDQU Y0, 64(R11)(R12*1)
+	VMOVDQU Y0, 96(R11)(R12*1)
+	ADDQ    $+128, R12
+
+more9:
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+more11:
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
+	JL      copy10
+	VMOVDQU Y0, (R11)(AX*1)
+	ADDQ    40(DX), BX
+	ADDQ    48(DX), SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative14
+
+inside15:
 	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	LEAQ    (BX)(R10*1), R10
 	MOVQ    $+0, R11
 	VMOVDQU Y0, (R10)(R11*1)
 	CMPQ    AX, $+480
-	JL      skip7
+	JL      skip16
 	MOVQ    R10, R11
 	ANDQ    $+31, R11
 	ANDQ    $-16, R11
 	NEGQ    R11
 
-skip7:
+skip16:
 	ADDQ $+32, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU Y0, (R10)(R11*1)
 	VMOVDQU Y0, 32(R10)(R11*1)
 	VMOVDQU Y0, 64(R10)(R11*1)
 	VMOVDQU Y0, 96(R10)(R11*1)
 	ADDQ    $+128, R11
 
-more9:
+more18:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
 
-more11:
+more20:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy10
+	JL      copy19
 	VMOVDQU Y0, (R10)(AX*1)
 	ADDQ    40(DX), BX
 	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	CMPQ    R8, extra+56(FP)
-	JG      far3
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows12
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVQ    $+0, R10
-	VMOVDQU Y0, (R9)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip14
-	MOVQ    R9, R10
-	ANDQ    $+31, R10
-	ANDQ    $-16, R10
-	NEGQ    R10
-
-skip14:
-	ADDQ $+32, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y0, 32(R9)(R10*1)
-	VMOVDQU Y0, 64(R9)(R10*1)
-	VMOVDQU Y0, 96(R9)(R10*1)
-	ADDQ    $+128, R10
-
-more16:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-
-more18:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy17
-	VMOVDQU Y0, (R9)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -6208,7 +8540,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -6234,45 +8566,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ     step+48(FP), R11
+	LEAQ      (BX)(R11*1), R11
+	MOVQ      $+0, R12
+	VMOVDQU64 (SI)(R12*1), Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	CMPQ      AX, $+448
+	JL        skip7
+	MOVQ      R11, R12
+	ANDQ      $+63, R12
+	NEGQ      R12
+
+skip7:
+	ADDQ $+64, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU64 (SI)(R12*1), Z0
+	VMOVDQU64 64(SI)(R12*1), Z1
+	VMOVDQU64 128(SI)(R12*1), Z2
+	VMOVDQU64 192(SI)(R12*1), Z3
+	VMOVDQU64 Z0, (R11)(R12*1)
+	VMOVDQU64 Z1, 64(R11)(R12*1)
+	VMOVDQU64 Z2, 128(R11)(R12*1)
+	VMOVDQU64 Z3, 192(R11)(R12*1)
+	ADDQ      $+256, R12
+
+more9:
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU64 (SI)(R12*1), Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+
+more11:
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
+	JL        copy10
+	VMOVDQU64 (SI)(AX*1), Z0
+	VMOVDQU64 Z0, (R11)(AX*1)
+	ADDQ      40(DX), BX
+	ADDQ      48(DX), SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative14
+
+inside15:
 	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	LEAQ      (BX)(R10*1), R10
 	MOVQ      $+0, R11
 	VMOVDQU64 (SI)(R11*1), Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	CMPQ      AX, $+448
-	JL        skip7
+	JL        skip16
 	MOVQ      R10, R11
 	ANDQ      $+63, R11
 	NEGQ      R11
 
-skip7:
+skip16:
 	ADDQ $+64, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU64 (SI)(R11*1), Z0
 	VMOVDQU64 64(SI)(R11*1), Z1
 	VMOVDQU64 128(SI)(R11*1), Z2
@@ -6283,98 +8676,45 @@ copy8:
 	VMOVDQU64 Z3, 192(R10)(R11*1)
 	ADDQ      $+256, R11
 
-more9:
+more18:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU64 (SI)(R11*1), Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
 
-more11:
+more20:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy10
+	JL        copy19
 	VMOVDQU64 (SI)(AX*1), Z0
 	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      40(DX), BX
 	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	CMPQ      R8, extra+56(FP)
-	JG        far3
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows12
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 (SI)(R10*1), Z0
-	VMOVDQU64 Z0, (R9)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip14
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	NEGQ      R10
-
-skip14:
-	ADDQ $+64, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU64 (SI)(R10*1), Z0
-	VMOVDQU64 64(SI)(R10*1), Z1
-	VMOVDQU64 128(SI)(R10*1), Z2
-	VMOVDQU64 192(SI)(R10*1), Z3
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z1, 64(R9)(R10*1)
-	VMOVDQU64 Z2, 128(R9)(R10*1)
-	VMOVDQU64 Z3, 192(R9)(R10*1)
-	ADDQ      $+256, R10
-
-more16:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU64 (SI)(R10*1), Z0
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
-
-more18:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy17
-	VMOVDQU64 (SI)(AX*1), Z0
-	VMOVDQU64 Z0, (R9)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -6382,7 +8722,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -6410,133 +8750,141 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ     step+48(FP), R11
+	LEAQ      (BX)(R11*1), R11
+	MOVQ      $+0, R12
+	VMOVDQU64 Z0, (R11)(R12*1)
+	CMPQ      AX, $+448
+	JL        skip7
+	MOVQ      R11, R12
+	ANDQ      $+63, R12
+	ANDQ      $-16, R12
+	NEGQ      R12
+
+skip7:
+	ADDQ $+64, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU64 Z0, (R11)(R12*1)
+	VMOVDQU64 Z0, 64(R11)(R12*1)
+	VMOVDQU64 Z0, 128(R11)(R12*1)
+	VMOVDQU64 Z0, 192(R11)(R12*1)
+	ADDQ      $+256, R12
+
+more9:
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+
+more11:
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
+	JL        copy10
+	VMOVDQU64 Z0, (R11)(AX*1)
+	ADDQ      40(DX), BX
+	ADDQ      48(DX), SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative14
+
+inside15:
 	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	LEAQ      (BX)(R10*1), R10
 	MOVQ      $+0, R11
 	VMOVDQU64 Z0, (R10)(R11*1)
 	CMPQ      AX, $+448
-	JL        skip7
+	JL        skip16
 	MOVQ      R10, R11
 	ANDQ      $+63, R11
 	ANDQ      $-16, R11
 	NEGQ      R11
 
-skip7:
+skip16:
 	ADDQ $+64, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU64 Z0, (R10)(R11*1)
 	VMOVDQU64 Z0, 64(R10)(R11*1)
 	VMOVDQU64 Z0, 128(R10)(R11*1)
 	VMOVDQU64 Z0, 192(R10)(R11*1)
 	ADDQ      $+256, R11
 
-more9:
+more18:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
 
-more11:
+more20:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy10
+	JL        copy19
 	VMOVDQU64 Z0, (R10)(AX*1)
 	ADDQ      40(DX), BX
 	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	CMPQ      R8, extra+56(FP)
-	JG        far3
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows12
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 Z0, (R9)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip14
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	ANDQ      $-16, R10
-	NEGQ      R10
-
-skip14:
-	ADDQ $+64, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z0, 64(R9)(R10*1)
-	VMOVDQU64 Z0, 128(R9)(R10*1)
-	VMOVDQU64 Z0, 192(R9)(R10*1)
-	ADDQ      $+256, R10
-
-more16:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
-
-more18:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy17
-	VMOVDQU64 Z0, (R9)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -6544,955 +8892,9 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	MOVBLZX (CX), R9
-	MOVB    R9, (R8)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	MOVWLZX (CX), R9
-	MOVW    R9, (R8)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOver2AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	MOVWLZX (DX), R10
-	MOVW    R10, (R9)
-	MOVWLZX -2(DX)(AX*1), R10
-	MOVW    R10, -2(R9)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·expandUnder4AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (CX), K1, X0
-	VMOVDQU8   X0, K1, (R8)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ DI, R8
-	IMULQ  BX, R8
-	ADDQ   AX, R8
-	MOVL   (CX), R9
-	MOVL   R9, (R8)
-	ADDQ   step+48(FP), CX
-	BLSRQ  DI, DI
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOver4AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ R8, R9
-	IMULQ  SI, R9
-	ADDQ   CX, R9
-	MOVL   (DX), R10
-	MOVL   R10, (R9)
-	MOVL   -4(DX)(AX*1), R10
-	MOVL   R10, -4(R9)(AX*1)
-	ADDQ   step+48(FP), DX
-	BLSRQ  R8, R8
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·expandUnder8AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (CX), K1, X0
-	VMOVDQU8   X0, K1, (R8)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOf8AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ DI, R8
-	IMULQ  BX, R8
-	ADDQ   AX, R8
-	MOVQ   (CX), R9
-	MOVQ   R9, (R8)
-	ADDQ   step+48(FP), CX
-	BLSRQ  DI, DI
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOver8AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ R8, R9
-	IMULQ  SI, R9
-	ADDQ   CX, R9
-	MOVQ   (DX), R10
-	MOVQ   R10, (R9)
-	MOVQ   -8(DX)(AX*1), R10
-	MOVQ   R10, -8(R9)(AX*1)
-	ADDQ   step+48(FP), DX
-	BLSRQ  R8, R8
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·expandUnder16AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (CX), K1, X0
-	VMOVDQU8   X0, K1, (R8)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOf16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	VMOVDQU (CX), X0
-	VMOVDQU X0, (R8)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOver16AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	VMOVDQU (DX), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(DX)(AX*1), X1
-	VMOVDQU X1, -16(R9)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·expandUnder32AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8   Y0, K1, (R8)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOf32AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	VMOVDQU (CX), Y0
-	VMOVDQU Y0, (R8)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandOver32AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	VMOVDQU (DX), Y0
-	VMOVDQU Y0, (R9)
-	VMOVDQU -32(DX)(AX*1), Y1
-	VMOVDQU Y1, -32(R9)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·expandOf64AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ    DI, R8
-	IMULQ     BX, R8
-	ADDQ      AX, R8
-	VMOVDQU64 (CX), Z0
-	VMOVDQU64 Z0, (R8)
-	ADDQ      step+48(FP), CX
-	BLSRQ     DI, DI
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·expandOver64AVX512(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ    R8, R9
-	IMULQ     SI, R9
-	ADDQ      CX, R9
-	VMOVDQU64 (DX), Z0
-	VMOVDQU64 Z0, (R9)
-	VMOVDQU64 -64(DX)(AX*1), Z1
-	VMOVDQU64 Z1, -64(R9)(AX*1)
-	ADDQ      step+48(FP), DX
-	BLSRQ     R8, R8
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandLongAVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	LEAQ -32(AX), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	MOVQ    $+0, R10
-	VMOVDQU (DX)(R10*1), Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip4
-	MOVQ    R9, R10
-	ANDQ    $+31, R10
-	NEGQ    R10
-
-skip4:
-	ADDQ $+32, R10
-	JMP  more6
-
-copy5:
-	VMOVDQU (DX)(R10*1), Y0
-	VMOVDQU 32(DX)(R10*1), Y1
-	VMOVDQU 64(DX)(R10*1), Y2
-	VMOVDQU 96(DX)(R10*1), Y3
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y1, 32(R9)(R10*1)
-	VMOVDQU Y2, 64(R9)(R10*1)
-	VMOVDQU Y3, 96(R9)(R10*1)
-	ADDQ    $+128, R10
-
-more6:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy5
-	JMP  more8
-
-copy7:
-	VMOVDQU (DX)(R10*1), Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-
-more8:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy7
-	VMOVDQU (DX)(AX*1), Y0
-	VMOVDQU Y0, (R9)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandFillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·expandFillAVX2(SB), NOSPLIT, $0-72
-	MOVQ    bytes+32(FP), AX
-	LEAQ    -32(AX), AX
-	MOVQ    b+8(FP), CX
-	VMOVDQU (CX), Y0
-	MOVQ    a+0(FP), CX
-	MOVQ    b+8(FP), DX
-	MOVQ    x+16(FP), BX
-	MOVQ    l+24(FP), SI
-	MOVQ    40(SI), SI
-	MOVQ    size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	MOVQ    $+0, R10
-	VMOVDQU Y0, (R9)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip4
-	MOVQ    R9, R10
-	ANDQ    $+31, R10
-	ANDQ    $-16, R10
-	NEGQ    R10
-
-skip4:
-	ADDQ $+32, R10
-	JMP  more6
-
-copy5:
-	VMOVDQU Y0, (R9)(R10*1)
-	VMOVDQU Y0, 32(R9)(R10*1)
-	VMOVDQU Y0, 64(R9)(R10*1)
-	VMOVDQU Y0, 96(R9)(R10*1)
-	ADDQ    $+128, R10
-
-more6:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy5
-	JMP  more8
-
-copy7:
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-
-more8:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy7
-	VMOVDQU Y0, (R9)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·expandLongAVX512(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	LEAQ -64(AX), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ    R8, R9
-	IMULQ     SI, R9
-	ADDQ      CX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 (DX)(R10*1), Z0
-	VMOVDQU64 Z0, (R9)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip4
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	NEGQ      R10
-
-skip4:
-	ADDQ $+64, R10
-	JMP  more6
-
-copy5:
-	VMOVDQU64 (DX)(R10*1), Z0
-	VMOVDQU64 64(DX)(R10*1), Z1
-	VMOVDQU64 128(DX)(R10*1), Z2
-	VMOVDQU64 192(DX)(R10*1), Z3
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z1, 64(R9)(R10*1)
-	VMOVDQU64 Z2, 128(R9)(R10*1)
-	VMOVDQU64 Z3, 192(R9)(R10*1)
-	ADDQ      $+256, R10
-
-more6:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy5
-	JMP  more8
-
-copy7:
-	VMOVDQU64 (DX)(R10*1), Z0
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
-
-more8:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy7
-	VMOVDQU64 (DX)(AX*1), Z0
-	VMOVDQU64 Z0, (R9)(AX*1)
-	ADDQ      step+48(FP), DX
-	BLSRQ     R8, R8
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func expandFillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·expandFillAVX512(SB), NOSPLIT, $0-72
-	MOVQ      bytes+32(FP), AX
-	LEAQ      -64(AX), AX
-	MOVQ      b+8(FP), CX
-	VMOVDQU64 (CX), Z0
-	MOVQ      a+0(FP), CX
-	MOVQ      b+8(FP), DX
-	MOVQ      x+16(FP), BX
-	MOVQ      l+24(FP), SI
-	MOVQ      40(SI), SI
-	MOVQ      size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ    R8, R9
-	IMULQ     SI, R9
-	ADDQ      CX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 Z0, (R9)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip4
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	ANDQ      $-16, R10
-	NEGQ      R10
-
-skip4:
-	ADDQ $+64, R10
-	JMP  more6
-
-copy5:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	VMOVDQU64 Z0, 64(R9)(R10*1)
-	VMOVDQU64 Z0, 128(R9)(R10*1)
-	VMOVDQU64 Z0, 192(R9)(R10*1)
-	ADDQ      $+256, R10
-
-more6:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy5
-	JMP  more8
-
-copy7:
-	VMOVDQU64 Z0, (R9)(R10*1)
-	ADDQ      $+64, R10
-
-more8:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy7
-	VMOVDQU64 Z0, (R9)(AX*1)
-	ADDQ      step+48(FP), DX
-	BLSRQ     R8, R8
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
 	VZEROUPPER
 	RET
 
@@ -7514,19 +8916,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -7537,45 +8939,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	MOVBLZX (R13), R13
+	MOVBLZX (DX)(R13*1), R13
 	MOVB    R13, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	MOVBLZX (R12), R12
+	MOVBLZX (DX)(R12*1), R12
 	MOVB    R12, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -7583,7 +9060,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7607,19 +9084,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -7630,45 +9107,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	MOVWLZX (R13), R13
+	MOVWLZX (DX)(R13*1), R13
 	MOVW    R13, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	MOVWLZX (R12), R12
+	MOVWLZX (DX)(R12*1), R12
 	MOVW    R12, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -7676,7 +9228,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7701,19 +9253,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -7724,49 +9276,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
-	MOVWLZX (R14), R15
+	MOVWLZX (BX)(R14*1), R15
 	MOVW    R15, (SI)
+	LEAQ    (BX)(R14*1), R14
 	MOVWLZX -2(R14)(AX*1), R14
 	MOVW    R14, -2(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
-	MOVWLZX (R13), R14
+	MOVWLZX (BX)(R13*1), R14
 	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
 	MOVWLZX -2(R13)(AX*1), R13
 	MOVW    R13, -2(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -7774,7 +9380,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7783,10 +9389,10 @@ done9:
 // func gather64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -7802,19 +9408,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -7825,45 +9431,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8.Z (DX)(R13*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -7871,7 +9552,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7895,19 +9576,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -7918,45 +9599,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
-	MOVL  (R13), R13
+	MOVL  (DX)(R13*1), R13
 	MOVL  R13, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R11, R12
-	ADDQ  DX, R12
-	MOVL  (R12), R12
+	MOVL  (DX)(R12*1), R12
 	MOVL  R12, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative12
+
+inside13:
+	IMULQ R11, R12
+	MOVL  (DX)(R12*1), R12
+	MOVL  R12, (BX)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	MOVQ  (SI), R12
+	CMPQ  R12, AX
+	JCC   negative14
+
+inside15:
+	IMULQ R11, R12
+	MOVL  (DX)(R12*1), R12
+	MOVL  R12, (BX)
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative16
+
+inside17:
+	IMULQ R11, R12
+	MOVL  (DX)(R12*1), R12
+	MOVL  R12, (BX)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVL  (DX)(R12*1), R12
+	MOVL  R12, (BX)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -7964,7 +9720,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7989,19 +9745,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -8012,49 +9768,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
-	MOVL  (R14), R15
+	MOVL  (BX)(R14*1), R15
 	MOVL  R15, (SI)
+	LEAQ  (BX)(R14*1), R14
 	MOVL  -4(R14)(AX*1), R14
 	MOVL  R14, -4(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R12, R13
-	ADDQ  BX, R13
-	MOVL  (R13), R14
+	MOVL  (BX)(R13*1), R14
 	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
 	MOVL  -4(R13)(AX*1), R13
 	MOVL  R13, -4(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative12
+
+inside13:
+	IMULQ R12, R13
+	MOVL  (BX)(R13*1), R14
+	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVL  (BX)(R13*1), R14
+	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -8062,7 +9872,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8071,10 +9881,10 @@ done9:
 // func gather64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -8090,19 +9900,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8113,45 +9923,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8.Z (DX)(R13*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8159,7 +10044,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8183,19 +10068,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8206,45 +10091,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
-	MOVQ  (R13), R13
+	MOVQ  (DX)(R13*1), R13
 	MOVQ  R13, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R11, R12
-	ADDQ  DX, R12
-	MOVQ  (R12), R12
+	MOVQ  (DX)(R12*1), R12
 	MOVQ  R12, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative12
+
+inside13:
+	IMULQ R11, R12
+	MOVQ  (DX)(R12*1), R12
+	MOVQ  R12, (BX)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	MOVQ  (SI), R12
+	CMPQ  R12, AX
+	JCC   negative14
+
+inside15:
+	IMULQ R11, R12
+	MOVQ  (DX)(R12*1), R12
+	MOVQ  R12, (BX)
+	ADDQ  R10, BX
+	MOVQ  (SI)(R8*1), R12
+	CMPQ  R12, AX
+	JCC   negative16
+
+inside17:
+	IMULQ R11, R12
+	MOVQ  (DX)(R12*1), R12
+	MOVQ  R12, (BX)
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVQ  (DX)(R12*1), R12
+	MOVQ  R12, (BX)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8252,7 +10212,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8277,19 +10237,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -8300,49 +10260,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
-	MOVQ  (R14), R15
+	MOVQ  (BX)(R14*1), R15
 	MOVQ  R15, (SI)
+	LEAQ  (BX)(R14*1), R14
 	MOVQ  -8(R14)(AX*1), R14
 	MOVQ  R14, -8(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ R12, R13
-	ADDQ  BX, R13
-	MOVQ  (R13), R14
+	MOVQ  (BX)(R13*1), R14
 	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
 	MOVQ  -8(R13)(AX*1), R13
 	MOVQ  R13, -8(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative12
+
+inside13:
+	IMULQ R12, R13
+	MOVQ  (BX)(R13*1), R14
+	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVQ  (BX)(R13*1), R14
+	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -8350,7 +10364,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8359,10 +10373,10 @@ done9:
 // func gather64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -8378,19 +10392,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8401,45 +10415,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8.Z (DX)(R13*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8447,7 +10536,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8471,19 +10560,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8496,45 +10585,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVDQU (R13), X0
+	VMOVDQU (DX)(R13*1), X0
 	VMOVDQU X0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVDQU (R12), X0
+	VMOVDQU (DX)(R12*1), X0
 	VMOVDQU X0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8542,7 +10706,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8567,19 +10731,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -8592,49 +10756,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
-	VMOVDQU (R14), X0
+	VMOVDQU (BX)(R14*1), X0
 	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -16(R14)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
-	VMOVDQU (R13), X0
+	VMOVDQU (BX)(R13*1), X0
 	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -16(R13)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -8642,7 +10860,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8651,10 +10869,10 @@ done9:
 // func gather64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -8670,19 +10888,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8695,45 +10913,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, Y0
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
 	VMOVDQU8   Y0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, Y0
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVQ       (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8741,7 +11034,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8765,19 +11058,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8790,45 +11083,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVDQU (R13), Y0
+	VMOVDQU (DX)(R13*1), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVDQU (R12), Y0
+	VMOVDQU (DX)(R12*1), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVQ    (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8836,7 +11204,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8861,19 +11229,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -8886,49 +11254,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
-	VMOVDQU (R14), Y0
+	VMOVDQU (BX)(R14*1), Y0
 	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -32(R14)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
-	VMOVDQU (R13), Y0
+	VMOVDQU (BX)(R13*1), Y0
 	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -32(R13)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -8936,7 +11358,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8960,19 +11382,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVQ       (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -8985,45 +11407,120 @@ far3:
 
 inside6:
 	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVDQU64 (R13), Z0
+	VMOVDQU64 (DX)(R13*1), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
 	CMPQ      DI, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVQ (SI), R12
 	CMPQ R12, AX
-	JCC  negative7
+	JCC  negative10
 
-inside8:
+inside11:
 	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVDQU64 (R12), Z0
+	VMOVDQU64 (DX)(R12*1), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	ADDQ      R10, BX
+	MOVQ      (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative12
+
+inside13:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	MOVQ      (SI), R12
+	CMPQ      R12, AX
+	JCC       negative14
+
+inside15:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R10, BX
+	MOVQ      (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative16
+
+inside17:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	SUBQ      $+4, DI
+	CMPQ      DI, $+3
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative20
+
+inside21:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9031,7 +11528,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9056,71 +11553,129 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
+	MOVQ  step+48(FP), R12
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ R9, R13
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	PREFETCHT0 64(BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVQ       (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
-	VMOVDQU64 (R10), Z0
+	IMULQ     R12, R14
+	VMOVDQU64 (BX)(R14*1), Z0
 	VMOVDQU64 Z0, (SI)
-	VMOVDQU64 -64(R10)(AX*1), Z1
+	LEAQ      (BX)(R14*1), R14
+	VMOVDQU64 -64(R14)(AX*1), Z1
 	VMOVDQU64 Z1, -64(SI)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
 	CMPQ      R8, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative7
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
 
-inside8:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	VMOVDQU64 (R9), Z0
+rows8:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative10
+
+inside11:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
 	VMOVDQU64 Z0, (SI)
-	VMOVDQU64 -64(R9)(AX*1), Z1
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
 	VMOVDQU64 Z1, -64(SI)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done9
+	ADDQ      R11, SI
+	MOVQ      (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative12
+
+inside13:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+2, R8
+	CMPQ      R8, $+1
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R13
+	CMPQ R13, CX
+	JCC  negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ CX, R9
-	JCS  inside8
+negative10:
+	ADDQ CX, R13
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -9128,7 +11683,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9154,45 +11709,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ   step+48(FP), R11
+	LEAQ    (BX)(R11*1), R11
+	MOVQ    $+0, R12
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU Y0, (SI)(R12*1)
+	CMPQ    AX, $+480
+	JL      skip7
+	MOVQ    SI, R12
+	ANDQ    $+31, R12
+	NEGQ    R12
+
+skip7:
+	ADDQ $+32, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VMOVDQU 64(R11)(R12*1), Y2
+	VMOVDQU 96(R11)(R12*1), Y3
+	VMOVDQU Y0, (SI)(R12*1)
+	VMOVDQU Y1, 32(SI)(R12*1)
+	VMOVDQU Y2, 64(SI)(R12*1)
+	VMOVDQU Y3, 96(SI)(R12*1)
+	ADDQ    $+128, R12
+
+more9:
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU Y0, (SI)(R12*1)
+	ADDQ    $+32, R12
+
+more11:
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
+	JL      copy10
+	VMOVDQU (R11)(AX*1), Y0
+	VMOVDQU Y0, (SI)(AX*1)
+	ADDQ    40(DX), BX
+	ADDQ    48(DX), SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative14
+
+inside15:
 	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	LEAQ    (BX)(R10*1), R10
 	MOVQ    $+0, R11
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU Y0, (SI)(R11*1)
 	CMPQ    AX, $+480
-	JL      skip7
+	JL      skip16
 	MOVQ    SI, R11
 	ANDQ    $+31, R11
 	NEGQ    R11
 
-skip7:
+skip16:
 	ADDQ $+32, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU 32(R10)(R11*1), Y1
 	VMOVDQU 64(R10)(R11*1), Y2
@@ -9203,98 +11819,45 @@ copy8:
 	VMOVDQU Y3, 96(SI)(R11*1)
 	ADDQ    $+128, R11
 
-more9:
+more18:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU Y0, (SI)(R11*1)
 	ADDQ    $+32, R11
 
-more11:
+more20:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy10
+	JL      copy19
 	VMOVDQU (R10)(AX*1), Y0
 	VMOVDQU Y0, (SI)(AX*1)
 	ADDQ    40(DX), BX
 	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	CMPQ    R8, extra+56(FP)
-	JG      far3
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows12
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVQ    $+0, R10
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU Y0, (SI)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip14
-	MOVQ    SI, R10
-	ANDQ    $+31, R10
-	NEGQ    R10
-
-skip14:
-	ADDQ $+32, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU 32(R9)(R10*1), Y1
-	VMOVDQU 64(R9)(R10*1), Y2
-	VMOVDQU 96(R9)(R10*1), Y3
-	VMOVDQU Y0, (SI)(R10*1)
-	VMOVDQU Y1, 32(SI)(R10*1)
-	VMOVDQU Y2, 64(SI)(R10*1)
-	VMOVDQU Y3, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-
-more16:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU Y0, (SI)(R10*1)
-	ADDQ    $+32, R10
-
-more18:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy17
-	VMOVDQU (R9)(AX*1), Y0
-	VMOVDQU Y0, (SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -9302,7 +11865,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9328,45 +11891,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ     step+48(FP), R11
+	LEAQ      (BX)(R11*1), R11
+	MOVQ      $+0, R12
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 Z0, (SI)(R12*1)
+	CMPQ      AX, $+448
+	JL        skip7
+	MOVQ      SI, R12
+	ANDQ      $+63, R12
+	NEGQ      R12
+
+skip7:
+	ADDQ $+64, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 64(R11)(R12*1), Z1
+	VMOVDQU64 128(R11)(R12*1), Z2
+	VMOVDQU64 192(R11)(R12*1), Z3
+	VMOVDQU64 Z0, (SI)(R12*1)
+	VMOVDQU64 Z1, 64(SI)(R12*1)
+	VMOVDQU64 Z2, 128(SI)(R12*1)
+	VMOVDQU64 Z3, 192(SI)(R12*1)
+	ADDQ      $+256, R12
+
+more9:
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 Z0, (SI)(R12*1)
+	ADDQ      $+64, R12
+
+more11:
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
+	JL        copy10
+	VMOVDQU64 (R11)(AX*1), Z0
+	VMOVDQU64 Z0, (SI)(AX*1)
+	ADDQ      40(DX), BX
+	ADDQ      48(DX), SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative14
+
+inside15:
 	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	LEAQ      (BX)(R10*1), R10
 	MOVQ      $+0, R11
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 Z0, (SI)(R11*1)
 	CMPQ      AX, $+448
-	JL        skip7
+	JL        skip16
 	MOVQ      SI, R11
 	ANDQ      $+63, R11
 	NEGQ      R11
 
-skip7:
+skip16:
 	ADDQ $+64, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 64(R10)(R11*1), Z1
 	VMOVDQU64 128(R10)(R11*1), Z2
@@ -9377,98 +12001,45 @@ copy8:
 	VMOVDQU64 Z3, 192(SI)(R11*1)
 	ADDQ      $+256, R11
 
-more9:
+more18:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 Z0, (SI)(R11*1)
 	ADDQ      $+64, R11
 
-more11:
+more20:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy10
+	JL        copy19
 	VMOVDQU64 (R10)(AX*1), Z0
 	VMOVDQU64 Z0, (SI)(AX*1)
 	ADDQ      40(DX), BX
 	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	CMPQ      R8, extra+56(FP)
-	JG        far3
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows12
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 Z0, (SI)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip14
-	MOVQ      SI, R10
-	ANDQ      $+63, R10
-	NEGQ      R10
-
-skip14:
-	ADDQ $+64, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 64(R9)(R10*1), Z1
-	VMOVDQU64 128(R9)(R10*1), Z2
-	VMOVDQU64 192(R9)(R10*1), Z3
-	VMOVDQU64 Z0, (SI)(R10*1)
-	VMOVDQU64 Z1, 64(SI)(R10*1)
-	VMOVDQU64 Z2, 128(SI)(R10*1)
-	VMOVDQU64 Z3, 192(SI)(R10*1)
-	ADDQ      $+256, R10
-
-more16:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 Z0, (SI)(R10*1)
-	ADDQ      $+64, R10
-
-more18:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy17
-	VMOVDQU64 (R9)(AX*1), Z0
-	VMOVDQU64 Z0, (SI)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -9476,7 +12047,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9500,19 +12071,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -9523,45 +12094,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	MOVBLZX (R13), R13
+	MOVBLZX (DX)(R13*1), R13
 	MOVB    R13, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	MOVBLZX (R12), R12
+	MOVBLZX (DX)(R12*1), R12
 	MOVB    R12, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVBLZX (DX)(R12*1), R12
+	MOVB    R12, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9569,7 +12215,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9593,19 +12239,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -9616,45 +12262,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	MOVWLZX (R13), R13
+	MOVWLZX (DX)(R13*1), R13
 	MOVW    R13, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	MOVWLZX (R12), R12
+	MOVWLZX (DX)(R12*1), R12
 	MOVW    R12, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	MOVWLZX (DX)(R12*1), R12
+	MOVW    R12, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9662,7 +12383,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9687,19 +12408,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -9710,49 +12431,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
-	MOVWLZX (R14), R15
+	MOVWLZX (BX)(R14*1), R15
 	MOVW    R15, (SI)
+	LEAQ    (BX)(R14*1), R14
 	MOVWLZX -2(R14)(AX*1), R14
 	MOVW    R14, -2(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
-	MOVWLZX (R13), R14
+	MOVWLZX (BX)(R13*1), R14
 	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
 	MOVWLZX -2(R13)(AX*1), R13
 	MOVW    R13, -2(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -9760,7 +12535,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9769,10 +12544,10 @@ done9:
 // func gather32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -9788,19 +12563,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -9811,45 +12586,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8.Z (DX)(R13*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9857,7 +12707,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9881,19 +12731,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -9904,45 +12754,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
-	MOVL  (R13), R13
+	MOVL  (DX)(R13*1), R13
 	MOVL  R13, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R11, R12
+	MOVL    (DX)(R12*1), R12
+	MOVL    R12, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVL    (DX)(R12*1), R12
+	MOVL    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVL    (DX)(R12*1), R12
+	MOVL    R12, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
 	IMULQ R11, R12
-	ADDQ  DX, R12
-	MOVL  (R12), R12
+	MOVL  (DX)(R12*1), R12
 	MOVL  R12, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVL  (DX)(R12*1), R12
+	MOVL  R12, (BX)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9950,7 +12875,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9975,19 +12900,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -9998,49 +12923,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
-	MOVL  (R14), R15
+	MOVL  (BX)(R14*1), R15
 	MOVL  R15, (SI)
+	LEAQ  (BX)(R14*1), R14
 	MOVL  -4(R14)(AX*1), R14
 	MOVL  R14, -4(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R12, R13
+	MOVL    (BX)(R13*1), R14
+	MOVL    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVL    -4(R13)(AX*1), R13
+	MOVL    R13, -4(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
 	IMULQ R12, R13
-	ADDQ  BX, R13
-	MOVL  (R13), R14
+	MOVL  (BX)(R13*1), R14
 	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
 	MOVL  -4(R13)(AX*1), R13
 	MOVL  R13, -4(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVL  (BX)(R13*1), R14
+	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -10048,7 +13027,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10057,10 +13036,10 @@ done9:
 // func gather32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -10076,19 +13055,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10099,45 +13078,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8.Z (DX)(R13*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10145,7 +13199,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10169,19 +13223,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10192,45 +13246,120 @@ far3:
 
 inside6:
 	IMULQ R11, R13
-	ADDQ  DX, R13
-	MOVQ  (R13), R13
+	MOVQ  (DX)(R13*1), R13
 	MOVQ  R13, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
 	CMPQ  DI, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R11, R12
+	MOVQ    (DX)(R12*1), R12
+	MOVQ    R12, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	MOVQ    (DX)(R12*1), R12
+	MOVQ    R12, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	MOVQ    (DX)(R12*1), R12
+	MOVQ    R12, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
 	IMULQ R11, R12
-	ADDQ  DX, R12
-	MOVQ  (R12), R12
+	MOVQ  (DX)(R12*1), R12
 	MOVQ  R12, (BX)
-	ADDQ  R8, DX
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	DECQ  DI
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), DX
-	CMPQ  DX, (CX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R10, BX
+	LEAQ  (SI)(R8*2), SI
+	SUBQ  $+4, DI
+	CMPQ  DI, $+3
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ R11, R12
+	MOVQ  (DX)(R12*1), R12
+	MOVQ  R12, (BX)
+	ADDQ  R9, DX
+	ADDQ  R10, BX
+	ADDQ  R8, SI
+	SUBQ  $+1, DI
+	CMPQ  DI, $+0
+	JG    rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10238,7 +13367,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10263,19 +13392,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -10286,49 +13415,103 @@ far3:
 
 inside6:
 	IMULQ R12, R14
-	ADDQ  BX, R14
-	MOVQ  (R14), R15
+	MOVQ  (BX)(R14*1), R15
 	MOVQ  R15, (SI)
+	LEAQ  (BX)(R14*1), R14
 	MOVQ  -8(R14)(AX*1), R14
 	MOVQ  R14, -8(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
 	CMPQ  R8, extra+56(FP)
-	JG    far3
+	JG    rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
+	IMULQ   R12, R13
+	MOVQ    (BX)(R13*1), R14
+	MOVQ    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVQ    -8(R13)(AX*1), R13
+	MOVQ    R13, -8(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
 	IMULQ R12, R13
-	ADDQ  BX, R13
-	MOVQ  (R13), R14
+	MOVQ  (BX)(R13*1), R14
 	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
 	MOVQ  -8(R13)(AX*1), R13
 	MOVQ  R13, -8(SI)(AX*1)
-	ADDQ  R9, BX
-	ADDQ  R10, SI
-	ADDQ  R11, DI
-	DECQ  R8
-	JNZ   near4
-	INCQ  (SP)
-	MOVQ  (SP), BX
-	CMPQ  BX, (DX)
-	JL    plane2
-	JMP   done9
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+2, R8
+	CMPQ  R8, $+1
+	JG    rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVQ  (BX)(R13*1), R14
+	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R10, BX
+	ADDQ  R11, SI
+	ADDQ  R9, DI
+	SUBQ  $+1, R8
+	CMPQ  R8, $+0
+	JG    rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -10336,7 +13519,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10345,10 +13528,10 @@ done9:
 // func gather32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -10364,19 +13547,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10387,45 +13570,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8.Z (DX)(R13*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10433,7 +13691,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10457,19 +13715,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10482,45 +13740,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVDQU (R13), X0
+	VMOVDQU (DX)(R13*1), X0
 	VMOVDQU X0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVDQU (R12), X0
+	VMOVDQU (DX)(R12*1), X0
 	VMOVDQU X0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU X0, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10528,7 +13861,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10553,19 +13886,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -10578,49 +13911,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
-	VMOVDQU (R14), X0
+	VMOVDQU (BX)(R14*1), X0
 	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -16(R14)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
-	VMOVDQU (R13), X0
+	VMOVDQU (BX)(R13*1), X0
 	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -16(R13)(AX*1), X1
 	VMOVDQU X1, -16(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -10628,7 +14015,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10637,10 +14024,10 @@ done9:
 // func gather32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ  bytes+32(FP), AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -10656,19 +14043,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10681,45 +14068,120 @@ far3:
 
 inside6:
 	IMULQ      R11, R13
-	ADDQ       DX, R13
-	VMOVDQU8.Z (R13), K1, Y0
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
 	VMOVDQU8   Y0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
 	CMPQ       DI, extra+56(FP)
-	JG         far3
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ      R11, R12
-	ADDQ       DX, R12
-	VMOVDQU8.Z (R12), K1, Y0
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (BX)
-	ADDQ       R8, DX
-	ADDQ       R9, BX
-	ADDQ       R10, SI
-	DECQ       DI
-	JNZ        near4
-	INCQ       (SP)
-	MOVQ       (SP), DX
-	CMPQ       DX, (CX)
-	JL         plane2
-	JMP        done9
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	MOVLQSX    (SI), R12
+	CMPQ       R12, AX
+	JCC        negative14
+
+inside15:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+4, DI
+	CMPQ       DI, $+3
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (BX)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10727,7 +14189,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10751,19 +14213,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10776,45 +14238,120 @@ far3:
 
 inside6:
 	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVDQU (R13), Y0
+	VMOVDQU (DX)(R13*1), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
 	CMPQ    DI, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVDQU (R12), Y0
+	VMOVDQU (DX)(R12*1), Y0
 	VMOVDQU Y0, (BX)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative14
+
+inside15:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+4, DI
+	CMPQ    DI, $+3
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU Y0, (BX)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10822,7 +14359,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10847,19 +14384,19 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
-	MOVQ  40(DX), R9
-	MOVQ  48(DX), R10
-	MOVQ  56(DX), R11
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
 	MOVQ  step+48(FP), R12
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R13
 	IMULQ 40(DX), R13
 	MOVQ  R13, 8(SP)
 	MOVQ  extra+56(FP), R13
-	IMULQ 56(DX), R13
+	IMULQ R9, R13
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (DI)(R13*1), R14
 	IMULQ      R12, R14
 	ADDQ       8(SP), R14
@@ -10872,49 +14409,103 @@ far3:
 
 inside6:
 	IMULQ   R12, R14
-	ADDQ    BX, R14
-	VMOVDQU (R14), Y0
+	VMOVDQU (BX)(R14*1), Y0
 	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R14*1), R14
 	VMOVDQU -32(R14)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
 	CMPQ    R8, extra+56(FP)
-	JG      far3
+	JG      rows3
 
-near4:
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ   R12, R13
-	ADDQ    BX, R13
-	VMOVDQU (R13), Y0
+	VMOVDQU (BX)(R13*1), Y0
 	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
 	VMOVDQU -32(R13)(AX*1), Y1
 	VMOVDQU Y1, -32(SI)(AX*1)
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	ADDQ    R11, DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done9
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative12
+
+inside13:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+2, R8
+	CMPQ    R8, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R10, BX
+	ADDQ    R11, SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ CX, R13
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -10922,7 +14513,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10946,19 +14537,19 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
@@ -10971,45 +14562,120 @@ far3:
 
 inside6:
 	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVDQU64 (R13), Z0
+	VMOVDQU64 (DX)(R13*1), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
 	CMPQ      DI, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+3
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
+inside11:
 	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVDQU64 (R12), Z0
+	VMOVDQU64 (DX)(R12*1), Z0
 	VMOVDQU64 Z0, (BX)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
+	ADDQ      R10, BX
+	MOVLQSX   (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative12
+
+inside13:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	MOVLQSX   (SI), R12
+	CMPQ      R12, AX
+	JCC       negative14
+
+inside15:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R10, BX
+	MOVLQSX   (SI)(R8*1), R12
+	CMPQ      R12, AX
+	JCC       negative16
+
+inside17:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R10, BX
+	LEAQ      (SI)(R8*2), SI
+	SUBQ      $+4, DI
+	CMPQ      DI, $+3
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip19
+
+rows18:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative20
+
+inside21:
+	IMULQ     R11, R12
+	VMOVDQU64 (DX)(R12*1), Z0
+	VMOVDQU64 Z0, (BX)
+	ADDQ      R9, DX
+	ADDQ      R10, BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows18
+
+skip19:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done22
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative14:
+	ADDQ AX, R12
+	JCS  inside15
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ AX, R12
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -11017,7 +14683,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -11042,71 +14708,129 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  40(DX), R10
+	MOVQ  48(DX), R11
+	MOVQ  step+48(FP), R12
+	MOVQ  extra+56(FP), R13
+	IMULQ 40(DX), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  extra+56(FP), R13
+	IMULQ R9, R13
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R13*1), R14
+	IMULQ      R12, R14
+	ADDQ       8(SP), R14
+	PREFETCHT0 (BX)(R14*1)
+	PREFETCHT0 64(BX)(R14*1)
+	ADDQ       bytes+32(FP), R14
+	PREFETCHT0 -1(BX)(R14*1)
+	MOVLQSX    (DI), R14
+	CMPQ       R14, CX
 	JCC        negative5
 
 inside6:
-	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
-	VMOVDQU64 (R10), Z0
+	IMULQ     R12, R14
+	VMOVDQU64 (BX)(R14*1), Z0
 	VMOVDQU64 Z0, (SI)
-	VMOVDQU64 -64(R10)(AX*1), Z1
+	LEAQ      (BX)(R14*1), R14
+	VMOVDQU64 -64(R14)(AX*1), Z1
 	VMOVDQU64 Z1, -64(SI)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
 	CMPQ      R8, extra+56(FP)
-	JG        far3
+	JG        rows3
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative7
+skip4:
+	CMPQ 40(DX), $+0
+	JNE  skip7
+	CMPQ R8, $+1
+	JLE  skip9
 
-inside8:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	VMOVDQU64 (R9), Z0
+rows8:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative10
+
+inside11:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
 	VMOVDQU64 Z0, (SI)
-	VMOVDQU64 -64(R9)(AX*1), Z1
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
 	VMOVDQU64 Z1, -64(SI)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done9
+	ADDQ      R11, SI
+	MOVLQSX   (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative12
+
+inside13:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+2, R8
+	CMPQ      R8, $+1
+	JG        rows8
+
+skip9:
+skip7:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R10, BX
+	ADDQ      R11, SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done18
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R14
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ CX, R9
-	JCS  inside8
+negative10:
+	ADDQ CX, R13
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ CX, R13
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R13
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -11114,7 +14838,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -11140,45 +14864,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ   step+48(FP), R11
+	LEAQ    (BX)(R11*1), R11
+	MOVQ    $+0, R12
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU Y0, (SI)(R12*1)
+	CMPQ    AX, $+480
+	JL      skip7
+	MOVQ    SI, R12
+	ANDQ    $+31, R12
+	NEGQ    R12
+
+skip7:
+	ADDQ $+32, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VMOVDQU 64(R11)(R12*1), Y2
+	VMOVDQU 96(R11)(R12*1), Y3
+	VMOVDQU Y0, (SI)(R12*1)
+	VMOVDQU Y1, 32(SI)(R12*1)
+	VMOVDQU Y2, 64(SI)(R12*1)
+	VMOVDQU Y3, 96(SI)(R12*1)
+	ADDQ    $+128, R12
+
+more9:
+	LEAQ 96(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU Y0, (SI)(R12*1)
+	ADDQ    $+32, R12
+
+more11:
+	LEAQ    (R12), R13
+	CMPQ    R13, AX
+	JL      copy10
+	VMOVDQU (R11)(AX*1), Y0
+	VMOVDQU Y0, (SI)(AX*1)
+	ADDQ    40(DX), BX
+	ADDQ    48(DX), SI
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative14
+
+inside15:
 	IMULQ   step+48(FP), R10
-	ADDQ    BX, R10
+	LEAQ    (BX)(R10*1), R10
 	MOVQ    $+0, R11
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU Y0, (SI)(R11*1)
 	CMPQ    AX, $+480
-	JL      skip7
+	JL      skip16
 	MOVQ    SI, R11
 	ANDQ    $+31, R11
 	NEGQ    R11
 
-skip7:
+skip16:
 	ADDQ $+32, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU 32(R10)(R11*1), Y1
 	VMOVDQU 64(R10)(R11*1), Y2
@@ -11189,98 +14974,45 @@ copy8:
 	VMOVDQU Y3, 96(SI)(R11*1)
 	ADDQ    $+128, R11
 
-more9:
+more18:
 	LEAQ 96(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU Y0, (SI)(R11*1)
 	ADDQ    $+32, R11
 
-more11:
+more20:
 	LEAQ    (R11), R12
 	CMPQ    R12, AX
-	JL      copy10
+	JL      copy19
 	VMOVDQU (R10)(AX*1), Y0
 	VMOVDQU Y0, (SI)(AX*1)
 	ADDQ    40(DX), BX
 	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	CMPQ    R8, extra+56(FP)
-	JG      far3
+	ADDQ    R9, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+0
+	JG      rows12
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ   step+48(FP), R9
-	ADDQ    BX, R9
-	MOVQ    $+0, R10
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU Y0, (SI)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip14
-	MOVQ    SI, R10
-	ANDQ    $+31, R10
-	NEGQ    R10
-
-skip14:
-	ADDQ $+32, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU 32(R9)(R10*1), Y1
-	VMOVDQU 64(R9)(R10*1), Y2
-	VMOVDQU 96(R9)(R10*1), Y3
-	VMOVDQU Y0, (SI)(R10*1)
-	VMOVDQU Y1, 32(SI)(R10*1)
-	VMOVDQU Y2, 64(SI)(R10*1)
-	VMOVDQU Y3, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-
-more16:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU Y0, (SI)(R10*1)
-	ADDQ    $+32, R10
-
-more18:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy17
-	VMOVDQU (R9)(AX*1), Y0
-	VMOVDQU Y0, (SI)(AX*1)
-	ADDQ    40(DX), BX
-	ADDQ    48(DX), SI
-	ADDQ    56(DX), DI
-	DECQ    R8
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), BX
-	CMPQ    BX, (DX)
-	JL      plane2
-	JMP     done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -11288,7 +15020,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -11314,45 +15046,106 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	PREFETCHT0 128(BX)(R10*1)
-	PREFETCHT0 192(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	PREFETCHT0 128(BX)(R11*1)
+	PREFETCHT0 192(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
+	IMULQ     step+48(FP), R11
+	LEAQ      (BX)(R11*1), R11
+	MOVQ      $+0, R12
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 Z0, (SI)(R12*1)
+	CMPQ      AX, $+448
+	JL        skip7
+	MOVQ      SI, R12
+	ANDQ      $+63, R12
+	NEGQ      R12
+
+skip7:
+	ADDQ $+64, R12
+	JMP  more9
+
+copy8:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 64(R11)(R12*1), Z1
+	VMOVDQU64 128(R11)(R12*1), Z2
+	VMOVDQU64 192(R11)(R12*1), Z3
+	VMOVDQU64 Z0, (SI)(R12*1)
+	VMOVDQU64 Z1, 64(SI)(R12*1)
+	VMOVDQU64 Z2, 128(SI)(R12*1)
+	VMOVDQU64 Z3, 192(SI)(R12*1)
+	ADDQ      $+256, R12
+
+more9:
+	LEAQ 192(R12), R13
+	CMPQ R13, AX
+	JL   copy8
+	JMP  more11
+
+copy10:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 Z0, (SI)(R12*1)
+	ADDQ      $+64, R12
+
+more11:
+	LEAQ      (R12), R13
+	CMPQ      R13, AX
+	JL        copy10
+	VMOVDQU64 (R11)(AX*1), Z0
+	VMOVDQU64 Z0, (SI)(AX*1)
+	ADDQ      40(DX), BX
+	ADDQ      48(DX), SI
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip13
+
+rows12:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative14
+
+inside15:
 	IMULQ     step+48(FP), R10
-	ADDQ      BX, R10
+	LEAQ      (BX)(R10*1), R10
 	MOVQ      $+0, R11
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 Z0, (SI)(R11*1)
 	CMPQ      AX, $+448
-	JL        skip7
+	JL        skip16
 	MOVQ      SI, R11
 	ANDQ      $+63, R11
 	NEGQ      R11
 
-skip7:
+skip16:
 	ADDQ $+64, R11
-	JMP  more9
+	JMP  more18
 
-copy8:
+copy17:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 64(R10)(R11*1), Z1
 	VMOVDQU64 128(R10)(R11*1), Z2
@@ -11363,98 +15156,45 @@ copy8:
 	VMOVDQU64 Z3, 192(SI)(R11*1)
 	ADDQ      $+256, R11
 
-more9:
+more18:
 	LEAQ 192(R11), R12
 	CMPQ R12, AX
-	JL   copy8
-	JMP  more11
+	JL   copy17
+	JMP  more20
 
-copy10:
+copy19:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 Z0, (SI)(R11*1)
 	ADDQ      $+64, R11
 
-more11:
+more20:
 	LEAQ      (R11), R12
 	CMPQ      R12, AX
-	JL        copy10
+	JL        copy19
 	VMOVDQU64 (R10)(AX*1), Z0
 	VMOVDQU64 Z0, (SI)(AX*1)
 	ADDQ      40(DX), BX
 	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	CMPQ      R8, extra+56(FP)
-	JG        far3
+	ADDQ      R9, DI
+	SUBQ      $+1, R8
+	CMPQ      R8, $+0
+	JG        rows12
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ     step+48(FP), R9
-	ADDQ      BX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 Z0, (SI)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip14
-	MOVQ      SI, R10
-	ANDQ      $+63, R10
-	NEGQ      R10
-
-skip14:
-	ADDQ $+64, R10
-	JMP  more16
-
-copy15:
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 64(R9)(R10*1), Z1
-	VMOVDQU64 128(R9)(R10*1), Z2
-	VMOVDQU64 192(R9)(R10*1), Z3
-	VMOVDQU64 Z0, (SI)(R10*1)
-	VMOVDQU64 Z1, 64(SI)(R10*1)
-	VMOVDQU64 Z2, 128(SI)(R10*1)
-	VMOVDQU64 Z3, 192(SI)(R10*1)
-	ADDQ      $+256, R10
-
-more16:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy15
-	JMP  more18
-
-copy17:
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 Z0, (SI)(R10*1)
-	ADDQ      $+64, R10
-
-more18:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy17
-	VMOVDQU64 (R9)(AX*1), Z0
-	VMOVDQU64 Z0, (SI)(AX*1)
-	ADDQ      40(DX), BX
-	ADDQ      48(DX), SI
-	ADDQ      56(DX), DI
-	DECQ      R8
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), BX
-	CMPQ      BX, (DX)
-	JL        plane2
-	JMP       done19
+skip13:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done21
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative14:
+	ADDQ CX, R10
+	JCS  inside15
 
 fail1:
 	MOVQ $+1, AX
@@ -11462,817 +15202,17 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done21:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func compressOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOf1AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	MOVBLZX (R8), R8
-	MOVB    R8, (CX)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOf2AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	MOVWLZX (R8), R8
-	MOVW    R8, (CX)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOver2AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	MOVWLZX (R9), R10
-	MOVW    R10, (DX)
-	MOVWLZX -2(R9)(AX*1), R9
-	MOVW    R9, -2(DX)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·compressUnder4AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (R8), K1, X0
-	VMOVDQU8   X0, K1, (CX)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOf4AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ DI, R8
-	IMULQ  BX, R8
-	ADDQ   AX, R8
-	MOVL   (R8), R8
-	MOVL   R8, (CX)
-	ADDQ   step+48(FP), CX
-	BLSRQ  DI, DI
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOver4AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ R8, R9
-	IMULQ  SI, R9
-	ADDQ   CX, R9
-	MOVL   (R9), R10
-	MOVL   R10, (DX)
-	MOVL   -4(R9)(AX*1), R9
-	MOVL   R9, -4(DX)(AX*1)
-	ADDQ   step+48(FP), DX
-	BLSRQ  R8, R8
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·compressUnder8AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (R8), K1, X0
-	VMOVDQU8   X0, K1, (CX)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOf8AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ DI, R8
-	IMULQ  BX, R8
-	ADDQ   AX, R8
-	MOVQ   (R8), R8
-	MOVQ   R8, (CX)
-	ADDQ   step+48(FP), CX
-	BLSRQ  DI, DI
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOver8AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ R8, R9
-	IMULQ  SI, R9
-	ADDQ   CX, R9
-	MOVQ   (R9), R10
-	MOVQ   R10, (DX)
-	MOVQ   -8(R9)(AX*1), R9
-	MOVQ   R9, -8(DX)(AX*1)
-	ADDQ   step+48(FP), DX
-	BLSRQ  R8, R8
-	JNZ    bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·compressUnder16AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (R8), K1, X0
-	VMOVDQU8   X0, K1, (CX)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOf16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	VMOVDQU (R8), X0
-	VMOVDQU X0, (CX)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOver16AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	VMOVDQU (R9), X0
-	VMOVDQU X0, (DX)
-	VMOVDQU -16(R9)(AX*1), X1
-	VMOVDQU X1, -16(DX)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI, BMI2
-TEXT ·compressUnder32AVX512(SB), NOSPLIT, $0-72
-	MOVQ  $-1, AX
-	MOVQ  bytes+32(FP), CX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  l+24(FP), BX
-	MOVQ  40(BX), BX
-	MOVQ  size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ     DI, R8
-	IMULQ      BX, R8
-	ADDQ       AX, R8
-	VMOVDQU8.Z (R8), K1, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       step+48(FP), CX
-	BLSRQ      DI, DI
-	JNZ        bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOf32AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ  DI, R8
-	IMULQ   BX, R8
-	ADDQ    AX, R8
-	VMOVDQU (R8), Y0
-	VMOVDQU Y0, (CX)
-	ADDQ    step+48(FP), CX
-	BLSRQ   DI, DI
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressOver32AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	VMOVDQU (R9), Y0
-	VMOVDQU Y0, (DX)
-	VMOVDQU -32(R9)(AX*1), Y1
-	VMOVDQU Y1, -32(DX)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·compressOf64AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ l+24(FP), BX
-	MOVQ 40(BX), BX
-	MOVQ size+40(FP), SI
-
-repeat1:
-	MOVQ  (DX), DI
-	TESTQ DI, DI
-	JZ    skip3
-
-bit2:
-	TZCNTQ    DI, R8
-	IMULQ     BX, R8
-	ADDQ      AX, R8
-	VMOVDQU64 (R8), Z0
-	VMOVDQU64 Z0, (CX)
-	ADDQ      step+48(FP), CX
-	BLSRQ     DI, DI
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, BX, R8
-	ADDQ   R8, AX
-	ADDQ   $+8, DX
-	DECQ   SI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·compressOver64AVX512(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ    R8, R9
-	IMULQ     SI, R9
-	ADDQ      CX, R9
-	VMOVDQU64 (R9), Z0
-	VMOVDQU64 Z0, (DX)
-	VMOVDQU64 -64(R9)(AX*1), Z1
-	VMOVDQU64 Z1, -64(DX)(AX*1)
-	ADDQ      step+48(FP), DX
-	BLSRQ     R8, R8
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, BMI
-TEXT ·compressLongAVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	LEAQ -32(AX), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ  R8, R9
-	IMULQ   SI, R9
-	ADDQ    CX, R9
-	MOVQ    $+0, R10
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU Y0, (DX)(R10*1)
-	CMPQ    AX, $+480
-	JL      skip4
-	MOVQ    DX, R10
-	ANDQ    $+31, R10
-	NEGQ    R10
-
-skip4:
-	ADDQ $+32, R10
-	JMP  more6
-
-copy5:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU 32(R9)(R10*1), Y1
-	VMOVDQU 64(R9)(R10*1), Y2
-	VMOVDQU 96(R9)(R10*1), Y3
-	VMOVDQU Y0, (DX)(R10*1)
-	VMOVDQU Y1, 32(DX)(R10*1)
-	VMOVDQU Y2, 64(DX)(R10*1)
-	VMOVDQU Y3, 96(DX)(R10*1)
-	ADDQ    $+128, R10
-
-more6:
-	LEAQ 96(R10), R11
-	CMPQ R11, AX
-	JL   copy5
-	JMP  more8
-
-copy7:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU Y0, (DX)(R10*1)
-	ADDQ    $+32, R10
-
-more8:
-	LEAQ    (R10), R11
-	CMPQ    R11, AX
-	JL      copy7
-	VMOVDQU (R9)(AX*1), Y0
-	VMOVDQU Y0, (DX)(AX*1)
-	ADDQ    step+48(FP), DX
-	BLSRQ   R8, R8
-	JNZ     bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func compressLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·compressLongAVX512(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	LEAQ -64(AX), AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 40(SI), SI
-	MOVQ size+40(FP), DI
-
-repeat1:
-	MOVQ  (BX), R8
-	TESTQ R8, R8
-	JZ    skip3
-
-bit2:
-	TZCNTQ    R8, R9
-	IMULQ     SI, R9
-	ADDQ      CX, R9
-	MOVQ      $+0, R10
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 Z0, (DX)(R10*1)
-	CMPQ      AX, $+448
-	JL        skip4
-	MOVQ      DX, R10
-	ANDQ      $+63, R10
-	NEGQ      R10
-
-skip4:
-	ADDQ $+64, R10
-	JMP  more6
-
-copy5:
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 64(R9)(R10*1), Z1
-	VMOVDQU64 128(R9)(R10*1), Z2
-	VMOVDQU64 192(R9)(R10*1), Z3
-	VMOVDQU64 Z0, (DX)(R10*1)
-	VMOVDQU64 Z1, 64(DX)(R10*1)
-	VMOVDQU64 Z2, 128(DX)(R10*1)
-	VMOVDQU64 Z3, 192(DX)(R10*1)
-	ADDQ      $+256, R10
-
-more6:
-	LEAQ 192(R10), R11
-	CMPQ R11, AX
-	JL   copy5
-	JMP  more8
-
-copy7:
-	VMOVDQU64 (R9)(R10*1), Z0
-	VMOVDQU64 Z0, (DX)(R10*1)
-	ADDQ      $+64, R10
-
-more8:
-	LEAQ      (R10), R11
-	CMPQ      R11, AX
-	JL        copy7
-	VMOVDQU64 (R9)(AX*1), Z0
-	VMOVDQU64 Z0, (DX)(AX*1)
-	ADDQ      step+48(FP), DX
-	BLSRQ     R8, R8
-	JNZ       bit2
-
-skip3:
-	IMUL3Q $+64, SI, R9
-	ADDQ   R9, CX
-	ADDQ   $+8, BX
-	DECQ   DI
-	JNZ    repeat1
-	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt8AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12288,76 +15228,91 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDB  Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPADDB  X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX)(R9*1), X1
 	VPADDB X1, X0, X0
 	VMOVQ  X0, (DX)(R9*1)
 	ADDQ   $+8, R9
 
-skip7:
+skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
 	VMOVD  (BX)(R9*1), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (DX)(R9*1)
 	ADDQ   $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
+skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
 	VPBROADCASTB (BX)(R9*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+1, R9
 
-skip10:
-row4:
+skip11:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12371,11 +15326,113 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·stridedAddInt8AnyRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  32(AX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ CX, CX
+	JZ    skip4
+
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, CX
+	JL        line3
+
+skip4:
+	CMPQ       R9, bytes+32(FP)
+	JE         skip5
+	VMOVDQU8.Z (DX)(R9*1), K1, Z0
+	VMOVDQU8.Z (BX)(R9*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (DX)(R9*1)
+
+skip5:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedAddInt8ShortRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8.Z (DX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt16AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12391,65 +15448,80 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDW  Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPADDW  X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX)(R9*1), X1
 	VPADDW X1, X0, X0
 	VMOVQ  X0, (DX)(R9*1)
 	ADDQ   $+8, R9
 
-skip7:
+skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
 	VMOVD  (BX)(R9*1), X1
 	VPADDW X1, X0, X0
 	VMOVD  X0, (DX)(R9*1)
 	ADDQ   $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPADDW       X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
-row4:
+skip10:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12463,11 +15535,113 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·stridedAddInt16AnyRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  32(AX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ CX, CX
+	JZ    skip4
+
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, CX
+	JL        line3
+
+skip4:
+	CMPQ       R9, bytes+32(FP)
+	JE         skip5
+	VMOVDQU8.Z (DX)(R9*1), K1, Z0
+	VMOVDQU8.Z (BX)(R9*1), K1, Z1
+	VPADDW     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (DX)(R9*1)
+
+skip5:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedAddInt16ShortRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8.Z (DX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12483,54 +15657,69 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDD  Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPADDD  X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX)(R9*1), X1
 	VPADDD X1, X0, X0
 	VMOVQ  X0, (DX)(R9*1)
 	ADDQ   $+8, R9
 
-skip7:
+skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
 	VMOVD  (BX)(R9*1), X1
 	VPADDD X1, X0, X0
 	VMOVD  X0, (DX)(R9*1)
 	ADDQ   $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12544,11 +15733,113 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·stridedAddInt32AnyRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  32(AX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ CX, CX
+	JZ    skip4
+
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, CX
+	JL        line3
+
+skip4:
+	CMPQ       R9, bytes+32(FP)
+	JE         skip5
+	VMOVDQU8.Z (DX)(R9*1), K1, Z0
+	VMOVDQU8.Z (BX)(R9*1), K1, Z1
+	VPADDD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (DX)(R9*1)
+
+skip5:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedAddInt32ShortRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8.Z (DX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt64AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt64AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12564,43 +15855,58 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDQ  Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPADDQ  X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX)(R9*1), X1
 	VPADDQ X1, X0, X0
 	VMOVQ  X0, (DX)(R9*1)
 	ADDQ   $+8, R9
 
-skip7:
-row4:
+skip8:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12614,11 +15920,113 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMulInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·stridedAddInt64AnyRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  32(AX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ CX, CX
+	JZ    skip4
+
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, CX
+	JL        line3
+
+skip4:
+	CMPQ       R9, bytes+32(FP)
+	JE         skip5
+	VMOVDQU8.Z (DX)(R9*1), K1, Z0
+	VMOVDQU8.Z (BX)(R9*1), K1, Z1
+	VPADDQ     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (DX)(R9*1)
+
+skip5:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedAddInt64ShortRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  l+24(FP), AX
+	MOVQ  $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8.Z (DX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulInt16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulInt16AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12634,65 +16042,80 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMULLW Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMULLW X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMULLW X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMULLW X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMULLW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
-row4:
+skip10:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12706,11 +16129,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMulInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulInt32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulInt32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12726,54 +16149,69 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMULLD Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMULLD X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMULLD X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMULLD X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12787,11 +16225,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt8AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12807,76 +16245,91 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINSB Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMINSB X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMINSB X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMINSB X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMINSB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
+skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
 	VPBROADCASTB (BX)(R9*1), X1
 	VPMINSB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+1, R9
 
-skip10:
-row4:
+skip11:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12890,11 +16343,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt16AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -12910,65 +16363,80 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINSW Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMINSW X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMINSW X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMINSW X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMINSW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
-row4:
+skip10:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -12982,11 +16450,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13002,54 +16470,69 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINSD Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMINSD X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMINSD X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMINSD X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13063,11 +16546,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint8AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13083,76 +16566,91 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINUB Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMINUB X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMINUB X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMINUB X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMINUB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
+skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
 	VPBROADCASTB (BX)(R9*1), X1
 	VPMINUB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+1, R9
 
-skip10:
-row4:
+skip11:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13166,11 +16664,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint16AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13186,65 +16684,80 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINUW Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMINUW X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMINUW X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMINUW X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMINUW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
-row4:
+skip10:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13258,11 +16771,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13278,54 +16791,69 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINUD Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMINUD X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMINUD X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMINUD X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13339,11 +16867,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt8AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13359,76 +16887,91 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXSB Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMAXSB X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMAXSB X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMAXSB X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMAXSB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
+skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
 	VPBROADCASTB (BX)(R9*1), X1
 	VPMAXSB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+1, R9
 
-skip10:
-row4:
+skip11:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13442,11 +16985,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt16AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13462,65 +17005,80 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXSW Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMAXSW X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMAXSW X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMAXSW X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMAXSW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
-row4:
+skip10:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13534,11 +17092,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13554,54 +17112,69 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXSD Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMAXSD X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13615,11 +17188,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint8AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13635,76 +17208,91 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXUB Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMAXUB X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMAXUB X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMAXUB X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMAXUB      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
+skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip10
+	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
 	VPBROADCASTB (BX)(R9*1), X1
 	VPMAXUB      X1, X0, X0
 	VPEXTRB      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+1, R9
 
-skip10:
-row4:
+skip11:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13718,11 +17306,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint16AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13738,65 +17326,80 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXUW Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMAXUW X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMAXUW X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMAXUW X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
+skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row4
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip9
+	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
 	VPBROADCASTW (BX)(R9*1), X1
 	VPMAXUW      X1, X0, X0
 	VPEXTRW      $0x00, X0, (DX)(R9*1)
 	ADDQ         $+2, R9
 
-skip9:
-row4:
+skip10:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13810,11 +17413,11 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
 
@@ -13830,54 +17433,69 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXUD Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
-	JZ      skip7
+	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
 	VMOVQ   (BX)(R9*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVQ   X0, (DX)(R9*1)
 	ADDQ    $+8, R9
 
-skip7:
+skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
-	JZ      skip8
+	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
 	VMOVD   (BX)(R9*1), X1
 	VPMAXUD X1, X0, X0
 	VMOVD   X0, (DX)(R9*1)
 	ADDQ    $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13891,14 +17509,14 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddFloat32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -13914,25 +17532,42 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VXORPS  Y4, Y1, Y1
 	VSUBPS  Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VXORPS  X4, X1, X1
@@ -13940,11 +17575,11 @@ skip5:
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX)(R9*1), X1
 	VXORPS X4, X1, X1
@@ -13952,11 +17587,11 @@ skip6:
 	VMOVQ  X0, (DX)(R9*1)
 	ADDQ   $+8, R9
 
-skip7:
+skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip8
+	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
 	VMOVD  (BX)(R9*1), X1
 	VXORPS X4, X1, X1
@@ -13964,8 +17599,8 @@ skip7:
 	VMOVD  X0, (DX)(R9*1)
 	ADDQ   $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -13979,14 +17614,125 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·stridedAddFloat32AnyRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         l+24(FP), AX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  32(AX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ CX, CX
+	JZ    skip4
+
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, CX
+	JL        line3
+
+skip4:
+	CMPQ       R9, bytes+32(FP)
+	JE         skip5
+	VMOVDQU8.Z (DX)(R9*1), K1, Z0
+	VMOVDQU8.Z (BX)(R9*1), K1, Z1
+	VXORPS     Z4, Z1, Z1
+	VSUBPS     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (DX)(R9*1)
+
+skip5:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedAddFloat32ShortRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         l+24(FP), AX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8.Z (DX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddFloat64AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14002,25 +17748,42 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	VMOVDQU 32(DX)(R9*1), Y0
+	VMOVDQU 32(BX)(R9*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, AX
+	JL      line4
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VXORPD  Y4, Y1, Y1
 	VSUBPD  Y1, Y0, Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $+32, R9
-	CMPQ    R9, AX
-	JL      vector3
 
-skip5:
+skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row4
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip6
+	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
 	VMOVDQU (BX)(R9*1), X1
 	VXORPD  X4, X1, X1
@@ -14028,11 +17791,11 @@ skip5:
 	VMOVDQU X0, (DX)(R9*1)
 	ADDQ    $+16, R9
 
-skip6:
+skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row4
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip7
+	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX)(R9*1), X1
 	VXORPD X4, X1, X1
@@ -14040,8 +17803,8 @@ skip6:
 	VMOVQ  X0, (DX)(R9*1)
 	ADDQ   $+8, R9
 
-skip7:
-row4:
+skip8:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14055,14 +17818,125 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMulFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·stridedAddFloat64AnyRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         l+24(FP), AX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  32(AX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ CX, CX
+	JZ    skip4
+
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, CX
+	JL        line3
+
+skip4:
+	CMPQ       R9, bytes+32(FP)
+	JE         skip5
+	VMOVDQU8.Z (DX)(R9*1), K1, Z0
+	VMOVDQU8.Z (BX)(R9*1), K1, Z1
+	VXORPD     Z4, Z1, Z1
+	VSUBPD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (DX)(R9*1)
+
+skip5:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
+TEXT ·stridedAddFloat64ShortRowAVX512(SB), NOSPLIT, $8-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         l+24(FP), AX
+	MOVQ         $+0, (SP)
+
+plane1:
+	MOVQ  (SP), CX
+	IMULQ 8(AX), CX
+	ADDQ  a+0(FP), CX
+	MOVQ  (SP), DX
+	IMULQ 16(AX), DX
+	ADDQ  b+8(FP), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  32(AX), DI
+
+repeat2:
+	VMOVDQU8.Z (CX), K1, Y0
+	VMOVDQU8.Z (DX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (CX)
+	ADDQ       BX, CX
+	ADDQ       SI, DX
+	DECQ       DI
+	JNZ        repeat2
+	INCQ       (SP)
+	MOVQ       (SP), CX
+	CMPQ       CX, (AX)
+	JL         plane1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulFloat32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14078,11 +17952,32 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line4
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -14090,14 +17985,12 @@ vector3:
 	VBLENDVPS Y3, Y4, Y0, Y0
 	VMOVDQU   Y0, (DX)(R9*1)
 	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
 
-skip5:
+skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
 	VMOVDQU   (BX)(R9*1), X1
 	VMULPS    X1, X0, X0
@@ -14106,11 +17999,11 @@ skip5:
 	VMOVDQU   X0, (DX)(R9*1)
 	ADDQ      $+16, R9
 
-skip6:
+skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
 	VMOVQ     (BX)(R9*1), X1
 	VMULPS    X1, X0, X0
@@ -14119,11 +18012,11 @@ skip6:
 	VMOVQ     X0, (DX)(R9*1)
 	ADDQ      $+8, R9
 
-skip7:
+skip8:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (DX)(R9*1), X0
 	VMOVD     (BX)(R9*1), X1
 	VMULPS    X1, X0, X0
@@ -14132,8 +18025,8 @@ skip7:
 	VMOVD     X0, (DX)(R9*1)
 	ADDQ      $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14147,14 +18040,14 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMulFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulFloat64AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14170,11 +18063,32 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line4
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -14182,14 +18096,12 @@ vector3:
 	VBLENDVPD Y3, Y4, Y0, Y0
 	VMOVDQU   Y0, (DX)(R9*1)
 	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
 
-skip5:
+skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
 	VMOVDQU   (BX)(R9*1), X1
 	VMULPD    X1, X0, X0
@@ -14198,11 +18110,11 @@ skip5:
 	VMOVDQU   X0, (DX)(R9*1)
 	ADDQ      $+16, R9
 
-skip6:
+skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
 	VMOVQ     (BX)(R9*1), X1
 	VMULPD    X1, X0, X0
@@ -14211,8 +18123,8 @@ skip6:
 	VMOVQ     X0, (DX)(R9*1)
 	ADDQ      $+8, R9
 
-skip7:
-row4:
+skip8:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14226,14 +18138,14 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinFloat32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14249,11 +18161,36 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line4
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -14263,14 +18200,12 @@ vector3:
 	VBLENDVPS Y3, Y4, Y0, Y0
 	VMOVDQU   Y0, (DX)(R9*1)
 	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
 
-skip5:
+skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
 	VMOVDQU   (BX)(R9*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -14281,11 +18216,11 @@ skip5:
 	VMOVDQU   X0, (DX)(R9*1)
 	ADDQ      $+16, R9
 
-skip6:
+skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
 	VMOVQ     (BX)(R9*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -14296,11 +18231,11 @@ skip6:
 	VMOVQ     X0, (DX)(R9*1)
 	ADDQ      $+8, R9
 
-skip7:
+skip8:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (DX)(R9*1), X0
 	VMOVD     (BX)(R9*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -14311,8 +18246,8 @@ skip7:
 	VMOVD     X0, (DX)(R9*1)
 	ADDQ      $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14326,14 +18261,14 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMinFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinFloat64AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14349,11 +18284,36 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line4
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -14363,14 +18323,12 @@ vector3:
 	VBLENDVPD Y3, Y4, Y0, Y0
 	VMOVDQU   Y0, (DX)(R9*1)
 	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
 
-skip5:
+skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
 	VMOVDQU   (BX)(R9*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -14381,11 +18339,11 @@ skip5:
 	VMOVDQU   X0, (DX)(R9*1)
 	ADDQ      $+16, R9
 
-skip6:
+skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
 	VMOVQ     (BX)(R9*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -14396,8 +18354,8 @@ skip6:
 	VMOVQ     X0, (DX)(R9*1)
 	ADDQ      $+8, R9
 
-skip7:
-row4:
+skip8:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14411,14 +18369,14 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxFloat32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14434,11 +18392,36 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line4
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -14448,14 +18431,12 @@ vector3:
 	VBLENDVPS Y3, Y4, Y0, Y0
 	VMOVDQU   Y0, (DX)(R9*1)
 	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
 
-skip5:
+skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
 	VMOVDQU   (BX)(R9*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -14466,11 +18447,11 @@ skip5:
 	VMOVDQU   X0, (DX)(R9*1)
 	ADDQ      $+16, R9
 
-skip6:
+skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
 	VMOVQ     (BX)(R9*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -14481,11 +18462,11 @@ skip6:
 	VMOVQ     X0, (DX)(R9*1)
 	ADDQ      $+8, R9
 
-skip7:
+skip8:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+4, bytes+32(FP)
-	JZ        skip8
+	JZ        skip9
 	VMOVD     (DX)(R9*1), X0
 	VMOVD     (BX)(R9*1), X1
 	VCMPPS    $0x03, X1, X0, X3
@@ -14496,8 +18477,8 @@ skip7:
 	VMOVD     X0, (DX)(R9*1)
 	ADDQ      $+4, R9
 
-skip8:
-row4:
+skip9:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14511,14 +18492,14 @@ row4:
 	VZEROUPPER
 	RET
 
-// func stridedMaxFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxFloat64AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
@@ -14534,11 +18515,36 @@ plane1:
 	MOVQ  32(CX), R8
 
 repeat2:
-	MOVQ  $+0, R9
+	XORL  R9, R9
 	TESTQ AX, AX
 	JZ    skip5
 
-vector3:
+line4:
+	VMOVDQU   (DX)(R9*1), Y0
+	VMOVDQU   (BX)(R9*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (DX)(R9*1)
+	VMOVDQU   32(DX)(R9*1), Y0
+	VMOVDQU   32(BX)(R9*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line4
+
+skip5:
+	CMPQ      R9, bytes+32(FP)
+	JE        row3
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -14548,14 +18554,12 @@ vector3:
 	VBLENDVPD Y3, Y4, Y0, Y0
 	VMOVDQU   Y0, (DX)(R9*1)
 	ADDQ      $+32, R9
-	CMPQ      R9, AX
-	JL        vector3
 
-skip5:
+skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
-	JZ        skip6
+	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
 	VMOVDQU   (BX)(R9*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -14566,11 +18570,11 @@ skip5:
 	VMOVDQU   X0, (DX)(R9*1)
 	ADDQ      $+16, R9
 
-skip6:
+skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row4
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
-	JZ        skip7
+	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
 	VMOVQ     (BX)(R9*1), X1
 	VCMPPD    $0x03, X1, X0, X3
@@ -14581,8 +18585,8 @@ skip6:
 	VMOVQ     X0, (DX)(R9*1)
 	ADDQ      $+8, R9
 
-skip7:
-row4:
+skip8:
+row3:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -14596,3321 +18600,4339 @@ row4:
 	VZEROUPPER
 	RET
 
-// func listedAddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPADDB  X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
-
-skip5:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip6
-	VMOVQ  (R9)(R11*1), X0
-	VMOVQ  (R10)(R11*1), X1
-	VPADDB X1, X0, X0
-	VMOVQ  X0, (R9)(R11*1)
-	ADDQ   $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+4, bytes+32(FP)
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
-	VMOVD  (R9)(R11*1), X0
-	VMOVD  (R10)(R11*1), X1
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
 	VPADDB X1, X0, X0
-	VMOVD  X0, (R9)(R11*1)
-	ADDQ   $+4, R11
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPADDB       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
 
 skip8:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+1, bytes+32(FP)
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
-	VPBROADCASTB (R9)(R11*1), X0
-	VPBROADCASTB (R10)(R11*1), X1
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
 	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+1, R11
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
 
 skip9:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddOneInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTB (R8), X0
-	VPBROADCASTB (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
 	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R8)
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·listedAddInt8AnyRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  extra+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (AX)(R10*1)
+	PREFETCHT0 64(AX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(AX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (AX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      CX, CX
+	JZ         skip3
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line2
+
+skip3:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip4
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8.Z (R11)(R12*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R12*1)
+
+skip4:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedAddInt8ShortRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (AX)(R9*1), K1, Y0
+	VMOVDQU8.Z (CX)(R10*1), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPADDW  X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
-
-skip5:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip6
-	VMOVQ  (R9)(R11*1), X0
-	VMOVQ  (R10)(R11*1), X1
-	VPADDW X1, X0, X0
-	VMOVQ  X0, (R9)(R11*1)
-	ADDQ   $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+4, bytes+32(FP)
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
-	VMOVD  (R9)(R11*1), X0
-	VMOVD  (R10)(R11*1), X1
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
 	VPADDW X1, X0, X0
-	VMOVD  X0, (R9)(R11*1)
-	ADDQ   $+4, R11
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
 
 skip8:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddOneInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTW (R8), X0
-	VPBROADCASTW (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
 	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R8)
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·listedAddInt16AnyRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  extra+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (AX)(R10*1)
+	PREFETCHT0 64(AX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(AX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (AX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      CX, CX
+	JZ         skip3
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line2
+
+skip3:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip4
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8.Z (R11)(R12*1), K1, Z1
+	VPADDW     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R12*1)
+
+skip4:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedAddInt16ShortRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (AX)(R9*1), K1, Y0
+	VMOVDQU8.Z (CX)(R10*1), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPADDD  X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
-
-skip5:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip6
-	VMOVQ  (R9)(R11*1), X0
-	VMOVQ  (R10)(R11*1), X1
-	VPADDD X1, X0, X0
-	VMOVQ  X0, (R9)(R11*1)
-	ADDQ   $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+4, bytes+32(FP)
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
-	VMOVD  (R9)(R11*1), X0
-	VMOVD  (R10)(R11*1), X1
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
 	VPADDD X1, X0, X0
-	VMOVD  X0, (R9)(R11*1)
-	ADDQ   $+4, R11
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
 
 skip7:
-row3:
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddOneInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VPADDD     X1, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·listedAddInt32AnyRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  extra+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (AX)(R10*1)
+	PREFETCHT0 64(AX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(AX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (AX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      CX, CX
+	JZ         skip3
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line2
+
+skip3:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip4
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8.Z (R11)(R12*1), K1, Z1
+	VPADDD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R12*1)
+
+skip4:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedAddInt32ShortRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (AX)(R9*1), K1, Y0
+	VMOVDQU8.Z (CX)(R10*1), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPADDQ  X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
-skip5:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip6
-	VMOVQ  (R9)(R11*1), X0
-	VMOVQ  (R10)(R11*1), X1
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
 	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R9)(R11*1)
-	ADDQ   $+8, R11
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
 
-skip6:
-row3:
+skip7:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddOneInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddOneInt64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVQ      (R8), X0
-	VMOVQ      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
 	VPADDQ     X1, X0, X0
-	VMOVQ      X0, (R8)
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·listedAddInt64AnyRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), DX
+	MOVQ  x+16(FP), BX
+	MOVQ  extra+56(FP), SI
+	MOVQ  l+24(FP), DI
+	MOVQ  step+48(FP), R8
+	MOVQ  48(DI), R9
+	MOVQ  32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (AX)(R10*1)
+	PREFETCHT0 64(AX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(AX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (AX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      CX, CX
+	JZ         skip3
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line2
+
+skip3:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip4
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8.Z (R11)(R12*1), K1, Z1
+	VPADDQ     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R12*1)
+
+skip4:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedAddInt64ShortRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  extra+56(FP), BX
+	MOVQ  l+24(FP), SI
+	MOVQ  step+48(FP), DI
+	MOVQ  48(SI), R8
+	MOVQ  32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (AX)(R9*1), K1, Y0
+	VMOVDQU8.Z (CX)(R10*1), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt16AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMULLW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMULLW X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMULLW X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMULLW X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMULLW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMULLW X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulOneInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt16OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTW (R8), X0
-	VPBROADCASTW (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
 	VPMULLW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R8)
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMULLD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMULLD X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMULLD X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMULLD X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-row3:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMulOneInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VPMULLD    X1, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt8AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMINSB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMINSB X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMINSB X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMINSB X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMINSB X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+1, bytes+32(FP)
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
-	VPBROADCASTB (R9)(R11*1), X0
-	VPBROADCASTB (R10)(R11*1), X1
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
 	VPMINSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+1, R11
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
 
 skip9:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinOneInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt8OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTB (R8), X0
-	VPBROADCASTB (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
 	VPMINSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R8)
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt16AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMINSW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMINSW X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMINSW X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMINSW X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMINSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMINSW X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinOneInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt16OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTW (R8), X0
-	VPBROADCASTW (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
 	VPMINSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R8)
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMINSD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMINSD X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMINSD X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMINSD X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-row3:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMinOneInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VPMINSD    X1, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint8AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMINUB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMINUB X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMINUB X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMINUB X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMINUB X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+1, bytes+32(FP)
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
-	VPBROADCASTB (R9)(R11*1), X0
-	VPBROADCASTB (R10)(R11*1), X1
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
 	VPMINUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+1, R11
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
 
 skip9:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinOneUint8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint8OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTB (R8), X0
-	VPBROADCASTB (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
 	VPMINUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R8)
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint16AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMINUW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMINUW X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMINUW X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMINUW X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMINUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMINUW X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinOneUint16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint16OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTW (R8), X0
-	VPBROADCASTW (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
 	VPMINUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R8)
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMINUD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMINUD X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMINUD X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMINUD X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-row3:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMinOneUint32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VPMINUD    X1, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt8AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMAXSB X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMAXSB X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+1, bytes+32(FP)
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
-	VPBROADCASTB (R9)(R11*1), X0
-	VPBROADCASTB (R10)(R11*1), X1
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
 	VPMAXSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+1, R11
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
 
 skip9:
-row3:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxOneInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt8OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTB (R8), X0
-	VPBROADCASTB (R9), X1
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
 	VPMAXSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R8)
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt16AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
 	VPMAXSW X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
 	VPMAXSW X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMAXSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-row3:
-	ADDQ $+8, BX
-	DECQ R8
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedMaxOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxOneInt16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ extra+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
-
-repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTW (R8), X0
-	VPBROADCASTW (R9), X1
-	VPMAXSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R8)
-	ADDQ         $+8, DX
-	DECQ         DI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedMaxInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt32AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ extra+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
-
-repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
-	TESTQ      AX, AX
-	JZ         skip4
-
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
-
-skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
-
-skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
-
-skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
-
-skip7:
-row3:
-	ADDQ $+8, BX
-	DECQ R8
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedMaxOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·listedMaxOneInt32AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ extra+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
-
-repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
-	VPMAXSD    X1, X0, X0
-	VMOVD      X0, (R8)
-	ADDQ       $+8, DX
-	DECQ       DI
-	JNZ        repeat1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedMaxUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint8AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ extra+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
-
-repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
-	TESTQ      AX, AX
-	JZ         skip4
-
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
-	VPMAXUB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
-
-skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
-
-skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
-
-skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
-
-skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
-
-skip8:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+1, bytes+32(FP)
 	JZ           skip9
-	VPBROADCASTB (R9)(R11*1), X0
-	VPBROADCASTB (R10)(R11*1), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+1, R11
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
 
 skip9:
-row3:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxOneUint8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt16OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTB (R8), X0
-	VPBROADCASTB (R9), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R8)
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
 	ADDQ         $+8, DX
-	DECQ         DI
+	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
 	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
 	MOVQ x+16(FP), BX
 	MOVQ extra+56(FP), SI
 	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
-	VPMAXUW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
 
 skip7:
-	CMPQ         R11, bytes+32(FP)
-	JE           row3
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip8
-	VPBROADCASTW (R9)(R11*1), X0
-	VPBROADCASTW (R10)(R11*1), X1
-	VPMAXUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
 
 skip8:
-row3:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxOneUint16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ extra+56(FP), BX
-	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
-
-repeat1:
-	MOVQ         (DX)(BX*8), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVQ         (DX), R8
-	SHRQ         $0x10, R8
-	IMULQ        step+48(FP), R8
-	ADDQ         AX, R8
-	MOVWQZX      (DX), R9
-	IMULQ        48(SI), R9
-	ADDQ         CX, R9
-	VPBROADCASTW (R8), X0
-	VPBROADCASTW (R9), X1
-	VPMAXUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R8)
-	ADDQ         $+8, DX
-	DECQ         DI
-	JNZ          repeat1
-	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedMaxUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint32AVX2(SB), NOSPLIT, $0-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ a+0(FP), CX
-	MOVQ b+8(FP), DX
-	MOVQ x+16(FP), BX
-	MOVQ extra+56(FP), SI
-	MOVQ l+24(FP), DI
-	MOVQ 32(DI), R8
-
-repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
-	TESTQ      AX, AX
-	JZ         skip4
-
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
-
-skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
-
-skip5:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip6
-	VMOVQ   (R9)(R11*1), X0
-	VMOVQ   (R10)(R11*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVQ   X0, (R9)(R11*1)
-	ADDQ    $+8, R11
-
-skip6:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip7
-	VMOVD   (R9)(R11*1), X0
-	VMOVD   (R10)(R11*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVD   X0, (R9)(R11*1)
-	ADDQ    $+4, R11
-
-skip7:
-row3:
-	ADDQ $+8, BX
-	DECQ R8
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedMaxOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMaxOneUint32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ extra+56(FP), BX
 	MOVQ l+24(FP), SI
-	MOVQ 32(SI), DI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
-	VPMAXUD    X1, X0, X0
-	VMOVD      X0, (R8)
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VPMAXSD    X1, X0, X0
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint8AnyRowAVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip7
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
+
+skip7:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
+
+skip8:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row2:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint8OneLaneAVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTB (AX)(R9*1), X0
+	VPBROADCASTB (CX)(R10*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint16AnyRowAVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip7
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
+
+skip7:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
+
+skip8:
+	CMPQ         R12, bytes+32(FP)
+	JE           row2
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row2:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint16OneLaneAVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMaxUint32AnyRowAVX2(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip7
+	VMOVQ   (R10)(R12*1), X0
+	VMOVQ   (R11)(R12*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVQ   X0, (R10)(R12*1)
+	ADDQ    $+8, R12
+
+skip7:
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip8
+	VMOVD   (R10)(R12*1), X0
+	VMOVD   (R11)(R12*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R10)(R12*1)
+	ADDQ    $+4, R12
+
+skip8:
+row2:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMaxUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedMaxUint32OneLaneAVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VPMAXUD    X1, X0, X0
+	VMOVD      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
 	VSUBPS  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VXORPS  X4, X1, X1
-	VSUBPS  X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip6
-	VMOVQ  (R9)(R11*1), X0
-	VMOVQ  (R10)(R11*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVQ  X0, (R9)(R11*1)
-	ADDQ   $+8, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+4, bytes+32(FP)
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
-	VMOVD  (R9)(R11*1), X0
-	VMOVD  (R10)(R11*1), X1
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
 	VXORPS X4, X1, X1
 	VSUBPS X1, X0, X0
-	VMOVD  X0, (R9)(R11*1)
-	ADDQ   $+4, R11
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
 
 skip7:
-row3:
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddOneFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VXORPS     X4, X1, X1
 	VSUBPS     X1, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·listedAddFloat32AnyRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (AX)(R10*1)
+	PREFETCHT0 64(AX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(AX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (AX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      CX, CX
+	JZ         skip3
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line2
+
+skip3:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip4
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8.Z (R11)(R12*1), K1, Z1
+	VXORPS     Z4, Z1, Z1
+	VSUBPS     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R12*1)
+
+skip4:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedAddFloat32ShortRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (AX)(R9*1), K1, Y0
+	VMOVDQU8.Z (CX)(R10*1), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU (R9)(R11*1), Y0
-	VMOVDQU (R10)(R11*1), Y1
+line3:
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector2
+	VMOVDQU Y0, (R10)(R12*1)
+	VMOVDQU 32(R10)(R12*1), Y0
+	VMOVDQU 32(R11)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line3
 
 skip4:
-	CMPQ    R11, bytes+32(FP)
-	JE      row3
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
-	VMOVDQU (R9)(R11*1), X0
-	VMOVDQU (R10)(R11*1), X1
-	VXORPD  X4, X1, X1
-	VSUBPD  X1, X0, X0
-	VMOVDQU X0, (R9)(R11*1)
-	ADDQ    $+16, R11
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
 
 skip5:
-	CMPQ   R11, bytes+32(FP)
-	JE     row3
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip6
-	VMOVQ  (R9)(R11*1), X0
-	VMOVQ  (R10)(R11*1), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R9)(R11*1)
-	ADDQ   $+8, R11
+	CMPQ    R12, bytes+32(FP)
+	JE      row2
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
 
 skip6:
-row3:
+	CMPQ   R12, bytes+32(FP)
+	JE     row2
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddOneFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVQ      (R8), X0
-	VMOVQ      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
 	VXORPD     X4, X1, X1
 	VSUBPD     X1, X0, X0
-	VMOVQ      X0, (R8)
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·listedAddFloat64AnyRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (AX)(R10*1)
+	PREFETCHT0 64(AX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(AX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (AX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      CX, CX
+	JZ         skip3
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line2
+
+skip3:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip4
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8.Z (R11)(R12*1), K1, Z1
+	VXORPD     Z4, Z1, Z1
+	VSUBPD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R12*1)
+
+skip4:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·listedAddFloat64ShortRowAVX512(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU8.Z (AX)(R9*1), K1, Y0
+	VMOVDQU8.Z (CX)(R10*1), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
+line3:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
 	VMULPS    Y1, Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y3
 	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line3
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
 	VMULPS    X1, X0, X0
 	VCMPPS    $0x03, X0, X0, X3
 	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
 
 skip6:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+4, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
-	VMOVD     (R9)(R11*1), X0
-	VMOVD     (R10)(R11*1), X1
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
 	VMULPS    X1, X0, X0
 	VCMPPS    $0x03, X0, X0, X3
 	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R11*1)
-	ADDQ      $+4, R11
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
 
 skip7:
-row3:
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip8
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulOneFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VMULPS     X1, X0, X0
 	VCMPPS     $0x03, X0, X0, X3
 	VBLENDVPS  X3, X4, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
+line3:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
 	VMULPD    Y1, Y0, Y0
 	VCMPPD    $0x03, Y0, Y0, Y3
 	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line3
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
 	VMULPD    X1, X0, X0
 	VCMPPD    $0x03, X0, X0, X3
 	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
 
 skip6:
-row3:
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulOneFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVQ      (R8), X0
-	VMOVQ      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
 	VMULPD     X1, X0, X0
 	VCMPPD     $0x03, X0, X0, X3
 	VBLENDVPD  X3, X4, X0, X0
-	VMOVQ      X0, (R8)
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
+line3:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
 	VMINPS    Y0, Y1, Y2
 	VMINPS    Y1, Y0, Y0
 	VORPS     Y2, Y0, Y0
 	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line3
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
 	VMINPS    X0, X1, X2
 	VMINPS    X1, X0, X0
 	VORPS     X2, X0, X0
 	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
 
 skip6:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+4, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
-	VMOVD     (R9)(R11*1), X0
-	VMOVD     (R10)(R11*1), X1
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
 	VMINPS    X0, X1, X2
 	VMINPS    X1, X0, X0
 	VORPS     X2, X0, X0
 	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R11*1)
-	ADDQ      $+4, R11
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
 
 skip7:
-row3:
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip8
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinOneFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VCMPPS     $0x03, X1, X0, X3
 	VMINPS     X0, X1, X2
 	VMINPS     X1, X0, X0
 	VORPS      X2, X0, X0
 	VBLENDVPS  X3, X4, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
+line3:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
 	VMINPD    Y0, Y1, Y2
 	VMINPD    Y1, Y0, Y0
 	VORPD     Y2, Y0, Y0
 	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line3
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
 	VCMPPD    $0x03, X1, X0, X3
 	VMINPD    X0, X1, X2
 	VMINPD    X1, X0, X0
 	VORPD     X2, X0, X0
 	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
 
 skip6:
-row3:
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinOneFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVQ      (R8), X0
-	VMOVQ      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
 	VCMPPD     $0x03, X1, X0, X3
 	VMINPD     X0, X1, X2
 	VMINPD     X1, X0, X0
 	VORPD      X2, X0, X0
 	VBLENDVPD  X3, X4, X0, X0
-	VMOVQ      X0, (R8)
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
+line3:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
 	VMAXPS    Y0, Y1, Y2
 	VMAXPS    Y1, Y0, Y0
 	VANDPS    Y2, Y0, Y0
 	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line3
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
 	VMAXPS    X0, X1, X2
 	VMAXPS    X1, X0, X0
 	VANDPS    X2, X0, X0
 	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
 
 skip6:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+4, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
-	VMOVD     (R9)(R11*1), X0
-	VMOVD     (R10)(R11*1), X1
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
 	VCMPPS    $0x03, X1, X0, X3
 	VMAXPS    X0, X1, X2
 	VMAXPS    X1, X0, X0
 	VANDPS    X2, X0, X0
 	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R11*1)
-	ADDQ      $+4, R11
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
 
 skip7:
-row3:
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip8
+	VMOVD     (R10)(R12*1), X0
+	VMOVD     (R11)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R12*1)
+	ADDQ      $+4, R12
+
+skip8:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxOneFloat32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVD      (R8), X0
-	VMOVD      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
 	VCMPPS     $0x03, X1, X0, X3
 	VMAXPS     X0, X1, X2
 	VMAXPS     X1, X0, X0
 	VANDPS     X2, X0, X0
 	VBLENDVPS  X3, X4, X0, X0
-	VMOVD      X0, (R8)
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         a+0(FP), CX
 	MOVQ         b+8(FP), DX
 	MOVQ         x+16(FP), BX
 	MOVQ         extra+56(FP), SI
 	MOVQ         l+24(FP), DI
-	MOVQ         32(DI), R8
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
 
 repeat1:
-	MOVQ       (BX)(SI*8), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	PREFETCHT0 (CX)(R9*1)
-	PREFETCHT0 64(CX)(R9*1)
-	ADDQ       bytes+32(FP), R9
-	PREFETCHT0 -1(CX)(R9*1)
-	MOVQ       (BX), R9
-	SHRQ       $0x10, R9
-	IMULQ      step+48(FP), R9
-	ADDQ       CX, R9
-	MOVWQZX    (BX), R10
-	IMULQ      48(DI), R10
-	ADDQ       DX, R10
-	MOVQ       $+0, R11
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
 	TESTQ      AX, AX
 	JZ         skip4
 
-vector2:
-	VMOVDQU   (R9)(R11*1), Y0
-	VMOVDQU   (R10)(R11*1), Y1
+line3:
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
 	VMAXPD    Y0, Y1, Y2
 	VMAXPD    Y1, Y0, Y0
 	VANDPD    Y2, Y0, Y0
 	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector2
+	VMOVDQU   Y0, (R10)(R12*1)
+	VMOVDQU   32(R10)(R12*1), Y0
+	VMOVDQU   32(R11)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line3
 
 skip4:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+16, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
-	VMOVDQU   (R9)(R11*1), X0
-	VMOVDQU   (R10)(R11*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R11*1)
-	ADDQ      $+16, R11
+	VMOVDQU   (R10)(R12*1), Y0
+	VMOVDQU   (R11)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R12*1)
+	ADDQ      $+32, R12
 
 skip5:
-	CMPQ      R11, bytes+32(FP)
-	JE        row3
-	TESTQ     $+8, bytes+32(FP)
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
-	VMOVQ     (R9)(R11*1), X0
-	VMOVQ     (R10)(R11*1), X1
+	VMOVDQU   (R10)(R12*1), X0
+	VMOVDQU   (R11)(R12*1), X1
 	VCMPPD    $0x03, X1, X0, X3
 	VMAXPD    X0, X1, X2
 	VMAXPD    X1, X0, X0
 	VANDPD    X2, X0, X0
 	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R11*1)
-	ADDQ      $+8, R11
+	VMOVDQU   X0, (R10)(R12*1)
+	ADDQ      $+16, R12
 
 skip6:
-row3:
+	CMPQ      R12, bytes+32(FP)
+	JE        row2
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip7
+	VMOVQ     (R10)(R12*1), X0
+	VMOVQ     (R11)(R12*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R12*1)
+	ADDQ      $+8, R12
+
+skip7:
+row2:
 	ADDQ $+8, BX
-	DECQ R8
+	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxOneFloat64AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         extra+56(FP), BX
 	MOVQ         l+24(FP), SI
-	MOVQ         32(SI), DI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
 
 repeat1:
-	MOVQ       (DX)(BX*8), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	PREFETCHT0 (AX)(R8*1)
-	MOVQ       (DX), R8
-	SHRQ       $0x10, R8
-	IMULQ      step+48(FP), R8
-	ADDQ       AX, R8
-	MOVWQZX    (DX), R9
-	IMULQ      48(SI), R9
-	ADDQ       CX, R9
-	VMOVQ      (R8), X0
-	VMOVQ      (R9), X1
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
 	VCMPPD     $0x03, X1, X0, X3
 	VMAXPD     X0, X1, X2
 	VMAXPD     X1, X0, X0
 	VANDPD     X2, X0, X0
 	VBLENDVPD  X3, X4, X0, X0
-	VMOVQ      X0, (R8)
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
-	DECQ       DI
+	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
 	MOVQ       AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8AnyRowAVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
+	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
 	MOVQ $+0, (SP)
@@ -17926,8340 +22948,12925 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
 	TESTQ AX, AX
 	JZ    skip9
 
-vector7:
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line21:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line21
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDB  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
 
-skip9:
+skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row8
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
+	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
 	VMOVDQU (SI)(R11*1), X1
 	VPADDB  X1, X0, X0
 	VMOVDQU X0, (R10)(R11*1)
 	ADDQ    $+16, R11
 
-skip10:
+skip24:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row20
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
+	JZ     skip25
 	VMOVQ  (R10)(R11*1), X0
 	VMOVQ  (SI)(R11*1), X1
 	VPADDB X1, X0, X0
 	VMOVQ  X0, (R10)(R11*1)
 	ADDQ   $+8, R11
 
-skip11:
+skip25:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row20
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
+	JZ     skip26
 	VMOVD  (R10)(R11*1), X0
 	VMOVD  (SI)(R11*1), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (R10)(R11*1)
 	ADDQ   $+4, R11
 
-skip12:
+skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row8
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
+	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
 	VPBROADCASTW (SI)(R11*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R11*1)
 	ADDQ         $+2, R11
 
-skip13:
+skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row8
+	JE           row20
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip14
+	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
 	VPBROADCASTB (SI)(R11*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R11*1)
 	ADDQ         $+1, R11
 
-skip14:
-row8:
+skip28:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
 
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt8OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter64AddInt8AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVQ (DI), R10
+	CMPQ R10, AX
+	JCC  negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64AddInt8ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip24
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip25
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter64AddInt16AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDW     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVQ (DI), R10
+	CMPQ R10, AX
+	JCC  negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDW     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64AddInt16ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVD  (DX)(R10*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter64AddInt32AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVQ (DI), R10
+	CMPQ R10, AX
+	JCC  negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64AddInt32ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt64AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
 	JCC  negative15
 
 inside16:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
 	TESTQ AX, AX
 	JZ    skip19
 
-vector17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDB  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector17
+line18:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line18
 
 skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+16, bytes+32(FP)
+	CMPQ    R11, bytes+32(FP)
+	JE      row17
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip20
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDB  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
 skip20:
-	CMPQ   R10, bytes+32(FP)
-	JE     row18
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip21
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDB X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
+	CMPQ    R11, bytes+32(FP)
+	JE      row17
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
 
 skip21:
-	CMPQ   R10, bytes+32(FP)
-	JE     row18
-	TESTQ  $+4, bytes+32(FP)
+	CMPQ   R11, bytes+32(FP)
+	JE     row17
+	TESTQ  $+8, bytes+32(FP)
 	JZ     skip22
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row17:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt64OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVQ  (DX)(R10*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter64AddInt64AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDQ     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVQ (DI), R10
+	CMPQ R10, AX
+	JCC  negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDQ     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64AddInt64ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMULLW X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMULLW X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMULLW X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMULLW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMULLW X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip24
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMULLW X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip25
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMULLW X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPMULLW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMULLD X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMULLD X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMULLD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMULLD X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip23
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMULLD X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip24
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MulInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   step+48(FP), R10
+	VMOVD   (DX)(R10*1), X0
+	VMOVD   (BX), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (DX)(R10*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ   step+48(FP), R9
+	VMOVD   (DX)(R9*1), X0
+	VMOVD   (BX), X1
+	VPMULLD X1, X0, X0
+	VMOVD   X0, (DX)(R9*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMINSB X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMINSB X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMINSB X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line21:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line21
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINSB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMINSB X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip25
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMINSB X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip25:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip26
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMINSB X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinInt8OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMINSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMINSW X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMINSW X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMINSW X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINSW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMINSW X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip24
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMINSW X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip25
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMINSW X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPMINSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMINSD X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMINSD X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMINSD X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip23
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMINSD X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip24
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MinInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   step+48(FP), R10
+	VMOVD   (DX)(R10*1), X0
+	VMOVD   (BX), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (DX)(R10*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ   step+48(FP), R9
+	VMOVD   (DX)(R9*1), X0
+	VMOVD   (BX), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (DX)(R9*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinUint8AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMINUB X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMINUB X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMINUB X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line21:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line21
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMINUB X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip25
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMINUB X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip25:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip26
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMINUB X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinUint8OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMINUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinUint16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMINUW X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMINUW X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMINUW X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMINUW X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip24
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMINUW X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip25
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMINUW X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinUint16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPMINUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinUint32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMINUD X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMINUD X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMINUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMINUD X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip23
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMINUD X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip24
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MinUint32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   step+48(FP), R10
+	VMOVD   (DX)(R10*1), X0
+	VMOVD   (BX), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (DX)(R10*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ   step+48(FP), R9
+	VMOVD   (DX)(R9*1), X0
+	VMOVD   (BX), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (DX)(R9*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line21:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line21
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip25
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip25:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip26
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMAXSB X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxInt8OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMAXSB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXSW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip24
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip25
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMAXSW X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPMAXSW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip23
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip24
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MaxInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   step+48(FP), R10
+	VMOVD   (DX)(R10*1), X0
+	VMOVD   (BX), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (DX)(R10*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ   step+48(FP), R9
+	VMOVD   (DX)(R9*1), X0
+	VMOVD   (BX), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (DX)(R9*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxUint8AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line21:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line21
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip25
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip25:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip26
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMAXUB X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxUint8OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPMAXUB      X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxUint16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXUW Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip24
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip24:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip25
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMAXUW X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxUint16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPMAXUW      X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxUint32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip12
+	VMOVQ   (R11)(R12*1), X0
+	VMOVQ   (SI)(R12*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVQ   X0, (R11)(R12*1)
+	ADDQ    $+8, R12
+
+skip12:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip13
+	VMOVD   (R11)(R12*1), X0
+	VMOVD   (SI)(R12*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R11)(R12*1)
+	ADDQ    $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+8, bytes+32(FP)
+	JZ      skip23
+	VMOVQ   (R10)(R11*1), X0
+	VMOVQ   (SI)(R11*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVQ   X0, (R10)(R11*1)
+	ADDQ    $+8, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+4, bytes+32(FP)
+	JZ      skip24
+	VMOVD   (R10)(R11*1), X0
+	VMOVD   (SI)(R11*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R10)(R11*1)
+	ADDQ    $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64MaxUint32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   step+48(FP), R10
+	VMOVD   (DX)(R10*1), X0
+	VMOVD   (BX), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (DX)(R10*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ   step+48(FP), R9
+	VMOVD   (DX)(R9*1), X0
+	VMOVD   (BX), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (DX)(R9*1)
+	ADDQ    40(CX), DX
+	ADDQ    48(CX), BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVD  (DX)(R10*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·scatter64AddFloat32AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VXORPS     Z4, Z1, Z1
+	VSUBPS     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVQ (DI), R10
+	CMPQ R10, AX
+	JCC  negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VXORPS     Z4, Z1, Z1
+	VSUBPS     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64AddFloat32ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line18:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line18
+
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row17
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row17
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row17
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row17:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVQ  (DX)(R10*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·scatter64AddFloat64AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VXORPD     Z4, Z1, Z1
+	VSUBPD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVQ (DI), R10
+	CMPQ R10, AX
+	JCC  negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VXORPD     Z4, Z1, Z1
+	VSUBPD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter64AddFloat64ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVQ       (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line8
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip13
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line19
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VMULPS    Y1, Y0, Y0
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip22
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip23
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip23:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip24
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVD     (DX)(R10*1), X0
+	VMOVD     (BX), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX), X1
+	VMULPS    X1, X0, X0
+	VCMPPS    $0x03, X0, X0, X3
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line8
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip20
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VMULPD    Y1, Y0, Y0
+	VCMPPD    $0x03, Y0, Y0, Y3
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+row17:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVQ     (DX)(R10*1), X0
+	VMOVQ     (BX), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX), X1
+	VMULPD    X1, X0, X0
+	VCMPPD    $0x03, X0, X0, X3
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line8
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip13
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line19
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMINPS    Y0, Y1, Y2
+	VMINPS    Y1, Y0, Y0
+	VORPS     Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip22
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip23
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip23:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip24
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVD     (DX)(R10*1), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line8
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip20
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMINPD    Y0, Y1, Y2
+	VMINPD    Y1, Y0, Y0
+	VORPD     Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+row17:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MinFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MinFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVQ     (DX)(R10*1), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMINPD    X0, X1, X2
+	VMINPD    X1, X0, X0
+	VORPD     X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line8
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip13
+	VMOVD     (R11)(R12*1), X0
+	VMOVD     (SI)(R12*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R11)(R12*1)
+	ADDQ      $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line19
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPS    $0x03, Y1, Y0, Y3
+	VMAXPS    Y0, Y1, Y2
+	VMAXPS    Y1, Y0, Y0
+	VANDPS    Y2, Y0, Y0
+	VBLENDVPS Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip22
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip22:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip23
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip23:
+	CMPQ      R11, bytes+32(FP)
+	JE        row18
+	TESTQ     $+4, bytes+32(FP)
+	JZ        skip24
+	VMOVD     (R10)(R11*1), X0
+	VMOVD     (SI)(R11*1), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (R10)(R11*1)
+	ADDQ      $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7fc000007fc00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVD     (DX)(R10*1), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVD     (DX)(R9*1), X0
+	VMOVD     (BX), X1
+	VCMPPS    $0x03, X1, X0, X3
+	VMAXPS    X0, X1, X2
+	VMAXPS    X1, X0, X0
+	VANDPS    X2, X0, X0
+	VBLENDVPS X3, X4, X0, X0
+	VMOVD     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	VMOVDQU   32(R11)(R12*1), Y0
+	VMOVDQU   32(SI)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line8
+
+skip9:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip10
+	VMOVDQU   (R11)(R12*1), Y0
+	VMOVDQU   (SI)(R12*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R11)(R12*1)
+	ADDQ      $+32, R12
+
+skip10:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip11
+	VMOVDQU   (R11)(R12*1), X0
+	VMOVDQU   (SI)(R12*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R11)(R12*1)
+	ADDQ      $+16, R12
+
+skip11:
+	CMPQ      R12, bytes+32(FP)
+	JE        row7
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip12
+	VMOVQ     (R11)(R12*1), X0
+	VMOVQ     (SI)(R12*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R11)(R12*1)
+	ADDQ      $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line18:
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	VMOVDQU   32(R10)(R11*1), Y0
+	VMOVDQU   32(SI)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, 32(R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip19:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+32, bytes+32(FP)
+	JZ        skip20
+	VMOVDQU   (R10)(R11*1), Y0
+	VMOVDQU   (SI)(R11*1), Y1
+	VCMPPD    $0x03, Y1, Y0, Y3
+	VMAXPD    Y0, Y1, Y2
+	VMAXPD    Y1, Y0, Y0
+	VANDPD    Y2, Y0, Y0
+	VBLENDVPD Y3, Y4, Y0, Y0
+	VMOVDQU   Y0, (R10)(R11*1)
+	ADDQ      $+32, R11
+
+skip20:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+16, bytes+32(FP)
+	JZ        skip21
+	VMOVDQU   (R10)(R11*1), X0
+	VMOVDQU   (SI)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVDQU   X0, (R10)(R11*1)
+	ADDQ      $+16, R11
+
+skip21:
+	CMPQ      R11, bytes+32(FP)
+	JE        row17
+	TESTQ     $+8, bytes+32(FP)
+	JZ        skip22
+	VMOVQ     (R10)(R11*1), X0
+	VMOVQ     (SI)(R11*1), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (R10)(R11*1)
+	ADDQ      $+8, R11
+
+skip22:
+row17:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MaxFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MaxFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x7ff8000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, X4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVQ       (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ     step+48(FP), R10
+	VMOVQ     (DX)(R10*1), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R10*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, extra+56(FP)
+	JG        rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVQ (SI), R9
+	CMPQ R9, AX
+	JCC  negative9
+
+inside10:
+	IMULQ     step+48(FP), R9
+	VMOVQ     (DX)(R9*1), X0
+	VMOVQ     (BX), X1
+	VCMPPD    $0x03, X1, X0, X3
+	VMAXPD    X0, X1, X2
+	VMAXPD    X1, X0, X0
+	VANDPD    X2, X0, X0
+	VBLENDVPD X3, X4, X0, X0
+	VMOVQ     X0, (DX)(R9*1)
+	ADDQ      40(CX), DX
+	ADDQ      48(CX), BX
+	ADDQ      R8, SI
+	SUBQ      $+1, DI
+	CMPQ      DI, $+0
+	JG        rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
 	VPADDB X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip22:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip23
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPADDB       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip23:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip24
-	VPBROADCASTB (R9)(R10*1), X0
-	VPBROADCASTB (SI)(R10*1), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+1, R10
-
-skip24:
-row18:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done25
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative15:
-	ADDQ CX, R9
-	JCS  inside16
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done25:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddOneInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTB (R13), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTB (R12), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDW  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPADDW  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VPADDW X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
-	VMOVD  (R10)(R11*1), X0
-	VMOVD  (SI)(R11*1), X1
-	VPADDW X1, X0, X0
-	VMOVD  X0, (R10)(R11*1)
-	ADDQ   $+4, R11
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
 
 skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
 
 skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDW  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDW  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ   R10, bytes+32(FP)
-	JE     row17
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip20
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDW X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip20:
-	CMPQ   R10, bytes+32(FP)
-	JE     row17
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip21
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VPADDW X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip22:
-row17:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done23
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done23:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddOneInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPADDD  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VPADDD X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
-	VMOVD  (R10)(R11*1), X0
-	VMOVD  (SI)(R11*1), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R10)(R11*1)
-	ADDQ   $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDD  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip19
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDD X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip19:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip20
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64AddOneInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVD  (R13), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	CMPQ   DI, extra+56(FP)
-	JG     far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVD  (R12), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt64AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPADDQ  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
-
-vector14:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector14
-
-skip16:
-	CMPQ    R10, bytes+32(FP)
-	JE      row15
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip17
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDQ  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip17:
-	CMPQ   R10, bytes+32(FP)
-	JE     row15
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip18
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip18:
-row15:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done19
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done19:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddOneInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64AddOneInt64AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVQ  (R13), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	CMPQ   DI, extra+56(FP)
-	JG     far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVQ  (R12), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMULLW Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMULLW X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMULLW X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMULLW X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMULLW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMULLW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMULLW X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip20
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMULLW X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip21
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMULLW X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMULLW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip22:
-row17:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done23
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done23:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulOneInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPMULLW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPMULLW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMULLD Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMULLD X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMULLD X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMULLD X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMULLD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMULLD X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip19
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMULLD X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip20
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMULLD X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64MulOneInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVD   (R13), X0
-	VMOVD   (BX), X1
-	VPMULLD X1, X0, X0
-	VMOVD   X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	CMPQ    DI, extra+56(FP)
-	JG      far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVD   (R12), X0
-	VMOVD   (BX), X1
-	VPMULLD X1, X0, X0
-	VMOVD   X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMINSB Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMINSB X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMINSB X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMINSB X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+1, bytes+32(FP)
 	JZ           skip14
-	VPBROADCASTB (R10)(R11*1), X0
-	VPBROADCASTB (SI)(R11*1), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+1, R11
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
 
 skip14:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative15
-
-inside16:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip19
-
-vector17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMINSB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector17
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip20
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMINSB X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip21
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMINSB X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip21:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip22
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMINSB X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip22:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip23
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip23:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip24
-	VPBROADCASTB (R9)(R10*1), X0
-	VPBROADCASTB (SI)(R10*1), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+1, R10
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
 
-skip24:
-row18:
+skip15:
+row7:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done25
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
 
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
 
-negative15:
-	ADDQ CX, R9
-	JCS  inside16
+rows16:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative18
 
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done25:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinOneInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTB (R13), X0
-	VPBROADCASTB (BX), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTB (R12), X0
-	VPBROADCASTB (BX), X1
-	VPMINSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
+inside19:
 	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
 	TESTQ AX, AX
-	JZ    skip9
+	JZ    skip22
 
-vector7:
+line21:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
-	VPMINSW Y1, Y0, Y0
+	VPADDB  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMINSW X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMINSW X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMINSW X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMINSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMINSW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMINSW X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip20
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMINSW X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip21
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMINSW X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMINSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
+	JL      line21
 
 skip22:
-row17:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done23
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done23:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinOneInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPMINSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPMINSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
 	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMINSD X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMINSD X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMINSD X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMINSD X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip19
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMINSD X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip20
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMINSD X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64MinOneInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVD   (R13), X0
-	VMOVD   (BX), X1
-	VPMINSD X1, X0, X0
-	VMOVD   X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	CMPQ    DI, extra+56(FP)
-	JG      far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVD   (R12), X0
-	VMOVD   (BX), X1
-	VPMINSD X1, X0, X0
-	VMOVD   X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint8AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMINUB Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMINUB X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMINUB X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMINUB X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip14
-	VPBROADCASTB (R10)(R11*1), X0
-	VPBROADCASTB (SI)(R11*1), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+1, R11
-
-skip14:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative15
-
-inside16:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip19
-
-vector17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMINUB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector17
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip20
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMINUB X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip21
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMINUB X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip21:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip22
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMINUB X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip22:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip23
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip23:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip24
-	VPBROADCASTB (R9)(R10*1), X0
-	VPBROADCASTB (SI)(R10*1), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+1, R10
-
-skip24:
-row18:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done25
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative15:
-	ADDQ CX, R9
-	JCS  inside16
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done25:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinOneUint8AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTB (R13), X0
-	VPBROADCASTB (BX), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTB (R12), X0
-	VPBROADCASTB (BX), X1
-	VPMINUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMINUW Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMINUW X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMINUW X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMINUW X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMINUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMINUW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMINUW X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip20
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMINUW X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip21
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMINUW X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMINUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip22:
-row17:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done23
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done23:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinOneUint16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPMINUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPMINUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMINUD X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMINUD X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMINUD X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMINUD X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip19
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMINUD X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip20
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMINUD X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64MinOneUint32AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVD   (R13), X0
-	VMOVD   (BX), X1
-	VPMINUD X1, X0, X0
-	VMOVD   X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	CMPQ    DI, extra+56(FP)
-	JG      far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVD   (R12), X0
-	VMOVD   (BX), X1
-	VPMINUD X1, X0, X0
-	VMOVD   X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMAXSB Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip14
-	VPBROADCASTB (R10)(R11*1), X0
-	VPBROADCASTB (SI)(R11*1), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+1, R11
-
-skip14:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative15
-
-inside16:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip19
-
-vector17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMAXSB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector17
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip20
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip21
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip21:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip22
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMAXSB X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip22:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip23
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip23:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip24
-	VPBROADCASTB (R9)(R10*1), X0
-	VPBROADCASTB (SI)(R10*1), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+1, R10
-
-skip24:
-row18:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done25
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative15:
-	ADDQ CX, R9
-	JCS  inside16
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done25:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxOneInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTB (R13), X0
-	VPBROADCASTB (BX), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTB (R12), X0
-	VPBROADCASTB (BX), X1
-	VPMAXSB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMAXSW Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMAXSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMAXSW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip20
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip21
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMAXSW X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMAXSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip22:
-row17:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done23
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done23:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxOneInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPMAXSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPMAXSW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip19
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip20
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMAXSD X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64MaxOneInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVD   (R13), X0
-	VMOVD   (BX), X1
-	VPMAXSD X1, X0, X0
-	VMOVD   X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	CMPQ    DI, extra+56(FP)
-	JG      far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVD   (R12), X0
-	VMOVD   (BX), X1
-	VPMAXSD X1, X0, X0
-	VMOVD   X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint8AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMAXUB Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip14
-	VPBROADCASTB (R10)(R11*1), X0
-	VPBROADCASTB (SI)(R11*1), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+1, R11
-
-skip14:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative15
-
-inside16:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip19
-
-vector17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMAXUB Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector17
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip20
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip21
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip21:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip22
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMAXUB X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip22:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip23
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip23:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip24
-	VPBROADCASTB (R9)(R10*1), X0
-	VPBROADCASTB (SI)(R10*1), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+1, R10
-
-skip24:
-row18:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done25
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative15:
-	ADDQ CX, R9
-	JCS  inside16
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done25:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxOneUint8AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTB (R13), X0
-	VPBROADCASTB (BX), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTB (R12), X0
-	VPBROADCASTB (BX), X1
-	VPMAXUB      X1, X0, X0
-	VPEXTRB      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMAXUW Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPMAXUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMAXUW Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip20
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip20:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip21
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMAXUW X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPMAXUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip22:
-row17:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done23
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done23:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxOneUint16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPMAXUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPMAXUW      X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip11
-	VMOVQ   (R10)(R11*1), X0
-	VMOVQ   (SI)(R11*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVQ   X0, (R10)(R11*1)
-	ADDQ    $+8, R11
-
-skip11:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip12
-	VMOVD   (R10)(R11*1), X0
-	VMOVD   (SI)(R11*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVD   X0, (R10)(R11*1)
-	ADDQ    $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+8, bytes+32(FP)
-	JZ      skip19
-	VMOVQ   (R9)(R10*1), X0
-	VMOVQ   (SI)(R10*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVQ   X0, (R9)(R10*1)
-	ADDQ    $+8, R10
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+4, bytes+32(FP)
-	JZ      skip20
-	VMOVD   (R9)(R10*1), X0
-	VMOVD   (SI)(R10*1), X1
-	VPMAXUD X1, X0, X0
-	VMOVD   X0, (R9)(R10*1)
-	ADDQ    $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64MaxOneUint32AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ   R11, R13
-	ADDQ    DX, R13
-	VMOVD   (R13), X0
-	VMOVD   (BX), X1
-	VPMAXUD X1, X0, X0
-	VMOVD   X0, (R13)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	CMPQ    DI, extra+56(FP)
-	JG      far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ   R11, R12
-	ADDQ    DX, R12
-	VMOVD   (R12), X0
-	VMOVD   (BX), X1
-	VPMAXUD X1, X0, X0
-	VMOVD   X0, (R12)
-	ADDQ    R8, DX
-	ADDQ    R9, BX
-	ADDQ    R10, SI
-	DECQ    DI
-	JNZ     near4
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane2
-	JMP     done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000080000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VXORPS  Y4, Y1, Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VXORPS  X4, X1, X1
-	VSUBPS  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
-	VMOVD  (R10)(R11*1), X0
-	VMOVD  (SI)(R11*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (R10)(R11*1)
-	ADDQ   $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VXORPS  Y4, Y1, Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VXORPS  X4, X1, X1
-	VSUBPS  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip19
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip19:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip20
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddOneFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000080000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVD  (R13), X0
-	VMOVD  (BX), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	CMPQ   DI, extra+56(FP)
-	JG     far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVD  (R12), X0
-	VMOVD  (BX), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VXORPD  Y4, Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VXORPD  X4, X1, X1
-	VSUBPD  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
-
-vector14:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VXORPD  Y4, Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector14
-
-skip16:
-	CMPQ    R10, bytes+32(FP)
-	JE      row15
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip17
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VXORPD  X4, X1, X1
-	VSUBPD  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip17:
-	CMPQ   R10, bytes+32(FP)
-	JE     row15
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip18
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip18:
-row15:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done19
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done19:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddOneFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVQ  (R13), X0
-	VMOVQ  (BX), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	CMPQ   DI, extra+56(FP)
-	JG     far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVQ  (R12), X0
-	VMOVQ  (BX), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VMULPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
-
-skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
-
-skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
-
-skip11:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip12
-	VMOVD     (R10)(R11*1), X0
-	VMOVD     (SI)(R11*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R10)(R11*1)
-	ADDQ      $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VMULPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector15
-
-skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip18
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
-
-skip18:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip19
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
-
-skip19:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip20
-	VMOVD     (R9)(R10*1), X0
-	VMOVD     (SI)(R10*1), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R10*1)
-	ADDQ      $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulOneFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVD     (R13), X0
-	VMOVD     (BX), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVD     (R12), X0
-	VMOVD     (BX), X1
-	VMULPS    X1, X0, X0
-	VCMPPS    $0x03, X0, X0, X3
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VMULPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
-
-skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
-
-skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
-
-skip11:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
-
-vector14:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VMULPD    Y1, Y0, Y0
-	VCMPPD    $0x03, Y0, Y0, Y3
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector14
-
-skip16:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip17
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
-
-skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip18
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
-
-skip18:
-row15:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done19
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done19:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MulOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulOneFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVQ     (R13), X0
-	VMOVQ     (BX), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVQ     (R12), X0
-	VMOVQ     (BX), X1
-	VMULPD    X1, X0, X0
-	VCMPPD    $0x03, X0, X0, X3
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VCMPPS    $0x03, Y1, Y0, Y3
-	VMINPS    Y0, Y1, Y2
-	VMINPS    Y1, Y0, Y0
-	VORPS     Y2, Y0, Y0
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
-
-skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
-
-skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
-
-skip11:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip12
-	VMOVD     (R10)(R11*1), X0
-	VMOVD     (SI)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R10)(R11*1)
-	ADDQ      $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VCMPPS    $0x03, Y1, Y0, Y3
-	VMINPS    Y0, Y1, Y2
-	VMINPS    Y1, Y0, Y0
-	VORPS     Y2, Y0, Y0
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector15
-
-skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip18
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
-
-skip18:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip19
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
-
-skip19:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip20
-	VMOVD     (R9)(R10*1), X0
-	VMOVD     (SI)(R10*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R10*1)
-	ADDQ      $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinOneFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVD     (R13), X0
-	VMOVD     (BX), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVD     (R12), X0
-	VMOVD     (BX), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMINPS    X0, X1, X2
-	VMINPS    X1, X0, X0
-	VORPS     X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VCMPPD    $0x03, Y1, Y0, Y3
-	VMINPD    Y0, Y1, Y2
-	VMINPD    Y1, Y0, Y0
-	VORPD     Y2, Y0, Y0
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
-
-skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
-
-skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
-
-skip11:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
-
-vector14:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VCMPPD    $0x03, Y1, Y0, Y3
-	VMINPD    Y0, Y1, Y2
-	VMINPD    Y1, Y0, Y0
-	VORPD     Y2, Y0, Y0
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector14
-
-skip16:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip17
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
-
-skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip18
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
-
-skip18:
-row15:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done19
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done19:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MinOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinOneFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVQ     (R13), X0
-	VMOVQ     (BX), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVQ     (R12), X0
-	VMOVQ     (BX), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMINPD    X0, X1, X2
-	VMINPD    X1, X0, X0
-	VORPD     X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VCMPPS    $0x03, Y1, Y0, Y3
-	VMAXPS    Y0, Y1, Y2
-	VMAXPS    Y1, Y0, Y0
-	VANDPS    Y2, Y0, Y0
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
-
-skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
-
-skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
-
-skip11:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip12
-	VMOVD     (R10)(R11*1), X0
-	VMOVD     (SI)(R11*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R10)(R11*1)
-	ADDQ      $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VCMPPS    $0x03, Y1, Y0, Y3
-	VMAXPS    Y0, Y1, Y2
-	VMAXPS    Y1, Y0, Y0
-	VANDPS    Y2, Y0, Y0
-	VBLENDVPS Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector15
-
-skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip18
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
-
-skip18:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip19
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
-
-skip19:
-	CMPQ      R10, bytes+32(FP)
-	JE        row16
-	TESTQ     $+4, bytes+32(FP)
-	JZ        skip20
-	VMOVD     (R9)(R10*1), X0
-	VMOVD     (SI)(R10*1), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R9)(R10*1)
-	ADDQ      $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxOneFloat32AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7fc000007fc00000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVD     (R13), X0
-	VMOVD     (BX), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVD     (R12), X0
-	VMOVD     (BX), X1
-	VCMPPS    $0x03, X1, X0, X3
-	VMAXPS    X0, X1, X2
-	VMAXPS    X1, X0, X0
-	VANDPS    X2, X0, X0
-	VBLENDVPS X3, X4, X0, X0
-	VMOVD     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
-	MOVQ         size+40(FP), CX
-	MOVQ         l+24(FP), DX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVQ       (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVQ       (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU   (R10)(R11*1), Y0
-	VMOVDQU   (SI)(R11*1), Y1
-	VCMPPD    $0x03, Y1, Y0, Y3
-	VMAXPD    Y0, Y1, Y2
-	VMAXPD    Y1, Y0, Y0
-	VANDPD    Y2, Y0, Y0
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R10)(R11*1)
-	ADDQ      $+32, R11
-	CMPQ      R11, AX
-	JL        vector7
-
-skip9:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip10
-	VMOVDQU   (R10)(R11*1), X0
-	VMOVDQU   (SI)(R11*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R10)(R11*1)
-	ADDQ      $+16, R11
-
-skip10:
-	CMPQ      R11, bytes+32(FP)
-	JE        row8
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip11
-	VMOVQ     (R10)(R11*1), X0
-	VMOVQ     (SI)(R11*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R10)(R11*1)
-	ADDQ      $+8, R11
-
-skip11:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVQ (DI), R9
-	CMPQ R9, CX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
-
-vector14:
-	VMOVDQU   (R9)(R10*1), Y0
-	VMOVDQU   (SI)(R10*1), Y1
-	VCMPPD    $0x03, Y1, Y0, Y3
-	VMAXPD    Y0, Y1, Y2
-	VMAXPD    Y1, Y0, Y0
-	VANDPD    Y2, Y0, Y0
-	VBLENDVPD Y3, Y4, Y0, Y0
-	VMOVDQU   Y0, (R9)(R10*1)
-	ADDQ      $+32, R10
-	CMPQ      R10, AX
-	JL        vector14
-
-skip16:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+16, bytes+32(FP)
-	JZ        skip17
-	VMOVDQU   (R9)(R10*1), X0
-	VMOVDQU   (SI)(R10*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVDQU   X0, (R9)(R10*1)
-	ADDQ      $+16, R10
-
-skip17:
-	CMPQ      R10, bytes+32(FP)
-	JE        row15
-	TESTQ     $+8, bytes+32(FP)
-	JZ        skip18
-	VMOVQ     (R9)(R10*1), X0
-	VMOVQ     (SI)(R10*1), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R9)(R10*1)
-	ADDQ      $+8, R10
-
-skip18:
-row15:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done19
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done19:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64MaxOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxOneFloat64AVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x7ff8000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ     R11, R13
-	ADDQ      DX, R13
-	VMOVQ     (R13), X0
-	VMOVQ     (BX), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R13)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	CMPQ      DI, extra+56(FP)
-	JG        far3
-
-near4:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative7
-
-inside8:
-	IMULQ     R11, R12
-	ADDQ      DX, R12
-	VMOVQ     (R12), X0
-	VMOVQ     (BX), X1
-	VCMPPD    $0x03, X1, X0, X3
-	VMAXPD    X0, X1, X2
-	VMAXPD    X1, X0, X0
-	VANDPD    X2, X0, X0
-	VBLENDVPD X3, X4, X0, X0
-	VMOVQ     X0, (R12)
-	ADDQ      R8, DX
-	ADDQ      R9, BX
-	ADDQ      R10, SI
-	DECQ      DI
-	JNZ       near4
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane2
-	JMP       done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDB  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
 
-skip9:
+skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row8
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
+	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
 	VMOVDQU (SI)(R11*1), X1
 	VPADDB  X1, X0, X0
 	VMOVDQU X0, (R10)(R11*1)
 	ADDQ    $+16, R11
 
-skip10:
+skip24:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row20
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
+	JZ     skip25
 	VMOVQ  (R10)(R11*1), X0
 	VMOVQ  (SI)(R11*1), X1
 	VPADDB X1, X0, X0
 	VMOVQ  X0, (R10)(R11*1)
 	ADDQ   $+8, R11
 
-skip11:
+skip25:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row20
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
+	JZ     skip26
 	VMOVD  (R10)(R11*1), X0
 	VMOVD  (SI)(R11*1), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (R10)(R11*1)
 	ADDQ   $+4, R11
 
-skip12:
+skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row8
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
+	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
 	VPBROADCASTW (SI)(R11*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRW      $0x00, X0, (R10)(R11*1)
 	ADDQ         $+2, R11
 
-skip13:
+skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row8
+	JE           row20
 	TESTQ        $+1, bytes+32(FP)
-	JZ           skip14
+	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
 	VPBROADCASTB (SI)(R11*1), X1
 	VPADDB       X1, X0, X0
 	VPEXTRB      $0x00, X0, (R10)(R11*1)
 	ADDQ         $+1, R11
 
-skip14:
-row8:
+skip28:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt8OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVLQSX    (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTB (DX)(R10*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVLQSX (SI), R9
+	CMPQ    R9, AX
+	JCC     negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter32AddInt8AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVLQSX (DI), R10
+	CMPQ    R10, AX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32AddInt8ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDB     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row7
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line20:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line20
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip24
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip25
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row19
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVLQSX    (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        step+48(FP), R10
+	VPBROADCASTW (DX)(R10*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R10*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVLQSX (SI), R9
+	CMPQ    R9, AX
+	JCC     negative9
+
+inside10:
+	IMULQ        step+48(FP), R9
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         40(CX), DX
+	ADDQ         48(CX), BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter32AddInt16AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDW     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVLQSX (DI), R10
+	CMPQ    R10, AX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDW     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32AddInt16ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDW     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVLQSX    (SI), R10
+	CMPQ       R10, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  step+48(FP), R10
+	VMOVD  (DX)(R10*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
+
+rows7:
+	MOVLQSX (SI), R9
+	CMPQ    R9, AX
+	JCC     negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
+
+negative5:
+	ADDQ AX, R10
+	JCS  inside6
+	JMP  fail1
+
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter32AddInt32AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVLQSX (DI), R10
+	CMPQ    R10, AX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32AddInt32ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt64AnyRowAVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
 	JCC     negative15
 
 inside16:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
 	TESTQ AX, AX
 	JZ    skip19
 
-vector17:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDB  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector17
-
-skip19:
-	CMPQ    R10, bytes+32(FP)
-	JE      row18
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip20
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDB  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip20:
-	CMPQ   R10, bytes+32(FP)
-	JE     row18
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip21
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDB X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip21:
-	CMPQ   R10, bytes+32(FP)
-	JE     row18
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip22
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VPADDB X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip22:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip23
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPADDB       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
-
-skip23:
-	CMPQ         R10, bytes+32(FP)
-	JE           row18
-	TESTQ        $+1, bytes+32(FP)
-	JZ           skip24
-	VPBROADCASTB (R9)(R10*1), X0
-	VPBROADCASTB (SI)(R10*1), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+1, R10
-
-skip24:
-row18:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done25
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative15:
-	ADDQ CX, R9
-	JCS  inside16
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done25:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddOneInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddOneInt8AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTB (R13), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTB (R12), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
-	VPADDW  Y1, Y0, Y0
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line18
+
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row17
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
 
-skip9:
+skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row8
+	JE      row17
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
+	JZ      skip21
 	VMOVDQU (R10)(R11*1), X0
 	VMOVDQU (SI)(R11*1), X1
-	VPADDW  X1, X0, X0
+	VPADDQ  X1, X0, X0
 	VMOVDQU X0, (R10)(R11*1)
 	ADDQ    $+16, R11
 
-skip10:
+skip21:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row17
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
+	JZ     skip22
 	VMOVQ  (R10)(R11*1), X0
 	VMOVQ  (SI)(R11*1), X1
-	VPADDW X1, X0, X0
+	VPADDQ X1, X0, X0
 	VMOVQ  X0, (R10)(R11*1)
 	ADDQ   $+8, R11
-
-skip11:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
-	VMOVD  (R10)(R11*1), X0
-	VMOVD  (SI)(R11*1), X1
-	VPADDW X1, X0, X0
-	VMOVD  X0, (R10)(R11*1)
-	ADDQ   $+4, R11
-
-skip12:
-	CMPQ         R11, bytes+32(FP)
-	JE           row8
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip13
-	VPBROADCASTW (R10)(R11*1), X0
-	VPBROADCASTW (SI)(R11*1), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R10)(R11*1)
-	ADDQ         $+2, R11
-
-skip13:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative14
-
-inside15:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip18
-
-vector16:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDW  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector16
-
-skip18:
-	CMPQ    R10, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip19
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDW  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip19:
-	CMPQ   R10, bytes+32(FP)
-	JE     row17
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip20
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDW X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip20:
-	CMPQ   R10, bytes+32(FP)
-	JE     row17
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip21
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VPADDW X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip21:
-	CMPQ         R10, bytes+32(FP)
-	JE           row17
-	TESTQ        $+2, bytes+32(FP)
-	JZ           skip22
-	VPBROADCASTW (R9)(R10*1), X0
-	VPBROADCASTW (SI)(R10*1), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R9)(R10*1)
-	ADDQ         $+2, R10
 
 skip22:
 row17:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
@@ -26267,13 +35874,13 @@ row17:
 	JMP  done23
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative14:
-	ADDQ CX, R9
-	JCS  inside15
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
 
 fail1:
 	MOVQ $+1, AX
@@ -26287,292 +35894,9 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter32AddOneInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddOneInt16AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
-
-far3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        R11, R13
-	ADDQ         DX, R13
-	VPBROADCASTW (R13), X0
-	VPBROADCASTW (BX), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R13)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	CMPQ         DI, extra+56(FP)
-	JG           far3
-
-near4:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative7
-
-inside8:
-	IMULQ        R11, R12
-	ADDQ         DX, R12
-	VPBROADCASTW (R12), X0
-	VPBROADCASTW (BX), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (R12)
-	ADDQ         R8, DX
-	ADDQ         R9, BX
-	ADDQ         R10, SI
-	DECQ         DI
-	JNZ          near4
-	INCQ         (SP)
-	MOVQ         (SP), DX
-	CMPQ         DX, (CX)
-	JL           plane2
-	JMP          done9
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done9:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt32AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
-
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
-
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
-
-skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPADDD  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VPADDD X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
-	VMOVD  (R10)(R11*1), X0
-	VMOVD  (SI)(R11*1), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R10)(R11*1)
-	ADDQ   $+4, R11
-
-skip12:
-row8:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
-
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDD  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip19
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDD X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip19:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip20
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done21
-
-negative5:
-	ADDQ CX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done21:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddOneInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddOneInt32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64OneLaneAVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26588,72 +35912,74 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
 	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	JLE   skip4
 
-far3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
+rows3:
+	MOVLQSX    (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVLQSX    (SI), R10
+	CMPQ       R10, AX
 	JCC        negative5
 
 inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVD  (R13), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
+	IMULQ  step+48(FP), R10
+	VMOVQ  (DX)(R10*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
 	CMPQ   DI, extra+56(FP)
-	JG     far3
+	JG     rows3
 
-near4:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative7
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
 
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVD  (R12), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
+rows7:
+	MOVLQSX (SI), R9
+	CMPQ    R9, AX
+	JCC     negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
 
 negative5:
-	ADDQ AX, R13
+	ADDQ AX, R10
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
 
 fail1:
 	MOVQ $+1, AX
@@ -26661,20 +35987,25 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done11:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt64AVX2(SB), NOSPLIT, $16-72
-	MOVQ bytes+32(FP), AX
-	ANDQ $-32, AX
-	MOVQ size+40(FP), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, (SP)
+// func scatter32AddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·scatter32AddInt64AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, DX
+	BZHIQ AX, DX, DX
+	KMOVQ DX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), DX
+	MOVQ  $+0, (SP)
 
 plane2:
 	MOVQ  (SP), BX
@@ -26687,136 +36018,114 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, AX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
-	TESTQ AX, AX
-	JZ    skip9
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
 
-vector7:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VPADDQ     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
 
 skip9:
-	CMPQ    R11, bytes+32(FP)
-	JE      row8
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
-	VMOVDQU (R10)(R11*1), X0
-	VMOVDQU (SI)(R11*1), X1
-	VPADDQ  X1, X0, X0
-	VMOVDQU X0, (R10)(R11*1)
-	ADDQ    $+16, R11
-
-skip10:
-	CMPQ   R11, bytes+32(FP)
-	JE     row8
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
-	VMOVQ  (R10)(R11*1), X0
-	VMOVQ  (SI)(R11*1), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R10)(R11*1)
-	ADDQ   $+8, R11
-
-skip11:
-row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
+	ADDQ R9, DI
+	SUBQ $+1, R8
 	CMPQ R8, extra+56(FP)
-	JG   far3
+	JG   rows3
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVLQSX (DI), R10
+	CMPQ    R10, AX
 	JCC     negative12
 
 inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
 
-vector14:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector14
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VPADDQ     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
 
 skip16:
-	CMPQ    R10, bytes+32(FP)
-	JE      row15
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip17
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VPADDQ  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip17:
-	CMPQ   R10, bytes+32(FP)
-	JE     row15
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip18
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip18:
-row15:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done19
+	JMP  done17
 
 negative5:
-	ADDQ CX, R10
+	ADDQ AX, R11
 	JCS  inside6
 	JMP  fail1
 
 negative12:
-	ADDQ CX, R9
+	ADDQ AX, R10
 	JCS  inside13
 
 fail1:
@@ -26825,18 +36134,25 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done17:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddOneInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter32AddOneInt64AVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
+// func scatter32AddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32AddInt64ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ  bytes+32(FP), AX
+	MOVQ  bytes+32(FP), CX
+	ANDQ  $+63, AX
+	ANDQ  $-64, CX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVQ CX, K1
+	MOVQ  size+40(FP), AX
+	MOVQ  l+24(FP), CX
+	MOVQ  $+0, (SP)
 
 plane2:
 	MOVQ  (SP), DX
@@ -26849,72 +36165,124 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
 	MOVQ  step+48(FP), R11
-	CMPQ  DI, extra+56(FP)
-	JLE   near4
 	MOVQ  extra+56(FP), R12
 	IMULQ 40(CX), R12
 	MOVQ  R12, 8(SP)
 	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
 
-far3:
+rows3:
 	MOVLQSX    (SI)(R12*1), R13
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
 	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
 	MOVLQSX    (SI), R13
 	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVQ  (R13), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	CMPQ   DI, extra+56(FP)
-	JG     far3
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
 
-near4:
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
 	MOVLQSX (SI), R12
 	CMPQ    R12, AX
-	JCC     negative7
+	JCC     negative10
 
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVQ  (R12), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
 
 negative5:
 	ADDQ AX, R13
 	JCS  inside6
 	JMP  fail1
 
-negative7:
+negative10:
 	ADDQ AX, R12
-	JCS  inside8
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -26922,20 +36290,20 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         size+40(FP), CX
 	MOVQ         l+24(FP), DX
 	MOVQ         $+0, (SP)
@@ -26951,48 +36319,154 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
 	TESTQ AX, AX
 	JZ    skip9
 
-vector7:
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line19:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line19
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VXORPS  Y4, Y1, Y1
 	VSUBPS  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
 
-skip9:
+skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row8
+	JE      row18
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
+	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
 	VMOVDQU (SI)(R11*1), X1
 	VXORPS  X4, X1, X1
@@ -27000,11 +36474,11 @@ skip9:
 	VMOVDQU X0, (R10)(R11*1)
 	ADDQ    $+16, R11
 
-skip10:
+skip22:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row18
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
+	JZ     skip23
 	VMOVQ  (R10)(R11*1), X0
 	VMOVQ  (SI)(R11*1), X1
 	VXORPS X4, X1, X1
@@ -27012,11 +36486,11 @@ skip10:
 	VMOVQ  X0, (R10)(R11*1)
 	ADDQ   $+8, R11
 
-skip11:
+skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row18
 	TESTQ  $+4, bytes+32(FP)
-	JZ     skip12
+	JZ     skip24
 	VMOVD  (R10)(R11*1), X0
 	VMOVD  (SI)(R11*1), X1
 	VXORPS X4, X1, X1
@@ -27024,94 +36498,30 @@ skip11:
 	VMOVD  X0, (R10)(R11*1)
 	ADDQ   $+4, R11
 
-skip12:
-row8:
+skip24:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative13
-
-inside14:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip17
-
-vector15:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VXORPS  Y4, Y1, Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector15
-
-skip17:
-	CMPQ    R10, bytes+32(FP)
-	JE      row16
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip18
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VXORPS  X4, X1, X1
-	VSUBPS  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip18:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip19
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip19:
-	CMPQ   R10, bytes+32(FP)
-	JE     row16
-	TESTQ  $+4, bytes+32(FP)
-	JZ     skip20
-	VMOVD  (R9)(R10*1), X0
-	VMOVD  (SI)(R10*1), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (R9)(R10*1)
-	ADDQ   $+4, R10
-
-skip20:
-row16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
+skip15:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done21
+	JMP  done25
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative13:
-	ADDQ CX, R9
-	JCS  inside14
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -27119,18 +36529,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done21:
+done25:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddOneFloat32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddOneFloat32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -27146,74 +36556,76 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
 	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	JLE   skip4
 
-far3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
+rows3:
+	MOVLQSX    (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVLQSX    (SI), R10
+	CMPQ       R10, AX
 	JCC        negative5
 
 inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVD  (R13), X0
+	IMULQ  step+48(FP), R10
+	VMOVD  (DX)(R10*1), X0
 	VMOVD  (BX), X1
 	VXORPS X4, X1, X1
 	VSUBPS X1, X0, X0
-	VMOVD  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
+	VMOVD  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
 	CMPQ   DI, extra+56(FP)
-	JG     far3
+	JG     rows3
 
-near4:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative7
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
 
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVD  (R12), X0
+rows7:
+	MOVLQSX (SI), R9
+	CMPQ    R9, AX
+	JCC     negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVD  (DX)(R9*1), X0
 	VMOVD  (BX), X1
 	VXORPS X4, X1, X1
 	VSUBPS X1, X0, X0
-	VMOVD  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
 
 negative5:
-	ADDQ AX, R13
+	ADDQ AX, R10
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
 
 fail1:
 	MOVQ $+1, AX
@@ -27221,20 +36633,337 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done11:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·scatter32AddFloat32AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VXORPS     Z4, Z1, Z1
+	VSUBPS     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVLQSX (DI), R10
+	CMPQ    R10, AX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VXORPS     Z4, Z1, Z1
+	VSUBPS     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32AddFloat32ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPS     Y4, Y1, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
 	MOVQ         bytes+32(FP), AX
-	ANDQ         $-32, AX
+	ANDQ         $-64, AX
 	MOVQ         size+40(FP), CX
 	MOVQ         l+24(FP), DX
 	MOVQ         $+0, (SP)
@@ -27250,48 +36979,142 @@ plane2:
 	IMULQ 24(DX), DI
 	ADDQ  x+16(FP), DI
 	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
 	CMPQ  R8, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(DX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ 56(DX), R9
+	JLE   skip4
 
-far3:
-	MOVLQSX    (DI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (BX)(R10*1)
-	PREFETCHT0 64(BX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(BX)(R10*1)
-	MOVLQSX    (DI), R10
-	CMPQ       R10, CX
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
-	IMULQ step+48(FP), R10
-	ADDQ  BX, R10
-	MOVQ  $+0, R11
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
 	TESTQ AX, AX
 	JZ    skip9
 
-vector7:
+line8:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line8
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row7
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row7
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row7:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line18:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line18
+
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row17
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VXORPD  Y4, Y1, Y1
 	VSUBPD  Y1, Y0, Y0
 	VMOVDQU Y0, (R10)(R11*1)
 	ADDQ    $+32, R11
-	CMPQ    R11, AX
-	JL      vector7
 
-skip9:
+skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row8
+	JE      row17
 	TESTQ   $+16, bytes+32(FP)
-	JZ      skip10
+	JZ      skip21
 	VMOVDQU (R10)(R11*1), X0
 	VMOVDQU (SI)(R11*1), X1
 	VXORPD  X4, X1, X1
@@ -27299,11 +37122,11 @@ skip9:
 	VMOVDQU X0, (R10)(R11*1)
 	ADDQ    $+16, R11
 
-skip10:
+skip21:
 	CMPQ   R11, bytes+32(FP)
-	JE     row8
+	JE     row17
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip11
+	JZ     skip22
 	VMOVQ  (R10)(R11*1), X0
 	VMOVQ  (SI)(R11*1), X1
 	VXORPD X4, X1, X1
@@ -27311,82 +37134,30 @@ skip10:
 	VMOVQ  X0, (R10)(R11*1)
 	ADDQ   $+8, R11
 
-skip11:
-row8:
+skip22:
+row17:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	CMPQ R8, extra+56(FP)
-	JG   far3
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
 
-near4:
-	MOVLQSX (DI), R9
-	CMPQ    R9, CX
-	JCC     negative12
-
-inside13:
-	IMULQ step+48(FP), R9
-	ADDQ  BX, R9
-	MOVQ  $+0, R10
-	TESTQ AX, AX
-	JZ    skip16
-
-vector14:
-	VMOVDQU (R9)(R10*1), Y0
-	VMOVDQU (SI)(R10*1), Y1
-	VXORPD  Y4, Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVDQU Y0, (R9)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, AX
-	JL      vector14
-
-skip16:
-	CMPQ    R10, bytes+32(FP)
-	JE      row15
-	TESTQ   $+16, bytes+32(FP)
-	JZ      skip17
-	VMOVDQU (R9)(R10*1), X0
-	VMOVDQU (SI)(R10*1), X1
-	VXORPD  X4, X1, X1
-	VSUBPD  X1, X0, X0
-	VMOVDQU X0, (R9)(R10*1)
-	ADDQ    $+16, R10
-
-skip17:
-	CMPQ   R10, bytes+32(FP)
-	JE     row15
-	TESTQ  $+8, bytes+32(FP)
-	JZ     skip18
-	VMOVQ  (R9)(R10*1), X0
-	VMOVQ  (SI)(R10*1), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R9)(R10*1)
-	ADDQ   $+8, R10
-
-skip18:
-row15:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ 56(DX), DI
-	DECQ R8
-	JNZ  near4
+skip14:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done19
+	JMP  done23
 
 negative5:
-	ADDQ CX, R10
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ CX, R9
-	JCS  inside13
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
 
 fail1:
 	MOVQ $+1, AX
@@ -27394,18 +37165,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done19:
+done23:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddOneFloat64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddOneFloat64AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ X4, X4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -27421,74 +37192,76 @@ plane2:
 	IMULQ 24(CX), SI
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
-	MOVQ  40(CX), R8
-	MOVQ  48(CX), R9
-	MOVQ  56(CX), R10
-	MOVQ  step+48(FP), R11
+	MOVQ  56(CX), R8
+	MOVQ  extra+56(FP), R9
+	IMULQ 40(CX), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  extra+56(FP), R9
+	IMULQ R8, R9
 	CMPQ  DI, extra+56(FP)
-	JLE   near4
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ 56(CX), R12
+	JLE   skip4
 
-far3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
+rows3:
+	MOVLQSX    (SI)(R9*1), R10
+	IMULQ      step+48(FP), R10
+	ADDQ       8(SP), R10
+	PREFETCHT0 (DX)(R10*1)
+	MOVLQSX    (SI), R10
+	CMPQ       R10, AX
 	JCC        negative5
 
 inside6:
-	IMULQ  R11, R13
-	ADDQ   DX, R13
-	VMOVQ  (R13), X0
+	IMULQ  step+48(FP), R10
+	VMOVQ  (DX)(R10*1), X0
 	VMOVQ  (BX), X1
 	VXORPD X4, X1, X1
 	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R13)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
+	VMOVQ  X0, (DX)(R10*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
 	CMPQ   DI, extra+56(FP)
-	JG     far3
+	JG     rows3
 
-near4:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative7
+skip4:
+	CMPQ DI, $+0
+	JLE  skip8
 
-inside8:
-	IMULQ  R11, R12
-	ADDQ   DX, R12
-	VMOVQ  (R12), X0
+rows7:
+	MOVLQSX (SI), R9
+	CMPQ    R9, AX
+	JCC     negative9
+
+inside10:
+	IMULQ  step+48(FP), R9
+	VMOVQ  (DX)(R9*1), X0
 	VMOVQ  (BX), X1
 	VXORPD X4, X1, X1
 	VSUBPD X1, X0, X0
-	VMOVQ  X0, (R12)
-	ADDQ   R8, DX
-	ADDQ   R9, BX
-	ADDQ   R10, SI
-	DECQ   DI
-	JNZ    near4
-	INCQ   (SP)
-	MOVQ   (SP), DX
-	CMPQ   DX, (CX)
-	JL     plane2
-	JMP    done9
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   40(CX), DX
+	ADDQ   48(CX), BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows7
+
+skip8:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done11
 
 negative5:
-	ADDQ AX, R13
+	ADDQ AX, R10
 	JCS  inside6
 	JMP  fail1
 
-negative7:
-	ADDQ AX, R12
-	JCS  inside8
+negative9:
+	ADDQ AX, R9
+	JCS  inside10
 
 fail1:
 	MOVQ $+1, AX
@@ -27496,7 +37269,324 @@ fail1:
 	VZEROUPPER
 	RET
 
-done9:
+done11:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·scatter32AddFloat64AnyRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, DX
+	BZHIQ        AX, DX, DX
+	KMOVQ        DX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), DX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, AX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ CX, CX
+	JZ    skip8
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, CX
+	JL        line7
+
+skip8:
+	CMPQ       R12, bytes+32(FP)
+	JE         skip9
+	VMOVDQU8.Z (R11)(R12*1), K1, Z0
+	VMOVDQU8.Z (SI)(R12*1), K1, Z1
+	VXORPD     Z4, Z1, Z1
+	VSUBPD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R11)(R12*1)
+
+skip9:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip11
+
+rows10:
+	MOVLQSX (DI), R10
+	CMPQ    R10, AX
+	JCC     negative12
+
+inside13:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ CX, CX
+	JZ    skip15
+
+line14:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, CX
+	JL        line14
+
+skip15:
+	CMPQ       R11, bytes+32(FP)
+	JE         skip16
+	VMOVDQU8.Z (R10)(R11*1), K1, Z0
+	VMOVDQU8.Z (SI)(R11*1), K1, Z1
+	VXORPD     Z4, Z1, Z1
+	VSUBPD     Z1, Z0, Z0
+	VMOVDQU8   Z0, K1, (R10)(R11*1)
+
+skip16:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows10
+
+skip11:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done17
+
+negative5:
+	ADDQ AX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R10
+	JCS  inside13
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done17:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
+TEXT ·scatter32AddFloat64ShortRowAVX512(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         bytes+32(FP), AX
+	MOVQ         bytes+32(FP), CX
+	ANDQ         $+63, AX
+	ANDQ         $-64, CX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVQ        CX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ      R11, R13
+	VMOVDQU8.Z (DX)(R13*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R13*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, extra+56(FP)
+	JG         rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	MOVLQSX    (SI)(R8*1), R12
+	CMPQ       R12, AX
+	JCC        negative12
+
+inside13:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R10, BX
+	LEAQ       (SI)(R8*2), SI
+	SUBQ       $+2, DI
+	CMPQ       DI, $+1
+	JG         rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ      R11, R12
+	VMOVDQU8.Z (DX)(R12*1), K1, Y0
+	VMOVDQU8.Z (BX), K1, Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU8   Y0, K1, (DX)(R12*1)
+	ADDQ       R9, DX
+	ADDQ       R10, BX
+	ADDQ       R8, SI
+	SUBQ       $+1, DI
+	CMPQ       DI, $+0
+	JG         rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -36107,6 +46197,227 @@ skip2:
 	VZEROUPPER
 	RET
 
+// func listSparseAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, BMI, POPCNT
+TEXT ·listSparseAVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ x+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ $+0, BX
+	MOVQ bytes+32(FP), SI
+	MOVQ size+40(FP), DI
+	SHLQ $0x06, DI
+
+word1:
+	MOVQ    (CX), R8
+	LEAQ    (AX)(DX*4), R9
+	POPCNTQ R8, R10
+	ADDQ    R10, DX
+
+bits2:
+	TZCNTQ R8, R10
+	ADDQ   BX, R10
+	MOVL   R10, (R9)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDQ   BX, R10
+	MOVL   R10, 4(R9)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDQ   BX, R10
+	MOVL   R10, 8(R9)
+	BLSRQ  R8, R8
+	LEAQ   12(R9), R9
+	JNZ    bits2
+	ADDQ   $+8, CX
+	ADDQ   $+64, BX
+	CMPQ   BX, DI
+	JE     skip3
+	CMPQ   DX, SI
+	JLE    word1
+
+skip3:
+	SHLQ $0x10, BX
+	ORQ  BX, DX
+	MOVQ DX, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listDenseAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·listDenseAVX2(SB), NOSPLIT, $0-72
+	LEAQ         setBits<>+0(SB), AX
+	VPXOR        X2, X2, X2
+	MOVQ         $+8, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         a+0(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bytes+32(FP), DI
+	MOVQ         size+40(FP), R8
+	SHLQ         $0x06, R8
+
+word1:
+	MOVQ      (DX), R9
+	LEAQ      (CX)(BX*4), R10
+	POPCNTQ   R9, R11
+	ADDQ      R11, BX
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   R9, R11
+	SHRQ      $0x08, R9
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	ADDQ      $+8, DX
+	ADDQ      $+64, SI
+	CMPQ      SI, R8
+	JE        skip2
+	CMPQ      BX, DI
+	JLE       word1
+
+skip2:
+	SHLQ $0x10, SI
+	ORQ  SI, BX
+	MOVQ BX, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+DATA counting<>+0(SB)/8, $0x0706050403020100
+DATA counting<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA counting<>+16(SB)/8, $0x1716151413121110
+DATA counting<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA counting<>+32(SB)/8, $0x2726252423222120
+DATA counting<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA counting<>+48(SB)/8, $0x3736353433323130
+DATA counting<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL counting<>(SB), RODATA|NOPTR, $64
+
+// func listAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·listAVX512(SB), NOSPLIT, $0-72
+	VPXOR        X2, X2, X2
+	MOVQ         $+64, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	VMOVDQU64    counting<>+0(SB), Z4
+	MOVQ         a+0(FP), AX
+	MOVQ         x+16(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         $+0, BX
+	MOVQ         bytes+32(FP), SI
+	MOVQ         size+40(FP), DI
+	SHLQ         $0x06, DI
+
+word1:
+	MOVQ          (CX), R8
+	LEAQ          (AX)(DX*4), R9
+	POPCNTQ       R8, R10
+	ADDQ          R10, DX
+	KMOVQ         R8, K1
+	POPCNTQ       R8, R8
+	VMOVDQA64     Z4, Z0
+	VPCOMPRESSB   Z4, K1, Z0
+	VPMOVZXBD     X0, Y1
+	VPADDD        Y2, Y1, Y1
+	VMOVDQU       Y1, (R9)
+	CMPQ          R8, $+8
+	JLE           skip2
+	VEXTRACTI32X4 $0x00, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, (R9)
+	VEXTRACTI32X4 $0x01, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 64(R9)
+	VEXTRACTI32X4 $0x02, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 128(R9)
+	VEXTRACTI32X4 $0x03, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 192(R9)
+
+skip2:
+	VPADDD Z3, Z2, Z2
+	ADDQ   $+8, CX
+	ADDQ   $+64, BX
+	CMPQ   BX, DI
+	JE     skip3
+	CMPQ   DX, SI
+	JLE    word1
+
+skip3:
+	SHLQ $0x10, BX
+	ORQ  BX, DX
+	MOVQ DX, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func checkInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·checkInt8AVX2(SB), NOSPLIT, $0-72
@@ -37723,6 +48034,130 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func sieve64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·sieve64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         $+0, CX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
+	MOVQ         $0x0706050403020100, DX
+	VMOVQ        DX, X8
+	VPMOVZXBQ    X8, Y8
+	MOVQ         $+4, DX
+	VMOVQ        DX, X9
+	VPBROADCASTQ X9, Y9
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Y4
+	MOVQ         size+40(FP), DX
+	LEAQ         -1(DX), DX
+	VMOVQ        DX, X5
+	VPBROADCASTQ X5, Y5
+	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	SHRQ         $0x05, BX
+
+repeat1:
+	VMOVDQU   (DX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPSUBQ    Y6, Y0, Y1
+	VPSLLQ    $0x20, Y0, Y0
+	VPOR      Y8, Y0, Y0
+	VPADDQ    Y9, Y8, Y8
+	VPSUBQ    Y7, Y1, Y10
+	VPANDN    Y10, Y1, Y1
+	VMOVMSKPD Y1, SI
+	POPCNTQ   SI, DI
+	MOVQ      $+85, R8
+	PDEPQ     R8, SI, SI
+	LEAQ      (SI)(SI*2), SI
+	LEAQ      setBits<>+0(SB), R8
+	VPMOVZXBD (R8)(SI*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (AX)(CX*8)
+	ADDQ      DI, CX
+	ADDQ      $+32, DX
+	DECQ      BX
+	JNZ       repeat1
+	VMOVMSKPD Y2, AX
+	TESTQ     AX, AX
+	JZ        skip2
+	MOVQ      $-1, CX
+
+skip2:
+	MOVQ CX, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func sieve32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·sieve32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         $+0, CX
+	VPBROADCASTQ step+48(FP), Y6
+	VPBROADCASTQ extra+56(FP), Y7
+	MOVQ         $0x0706050403020100, DX
+	VMOVQ        DX, X8
+	VPMOVZXBQ    X8, Y8
+	MOVQ         $+4, DX
+	VMOVQ        DX, X9
+	VPBROADCASTQ X9, Y9
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Y4
+	MOVQ         size+40(FP), DX
+	LEAQ         -1(DX), DX
+	VMOVQ        DX, X5
+	VPBROADCASTQ X5, Y5
+	MOVQ         x+16(FP), DX
+	MOVQ         bytes+32(FP), BX
+	SHRQ         $0x05, BX
+
+repeat1:
+	VPMOVSXDQ (DX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPSUBQ    Y6, Y0, Y1
+	VPSLLQ    $0x20, Y0, Y0
+	VPOR      Y8, Y0, Y0
+	VPADDQ    Y9, Y8, Y8
+	VPSUBQ    Y7, Y1, Y10
+	VPANDN    Y10, Y1, Y1
+	VMOVMSKPD Y1, SI
+	POPCNTQ   SI, DI
+	MOVQ      $+85, R8
+	PDEPQ     R8, SI, SI
+	LEAQ      (SI)(SI*2), SI
+	LEAQ      setBits<>+0(SB), R8
+	VPMOVZXBD (R8)(SI*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (AX)(CX*8)
+	ADDQ      DI, CX
+	ADDQ      $+16, DX
+	DECQ      BX
+	JNZ       repeat1
+	VMOVMSKPD Y2, AX
+	TESTQ     AX, AX
+	JZ        skip2
+	MOVQ      $-1, CX
+
+skip2:
+	MOVQ CX, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func sieve64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
 TEXT ·sieve64AVX512(SB), NOSPLIT, $0-72
@@ -37734,7 +48169,8 @@ TEXT ·sieve64AVX512(SB), NOSPLIT, $0-72
 	VMOVQ        DX, X8
 	VPMOVZXBQ    X8, Z8
 	MOVQ         $+8, DX
-	VPBROADCASTQ DX, Z9
+	VMOVQ        DX, X9
+	VPBROADCASTQ X9, Z9
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
@@ -37755,14 +48191,14 @@ repeat1:
 	VPORQ       Z0, Z1, Z1
 	VPORQ       Z1, Z2, Z2
 	VPSUBQ      Z6, Z0, Z1
-	VPCMPUQ     $0x01, Z7, Z1, K1
-	VPSLLQ      $0x10, Z0, Z0
+	VPSLLQ      $0x20, Z0, Z0
 	VPORQ       Z8, Z0, Z0
 	VPADDQ      Z9, Z8, Z8
+	VPCMPUQ     $0x01, Z7, Z1, K1
 	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, (AX)(CX*8)
 	KMOVQ       K1, SI
 	POPCNTQ     SI, SI
+	VMOVDQU64   Z0, (AX)(CX*8)
 	ADDQ        SI, CX
 	ADDQ        $+64, DX
 	DECQ        BX
@@ -37790,7 +48226,8 @@ TEXT ·sieve32AVX512(SB), NOSPLIT, $0-72
 	VMOVQ        DX, X8
 	VPMOVZXBQ    X8, Z8
 	MOVQ         $+8, DX
-	VPBROADCASTQ DX, Z9
+	VMOVQ        DX, X9
+	VPBROADCASTQ X9, Z9
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Z4
@@ -37811,14 +48248,14 @@ repeat1:
 	VPORQ       Z0, Z1, Z1
 	VPORQ       Z1, Z2, Z2
 	VPSUBQ      Z6, Z0, Z1
-	VPCMPUQ     $0x01, Z7, Z1, K1
-	VPSLLQ      $0x10, Z0, Z0
+	VPSLLQ      $0x20, Z0, Z0
 	VPORQ       Z8, Z0, Z0
 	VPADDQ      Z9, Z8, Z8
+	VPCMPUQ     $0x01, Z7, Z1, K1
 	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, (AX)(CX*8)
 	KMOVQ       K1, SI
 	POPCNTQ     SI, SI
+	VMOVDQU64   Z0, (AX)(CX*8)
 	ADDQ        SI, CX
 	ADDQ        $+32, DX
 	DECQ        BX

@@ -152,40 +152,6 @@ func init() {
 	tiers[isa.AVX512].rows[scatter32][longFill] = scatter32FillAVX2
 	tiers[isa.AVX512].rows[scatter32][long] = scatter32LongAVX512
 	tiers[isa.AVX512].rows[scatter32][longFill] = scatter32FillAVX512
-	tiers[isa.AVX2].rows[expand][0] = expandOf1AVX2
-	tiers[isa.AVX512].rows[expand][0] = expandOf1AVX2
-	tiers[isa.AVX2].rows[expand][2] = expandOf2AVX2
-	tiers[isa.AVX512].rows[expand][2] = expandOf2AVX2
-	tiers[isa.AVX2].rows[expand][3] = expandOver2AVX2
-	tiers[isa.AVX512].rows[expand][3] = expandOver2AVX2
-	tiers[isa.AVX512].rows[expand][3] = expandUnder4AVX512
-	tiers[isa.AVX2].rows[expand][4] = expandOf4AVX2
-	tiers[isa.AVX512].rows[expand][4] = expandOf4AVX2
-	tiers[isa.AVX2].rows[expand][5] = expandOver4AVX2
-	tiers[isa.AVX512].rows[expand][5] = expandOver4AVX2
-	tiers[isa.AVX512].rows[expand][5] = expandUnder8AVX512
-	tiers[isa.AVX2].rows[expand][6] = expandOf8AVX2
-	tiers[isa.AVX512].rows[expand][6] = expandOf8AVX2
-	tiers[isa.AVX2].rows[expand][7] = expandOver8AVX2
-	tiers[isa.AVX512].rows[expand][7] = expandOver8AVX2
-	tiers[isa.AVX512].rows[expand][7] = expandUnder16AVX512
-	tiers[isa.AVX2].rows[expand][8] = expandOf16AVX2
-	tiers[isa.AVX512].rows[expand][8] = expandOf16AVX2
-	tiers[isa.AVX2].rows[expand][9] = expandOver16AVX2
-	tiers[isa.AVX512].rows[expand][9] = expandOver16AVX2
-	tiers[isa.AVX512].rows[expand][9] = expandUnder32AVX512
-	tiers[isa.AVX2].rows[expand][10] = expandOf32AVX2
-	tiers[isa.AVX512].rows[expand][10] = expandOf32AVX2
-	tiers[isa.AVX2].rows[expand][11] = expandOver32AVX2
-	tiers[isa.AVX512].rows[expand][11] = expandOver32AVX2
-	tiers[isa.AVX512].rows[expand][12] = expandOf64AVX512
-	tiers[isa.AVX512].rows[expand][13] = expandOver64AVX512
-	tiers[isa.AVX2].rows[expand][long] = expandLongAVX2
-	tiers[isa.AVX512].rows[expand][long] = expandLongAVX2
-	tiers[isa.AVX2].rows[expand][longFill] = expandFillAVX2
-	tiers[isa.AVX512].rows[expand][longFill] = expandFillAVX2
-	tiers[isa.AVX512].rows[expand][long] = expandLongAVX512
-	tiers[isa.AVX512].rows[expand][longFill] = expandFillAVX512
 	tiers[isa.AVX2].rows[gather64][0] = gather64Of1AVX2
 	tiers[isa.AVX512].rows[gather64][0] = gather64Of1AVX2
 	tiers[isa.AVX2].rows[gather64][2] = gather64Of2AVX2
@@ -248,425 +214,718 @@ func init() {
 	tiers[isa.AVX2].rows[gather32][long] = gather32LongAVX2
 	tiers[isa.AVX512].rows[gather32][long] = gather32LongAVX2
 	tiers[isa.AVX512].rows[gather32][long] = gather32LongAVX512
-	tiers[isa.AVX2].rows[compress][0] = compressOf1AVX2
-	tiers[isa.AVX512].rows[compress][0] = compressOf1AVX2
-	tiers[isa.AVX2].rows[compress][2] = compressOf2AVX2
-	tiers[isa.AVX512].rows[compress][2] = compressOf2AVX2
-	tiers[isa.AVX2].rows[compress][3] = compressOver2AVX2
-	tiers[isa.AVX512].rows[compress][3] = compressOver2AVX2
-	tiers[isa.AVX512].rows[compress][3] = compressUnder4AVX512
-	tiers[isa.AVX2].rows[compress][4] = compressOf4AVX2
-	tiers[isa.AVX512].rows[compress][4] = compressOf4AVX2
-	tiers[isa.AVX2].rows[compress][5] = compressOver4AVX2
-	tiers[isa.AVX512].rows[compress][5] = compressOver4AVX2
-	tiers[isa.AVX512].rows[compress][5] = compressUnder8AVX512
-	tiers[isa.AVX2].rows[compress][6] = compressOf8AVX2
-	tiers[isa.AVX512].rows[compress][6] = compressOf8AVX2
-	tiers[isa.AVX2].rows[compress][7] = compressOver8AVX2
-	tiers[isa.AVX512].rows[compress][7] = compressOver8AVX2
-	tiers[isa.AVX512].rows[compress][7] = compressUnder16AVX512
-	tiers[isa.AVX2].rows[compress][8] = compressOf16AVX2
-	tiers[isa.AVX512].rows[compress][8] = compressOf16AVX2
-	tiers[isa.AVX2].rows[compress][9] = compressOver16AVX2
-	tiers[isa.AVX512].rows[compress][9] = compressOver16AVX2
-	tiers[isa.AVX512].rows[compress][9] = compressUnder32AVX512
-	tiers[isa.AVX2].rows[compress][10] = compressOf32AVX2
-	tiers[isa.AVX512].rows[compress][10] = compressOf32AVX2
-	tiers[isa.AVX2].rows[compress][11] = compressOver32AVX2
-	tiers[isa.AVX512].rows[compress][11] = compressOver32AVX2
-	tiers[isa.AVX512].rows[compress][12] = compressOf64AVX512
-	tiers[isa.AVX512].rows[compress][13] = compressOver64AVX512
-	tiers[isa.AVX2].rows[compress][long] = compressLongAVX2
-	tiers[isa.AVX512].rows[compress][long] = compressLongAVX2
-	tiers[isa.AVX512].rows[compress][long] = compressLongAVX512
-	tiers[isa.AVX2].accumulate[strided][dtype.Int8][nest.Add] = stridedAddInt8AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint8][nest.Add] = stridedAddInt8AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int8][nest.Add] = stridedAddInt8AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint8][nest.Add] = stridedAddInt8AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int16][nest.Add] = stridedAddInt16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint16][nest.Add] = stridedAddInt16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int16][nest.Add] = stridedAddInt16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint16][nest.Add] = stridedAddInt16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int32][nest.Add] = stridedAddInt32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint32][nest.Add] = stridedAddInt32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int32][nest.Add] = stridedAddInt32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint32][nest.Add] = stridedAddInt32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int64][nest.Add] = stridedAddInt64AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint64][nest.Add] = stridedAddInt64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int64][nest.Add] = stridedAddInt64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint64][nest.Add] = stridedAddInt64AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int16][nest.Mul] = stridedMulInt16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint16][nest.Mul] = stridedMulInt16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int16][nest.Mul] = stridedMulInt16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint16][nest.Mul] = stridedMulInt16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int32][nest.Mul] = stridedMulInt32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint32][nest.Mul] = stridedMulInt32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int32][nest.Mul] = stridedMulInt32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint32][nest.Mul] = stridedMulInt32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int8][nest.Min] = stridedMinInt8AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int8][nest.Min] = stridedMinInt8AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int16][nest.Min] = stridedMinInt16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int16][nest.Min] = stridedMinInt16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int32][nest.Min] = stridedMinInt32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int32][nest.Min] = stridedMinInt32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint8][nest.Min] = stridedMinUint8AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint8][nest.Min] = stridedMinUint8AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint16][nest.Min] = stridedMinUint16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint16][nest.Min] = stridedMinUint16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint32][nest.Min] = stridedMinUint32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint32][nest.Min] = stridedMinUint32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int8][nest.Max] = stridedMaxInt8AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int8][nest.Max] = stridedMaxInt8AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int16][nest.Max] = stridedMaxInt16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int16][nest.Max] = stridedMaxInt16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Int32][nest.Max] = stridedMaxInt32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Int32][nest.Max] = stridedMaxInt32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint8][nest.Max] = stridedMaxUint8AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint8][nest.Max] = stridedMaxUint8AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint16][nest.Max] = stridedMaxUint16AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint16][nest.Max] = stridedMaxUint16AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Uint32][nest.Max] = stridedMaxUint32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Uint32][nest.Max] = stridedMaxUint32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float32][nest.Add] = stridedAddFloat32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Complex64][nest.Add] = stridedAddFloat32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float32][nest.Add] = stridedAddFloat32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Complex64][nest.Add] = stridedAddFloat32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float64][nest.Add] = stridedAddFloat64AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Complex128][nest.Add] = stridedAddFloat64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float64][nest.Add] = stridedAddFloat64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Complex128][nest.Add] = stridedAddFloat64AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float32][nest.Mul] = stridedMulFloat32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float32][nest.Mul] = stridedMulFloat32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float64][nest.Mul] = stridedMulFloat64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float64][nest.Mul] = stridedMulFloat64AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float32][nest.Min] = stridedMinFloat32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float32][nest.Min] = stridedMinFloat32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float64][nest.Min] = stridedMinFloat64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float64][nest.Min] = stridedMinFloat64AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float32][nest.Max] = stridedMaxFloat32AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float32][nest.Max] = stridedMaxFloat32AVX2
-	tiers[isa.AVX2].accumulate[strided][dtype.Float64][nest.Max] = stridedMaxFloat64AVX2
-	tiers[isa.AVX512].accumulate[strided][dtype.Float64][nest.Max] = stridedMaxFloat64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Add] = listedAddInt8AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Add] = listedAddInt8AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Add] = listedAddInt8AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Add] = listedAddInt8AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int8][nest.Add] = listedAddOneInt8AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint8][nest.Add] = listedAddOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int8][nest.Add] = listedAddOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint8][nest.Add] = listedAddOneInt8AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Add] = listedAddInt16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Add] = listedAddInt16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Add] = listedAddInt16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Add] = listedAddInt16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Add] = listedAddOneInt16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Add] = listedAddOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Add] = listedAddOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Add] = listedAddOneInt16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Add] = listedAddInt32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Add] = listedAddInt32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Add] = listedAddInt32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Add] = listedAddInt32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Add] = listedAddOneInt32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Add] = listedAddOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Add] = listedAddOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Add] = listedAddOneInt32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int64][nest.Add] = listedAddInt64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint64][nest.Add] = listedAddInt64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int64][nest.Add] = listedAddInt64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint64][nest.Add] = listedAddInt64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int64][nest.Add] = listedAddOneInt64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint64][nest.Add] = listedAddOneInt64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int64][nest.Add] = listedAddOneInt64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint64][nest.Add] = listedAddOneInt64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Mul] = listedMulInt16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Mul] = listedMulInt16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Mul] = listedMulInt16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Mul] = listedMulInt16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Mul] = listedMulOneInt16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Mul] = listedMulOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Mul] = listedMulOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Mul] = listedMulOneInt16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Mul] = listedMulInt32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Mul] = listedMulInt32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Mul] = listedMulInt32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Mul] = listedMulInt32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Mul] = listedMulOneInt32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Mul] = listedMulOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Mul] = listedMulOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Mul] = listedMulOneInt32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Min] = listedMinInt8AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Min] = listedMinInt8AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int8][nest.Min] = listedMinOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int8][nest.Min] = listedMinOneInt8AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Min] = listedMinInt16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Min] = listedMinInt16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Min] = listedMinOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Min] = listedMinOneInt16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Min] = listedMinInt32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Min] = listedMinInt32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Min] = listedMinOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Min] = listedMinOneInt32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Min] = listedMinUint8AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Min] = listedMinUint8AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint8][nest.Min] = listedMinOneUint8AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint8][nest.Min] = listedMinOneUint8AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Min] = listedMinUint16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Min] = listedMinUint16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Min] = listedMinOneUint16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Min] = listedMinOneUint16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Min] = listedMinUint32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Min] = listedMinUint32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Min] = listedMinOneUint32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Min] = listedMinOneUint32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int8][nest.Max] = listedMaxInt8AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int8][nest.Max] = listedMaxInt8AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int8][nest.Max] = listedMaxOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int8][nest.Max] = listedMaxOneInt8AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int16][nest.Max] = listedMaxInt16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int16][nest.Max] = listedMaxInt16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int16][nest.Max] = listedMaxOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int16][nest.Max] = listedMaxOneInt16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Int32][nest.Max] = listedMaxInt32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Int32][nest.Max] = listedMaxInt32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Int32][nest.Max] = listedMaxOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Int32][nest.Max] = listedMaxOneInt32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint8][nest.Max] = listedMaxUint8AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint8][nest.Max] = listedMaxUint8AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint8][nest.Max] = listedMaxOneUint8AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint8][nest.Max] = listedMaxOneUint8AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint16][nest.Max] = listedMaxUint16AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint16][nest.Max] = listedMaxUint16AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint16][nest.Max] = listedMaxOneUint16AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint16][nest.Max] = listedMaxOneUint16AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Uint32][nest.Max] = listedMaxUint32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Uint32][nest.Max] = listedMaxUint32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Uint32][nest.Max] = listedMaxOneUint32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Uint32][nest.Max] = listedMaxOneUint32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Add] = listedAddFloat32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Complex64][nest.Add] = listedAddFloat32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Add] = listedAddFloat32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Complex64][nest.Add] = listedAddFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Add] = listedAddOneFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Complex64][nest.Add] = listedAddOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Add] = listedAddOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Complex64][nest.Add] = listedAddOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Add] = listedAddFloat64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Complex128][nest.Add] = listedAddFloat64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Add] = listedAddFloat64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Complex128][nest.Add] = listedAddFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Add] = listedAddOneFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Complex128][nest.Add] = listedAddOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Add] = listedAddOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Complex128][nest.Add] = listedAddOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Mul] = listedMulFloat32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Mul] = listedMulFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Mul] = listedMulOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Mul] = listedMulOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Mul] = listedMulFloat64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Mul] = listedMulFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Mul] = listedMulOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Mul] = listedMulOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Min] = listedMinFloat32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Min] = listedMinFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Min] = listedMinOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Min] = listedMinOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Min] = listedMinFloat64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Min] = listedMinFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Min] = listedMinOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Min] = listedMinOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float32][nest.Max] = listedMaxFloat32AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float32][nest.Max] = listedMaxFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float32][nest.Max] = listedMaxOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float32][nest.Max] = listedMaxOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[listed][dtype.Float64][nest.Max] = listedMaxFloat64AVX2
-	tiers[isa.AVX512].accumulate[listed][dtype.Float64][nest.Max] = listedMaxFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[listed][dtype.Float64][nest.Max] = listedMaxOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[listed][dtype.Float64][nest.Max] = listedMaxOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int8][nest.Add] = scatter64AddOneInt8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint8][nest.Add] = scatter64AddOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int8][nest.Add] = scatter64AddOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint8][nest.Add] = scatter64AddOneInt8AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Add] = scatter64AddOneInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Add] = scatter64AddOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Add] = scatter64AddOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Add] = scatter64AddOneInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Add] = scatter64AddOneInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Add] = scatter64AddOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Add] = scatter64AddOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Add] = scatter64AddOneInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int64][nest.Add] = scatter64AddOneInt64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint64][nest.Add] = scatter64AddOneInt64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int64][nest.Add] = scatter64AddOneInt64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint64][nest.Add] = scatter64AddOneInt64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Mul] = scatter64MulOneInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Mul] = scatter64MulOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Mul] = scatter64MulOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Mul] = scatter64MulOneInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Mul] = scatter64MulOneInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Mul] = scatter64MulOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Mul] = scatter64MulOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Mul] = scatter64MulOneInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int8][nest.Min] = scatter64MinOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int8][nest.Min] = scatter64MinOneInt8AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Min] = scatter64MinOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Min] = scatter64MinOneInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Min] = scatter64MinOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Min] = scatter64MinOneInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint8][nest.Min] = scatter64MinOneUint8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint8][nest.Min] = scatter64MinOneUint8AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Min] = scatter64MinOneUint16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Min] = scatter64MinOneUint16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Min] = scatter64MinOneUint32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Min] = scatter64MinOneUint32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int8][nest.Max] = scatter64MaxOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int8][nest.Max] = scatter64MaxOneInt8AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int16][nest.Max] = scatter64MaxOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int16][nest.Max] = scatter64MaxOneInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Int32][nest.Max] = scatter64MaxOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Int32][nest.Max] = scatter64MaxOneInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint8][nest.Max] = scatter64MaxOneUint8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint8][nest.Max] = scatter64MaxOneUint8AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint16][nest.Max] = scatter64MaxOneUint16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint16][nest.Max] = scatter64MaxOneUint16AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Uint32][nest.Max] = scatter64MaxOneUint32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Uint32][nest.Max] = scatter64MaxOneUint32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Add] = scatter64AddOneFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Complex64][nest.Add] = scatter64AddOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Add] = scatter64AddOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Complex64][nest.Add] = scatter64AddOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Add] = scatter64AddOneFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Complex128][nest.Add] = scatter64AddOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Add] = scatter64AddOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Complex128][nest.Add] = scatter64AddOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Mul] = scatter64MulOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Mul] = scatter64MulOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Mul] = scatter64MulOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Mul] = scatter64MulOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Min] = scatter64MinOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Min] = scatter64MinOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Min] = scatter64MinOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Min] = scatter64MinOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float32][nest.Max] = scatter64MaxOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float32][nest.Max] = scatter64MaxOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter64][dtype.Float64][nest.Max] = scatter64MaxOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter64][dtype.Float64][nest.Max] = scatter64MaxOneFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int8][nest.Add] = scatter32AddOneInt8AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint8][nest.Add] = scatter32AddOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int8][nest.Add] = scatter32AddOneInt8AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint8][nest.Add] = scatter32AddOneInt8AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int16][nest.Add] = scatter32AddOneInt16AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint16][nest.Add] = scatter32AddOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int16][nest.Add] = scatter32AddOneInt16AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint16][nest.Add] = scatter32AddOneInt16AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int32][nest.Add] = scatter32AddOneInt32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint32][nest.Add] = scatter32AddOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int32][nest.Add] = scatter32AddOneInt32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint32][nest.Add] = scatter32AddOneInt32AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Int64][nest.Add] = scatter32AddOneInt64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Uint64][nest.Add] = scatter32AddOneInt64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Int64][nest.Add] = scatter32AddOneInt64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Uint64][nest.Add] = scatter32AddOneInt64AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Float32][nest.Add] = scatter32AddOneFloat32AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Complex64][nest.Add] = scatter32AddOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Float32][nest.Add] = scatter32AddOneFloat32AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Complex64][nest.Add] = scatter32AddOneFloat32AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AVX2
-	tiers[isa.AVX2].accumulate[scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AVX2
-	tiers[isa.AVX512].accumulate[scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Float64][nest.Add] = scatter32AddOneFloat64AVX2
-	tiers[isa.AVX2].accumulateOne[scatter32][dtype.Complex128][nest.Add] = scatter32AddOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Float64][nest.Add] = scatter32AddOneFloat64AVX2
-	tiers[isa.AVX512].accumulateOne[scatter32][dtype.Complex128][nest.Add] = scatter32AddOneFloat64AVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Add] = stridedAddInt8ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Add] = stridedAddInt16ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Add] = stridedAddInt32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int64][nest.Add] = stridedAddInt64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int8][nest.Add] = listedAddInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint8][nest.Add] = listedAddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int8][nest.Add] = listedAddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint8][nest.Add] = listedAddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Add] = listedAddInt8ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Add] = listedAddInt8ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Add] = listedAddInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Add] = listedAddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Add] = listedAddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Add] = listedAddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Add] = listedAddInt16ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Add] = listedAddInt16ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Add] = listedAddInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Add] = listedAddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Add] = listedAddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Add] = listedAddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Add] = listedAddInt32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Add] = listedAddInt32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int64][nest.Add] = listedAddInt64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint64][nest.Add] = listedAddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int64][nest.Add] = listedAddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint64][nest.Add] = listedAddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int64][nest.Add] = listedAddInt64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint64][nest.Add] = listedAddInt64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Mul] = listedMulInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Mul] = listedMulInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Mul] = listedMulInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Mul] = listedMulInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Mul] = listedMulInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Mul] = listedMulInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Mul] = listedMulInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Mul] = listedMulInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int8][nest.Min] = listedMinInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int8][nest.Min] = listedMinInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Min] = listedMinInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Min] = listedMinInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Min] = listedMinInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Min] = listedMinInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint8][nest.Min] = listedMinUint8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint8][nest.Min] = listedMinUint8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Min] = listedMinUint16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Min] = listedMinUint16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Min] = listedMinUint32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Min] = listedMinUint32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int8][nest.Max] = listedMaxInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int8][nest.Max] = listedMaxInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Max] = listedMaxInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Max] = listedMaxInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Max] = listedMaxInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Max] = listedMaxInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint8][nest.Max] = listedMaxUint8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint8][nest.Max] = listedMaxUint8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Max] = listedMaxUint16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Max] = listedMaxUint16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Max] = listedMaxUint32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Max] = listedMaxUint32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Add] = listedAddFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Complex64][nest.Add] = listedAddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Add] = listedAddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Complex64][nest.Add] = listedAddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Add] = listedAddFloat32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Add] = listedAddFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Complex128][nest.Add] = listedAddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Add] = listedAddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Complex128][nest.Add] = listedAddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Add] = listedAddFloat64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Mul] = listedMulFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Mul] = listedMulFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Mul] = listedMulFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Mul] = listedMulFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Min] = listedMinFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Min] = listedMinFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Min] = listedMinFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Min] = listedMinFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Max] = listedMaxFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Max] = listedMaxFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Max] = listedMaxFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Max] = listedMaxFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32ShortRowAVX512
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64OneLaneAVX2
+	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64OneLaneAVX2
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64ShortRowAVX512
+	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64ShortRowAVX512
 	tiers[isa.AVX2].shuffle[1] = shuffle1AVX2
 	tiers[isa.AVX512].shuffle[1] = shuffle1AVX2
 	tiers[isa.AVX2].split[1] = split1AVX2
@@ -764,6 +1023,12 @@ func init() {
 	tiers[isa.AVX512].compressLanes[6] = compressLanes6AVX512
 	tiers[isa.AVX512].expandLanes[6] = expandLanes6AVX512
 	tiers[isa.AVX512].fillLanes[6] = fillLanes6AVX512
+	tiers[isa.AVX2].listSparse = listSparseAVX2
+	tiers[isa.AVX512].listSparse = listSparseAVX2
+	tiers[isa.AVX2].listDense = listDenseAVX2
+	tiers[isa.AVX512].listDense = listDenseAVX2
+	tiers[isa.AVX512].listSparse = listAVX512
+	tiers[isa.AVX512].listDense = listAVX512
 	tiers[isa.AVX2].positions[check][dtype.Int8] = checkInt8AVX2
 	tiers[isa.AVX512].positions[check][dtype.Int8] = checkInt8AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Int8] = replaceInt8AVX2
@@ -836,6 +1101,10 @@ func init() {
 	tiers[isa.AVX512].positions[check][dtype.Uint64] = checkUint64AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX512
+	tiers[isa.AVX2].sieve[0] = sieve64AVX2
+	tiers[isa.AVX512].sieve[0] = sieve64AVX2
+	tiers[isa.AVX2].sieve[1] = sieve32AVX2
+	tiers[isa.AVX512].sieve[1] = sieve32AVX2
 	tiers[isa.AVX512].sieve[0] = sieve64AVX512
 	tiers[isa.AVX512].sieve[1] = sieve32AVX512
 }
@@ -926,27 +1195,6 @@ func scatter32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) 
 func scatter32FillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -985,167 +1233,196 @@ func gather32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int)
 func gather32Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddOneInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddOneInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddOneInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddOneInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddOneInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddOneInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddOneFloat32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddOneFloat64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func split1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -1215,6 +1492,9 @@ func fillLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (
 func compressLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func fillLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listSparseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listDenseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func checkInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -1263,5 +1543,7 @@ func addInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r 
 func checkUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func sieve64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func sieve32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func sieve64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func sieve32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

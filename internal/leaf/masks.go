@@ -1,6 +1,7 @@
 package leaf
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // batchWords is how much of a mask is turned into bits at a time.
-const batchWords = 64
+const batchWords = 256
 
 // Count returns how many of the first done bytes at x are not 0, where done is as much of n as the assembly takes.
 func Count(x unsafe.Pointer, n int) (count, done int) {
@@ -40,8 +41,9 @@ func toWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 // masked is how one run of a mask kernel moves its rows.
 type masked struct {
 	*nest.Nest
-	loops       unsafe.Pointer
 	bytes       int
+	stride      int // between rows of a
+	ahead       int
 	walk, lanes routine
 	starts      int // for lanes that spread a row
 }
@@ -49,10 +51,11 @@ type masked struct {
 // runMasked runs a mask kernel in batches. The routines see a snapshot of each
 // batch, so they move exactly the rows that were counted for it.
 func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	run, walker := masked{Nest: k, loops: unsafe.Pointer(l), bytes: k.Row.N * k.Width}, expand
+	run, walker := masked{Nest: k, bytes: k.Row.N * k.Width, stride: l[1].A}, scatter32
 	if k.Op == nest.Read {
-		walker = compress
+		walker = gather32
 	}
+	run.ahead = aheadOver(l[1].N*max(l[1].A, -l[1].A), run.bytes)
 	if run.walk = rowRoutine(k, walker, run.bytes); k.Leaf == nest.Lanes && l[1].A == run.bytes { // not if threads have split the row
 		run.lanes, run.starts = lanes(k, run.bytes)
 	}
@@ -100,7 +103,27 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 		}
 		a, b, words = unsafe.Add(a, whole*nest.Word*m.bytes), unsafe.Add(b, count*m.Step), words[whole:]
 	}
-	m.walk(a, b, unsafe.Pointer(&words[0]), m.loops, m.bytes, len(words), m.Step, 0)
+	m.byList(a, b, words, count*32 < n)
+}
+
+// listBits is the size of the count in a listing routine's result.
+const listBits = 16
+
+// byList lists the positions of the set bits, a few hundred at a time, and has an indexed walker move their rows.
+func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
+	const most = 512
+	positions, list := unsafe.Pointer(view.Hide(new([most + nest.Word]int32))), active().listDense
+	if sparse {
+		list = active().listSparse
+	}
+	loops := view.Hide(&[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}})
+	for done, moved := 0, 0; done < len(words); {
+		r := list(positions, nil, unsafe.Pointer(&words[done]), nil, most, len(words)-done, 0, 0)
+		if loops[1].N = r & (1<<listBits - 1); loops[1].N > 0 {
+			m.walk(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), positions, unsafe.Pointer(loops), m.bytes, math.MaxInt, m.stride, m.ahead)
+		}
+		done, moved = done+r>>listBits/nest.Word, moved+loops[1].N
+	}
 }
 
 // spread is the first slot of the Lanes routines that take a row as bytes.

@@ -18,8 +18,6 @@ const (
 	scatter32
 	gather64
 	gather32
-	expand
-	compress
 	walkers
 )
 
@@ -29,6 +27,13 @@ const (
 	longFill             // the same, from one vector at b
 	stream               // at least 512 bytes, past the cache
 	classes
+)
+
+// The classes of row for arithmetic.
+const (
+	oneLane  = iota // a real number
+	shortRow        // at most 32 bytes
+	anyRow
 )
 
 const (
@@ -54,7 +59,9 @@ func classOf(bytes int, fill bool) int {
 }
 
 // Accumulates reports whether the Rows leaf can apply op to elements of type t.
-func Accumulates(t dtype.Type, op nest.Op) bool { return active().accumulate[strided][t][op] != nil }
+func Accumulates(t dtype.Type, op nest.Op) bool {
+	return active().accumulate[anyRow][strided][t][op] != nil
+}
 
 // Swatch is a fill value, repeated as far as a row routine reads.
 type Swatch [128]byte
@@ -70,7 +77,7 @@ func (s *Swatch) Paint(value unsafe.Pointer, width int) {
 func fills(k *nest.Nest) bool { return k.Row.B == 0 && k.Row.N > 1 }
 
 func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	bytes, walker, ahead := k.Row.N*k.Width, strided, math.MaxInt
+	bytes, walker, ahead := k.Row.N*k.Width, strided, 0
 	if k.Family != nest.Slice {
 		walker = scatter64
 		if k.Op == nest.Read {
@@ -79,9 +86,7 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		if k.Narrow {
 			walker++
 		}
-		if k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A) > cachedBytes {
-			ahead = aheadOf(bytes)
-		}
+		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), bytes)
 	}
 	if rowRoutine(k, walker, bytes)(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
 		k.Failed = true
@@ -91,13 +96,23 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 func rowRoutine(k *nest.Nest, walker, bytes int) routine {
 	switch {
 	case k.Op > nest.Write && k.Row.N == 1 && walker != strided && k.Type < dtype.Complex64:
-		return active().accumulateOne[walker][k.Type][k.Op]
+		return active().accumulate[oneLane][walker][k.Type][k.Op]
+	case k.Op > nest.Write && bytes <= 32:
+		return active().accumulate[shortRow][walker][k.Type][k.Op]
 	case k.Op > nest.Write:
-		return active().accumulate[walker][k.Type][k.Op]
+		return active().accumulate[anyRow][walker][k.Type][k.Op]
 	case k.Stream && bytes >= 512:
 		return active().rows[walker][stream]
 	}
 	return active().rows[walker][classOf(bytes, fills(k))]
+}
+
+// aheadOver returns how many rows of the given bytes to prefetch ahead in a table of that span.
+func aheadOver(span, bytes int) int {
+	if span <= cachedBytes {
+		return math.MaxInt
+	}
+	return aheadOf(bytes)
 }
 
 func aheadOf(bytes int) int { return max(aheadBytes/max(bytes, 64), 2) }

@@ -1,6 +1,7 @@
 package leaf
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/isa"
@@ -11,17 +12,11 @@ import (
 // A sieve lists each entry that it keeps as its position, above its place in the batch.
 const (
 	sieveBatch = 1024
-	placeBits  = 16
+	placeBits  = 32
 )
 
-// Shares returns the shortest row, in bytes, for which the Rows leaf gains from
-// keeping to a nest.Share of an axis of the given size, and whether it can at all.
-func Shares(size int) (shortest int, ok bool) {
-	if shortest = 32; active().sieve[0] == nil { // the index is sieved one entry at a time
-		shortest = 128
-	}
-	return shortest, isa.Active() != isa.Go && uint64(size) < 1<<(63-placeBits)
-}
+// Shares reports whether the Rows leaf can keep to a nest.Share of an axis of the given size.
+func Shares(size int) bool { return isa.Active() != isa.Go && size <= math.MaxInt32 }
 
 // runShare writes, in order, only the rows whose positions are in k's Share. The index is dense.
 func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
@@ -31,12 +26,13 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Narrow {
 		sieve = active().sieve[1]
 	}
+	ahead := min(aheadOf(bytes), 24)
 	move, loops := rowRoutine(k, listed, bytes), view.Hide(&[2]nest.Loop{1: m})
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += sieveBatch {
 			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)
 			done, count := 0, 0
-			if sieve != nil && n >= positionsAtOnce {
+			if n >= positionsAtOnce {
 				done = n &^ (positionsAtOnce - 1)
 				count = sieve(unsafe.Pointer(list), nil, entries, nil, 8*done, k.Size, k.Share.First, k.Share.N)
 			}
@@ -54,8 +50,11 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				return
 			}
 			if loops[1].N = count; count > 0 {
+				for beyond := range ahead { // or the walker would prefetch rows that other threads are writing
+					list[count+beyond] = list[count-1]
+				}
 				move(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), unsafe.Pointer(list), unsafe.Pointer(loops),
-					bytes, 0, k.Step, min(aheadOf(bytes), 24))
+					bytes, 0, k.Step, ahead)
 			}
 		}
 	}

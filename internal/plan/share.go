@@ -16,10 +16,10 @@ func (p *Plan) Shares() bool {
 	if p.Row.X != 0 { // the engine chooses each row itself, but rows may interleave, so the shares must be lines apart
 		return p.Size*p.Step >= 1024 || parallel.Worth(0)
 	}
-	longRow, ok := leaf.Shares(p.Size)
-	if p.Type == dtype.Other || p.Pair.Data != nil || !ok {
+	if p.Type == dtype.Other || p.Pair.Data != nil || !leaf.Shares(p.Size) {
 		return false
 	}
+	const longRow = 16 // bytes that repay reading the whole index on every thread
 	m, entry := p.last(0), 8
 	if p.Narrow {
 		entry = 4

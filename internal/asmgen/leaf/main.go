@@ -54,9 +54,11 @@ func main() {
 	g.accumulators()
 	g.shuffles()
 	g.transposes()
-	g.masks()
+	setBits := g.byteTable("setBits", func(entry *[8]byte, bit, rank int) { entry[rank] = byte(bit) })
+	g.masks(setBits)
+	g.lists(setBits)
 	g.positions()
-	g.sieves()
+	g.sieves(setBits)
 	source := fmt.Appendf(nil, `//go:build !purego
 
 package leaf

@@ -11,8 +11,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-func (g *gen) masks() {
-	table := g.byteTable("setBits", func(entry *[8]byte, bit, rank int) { entry[rank] = byte(bit) })
+func (g *gen) masks(setBits Mem) {
 	ranks := g.byteTable("ranks", func(entry *[8]byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
 	for _, t := range tiers {
 		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
@@ -20,7 +19,7 @@ func (g *gen) masks() {
 	}
 	for slot, width := range widths {
 		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
-		g.eachVector("compress", avx2, shape, func(a Mem, b, bits GPVirtual) { g.compressByTable(width, table, a, b, bits) })
+		g.eachVector("compress", avx2, shape, func(a Mem, b, bits GPVirtual) { g.compressByTable(width, setBits, a, b, bits) })
 		if width >= 4 { // AVX2 has no masked store for narrower lanes
 			g.eachVector("expand", avx2, shape, func(a Mem, b, bits GPVirtual) { g.expandByTable(width, ranks, a, b, bits, false) })
 			g.eachVector("fill", avx2, shape, func(a Mem, b, bits GPVirtual) { g.expandByTable(width, ranks, a, b, bits, true) })

@@ -84,33 +84,51 @@ func (g *gen) convert(size, width int, signed bool, mode string) Op {
 	})
 }
 
-func (g *gen) sieves() {
-	for slot, width := range []int{8, 4} {
-		g.routine(fmt.Sprint("sieve", 8*width), avx512, func() Op {
-			a, count := g.Arg("a"), g.Copy(asm.Imm(0))
-			first, share, places, eight := Z6, Z7, Z8, Z9
-			g.VPBROADCASTQ(g.Slot("step"), first)
-			g.VPBROADCASTQ(g.Slot("extra"), share)
-			g.VMOVQ(g.Copy(U64(0x0706050403020100)), X8)
-			g.VPMOVZXBQ(X8, places)
-			g.VPBROADCASTQ(g.Copy(asm.Imm(8)), eight)
-			bad := g.entries(64, width, true, func(j VecPhysical) {
-				const less = U8(1)
-				kept := g.GP64()
-				g.VPSUBQ(first, j, Z1)
-				g.VPCMPUQ(less, share, Z1, K1)
-				g.VPSLLQ(U8(placeBits), j, j)
-				g.VPORQ(places, j, j)
-				g.VPADDQ(eight, places, places)
-				g.VPCOMPRESSQ(j, K1, j)
-				g.VMOVDQU64(j, Mem{Base: a, Index: count, Scale: 8})
-				g.KMOVQ(K1, kept)
-				g.POPCNTQ(kept, kept)
-				g.ADDQ(kept, count)
-			})
-			g.TESTQ(bad, bad)
-			g.Unless("JZ", func() { g.MOVQ(asm.Imm(-1), count) })
-			return count
-		}, fmt.Sprintf("sieve[%d]", slot))
+// sieves emits the routines that list the entries in a share, each as its position above its place.
+func (g *gen) sieves(setBits Mem) {
+	for _, t := range tiers {
+		for slot, width := range []int{8, 4} {
+			g.routine(fmt.Sprint("sieve", 8*width), t, func() Op { return g.sieve(int(t), width, setBits) }, fmt.Sprintf("sieve[%d]", slot))
+		}
 	}
+}
+
+func (g *gen) sieve(size, width int, setBits Mem) Op {
+	a, count := g.Arg("a"), g.Copy(asm.Imm(0))
+	v := func(n int) VecPhysical { return vector(n, size) }
+	temp, first, share, places, lanes, below := v(1), v(6), v(7), v(8), v(9), v(10)
+	g.VPBROADCASTQ(g.Slot("step"), first)
+	g.VPBROADCASTQ(g.Slot("extra"), share)
+	g.VMOVQ(g.Copy(U64(0x0706050403020100)), X8)
+	g.VPMOVZXBQ(X8, places)
+	g.VMOVQ(g.Copy(asm.Imm(size/8)), X9)
+	g.VPBROADCASTQ(X9, lanes)
+	bad := g.entries(size, width, true, func(j VecPhysical) {
+		bits := g.GP64()
+		g.VPSUBQ(first, j, temp)
+		g.VPSLLQ(U8(32), j, j)
+		g.Op(wide("VPOR", size), places, j, j)
+		g.VPADDQ(lanes, places, places)
+		var kept Register = bits
+		if size == 64 {
+			const less = U8(1)
+			g.VPCMPUQ(less, share, temp, K1)
+			g.VPCOMPRESSQ(j, K1, j)
+			g.KMOVQ(K1, bits)
+			g.POPCNTQ(bits, bits)
+		} else { // in the share if it is not below it, but is once the share's length is taken off
+			g.VPSUBQ(share, temp, below)
+			g.VPANDN(below, temp, temp)
+			g.VMOVMSKPD(temp, bits.As32())
+			var order Mem
+			order, kept = g.lookUp(setBits, 8, bits)
+			g.VPMOVZXBD(order, temp)
+			g.VPERMD(j, temp, j)
+		}
+		g.store(size, 0, Mem{Base: a, Index: count, Scale: 8})
+		g.ADDQ(kept, count)
+	})
+	g.TESTQ(bad, bad)
+	g.Unless("JZ", func() { g.MOVQ(asm.Imm(-1), count) })
+	return count
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -12,26 +13,26 @@ import (
 // rows emits each walker around a mover for each class of row size.
 func (g *gen) rows() {
 	for _, w := range walkers {
-		emit := func(name, class string, t tier, lines int, m mover) {
-			g.routine(w.name+name, t, func() Op { w.walk(g, m, lines); return nil }, fmt.Sprintf("rows[%s][%s]", w.name, class))
+		emit := func(name, class string, t tier, size rowSize, m mover) {
+			g.routine(w.name+name, t, func() Op { w.walk(g, m, size); return nil }, fmt.Sprintf("rows[%s][%s]", w.name, class))
 		}
 		for size := 1; size <= 64; size *= 2 {
-			t, lines := max(avx2, tier(size)), 1+min(size/16, 1)
-			emit(fmt.Sprint("Of", size), fmt.Sprint(2*log2(size)), t, lines, g.moveExact(size))
+			t, short := max(avx2, tier(size)), rowSize{lines: 1 + min(size/16, 1), unroll: 4}
+			emit(fmt.Sprint("Of", size), fmt.Sprint(2*log2(size)), t, short, g.moveExact(size))
 			if size > 1 {
-				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, lines+size/64, g.moveEnds(size))
+				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, rowSize{short.lines + size/64, 2}, g.moveEnds(size))
 			}
 			if 1 < size && size < 32 {
-				emit(fmt.Sprint("Under", 2*size), fmt.Sprint(2*log2(size)+1), avx512, lines, g.moveMasked(2*size))
+				emit(fmt.Sprint("Under", 2*size), fmt.Sprint(2*log2(size)+1), avx512, short, g.moveMasked(2*size))
 			}
 		}
 		for _, t := range tiers {
-			emit("Long", "long", t, 5, g.moveLong(int(t), false, false))
-			if w.name != "compress" && w.name[:6] != "gather" {
-				emit("Fill", "longFill", t, 3, g.moveLong(int(t), true, false))
+			emit("Long", "long", t, rowSize{lines: 5}, g.moveLong(int(t), false, false))
+			if !strings.HasPrefix(w.name, "gather") {
+				emit("Fill", "longFill", t, rowSize{lines: 3}, g.moveLong(int(t), true, false))
 			}
 			if w.name == strided.name {
-				emit("Stream", "stream", t, 0, g.moveLong(int(t), false, true))
+				emit("Stream", "stream", t, rowSize{}, g.moveLong(int(t), false, true))
 			}
 		}
 	}
@@ -63,31 +64,36 @@ func (g *gen) move(size, n int, dst, src Mem) {
 
 // moveExact copies a row of size bytes.
 func (g *gen) moveExact(size int) mover {
-	return func() func(dst, src Register) {
-		return func(dst, src Register) { g.move(size, 0, Mem{Base: dst}, Mem{Base: src}) }
+	return func() func(dst, src Mem) {
+		return func(dst, src Mem) { g.move(size, 0, dst, src) }
 	}
 }
 
 // moveEnds copies a row of up to twice size bytes as its two ends, which may overlap.
 func (g *gen) moveEnds(size int) mover {
-	return func() func(dst, src Register) {
+	return func() func(dst, src Mem) {
 		bytes := g.Arg("bytes")
-		return func(dst, src Register) {
-			g.move(size, 0, Mem{Base: dst}, Mem{Base: src})
-			g.move(size, 1, indexed(dst, bytes, -size), indexed(src, bytes, -size))
+		return func(dst, src Mem) {
+			g.move(size, 0, dst, src)
+			g.move(size, 1, indexed(g.base(dst), bytes, -size), indexed(g.base(src), bytes, -size))
 		}
 	}
 }
 
+// maskBytes sets the first n bits of K1.
+func (g *gen) maskBytes(n Register) {
+	low := g.Copy(asm.Imm(-1))
+	g.BZHIQ(n, low, low)
+	g.KMOVQ(low, K1)
+}
+
 // moveMasked copies a row of under size bytes with one load and one store.
 func (g *gen) moveMasked(size int) mover {
-	return func() func(dst, src Register) {
-		low := g.Copy(asm.Imm(-1))
-		g.BZHIQ(g.Arg("bytes"), low, low)
-		g.KMOVQ(low, K1)
-		return func(dst, src Register) {
-			g.VMOVDQU8_Z(Mem{Base: src}, K1, vector(0, size))
-			g.VMOVDQU8(vector(0, size), K1, Mem{Base: dst})
+	return func() func(dst, src Mem) {
+		g.maskBytes(g.Arg("bytes"))
+		return func(dst, src Mem) {
+			g.VMOVDQU8_Z(src, K1, vector(0, size))
+			g.VMOVDQU8(vector(0, size), K1, dst)
 		}
 	}
 }
@@ -98,13 +104,14 @@ const alignFrom = 512
 // moveLong copies a row of more than two vectors, or fills it with the one
 // vector at b. A stream's stores bypass the cache, and its rows are long.
 func (g *gen) moveLong(size int, fill, stream bool) mover {
-	return func() func(dst, src Register) {
+	return func() func(dst, src Mem) {
 		unaligned := wide("VMOVDQU", size)
 		last := g.Address(Mem{Base: g.Arg("bytes"), Disp: -size})
 		if fill {
 			g.Op(unaligned, Mem{Base: g.Arg("b")}, vector(0, size))
 		}
-		return func(dst, src Register) {
+		return func(to, from Mem) {
+			dst, src := g.base(to), g.base(from)
 			copyAt := func(store string, i Register, count int) {
 				for n := range count {
 					if !fill {

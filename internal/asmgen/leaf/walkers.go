@@ -10,32 +10,44 @@ import (
 // A row routine is a walker, which finds the rows, around a mover, which handles one.
 
 // A mover emits its set-up, and returns what emits the work on one row.
-type mover func() (move func(dst, src Register))
+type mover func() (move func(dst, src Mem))
+
+// A rowSize tells a walker about the rows of its mover.
+type rowSize struct {
+	lines  int // how many cache lines of one to prefetch
+	unroll int // how many to move in a turn; more than 1 only if the mover leaves registers to spare
+}
 
 // A walker is named as its constant in package leaf.
 type walker struct {
 	name string
-	walk func(g *gen, m mover, lines int) // lines is how many cache lines of a row to prefetch
+	walk func(g *gen, m mover, size rowSize)
 }
 
 var (
-	strided   = walker{"strided", func(g *gen, m mover, _ int) { g.walkStrided(m) }}
-	scatter64 = walker{"scatter64", func(g *gen, m mover, lines int) { g.walkIndex(m, lines, "MOVQ") }}
-	scatter32 = walker{"scatter32", func(g *gen, m mover, lines int) { g.walkIndex(m, lines, "MOVLQSX") }}
+	strided   = walker{"strided", func(g *gen, m mover, _ rowSize) { g.walkStrided(m) }}
+	scatter64 = walker{"scatter64", func(g *gen, m mover, size rowSize) { g.walkIndex(m, size, "MOVQ") }}
+	scatter32 = walker{"scatter32", func(g *gen, m mover, size rowSize) { g.walkIndex(m, size, "MOVLQSX") }}
 	listed    = walker{"listed", (*gen).walkList}
-	expand    = walker{"expand", func(g *gen, m mover, _ int) { g.walkMask(m) }}
-	walkers   = []walker{strided, listed, scatter64, scatter32, expand,
-		scatter64.reading("gather64"), scatter32.reading("gather32"), expand.reading("compress")}
+	walkers   = []walker{strided, listed, scatter64, scatter32, scatter64.reading("gather64"), scatter32.reading("gather32")}
 )
 
 // reading returns the walker that moves rows the other way, from a to b.
 func (w walker) reading(name string) walker {
-	return walker{name, func(g *gen, m mover, lines int) {
-		w.walk(g, func() func(dst, src Register) {
+	return walker{name, func(g *gen, m mover, size rowSize) {
+		w.walk(g, func() func(dst, src Mem) {
 			move := m()
-			return func(a, b Register) { move(b, a) }
-		}, lines)
+			return func(a, b Mem) { move(b, a) }
+		}, size)
 	}}
+}
+
+// base returns a register that holds the address m, which has no displacement.
+func (g *gen) base(m Mem) Register {
+	if m.Index == nil {
+		return m.Base
+	}
+	return g.Address(m)
 }
 
 func (g *gen) walkStrided(m mover) {
@@ -43,7 +55,7 @@ func (g *gen) walkStrided(m mover) {
 	g.planes(func(l Mem, start []GPVirtual) {
 		a, b, sa, sb := start[0], start[1], g.Copy(l.Offset(innerA)), g.Copy(l.Offset(innerB))
 		g.Repeat(l.Offset(innerN), func() {
-			move(a, b)
+			move(Mem{Base: a}, Mem{Base: b})
 			g.ADDQ(sa, a)
 			g.ADDQ(sb, b)
 		})
@@ -52,18 +64,18 @@ func (g *gen) walkStrided(m mover) {
 
 // walkIndex visits the row that each index entry chooses. While there are
 // enough entries left, it prefetches the row that is extra entries ahead.
-func (g *gen) walkIndex(m mover, lines int, load string) {
+func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 	move, fail, size := m(), g.NewLabel("fail"), g.Arg("size")
 	var negatives []func() // kept out of the loops
 	g.planes(func(l Mem, start []GPVirtual) {
-		a, b, x, left := start[0], start[1], start[2], g.Copy(l.Offset(innerN))
-		sa, sb, sx, step := Op(l.Offset(innerA)), Op(l.Offset(innerB)), Op(l.Offset(innerX)), Op(g.Slot("step"))
-		if lines <= 2 { // short movers leave registers to spare
-			sa, sb, sx, step = g.Copy(sa), g.Copy(sb), g.Copy(sx), g.Copy(step)
+		a, b, x, left, sx := start[0], start[1], start[2], g.Copy(l.Offset(innerN)), g.Copy(l.Offset(innerX))
+		sa, sb, step := Op(l.Offset(innerA)), Op(l.Offset(innerB)), Op(g.Slot("step"))
+		if rows.unroll > 1 {
+			sa, sb, step = g.Copy(sa), g.Copy(sb), g.Copy(step)
 		}
-		row := func() {
+		row := func(entry Mem, along bool) {
 			j, negative, inside := g.GP64(), g.NewLabel("negative"), g.NewLabel("inside")
-			g.Op(load, Mem{Base: x}, j)
+			g.Op(load, entry, j)
 			g.CMPQ(j, size)
 			g.JCC(negative)
 			g.Mark(inside)
@@ -74,33 +86,54 @@ func (g *gen) walkIndex(m mover, lines int, load string) {
 				g.JMP(fail)
 			})
 			g.IMULQ(step, j)
-			g.ADDQ(a, j)
-			move(j, b)
-			g.ADDQ(sa, a)
+			move(indexed(a, j, 0), Mem{Base: b})
+			if along {
+				g.ADDQ(sa, a)
+			}
 			g.ADDQ(sb, b)
-			g.ADDQ(sx, x)
-			g.DECQ(left)
 		}
-		far, near := g.NewLabel("far"), g.NewLabel("near")
-		g.CMPQ(left, g.Slot("extra"))
-		g.JLE(near)
+		// turns moves count rows at a time, while more than spare are left.
+		turns := func(count int, spare Op, turn func()) {
+			top := g.NewLabel("rows")
+			g.CMPQ(left, spare)
+			g.Unless("JLE", func() {
+				g.Mark(top)
+				turn()
+				g.SUBQ(asm.Imm(count), left)
+				g.CMPQ(left, spare)
+				g.JG(top)
+			})
+		}
+		one := func() {
+			row(Mem{Base: x}, true)
+			g.ADDQ(sx, x)
+		}
 		aheadX, aheadA := g.Arg("extra"), g.AllocLocal(8)
 		g.IMULQ(l.Offset(innerA), aheadX)
 		g.MOVQ(aheadX, aheadA)
 		g.MOVQ(g.Slot("extra"), aheadX)
-		g.IMULQ(l.Offset(innerX), aheadX)
-		g.Mark(far)
-		next := g.GP64()
-		g.Op(load, indexed(x, aheadX, 0), next)
-		g.IMULQ(step, next)
-		g.ADDQ(aheadA, next)
-		g.prefetch(a, next, lines)
-		row()
-		g.CMPQ(left, g.Slot("extra"))
-		g.JG(far)
-		g.Mark(near)
-		row()
-		g.JNZ(near)
+		g.IMULQ(sx, aheadX)
+		turns(1, g.Slot("extra"), func() {
+			next := g.GP64()
+			g.Op(load, indexed(x, aheadX, 0), next)
+			g.IMULQ(step, next)
+			g.ADDQ(aheadA, next)
+			g.prefetch(a, next, rows.lines)
+			one()
+		})
+		if rows.unroll > 1 {
+			g.CMPQ(l.Offset(innerA), asm.Imm(0))
+			g.Unless("JNE", func() {
+				turns(rows.unroll, asm.Imm(rows.unroll-1), func() {
+					for range rows.unroll / 2 {
+						row(Mem{Base: x}, false)
+						row(indexed(x, sx, 0), false)
+						g.LEAQ(Mem{Base: x, Index: sx, Scale: 2}, x)
+					}
+				})
+			})
+		}
+		turns(1, asm.Imm(0), one)
 	}, "a", "b", "x")
 	done := g.NewLabel("done")
 	g.JMP(done)
@@ -123,49 +156,20 @@ func (g *gen) prefetch(base, offset Register, lines int) {
 	}
 }
 
-// placeBits is leaf.placeBits.
-const placeBits = 16
-
 // walkList visits the rows that a sieve has listed, and prefetches the one that is extra ahead.
-func (g *gen) walkList(m mover, lines int) {
+func (g *gen) walkList(m mover, rows rowSize) {
+	const place, position = 0, 4 // the halves of an entry
 	move, a, b, x, ahead, l := m(), g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("extra"), Mem{Base: g.Arg("l")}
-	offset := func(entry Mem) GPVirtual {
-		j := g.Copy(entry)
-		g.SHRQ(U8(placeBits), j)
-		g.IMULQ(g.Slot("step"), j)
+	step, sb := g.Arg("step"), g.Copy(l.Offset(innerB))
+	offset := func(half Mem, stride Register) GPVirtual {
+		j := g.GP64()
+		g.MOVL(half, j.As32())
+		g.IMULQ(stride, j)
 		return j
 	}
 	g.Repeat(l.Offset(innerN), func() {
-		g.prefetch(a, offset(Mem{Base: x, Index: ahead, Scale: 8}), lines)
-		dst, src := offset(Mem{Base: x}), g.GP64()
-		g.ADDQ(a, dst)
-		g.MOVWQZX(Mem{Base: x}, src)
-		g.IMULQ(l.Offset(innerB), src)
-		g.ADDQ(b, src)
-		move(dst, src)
-		g.ADDQ(asm.Imm(8), x)
-	})
-}
-
-// walkMask visits the row of each set bit in size words.
-func (g *gen) walkMask(m mover) {
-	move, a, b, x := m(), g.Arg("a"), g.Arg("b"), g.Arg("x")
-	stride := g.Copy(Mem{Base: g.Arg("l"), Disp: innerA})
-	g.Repeat(g.Slot("size"), func() {
-		word, row, top := g.Copy(Mem{Base: x}), g.GP64(), g.NewLabel("bit")
-		g.TESTQ(word, word)
-		g.Unless("JZ", func() {
-			g.Mark(top)
-			g.TZCNTQ(word, row)
-			g.IMULQ(stride, row)
-			g.ADDQ(a, row)
-			move(row, b)
-			g.ADDQ(g.Slot("step"), b)
-			g.BLSRQ(word, word)
-			g.JNZ(top)
-		})
-		g.IMUL3Q(asm.Imm(64), stride, row)
-		g.ADDQ(row, a)
+		g.prefetch(a, offset(Mem{Base: x, Index: ahead, Scale: 8, Disp: position}, step), rows.lines)
+		move(indexed(a, offset(Mem{Base: x, Disp: position}, step), 0), indexed(b, offset(Mem{Base: x, Disp: place}, sb), 0))
 		g.ADDQ(asm.Imm(8), x)
 	})
 }
