@@ -2105,6 +2105,10 @@ func maskAdd1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskAdd2Float32 is the mask kernel that applies add to a.
 func maskAdd2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	if k.Leaf != nest.NoLeaf {
+		leaf.Run(k, l, a, b, x)
+		return
+	}
 	if fold := k.Fold(l); fold.Turns > 0 {
 		step := k.Step
 		for i := 0; i < l[0].N; i += fold.Turns {

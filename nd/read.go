@@ -21,7 +21,7 @@ func get(e engine.Element, r, a *view.View, items []index.Item) error {
 		return nil
 	}
 	*r = view.View{}
-	if len(items) == 1 && engine.QuickRows(e, r, a, &items[0], -1) {
+	if len(items) == 1 && engine.QuickRead(e, r, a, &items[0], -1) {
 		return nil
 	}
 	return runItems(&engine.Call{Verb: engine.Get, Elem: e, Array: a, Other: r}, items)
@@ -41,7 +41,7 @@ func (a Array[T]) GetInto(buf []T, idx ...Index) (r Array[T], err error) {
 }
 
 func getInto(e engine.Element, r, a *view.View, items []index.Item, room int) error {
-	if items = constant(items); len(items) == 1 && engine.QuickRows(e, r, a, &items[0], room) {
+	if items = constant(items); len(items) == 1 && engine.QuickRead(e, r, a, &items[0], room) {
 		return nil
 	}
 	return runItems(&engine.Call{Verb: engine.Into, Elem: e, Array: a, Other: r, Room: room}, items)

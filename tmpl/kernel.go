@@ -67,7 +67,7 @@ func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == n
 
 // hasLeaves reports whether a plan may give k a leaf.
 func (k kernel) hasLeaves() bool {
-	return k.Class != Generic && (k.op <= nest.Write || k.op != nest.Divide && k.family != nest.Mask)
+	return k.Class != Generic && (k.op <= nest.Add || k.op != nest.Divide && k.family != nest.Mask)
 }
 
 // selected is the condition under which a nest asks for k.

@@ -116,6 +116,7 @@ func (c *Call) run(items []index.Item, terms []index.Term) error {
 	s.Dims = s.Borrow(s.Rank)
 	// A fill needs no count, unless that may be what exceeds the limit.
 	s.SkipCount = c.Verb == Fill && alloc.Allows(c.Array.Size(), int(c.Array.Width))
+	defer s.Tally.Release()
 	err := c.resolved(items)
 	if c.Verb != Borrow {
 		c.Loan.Return()

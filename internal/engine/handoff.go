@@ -116,7 +116,7 @@ func (j *job) keep(dims []view.Dim) []view.Dim {
 
 // forget lets the garbage collector have the operands.
 func (j *job) forget() {
-	j.plan.A, j.plan.B, j.plan.X, j.plan.Pair = nil, nil, nil, nest.Pair{}
+	j.plan.A, j.plan.B, j.plan.X, j.plan.Pair, j.plan.Snapshot.First, j.tally.Snapshot.First = nil, nil, nil, nest.Pair{}, nil, nil
 	clear(j.terms)
 }
 

@@ -1,67 +1,113 @@
 package engine
 
 import (
+	"unsafe"
+
 	"github.com/ndkernel/ndkernel/internal/alloc"
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/leaf"
 	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/plan"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
 
-// quickElements is the largest result for which planning costs more than a better kernel could save.
-const quickElements = 256
+// Up to these sizes, planning costs more than a better kernel could save.
+const (
+	quickElements = 256     // in a result that an index chooses
+	quickEntries  = 1 << 13 // in a mask
+	quickBytes    = 1 << 17 // under a mask
+)
 
-// QuickRows is the small-call path for the commonest copy: a few dense rows,
-// chosen by a dense vector of int64 or int32. The result goes to the room
-// elements at dst.Data, or to new memory if room is negative. For anything else,
-// or any fault, it reports false, and the general path must start again.
-func QuickRows(e Element, dst, src *view.View, it *index.Item, room int) bool {
-	x, n, t := it.Ref, it.A, it.Type
+// QuickRead is the small-call path for the commonest copies: a few dense rows,
+// chosen by a dense mask or a dense vector of int64 or int32. The result goes to
+// the room elements at dst.Data, or to new memory if room is negative. For anything
+// else, or any fault, it reports false, and the general path must start again.
+func QuickRead(e Element, dst, src *view.View, it *index.Item, room int) bool {
+	x, n, t, covered := it.Ref, it.A, it.Type, 1
+	from, width := src.Dims(), int(src.Width)
 	switch {
-	case it.Flags != 0 || src.Owner != nil:
+	case it.Flags != 0 || src.Owner != nil || len(from) == 0 || len(from) > view.InlineRank || from[0].N == 0:
 		return false
+	case it.Kind == index.Array && t == dtype.Bool:
+		v := it.View()
+		if x, n, covered = v.Data, lineOf(v, from), v.Rank(); v.Owner != nil || n == 0 {
+			return false
+		}
 	case it.Kind == index.Array || it.Kind == index.Gather && it.A == 0:
 		v := it.View()
 		if v.Rank() != 1 || v.Owner != nil || v.Dims()[0].Stride != int(v.Width) {
 			return false
 		}
 		x, n, t = v.Data, v.Dims()[0].N, v.Type
-	case it.Kind != index.List:
+	case it.Kind != index.List || t == dtype.Bool && n != from[0].N:
 		return false
 	}
-	from, width, row := src.Dims(), int(src.Width), 1
-	if t != dtype.Int64 && t != dtype.Int32 || len(from) == 0 || len(from) > view.InlineRank || from[0].N == 0 || n > quickElements {
-		return false
-	}
-	dims := dst.SetRank(len(from))
-	for axis := len(from) - 1; axis > 0; axis-- {
-		if dims[axis] = from[axis]; from[axis].Stride != row*width {
+	dims, row := dst.SetRank(len(from)-covered+1), 1
+	for axis := len(from) - 1; axis >= covered; axis-- {
+		if dims[axis-covered+1] = from[axis]; from[axis].Stride != row*width {
 			return false
 		}
 		row *= from[axis].N
 	}
-	size, bytes := n*row, row*width
-	if row > quickElements || size == 0 || size > quickElements || !alloc.Allows(size, width) {
+	if n == 0 || n > quickEntries || row == 0 || row > quickElements || width > quickElements {
 		return false
 	}
-	if room < 0 {
-		var err error
-		if dst.Data, err = e.Allocate(size); err != nil {
-			return false
-		}
-	} else if out := view.SpanAt(dst.Data, n*bytes); size > room ||
-		out.Overlaps(view.SpanAt(x, n*t.Width())) || out.Overlaps(view.SpanAt(src.Data, bytes).Repeat(from[0].N, from[0].Stride)) {
-		return false
-	}
-	dims[0], dst.Width, dst.Type = view.Dim{N: n, Stride: bytes}, src.Width, src.Type
-
-	loops := [1]nest.Loop{{N: n, B: bytes, X: t.Width()}}
 	var k nest.Nest
-	k.Loops, k.Row = view.Hide(&loops)[:], nest.Loop{N: row, A: width, B: width}
-	k.Size, k.Step, k.Width, k.Type, k.Family, k.Narrow = from[0].N, from[0].Stride, width, src.Type, nest.Gather, t == dtype.Int32
+	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, src.Type
+	dims[0], dst.Width, dst.Type = view.Dim{N: n, Stride: row * width}, src.Width, src.Type
+	source := view.SpanAt(src.Data, row*width).Across(from[:covered])
+	if t == dtype.Bool {
+		return n*row*width <= quickBytes && quickMask(e, view.Hide(&k), dst, room, source, src.Data, x, nest.Loop{N: n, A: from[covered-1].Stride, X: 1})
+	}
+	if t != dtype.Int64 && t != dtype.Int32 || n*row > quickElements || !place(e, dst, n*row, room, source, view.SpanAt(x, n*t.Width())) {
+		return false
+	}
+	loops := [1]nest.Loop{{N: n, B: row * width, X: t.Width()}}
+	k.Loops, k.Size, k.Step, k.Family, k.Narrow = view.Hide(&loops)[:], from[0].N, from[0].Stride, nest.Gather, t == dtype.Int32
 	if row == 1 {
 		k.Family = nest.Pick
 	}
 	invoke(e, view.Hide(&k), src.Data, dst.Data, x)
+	return !k.Failed
+}
+
+// lineOf returns the size of a dense mask, if it matches the first axes of from and they are evenly spaced. Otherwise it returns 0.
+func lineOf(mask *view.View, from []view.Dim) int {
+	dims, n := mask.Dims(), 1
+	if len(dims) == 0 || len(dims) > len(from) {
+		return 0
+	}
+	for axis := len(dims) - 1; axis >= 0; axis-- {
+		if d := from[axis]; dims[axis] != (view.Dim{N: d.N, Stride: n}) || d.Stride != n*from[len(dims)-1].Stride {
+			return 0
+		}
+		n *= from[axis].N
+	}
+	return n
+}
+
+// place finds memory for size elements, and reports whether that is apart from both operands.
+func place(e Element, dst *view.View, size, room int, a, x view.Span) bool {
+	if room < 0 {
+		var err error
+		dst.Data, err = e.Allocate(size)
+		return err == nil
+	}
+	out := view.SpanAt(dst.Data, size*int(dst.Width))
+	return size <= room && !out.Overlaps(a) && !out.Overlaps(x) && alloc.Allows(size, int(dst.Width))
+}
+
+// quickMask finishes a QuickRead under the mask at x, which the loop walks.
+func quickMask(e Element, k *nest.Nest, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, walk nest.Loop) bool {
+	words := view.Hide(new([quickEntries / nest.Word]uint64))
+	k.Size, k.Step = leaf.ToWords(words[:], x, 1, walk.N), k.Row.N*k.Width
+	if k.Size == 0 || !place(e, dst, k.Size*k.Row.N, room, source, view.SpanAt(x, walk.N)) {
+		return false
+	}
+	dst.Dims()[0].N = k.Size
+	k.Loops, k.Family = view.Hide(&[2]nest.Loop{{N: 1}, walk})[:], nest.Mask
+	k.Snapshot, k.Leaf = nest.Snapshot{Words: &words[0], First: x, N: walk.N}, plan.DenseMaskLeaf(k, walk)
+	invoke(e, k, a, dst.Data, x)
 	return !k.Failed
 }

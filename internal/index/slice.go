@@ -12,28 +12,40 @@ type Range struct {
 // bounds clamps a slice to an axis of length n, as Python does, and counts its
 // positions. The step must not be 0.
 func (it *Item) bounds(n, step int) (start, stop, count int) {
-	// The walk runs from first towards last, which is one beyond the far end.
-	first, last, ahead := 0, n, 1
-	if step < 0 {
-		first, last, ahead = n-1, -1, -1
+	if step > 0 {
+		start, stop = it.start(n, 0, n, 0), it.stop(n, 0, n, n, 1)
+		return start, stop, positions(stop-start, uint(step))
 	}
-	lo, hi := min(first, last), max(first, last)
-	start, stop = first, last
-	if it.Flags&HasStart != 0 {
-		start = min(max(fromEnd(it.A, n), lo), hi)
+	start, stop = it.start(n, -1, n-1, n-1), it.stop(n, -1, n-1, -1, -1)
+	return start, stop, positions(start-stop, uint(-step)) // unsigned, so that the least int is a step too
+}
+
+// start returns the slice's start on an axis of length n, from lo to hi.
+func (it *Item) start(n, lo, hi, open int) int {
+	if it.Flags&HasStart == 0 {
+		return open
 	}
-	if it.Flags&HasStop != 0 {
-		stop = fromEnd(it.B, n)
-		if it.Flags&Inclusive != 0 && (stop < last) == (step > 0) && stop != last {
-			stop += ahead
-		}
-		stop = min(max(stop, lo), hi)
+	return min(max(fromEnd(it.A, n), lo), hi)
+}
+
+// stop is start for the other bound. Inclusive moves it one position ahead.
+func (it *Item) stop(n, lo, hi, open, ahead int) int {
+	if it.Flags&HasStop == 0 {
+		return open
 	}
-	count = max((stop-start)*ahead, 0)
-	if count > 1 && step != ahead {
-		count = int(uint(count-1)/uint(step*ahead)) + 1 // unsigned, so that the least int is a step too
+	stop := fromEnd(it.B, n)
+	if it.Flags&Inclusive != 0 {
+		stop = min(stop, n) + ahead
 	}
-	return start, stop, count
+	return min(max(stop, lo), hi)
+}
+
+// positions counts those that are step apart in a range of the given length.
+func positions(length int, step uint) int {
+	if length <= 1 || step == 1 {
+		return max(length, 0)
+	}
+	return int(uint(length-1)/step) + 1
 }
 
 // stepped returns the axis of n positions of d, step apart.

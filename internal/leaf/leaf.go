@@ -38,8 +38,9 @@ type table struct {
 	transpose       [3][5]routine
 	transposeStream [5]routine
 
-	// count returns how many of the size*64 bytes at x are not 0. words also stores them at a, as bits.
-	count, words routine
+	// count returns how many of the size*64 bytes at x are not 0. words also stores
+	// them at a, as bits. ones returns how many bits are set in the size*8 words at x.
+	count, words, ones routine
 
 	// These store at a, as int32, the positions of the bits of up to size words at x,
 	// and stop once they have more than bytes of them. They may store 64 more. The

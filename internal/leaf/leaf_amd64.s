@@ -42679,6 +42679,40 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func onesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, POPCNT
+TEXT ·onesAVX2(SB), NOSPLIT, $0-72
+	MOVQ x+16(FP), AX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
+	MOVQ size+40(FP), BX
+
+repeat1:
+	POPCNTQ (AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 8(AX), SI
+	ADDQ    SI, DX
+	POPCNTQ 16(AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 24(AX), SI
+	ADDQ    SI, DX
+	POPCNTQ 32(AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 40(AX), SI
+	ADDQ    SI, DX
+	POPCNTQ 48(AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 56(AX), SI
+	ADDQ    SI, DX
+	ADDQ    $+64, AX
+	DECQ    BX
+	JNZ     repeat1
+	ADDQ    DX, CX
+	MOVQ    CX, AX
+	MOVQ    AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func compressLanes0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI2, POPCNT
 TEXT ·compressLanes0AVX2(SB), NOSPLIT, $0-72

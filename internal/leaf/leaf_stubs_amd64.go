@@ -986,6 +986,8 @@ func init() {
 	tiers[isa.AVX512].words = wordsAVX2
 	tiers[isa.AVX512].count = countAVX512
 	tiers[isa.AVX512].words = wordsAVX512
+	tiers[isa.AVX2].ones = onesAVX2
+	tiers[isa.AVX512].ones = onesAVX2
 	tiers[isa.AVX2].compressLanes[0] = compressLanes0AVX2
 	tiers[isa.AVX512].compressLanes[0] = compressLanes0AVX2
 	tiers[isa.AVX512].compressLanes[0] = compressLanes0AVX512
@@ -1463,6 +1465,7 @@ func countAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func wordsAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func countAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func wordsAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func onesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func compressLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func expandLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

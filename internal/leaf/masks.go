@@ -13,31 +13,6 @@ import (
 // batchWords is how much of a mask is turned into bits at a time.
 const batchWords = 256
 
-// Count returns how many of the first done bytes at x are not 0, where done is as much of n as the assembly takes.
-func Count(x unsafe.Pointer, n int) (count, done int) {
-	const most = 1 << 20 // bytes in one call, which cannot be preempted
-	for run := active().count; run != nil && n-done >= nest.Word; {
-		words := min(n-done, most) / nest.Word
-		count += run(nil, nil, view.HidePointer(unsafe.Add(x, done)), nil, 0, words, 0, 0)
-		done += words * nest.Word
-	}
-	return count, done
-}
-
-// toWords fills words with the bits of n mask entries, and returns how many are set.
-func toWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
-	i := 0
-	if stride == 1 && n >= nest.Word {
-		i = n / nest.Word
-		count = active().words(unsafe.Pointer(&words[0]), nil, x, nil, 0, i, 0, 0)
-	}
-	for ; i < len(words); i++ {
-		words[i] = nest.Bits(unsafe.Add(x, i*nest.Word*stride), stride, min(n-i*nest.Word, nest.Word))
-		count += bits.OnesCount64(words[i])
-	}
-	return count
-}
-
 // masked is how one run of a mask kernel moves its rows.
 type masked struct {
 	*nest.Nest
@@ -48,34 +23,67 @@ type masked struct {
 	starts      int // for lanes that spread a row
 }
 
-// runMasked runs a mask kernel in batches. The routines see a snapshot of each
-// batch, so they move exactly the rows that were counted for it.
+// runMasked runs a mask kernel in batches. The routines see each batch as bits,
+// so they move exactly the rows that were counted for it.
 func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	run, walker := masked{Nest: k, bytes: k.Row.N * k.Width, stride: l[1].A}, scatter32
+	m, walker := view.Hide(&masked{Nest: k, bytes: k.Row.N * k.Width, stride: l[1].A}), scatter32
 	if k.Op == nest.Read {
 		walker = gather32
 	}
-	run.ahead = aheadOver(l[1].N*max(l[1].A, -l[1].A), run.bytes)
-	if run.walk = rowRoutine(k, walker, run.bytes); k.Leaf == nest.Lanes && l[1].A == run.bytes { // not if threads have split the row
-		run.lanes, run.starts = lanes(k, run.bytes)
+	m.walk, m.ahead = rowRoutine(k, walker, m.bytes), aheadOver(l[1].N*max(l[1].A, -l[1].A), m.bytes)
+	if k.Leaf == nest.Lanes && l[1].A == m.bytes { // not if threads have split the row
+		m.lanes, m.starts = lanes(k, m.bytes)
 	}
-	buffer, m, count := view.Hide(new([batchWords]uint64)), l[1], 0
-	for i := range l[0].N {
-		for first := 0; first < m.N; first += batchWords * nest.Word {
-			n := min(m.N-first, batchWords*nest.Word)
-			words := buffer[:(n+nest.Word-1)/nest.Word]
-			if i == 0 || l[0].X != 0 || n < m.N { // otherwise it is the same batch again
-				count = toWords(words, unsafe.Add(x, i*l[0].X+first*m.X), m.X, n)
+	words, n := k.Snapshot.Of(x, l[1].N), l[1].N
+	if words == nil || l[0].N > 1 {
+		m.read(l, a, b, x)
+		return
+	}
+	count := k.Size
+	if n < k.Snapshot.N {
+		count = countOnes(words)
+	}
+	m.take(a, b, words, n, count)
+}
+
+// read makes the batches from the mask itself.
+func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	buffer, outer, inner, count := view.Hide(new([batchWords]uint64))[:], l[0], l[1], 0
+	for i := m.repeat(l, a, b, x, buffer); i < outer.N; i++ {
+		for first := 0; first < inner.N && !m.Failed; first += batchWords * nest.Word {
+			n := min(inner.N-first, batchWords*nest.Word)
+			if count == 0 || outer.X != 0 || n < inner.N { // otherwise it is the same batch again
+				count = ToWords(buffer, unsafe.Add(x, i*outer.X+first*inner.X), inner.X, n)
 			}
-			if count == 0 {
-				continue
-			}
-			taken := k.Taken
-			if !k.Advance(count) {
-				return
-			}
-			view.Hide(&run).batch(unsafe.Add(a, i*l[0].A+first*m.A), unsafe.Add(b, i*l[0].B+taken*k.Step), words, n, count, k.Size-taken)
+			m.take(unsafe.Add(a, i*outer.A+first*inner.A), unsafe.Add(b, i*outer.B), buffer[:WordsFor(n)], n, count)
 		}
+	}
+}
+
+// repeat makes one batch of several turns of the outer loop, if they follow on from each
+// other under the same short mask. It returns how many turns it has done.
+func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64) (done int) {
+	const entries = 4096 // in a batch: enough to repay the calls, and quick to build
+	outer, inner := l[0], l[1]
+	if outer.X != 0 || outer.A != inner.N*inner.A || outer.N < 2 || inner.N > entries/2 {
+		return 0
+	}
+	count, turns := ToWords(zeroed, x, inner.X, inner.N), min(entries/inner.N, outer.N)
+	if outer.B != count*m.Step || m.Step != 0 && count != m.Size {
+		return 0
+	}
+	n := turns * inner.N
+	repeatBits(zeroed, inner.N, n)
+	for ; done+turns <= outer.N && count > 0; done += turns {
+		m.batch(unsafe.Add(a, done*outer.A), unsafe.Add(b, done*outer.B), zeroed[:WordsFor(n)], n, turns*count, (outer.N-done)*count)
+	}
+	return done
+}
+
+// take counts a batch as passed, and moves its rows from or to their place in the pass that starts at b.
+func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
+	if taken := m.Taken; count > 0 && m.Advance(count) {
+		m.batch(a, unsafe.Add(b, taken*m.Step), words, n, count, m.Size-taken)
 	}
 }
 

@@ -23,6 +23,8 @@ const (
 type Tally struct {
 	Parts  int
 	Before [maxParts + 1]int // the true entries before each part, and in all
+
+	Snapshot nest.Snapshot // kept until Release, if the mask is worth it
 }
 
 // Loops appends the fewest loops, at least one, that walk a mask and the axes
@@ -45,12 +47,13 @@ type counter struct {
 }
 
 // Run counts one part into Before[part+1].
-func (c *counter) Run(part int) {
-	c.tally.Before[part+1] = countPart(c.data, c.loops, part, c.tally.Parts)
-}
+func (c *counter) Run(part int) { c.tally.Before[part+1] = c.tally.countPart(c.data, c.loops, part) }
 
-func countPart(data unsafe.Pointer, loops []nest.Loop, part, parts int) int {
-	lo, hi := parallel.Range(loops[0].N, part, parts)
+func (t *Tally) countPart(data unsafe.Pointer, loops []nest.Loop, part int) int {
+	lo, hi := parallel.Aligned(loops[0].N, part, t.Parts)
+	if t.Snapshot.N > 0 {
+		return leaf.ToWords(snapshot.words[lo/nest.Word:], unsafe.Add(data, lo), 1, hi-lo)
+	}
 	return count(unsafe.Add(data, lo*loops[0].X), nest.Loop{N: hi - lo, X: loops[0].X}, loops[1:])
 }
 
@@ -65,6 +68,8 @@ func Count(data unsafe.Pointer, dims, over []view.Dim, tally *Tally) int {
 	loops, bytes := Loops(buf[:0], dims, over), int(span.Hi-span.Lo)
 	if tally == nil {
 		tally = view.Hide(&Tally{})
+	} else {
+		tally.keep(data, loops)
 	}
 	// Parts are of use only if the copy that follows may be split.
 	reach := view.Span{Hi: 1}.Across(over)
@@ -77,7 +82,7 @@ func Count(data unsafe.Pointer, dims, over []view.Dim, tally *Tally) int {
 		countTogether(data, loops, tally)
 	} else {
 		for part := range tally.Parts {
-			tally.Before[part+1] = countPart(data, loops, part, tally.Parts)
+			tally.Before[part+1] = tally.countPart(data, loops, part)
 		}
 	}
 	for part := range tally.Parts {
@@ -88,8 +93,8 @@ func Count(data unsafe.Pointer, dims, over []view.Dim, tally *Tally) int {
 
 func countTogether(data unsafe.Pointer, loops []nest.Loop, tally *Tally) {
 	defer parallel.Release()
-	defer func() { counting.data = nil }()
-	counting.data, counting.loops, counting.tally.Parts = data, append(counting.loops[:0], loops...), tally.Parts
+	defer func() { counting.data, counting.tally.Snapshot.First = nil, nil }()
+	counting.data, counting.loops, counting.tally = data, append(counting.loops[:0], loops...), *tally
 	parallel.Run(&counting, tally.Parts)
 	*tally = counting.tally
 }

@@ -39,6 +39,22 @@ func (k *Nest) Advance(n int) bool {
 	return true
 }
 
+// Snapshot is, if N is not 0, the bits of the N entries of a dense mask that starts at First.
+type Snapshot struct {
+	Words *uint64
+	First unsafe.Pointer
+	N     int
+}
+
+// Of returns the bits of the n entries at x, or nil unless s has them in words of their own.
+func (s *Snapshot) Of(x unsafe.Pointer, n int) []uint64 {
+	start := int(uintptr(x) - uintptr(s.First))
+	if s.N == 0 || start%Word != 0 || n%Word != 0 && start+n != s.N {
+		return nil
+	}
+	return unsafe.Slice(s.Words, (s.N+Word-1)/Word)[start/Word : (start+n+Word-1)/Word]
+}
+
 // Fold lets one word of a mask span several Turns of the loop outside a short one.
 type Fold struct{ Turns, inverse, inner, jump int }
 

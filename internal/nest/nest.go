@@ -76,7 +76,8 @@ type Nest struct {
 	Size, Step int
 	Taken      int // Mask: the true entries passed so far
 
-	Pair Pair // Pick with Read, Write or Add
+	Pair     Pair     // Pick with Read, Write or Add
+	Snapshot Snapshot // Mask, for its leaves
 
 	Width  int // bytes in one element
 	Type   dtype.Type

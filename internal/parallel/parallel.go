@@ -117,6 +117,17 @@ func inBurst(cost int) bool {
 	return caller.burstSum.Add(int64(cost)) >= startCost
 }
 
+// Aligned is Range with bounds at multiples of 64, if the pieces are long
+// enough: whole vectors, tiles, cache lines and words of a mask.
+func Aligned(n, part, parts int) (lo, hi int) {
+	const grain = 64
+	if n < 4*grain*parts {
+		return Range(n, part, parts)
+	}
+	lo, hi = Range((n+grain-1)/grain, part, parts)
+	return lo * grain, min(hi*grain, n)
+}
+
 // Range returns the bounds of one of parts nearly equal pieces of n items.
 func Range(n, part, parts int) (lo, hi int) {
 	at := func(i int) int { return n/parts*i + min(i, n%parts) }

@@ -26,6 +26,8 @@ func (p *Plan) mask(s *index.Selection, b []view.Dim) {
 	p.Family, p.X, p.Size, p.Step, p.Tally = nest.Mask, t.Data, t.Size, loopOn(t.At, s.Dims, b).B, s.Tally
 	if s.Uncounted {
 		p.Size, p.Tally = math.MaxInt, nil
+	} else {
+		p.Snapshot = s.Tally.Snapshot
 	}
 	outer = len(p.Loops)
 	p.Loops = mask.Loops(p.Loops, t.Dims, t.Over)

@@ -58,15 +58,11 @@ func (p *Plan) byTally(loop int) bool { return p.Tally != nil && loop == len(p.L
 // first position on that loop, and whether the part has anything to do.
 func (p *Plan) Part(loop, part, parts int) (first int, ok bool) {
 	l := p.Loop(loop)
-	lo, hi := parallel.Range(l.N, part, parts)
-	if grain := 64; l.N >= 4*grain*parts { // whole vectors, tiles and cache lines
-		lo, hi = parallel.Range((l.N+grain-1)/grain, part, parts)
-		lo, hi = lo*grain, min(hi*grain, l.N)
-	}
+	lo, hi := parallel.Aligned(l.N, part, parts)
 	if p.byTally(loop) {
 		from, to := parallel.Range(p.Tally.Parts, part, parts)
-		lo, _ = parallel.Range(l.N, from, p.Tally.Parts)
-		hi, _ = parallel.Range(l.N, to, p.Tally.Parts)
+		lo, _ = parallel.Aligned(l.N, from, p.Tally.Parts)
+		_, hi = parallel.Aligned(l.N, to-1, p.Tally.Parts)
 		if p.Size = p.Tally.Before[to] - p.Tally.Before[from]; p.Size == 0 {
 			return 0, false
 		}

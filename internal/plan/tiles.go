@@ -39,6 +39,9 @@ func (p *Plan) Tiles(tiles []int) []int {
 		case p.Block[0] != 0 && rank-2 <= d && d < rank:
 			n = min(l.N, p.Block[d-(rank-2)])
 		}
+		if p.Family == nest.Mask && nest.Word < n && n < l.N {
+			n &^= nest.Word - 1
+		}
 		tiles[d], room = n, max(room/n, 1)
 		if n < l.N && (p.Block[0] == 0 || d != rank-1) {
 			break

@@ -27,7 +27,7 @@ const (
 // Tune orders the loops for the cache and picks a leaf, for which it may fill
 // pattern or swatch. It returns the work in nanoseconds on one core, roughly.
 func (p *Plan) Tune(pattern *nest.Pattern, swatch *leaf.Swatch) (cost int) {
-	vector := isa.Active() != isa.Go && p.Type != dtype.Other
+	vector := hasLeaves(&p.Nest)
 	switch {
 	case p.Family == nest.Slice:
 		p.tuneSlice(vector, pattern, swatch)
@@ -53,7 +53,7 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 	switch {
 	case row.N > 1 && (row.A != p.Width || row.B != p.Width && !fill):
 		return false
-	case p.Family == nest.Mask && (row.N*p.Width > longestRow || p.Op > nest.Write):
+	case p.Family == nest.Mask && (row.N*p.Width > longestRow || p.Op > nest.Add):
 		return false
 	case p.Op > nest.Write && (fill || !leaf.Accumulates(p.Type, p.Op)):
 		return false
@@ -74,11 +74,23 @@ func (p *Plan) oneValue() bool {
 }
 
 func (p *Plan) tuneMask(swatch *leaf.Swatch) {
-	m, bytes := p.last(0), p.Row.N*p.Width
-	if m.N >= shortestMask && p.tuneRows(p.Row, swatch) && m.A == bytes && leaf.HasLanes(&p.Nest, bytes) {
-		p.Leaf = nest.Lanes
+	if m := *p.last(0); m.N >= shortestMask && p.tuneRows(p.Row, swatch) {
+		p.Leaf = DenseMaskLeaf(&p.Nest, m)
 	}
 }
+
+// DenseMaskLeaf returns the best leaf for k, whose rows are dense, under the mask that m walks.
+func DenseMaskLeaf(k *nest.Nest, m nest.Loop) nest.Leaf {
+	switch bytes := k.Row.N * k.Width; {
+	case !hasLeaves(k) || m.N < shortestMask:
+		return nest.NoLeaf
+	case m.A == bytes && leaf.HasLanes(k, bytes):
+		return nest.Lanes
+	}
+	return nest.Rows
+}
+
+func hasLeaves(k *nest.Nest) bool { return isa.Active() != isa.Go && k.Type != dtype.Other }
 
 func (p *Plan) tuneSlice(vector bool, pattern *nest.Pattern, swatch *leaf.Swatch) {
 	if p.Op > nest.Write {

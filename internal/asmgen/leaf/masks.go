@@ -17,6 +17,7 @@ func (g *gen) masks(setBits Mem) {
 		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
 		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
 	}
+	g.routine("ones", avx2, g.ones, "ones")
 	for slot, width := range widths {
 		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
 		g.eachVector("compress", avx2, shape, func(a Mem, b, bits GPVirtual) { g.compressByTable(width, setBits, a, b, bits) })
@@ -93,6 +94,20 @@ func (g *gen) words(t tier, store bool) Op {
 		g.ADDQ(asm.Imm(64), x)
 	})
 	return count
+}
+
+func (g *gen) ones() Op {
+	x, counts := g.Arg("x"), [2]GPVirtual{g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))}
+	g.Repeat(g.Slot("size"), func() {
+		for i := range 8 {
+			word := g.GP64()
+			g.POPCNTQ(Mem{Base: x, Disp: 8 * i}, word)
+			g.ADDQ(word, counts[i%2])
+		}
+		g.ADDQ(asm.Imm(64), x)
+	})
+	g.ADDQ(counts[1], counts[0])
+	return counts[0]
 }
 
 // eachVector emits a routine that runs body on each vector of a, with a bit for each
