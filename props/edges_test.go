@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/internal/engine"
@@ -11,6 +12,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 // These cases are too rare for random trials to meet.
@@ -54,15 +56,18 @@ func TestAFewRowsIntoTheirOwnIndex(t *testing.T) {
 }
 
 // TestAnIndexThatChangesStaysInsideItsOperands plays a racing writer, which
-// strikes after the checks and just before the kernel runs.
+// strikes after the checks and just before the kernel runs. A short or a long
+// mask is used as it was counted, so the call may then succeed.
 func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
-	const n = 200
+	const reread = 9000
 	defer func() { engine.Trace = nil }()
+	defer nd.SetMaxThreads(nd.SetMaxThreads(1))
 	onEachTier(t, func(t *testing.T) {
-		for _, row := range list(1, 3, 40) {
+		for cell := range ref.Cells(list(3, 3)) {
+			n, row := list(200, reread, 140_000)[cell[0]], list(1, 3, 40)[cell[1]]
 			fenced := func(rows int) []byte { return guardpage.Bytes(t, rows*row, true) }
 			a := nd.Must(nd.FromSlice(fenced(n), n, row))
-			mask, positions := make([]bool, n), make([]int64, n)
+			mask, positions, full := make([]bool, n), make([]int64, n), slices.Repeat([]bool{true}, n)
 			for name, call := range map[string]func() error{
 				"read by mask":  func() error { _, err := a.GetInto(fenced(2), nd.Bools(mask...)); return err },
 				"write by mask": func() error { return a.Set(nd.Must(nd.FromSlice(fenced(2), 2, row)), nd.Bools(mask...)) },
@@ -73,12 +78,14 @@ func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
 				mask[0], mask[1], positions[n/2] = true, true, 0
 				engine.Trace = func(k engine.Kernel) {
 					if k.Family != nest.Slice {
-						copy(mask, slices.Repeat([]bool{true}, n))
-						positions[n/2] = n
+						copy(mask, full)
+						positions[n/2] = int64(n)
 					}
 				}
-				if err := call(); !errors.Is(err, nd.ErrIndex) {
-					t.Errorf("%s, rows of %d: got %v, want ErrIndex", name, row, err)
+				err := call()
+				asCounted := n != reread && strings.HasSuffix(name, "mask") && (err == nil || errors.Is(err, nd.ErrShortBuffer))
+				if !errors.Is(err, nd.ErrIndex) && !asCounted {
+					t.Errorf("%s, %d rows of %d: got %v, want ErrIndex", name, n, row, err)
 				}
 			}
 		}

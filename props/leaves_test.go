@@ -143,6 +143,32 @@ func (r dice) shortInnerTrial() trial {
 	return c.arranged(layouts{array: oneOf(r, dense, dense, dense, permuted, padded), value: oneOf(r, dense, dense, permuted, r.anyLayout())})
 }
 
+// TestSplitsAndMerges moves two to five channels between pixels and planes, in
+// either order, at sizes that get a vector for each channel.
+func TestSplitsAndMerges(t *testing.T) {
+	forAll(t, 300, func(r dice) trial {
+		e, channels, lines := oneOf(r, widths...), r.between(2, 5), oneOf(r, 1, 1, r.between(2, 9))
+		shape := list(lines, r.between(13_000, 16_000)/lines/(channels-1)/e.size, channels)
+		items := index(all, oneOf(r, all, all, from(1), by(all, -1), by(all, 2)), oneOf(r, all, all, by(all, -1), from(1)))
+		if r.oneIn(2) {
+			slices.Reverse(shape)
+			slices.Reverse(items)
+		}
+		c := r.regular(over(shape, items...), e, oneOf(r, getInto, set), anyEdge)
+		return c.arranged(layouts{array: oneOf(r, columnMajor, columnMajor, permuted, dense), value: oneOf(r, dense, columnMajor)})
+	})
+}
+
+// TestTransposesOfRowsThatCollide has rows a multiple of 1,024 bytes apart, which go by way of a buffer.
+func TestTransposesOfRowsThatCollide(t *testing.T) {
+	forAll(t, 40, func(r dice) trial {
+		e := oneOf(r, widths...)
+		shape, some := list(1024/e.size, r.between(64, 150)/e.size+1), from(r.IntN(9))
+		c := oneOf(r, over(shape, some), over(list(shape[1], shape[0]), all, some), over(list(shape[1], shape[0])))
+		return r.regular(c, e, oneOf(r, getInto, set), anyEdge).arranged(layouts{array: columnMajor, value: dense})
+	})
+}
+
 func TestEveryTailOfAShuffle(t *testing.T) {
 	var lengths []int
 	for n := range 32 {
@@ -297,7 +323,7 @@ func transposeLarge[T nd.Element](t *testing.T, r dice, rows int) {
 		return
 	}
 	width := int(reflect.TypeFor[T]().Size())
-	columns := 9<<20/rows/width + 1
+	columns := 16<<20/rows/width + 1
 	size := rows * columns * width
 	source, target, want := guardpage.Bytes(t, size, true), guardpage.Bytes(t, size, false), make([]byte, size)
 	widths[0].fill(source, widths[0].anyBits(), r.Rand)

@@ -73,7 +73,7 @@ func (j *job) adopt(e Element, p *plan.Plan, onStack stacked) {
 	if p.Tally != nil {
 		j.tally, own.Tally = *p.Tally, &j.tally
 	}
-	if p.Pattern != nil {
+	if own.Pattern = nil; p.Leaf == nest.Shuffle {
 		j.pattern, own.Pattern = *p.Pattern, &j.pattern
 	}
 	for _, t := range p.Terms {

@@ -39,10 +39,13 @@ type stacked struct {
 
 // execute runs p, and reports whether every position was in range.
 func execute(e Element, p *plan.Plan, onStack stacked) bool {
-	if p.Elements() < tinyElements && !parallel.Worth(0) {
+	switch n := p.Elements(); {
+	case n < tinyElements && !parallel.Worth(0):
 		return walk(e, p, 0, 0)
+	case n >= plan.ShuffleFrom && p.Pattern == nil:
+		p.Pattern = view.Hide(new(nest.Pattern))
 	}
-	cost := p.Tune(view.Hide(new(nest.Pattern)), view.Hide(new(leaf.Swatch)))
+	cost := p.Tune(view.Hide(new(leaf.Swatch)))
 	if p.Swatched {
 		onStack.b = len(leaf.Swatch{})
 	}
@@ -64,7 +67,7 @@ type operand struct {
 func slice(e Element, k *nest.Nest, a, b operand, onStack stacked) {
 	var loops [inlineLoops]nest.Loop
 	p := view.Hide(&plan.Plan{A: a.data, B: b.data})
-	p.Op, p.Type, p.Width, p.Loops = k.Op, k.Type, k.Width, view.Hide(&loops)[:0]
+	p.Op, p.Type, p.Width, p.Pattern, p.Loops = k.Op, k.Type, k.Width, k.Pattern, view.Hide(&loops)[:0]
 	p.Slice(a.dims, b.dims)
 	execute(e, p, onStack)
 }

@@ -114,7 +114,7 @@ func (b *batch) byBlocks(bands []band, lo, hi int) {
 			p := &bands[i]
 			b.runs(&dst, b.at(p, lo), p.bytes, view.Dim{N: 1}, view.Dim{N: rows, Stride: b.rowBytes})
 			b.runs(&src, p.row(lo), p.bytes, view.Dim{N: 1}, view.Dim{N: rows, Stride: p.stride})
-			engine.CopyHere(b.element, &dst, &src)
+			engine.CopyHere(b.element, &dst, &src, nil)
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (b *batch) interleave(bands []band, lo, hi int) {
 		}
 		b.runs(&dst, b.at(&bands[0], lo), bytes, view.Dim{N: rows, Stride: b.rowBytes}, view.Dim{N: len(bands), Stride: bytes})
 		b.runs(&src, stage, bytes, view.Dim{N: rows, Stride: bytes}, view.Dim{N: len(bands), Stride: plane})
-		engine.CopyHere(b.element, &dst, &src)
+		engine.CopyHere(b.element, &dst, &src, nil)
 	}
 }
 

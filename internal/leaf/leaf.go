@@ -28,15 +28,15 @@ type table struct {
 	rows       [walkers][classes]routine
 	accumulate [anyRow + 1][scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
 
-	// shuffle, by number of windows, applies the *nest.Pattern at x to groups of size turns of the inner loop.
-	// split does the same with the outer loop inside each group, for when its turns read the same lines.
-	shuffle, split [nest.MostWindows + 1]routine
+	// shuffle, by number of windows and of stores, applies the *nest.Pattern at x to groups of size turns of the inner loop.
+	shuffle [nest.MostWindows + 1][nest.MostWindows + 1]routine
 
 	// transpose, by log2 of the vector's 16-byte lanes and of the width, copies
 	// b to a where a is dense on the inner loop and b on the outer, in strips of
-	// size turns of the outer. A stream writes whole cache lines, past the cache.
-	transpose       [3][5]routine
-	transposeStream [5]routine
+	// size turns of the outer. The other two take squares of whole cache lines,
+	// with room for one at x; a stream writes them past the cache.
+	transpose                       [3][5]routine
+	transposeLines, transposeStream [5]routine
 
 	// count returns how many of the size*64 bytes at x are not 0. words also stores
 	// them at a, as bits. ones returns how many bits are set in the size*8 words at x.
@@ -75,11 +75,7 @@ func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	case k.Family == nest.Mask:
 		runMasked(k, l, a, b, x)
 	case k.Leaf == nest.Shuffle:
-		run := active().shuffle[k.Pattern.Windows]
-		if k.Pattern.Split {
-			run = active().split[k.Pattern.Windows]
-		}
-		run(a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
+		active().shuffle[k.Pattern.Windows][k.Pattern.Vectors](a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
 	case k.Leaf == nest.Transpose:
 		transpose(l, a, b, k.Stream)
 	case k.Share.N > 0:

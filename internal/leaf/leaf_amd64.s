@@ -37592,46 +37592,105 @@ done18:
 	VZEROUPPER
 	RET
 
-// func shuffle1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1AVX2(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $48-72
+	MOVQ    x+16(FP), AX
+	CMPQ    648(AX), $+16
+	JNE     skip1
 	MOVQ    x+16(FP), AX
 	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), BX
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), AX
 	MOVQ    $+0, (SP)
 
-plane1:
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(AX), BX
+	ADDQ  a+0(FP), BX
 	MOVQ  (SP), SI
+	IMULQ 16(AX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(AX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 8(SP)
+	MOVQ  48(AX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
+	MOVQ  32(AX), DI
+	SUBQ  size+40(FP), DI
+
+span3:
+	VMOVDQU     (SI)(CX*1), X0
+	VINSERTI128 $0x01, (SI)(DX*1), Y0, Y0
+	VPSHUFB     Y8, Y0, Y4
+	VMOVDQU     Y4, (BX)
+	ADDQ        8(SP), BX
+	ADDQ        16(SP), SI
+	SUBQ        size+40(FP), DI
+	JGE         span3
+	MOVQ        DI, R8
+	ADDQ        size+40(FP), R8
+	JZ          skip4
+	MOVQ        40(AX), R8
+	IMULQ       DI, R8
+	ADDQ        R8, BX
+	MOVQ        48(AX), R8
+	IMULQ       DI, R8
+	ADDQ        R8, SI
+	XORQ        DI, DI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (AX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), BX
+	MOVQ    $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), SI
 	IMULQ 8(BX), SI
 	ADDQ  a+0(FP), SI
-	MOVQ  (SP), DI
+	MOVQ  24(SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
 	MOVQ  40(BX), R8
 	IMULQ size+40(FP), R8
-	MOVQ  R8, 8(SP)
+	MOVQ  R8, 32(SP)
 	MOVQ  48(BX), R8
 	IMULQ size+40(FP), R8
-	MOVQ  R8, 16(SP)
+	MOVQ  R8, 40(SP)
 	MOVQ  32(BX), R8
 	SUBQ  size+40(FP), R8
 
-span2:
+span6:
 	VMOVDQU      (DI)(CX*1), X0
 	VINSERTI128  $0x01, (DI)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      X0, (SI)
-	VEXTRACTI128 $0x01, Y0, (SI)(AX*1)
-	ADDQ         8(SP), SI
-	ADDQ         16(SP), DI
+	VPSHUFB      Y8, Y0, Y4
+	VMOVDQU      X4, (SI)
+	VEXTRACTI128 $0x01, Y4, (SI)(AX*1)
+	ADDQ         32(SP), SI
+	ADDQ         40(SP), DI
 	SUBQ         size+40(FP), R8
-	JGE          span2
+	JGE          span6
 	MOVQ         R8, R9
 	ADDQ         size+40(FP), R9
-	JZ           skip3
+	JZ           skip7
 	MOVQ         40(BX), R9
 	IMULQ        R8, R9
 	ADDQ         R9, SI
@@ -37639,547 +37698,92 @@ span2:
 	IMULQ        R8, R9
 	ADDQ         R9, DI
 	XORQ         R8, R8
-	JMP          span2
+	JMP          span6
 
-skip3:
-	INCQ (SP)
-	MOVQ (SP), SI
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), SI
 	CMPQ SI, (BX)
-	JL   plane1
+	JL   plane5
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func split1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·split1AVX2(SB), NOSPLIT, $32-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), BX
-	MOVQ    a+0(FP), SI
-	MOVQ    b+8(FP), DI
-	MOVQ    8(BX), R8
-	IMULQ   (BX), R8
-	MOVQ    R8, (SP)
-	MOVQ    16(BX), R8
-	IMULQ   (BX), R8
-	MOVQ    R8, 8(SP)
-	MOVQ    40(BX), R8
-	IMULQ   size+40(FP), R8
-	MOVQ    R8, 16(SP)
-	MOVQ    48(BX), R8
-	IMULQ   size+40(FP), R8
-	MOVQ    R8, 24(SP)
-	MOVQ    32(BX), R8
-	SUBQ    size+40(FP), R8
-
-span1:
-	MOVQ (BX), R9
-
-repeat2:
-	VMOVDQU      (DI)(CX*1), X0
-	VINSERTI128  $0x01, (DI)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      X0, (SI)
-	VEXTRACTI128 $0x01, Y0, (SI)(AX*1)
-	ADDQ         8(BX), SI
-	ADDQ         16(BX), DI
-	DECQ         R9
-	JNZ          repeat2
-	SUBQ         (SP), SI
-	SUBQ         8(SP), DI
-	ADDQ         16(SP), SI
-	ADDQ         24(SP), DI
-	SUBQ         size+40(FP), R8
-	JGE          span1
-	MOVQ         R8, R9
-	ADDQ         size+40(FP), R9
-	JZ           skip3
-	MOVQ         40(BX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, SI
-	MOVQ         48(BX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	XORQ         R8, R8
-	JMP          span1
-
-skip3:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle2AVX2(SB), NOSPLIT, $24-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    136(AX), BX
-	MOVQ    168(AX), SI
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), DI
-	MOVQ    $+0, (SP)
-
-plane1:
-	MOVQ  (SP), R8
-	IMULQ 8(DI), R8
-	ADDQ  a+0(FP), R8
-	MOVQ  (SP), R9
-	IMULQ 16(DI), R9
-	ADDQ  b+8(FP), R9
-	MOVQ  40(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  48(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 16(SP)
-	MOVQ  32(DI), R10
-	SUBQ  size+40(FP), R10
-
-span2:
-	VMOVDQU      (R9)(CX*1), X0
-	VINSERTI128  $0x01, (R9)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      (R9)(BX*1), X1
-	VINSERTI128  $0x01, (R9)(SI*1), Y1, Y1
-	VPSHUFB      Y9, Y1, Y1
-	VPOR         Y1, Y0, Y0
-	VMOVDQU      X0, (R8)
-	VEXTRACTI128 $0x01, Y0, (R8)(AX*1)
-	ADDQ         8(SP), R8
-	ADDQ         16(SP), R9
-	SUBQ         size+40(FP), R10
-	JGE          span2
-	MOVQ         R10, R11
-	ADDQ         size+40(FP), R11
-	JZ           skip3
-	MOVQ         40(DI), R11
-	IMULQ        R10, R11
-	ADDQ         R11, R8
-	MOVQ         48(DI), R11
-	IMULQ        R10, R11
-	ADDQ         R11, R9
-	XORQ         R10, R10
-	JMP          span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), R8
-	CMPQ R8, (DI)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func split2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·split2AVX2(SB), NOSPLIT, $32-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    136(AX), BX
-	MOVQ    168(AX), SI
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), DI
-	MOVQ    a+0(FP), R8
-	MOVQ    b+8(FP), R9
-	MOVQ    8(DI), R10
-	IMULQ   (DI), R10
-	MOVQ    R10, (SP)
-	MOVQ    16(DI), R10
-	IMULQ   (DI), R10
-	MOVQ    R10, 8(SP)
-	MOVQ    40(DI), R10
-	IMULQ   size+40(FP), R10
-	MOVQ    R10, 16(SP)
-	MOVQ    48(DI), R10
-	IMULQ   size+40(FP), R10
-	MOVQ    R10, 24(SP)
-	MOVQ    32(DI), R10
-	SUBQ    size+40(FP), R10
-
-span1:
-	MOVQ (DI), R11
-
-repeat2:
-	VMOVDQU      (R9)(CX*1), X0
-	VINSERTI128  $0x01, (R9)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      (R9)(BX*1), X1
-	VINSERTI128  $0x01, (R9)(SI*1), Y1, Y1
-	VPSHUFB      Y9, Y1, Y1
-	VPOR         Y1, Y0, Y0
-	VMOVDQU      X0, (R8)
-	VEXTRACTI128 $0x01, Y0, (R8)(AX*1)
-	ADDQ         8(DI), R8
-	ADDQ         16(DI), R9
-	DECQ         R11
-	JNZ          repeat2
-	SUBQ         (SP), R8
-	SUBQ         8(SP), R9
-	ADDQ         16(SP), R8
-	ADDQ         24(SP), R9
-	SUBQ         size+40(FP), R10
-	JGE          span1
-	MOVQ         R10, R11
-	ADDQ         size+40(FP), R11
-	JZ           skip3
-	MOVQ         40(DI), R11
-	IMULQ        R10, R11
-	ADDQ         R11, R8
-	MOVQ         48(DI), R11
-	IMULQ        R10, R11
-	ADDQ         R11, R9
-	XORQ         R10, R10
-	JMP          span1
-
-skip3:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle3AVX2(SB), NOSPLIT, $24-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    136(AX), BX
-	MOVQ    168(AX), SI
-	VMOVDQU 64(AX), Y10
-	MOVQ    144(AX), DI
-	MOVQ    176(AX), R8
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), R9
-	MOVQ    $+0, (SP)
-
-plane1:
-	MOVQ  (SP), R10
-	IMULQ 8(R9), R10
-	ADDQ  a+0(FP), R10
-	MOVQ  (SP), R11
-	IMULQ 16(R9), R11
-	ADDQ  b+8(FP), R11
-	MOVQ  40(R9), R12
-	IMULQ size+40(FP), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  48(R9), R12
-	IMULQ size+40(FP), R12
-	MOVQ  R12, 16(SP)
-	MOVQ  32(R9), R12
-	SUBQ  size+40(FP), R12
-
-span2:
-	VMOVDQU      (R11)(CX*1), X0
-	VINSERTI128  $0x01, (R11)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      (R11)(BX*1), X1
-	VINSERTI128  $0x01, (R11)(SI*1), Y1, Y1
-	VPSHUFB      Y9, Y1, Y1
-	VPOR         Y1, Y0, Y0
-	VMOVDQU      (R11)(DI*1), X2
-	VINSERTI128  $0x01, (R11)(R8*1), Y2, Y2
-	VPSHUFB      Y10, Y2, Y2
-	VPOR         Y2, Y0, Y0
-	VMOVDQU      X0, (R10)
-	VEXTRACTI128 $0x01, Y0, (R10)(AX*1)
-	ADDQ         8(SP), R10
-	ADDQ         16(SP), R11
-	SUBQ         size+40(FP), R12
-	JGE          span2
-	MOVQ         R12, R13
-	ADDQ         size+40(FP), R13
-	JZ           skip3
-	MOVQ         40(R9), R13
-	IMULQ        R12, R13
-	ADDQ         R13, R10
-	MOVQ         48(R9), R13
-	IMULQ        R12, R13
-	ADDQ         R13, R11
-	XORQ         R12, R12
-	JMP          span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), R10
-	CMPQ R10, (R9)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func split3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·split3AVX2(SB), NOSPLIT, $32-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    136(AX), BX
-	MOVQ    168(AX), SI
-	VMOVDQU 64(AX), Y10
-	MOVQ    144(AX), DI
-	MOVQ    176(AX), R8
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), R9
-	MOVQ    a+0(FP), R10
-	MOVQ    b+8(FP), R11
-	MOVQ    8(R9), R12
-	IMULQ   (R9), R12
-	MOVQ    R12, (SP)
-	MOVQ    16(R9), R12
-	IMULQ   (R9), R12
-	MOVQ    R12, 8(SP)
-	MOVQ    40(R9), R12
-	IMULQ   size+40(FP), R12
-	MOVQ    R12, 16(SP)
-	MOVQ    48(R9), R12
-	IMULQ   size+40(FP), R12
-	MOVQ    R12, 24(SP)
-	MOVQ    32(R9), R12
-	SUBQ    size+40(FP), R12
-
-span1:
-	MOVQ (R9), R13
-
-repeat2:
-	VMOVDQU      (R11)(CX*1), X0
-	VINSERTI128  $0x01, (R11)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      (R11)(BX*1), X1
-	VINSERTI128  $0x01, (R11)(SI*1), Y1, Y1
-	VPSHUFB      Y9, Y1, Y1
-	VPOR         Y1, Y0, Y0
-	VMOVDQU      (R11)(DI*1), X2
-	VINSERTI128  $0x01, (R11)(R8*1), Y2, Y2
-	VPSHUFB      Y10, Y2, Y2
-	VPOR         Y2, Y0, Y0
-	VMOVDQU      X0, (R10)
-	VEXTRACTI128 $0x01, Y0, (R10)(AX*1)
-	ADDQ         8(R9), R10
-	ADDQ         16(R9), R11
-	DECQ         R13
-	JNZ          repeat2
-	SUBQ         (SP), R10
-	SUBQ         8(SP), R11
-	ADDQ         16(SP), R10
-	ADDQ         24(SP), R11
-	SUBQ         size+40(FP), R12
-	JGE          span1
-	MOVQ         R12, R13
-	ADDQ         size+40(FP), R13
-	JZ           skip3
-	MOVQ         40(R9), R13
-	IMULQ        R12, R13
-	ADDQ         R13, R10
-	MOVQ         48(R9), R13
-	IMULQ        R12, R13
-	ADDQ         R13, R11
-	XORQ         R12, R12
-	JMP          span1
-
-skip3:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle4AVX2(SB), NOSPLIT, $24-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    136(AX), BX
-	MOVQ    168(AX), SI
-	VMOVDQU 64(AX), Y10
-	MOVQ    144(AX), DI
-	MOVQ    176(AX), R8
-	VMOVDQU 96(AX), Y11
-	MOVQ    152(AX), R9
-	MOVQ    184(AX), R10
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), R11
-	MOVQ    $+0, (SP)
-
-plane1:
-	MOVQ  (SP), R12
-	IMULQ 8(R11), R12
-	ADDQ  a+0(FP), R12
-	MOVQ  (SP), R13
-	IMULQ 16(R11), R13
-	ADDQ  b+8(FP), R13
-	MOVQ  40(R11), R14
-	IMULQ size+40(FP), R14
-	MOVQ  R14, 8(SP)
-	MOVQ  48(R11), R14
-	IMULQ size+40(FP), R14
-	MOVQ  R14, 16(SP)
-	MOVQ  32(R11), R14
-	SUBQ  size+40(FP), R14
-
-span2:
-	VMOVDQU      (R13)(CX*1), X0
-	VINSERTI128  $0x01, (R13)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      (R13)(BX*1), X1
-	VINSERTI128  $0x01, (R13)(SI*1), Y1, Y1
-	VPSHUFB      Y9, Y1, Y1
-	VPOR         Y1, Y0, Y0
-	VMOVDQU      (R13)(DI*1), X2
-	VINSERTI128  $0x01, (R13)(R8*1), Y2, Y2
-	VPSHUFB      Y10, Y2, Y2
-	VPOR         Y2, Y0, Y0
-	VMOVDQU      (R13)(R9*1), X3
-	VINSERTI128  $0x01, (R13)(R10*1), Y3, Y3
-	VPSHUFB      Y11, Y3, Y3
-	VPOR         Y3, Y0, Y0
-	VMOVDQU      X0, (R12)
-	VEXTRACTI128 $0x01, Y0, (R12)(AX*1)
-	ADDQ         8(SP), R12
-	ADDQ         16(SP), R13
-	SUBQ         size+40(FP), R14
-	JGE          span2
-	MOVQ         R14, R15
-	ADDQ         size+40(FP), R15
-	JZ           skip3
-	MOVQ         40(R11), R15
-	IMULQ        R14, R15
-	ADDQ         R15, R12
-	MOVQ         48(R11), R15
-	IMULQ        R14, R15
-	ADDQ         R15, R13
-	XORQ         R14, R14
-	JMP          span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), R12
-	CMPQ R12, (R11)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func split4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·split4AVX2(SB), NOSPLIT, $32-72
-	MOVQ    x+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    128(AX), CX
-	MOVQ    160(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    136(AX), BX
-	MOVQ    168(AX), SI
-	VMOVDQU 64(AX), Y10
-	MOVQ    144(AX), DI
-	MOVQ    176(AX), R8
-	VMOVDQU 96(AX), Y11
-	MOVQ    152(AX), R9
-	MOVQ    184(AX), R10
-	MOVQ    240(AX), AX
-	MOVQ    l+24(FP), R11
-	MOVQ    a+0(FP), R12
-	MOVQ    b+8(FP), R13
-	MOVQ    8(R11), R14
-	IMULQ   (R11), R14
-	MOVQ    R14, (SP)
-	MOVQ    16(R11), R14
-	IMULQ   (R11), R14
-	MOVQ    R14, 8(SP)
-	MOVQ    40(R11), R14
-	IMULQ   size+40(FP), R14
-	MOVQ    R14, 16(SP)
-	MOVQ    48(R11), R14
-	IMULQ   size+40(FP), R14
-	MOVQ    R14, 24(SP)
-	MOVQ    32(R11), R14
-	SUBQ    size+40(FP), R14
-
-span1:
-	MOVQ (R11), R15
-
-repeat2:
-	VMOVDQU      (R13)(CX*1), X0
-	VINSERTI128  $0x01, (R13)(DX*1), Y0, Y0
-	VPSHUFB      Y8, Y0, Y0
-	VMOVDQU      (R13)(BX*1), X1
-	VINSERTI128  $0x01, (R13)(SI*1), Y1, Y1
-	VPSHUFB      Y9, Y1, Y1
-	VPOR         Y1, Y0, Y0
-	VMOVDQU      (R13)(DI*1), X2
-	VINSERTI128  $0x01, (R13)(R8*1), Y2, Y2
-	VPSHUFB      Y10, Y2, Y2
-	VPOR         Y2, Y0, Y0
-	VMOVDQU      (R13)(R9*1), X3
-	VINSERTI128  $0x01, (R13)(R10*1), Y3, Y3
-	VPSHUFB      Y11, Y3, Y3
-	VPOR         Y3, Y0, Y0
-	VMOVDQU      X0, (R12)
-	VEXTRACTI128 $0x01, Y0, (R12)(AX*1)
-	ADDQ         8(R11), R12
-	ADDQ         16(R11), R13
-	DECQ         R15
-	JNZ          repeat2
-	SUBQ         (SP), R12
-	SUBQ         8(SP), R13
-	ADDQ         16(SP), R12
-	ADDQ         24(SP), R13
-	SUBQ         size+40(FP), R14
-	JGE          span1
-	MOVQ         R14, R15
-	ADDQ         size+40(FP), R15
-	JZ           skip3
-	MOVQ         40(R11), R15
-	IMULQ        R14, R15
-	ADDQ         R15, R12
-	MOVQ         48(R11), R15
-	IMULQ        R14, R15
-	ADDQ         R15, R13
-	XORQ         R14, R14
-	JMP          span1
-
-skip3:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To1AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), AX
-	MOVQ      l+24(FP), CX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	VMOVDQU64 (AX), Z8
+	MOVQ      l+24(FP), AX
 	MOVQ      $+0, (SP)
 
 plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(AX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(AX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(AX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(AX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(AX), SI
+	SUBQ  size+40(FP), SI
+
+span2:
+	VMOVDQU8.Z (BX)(CX*1), K1, Z0
+	PREFETCHT0 2048(BX)(CX*1)
+	VPERMB     Z0, Z8, Z4
+	VMOVDQU8   Z4, K5, (DX)
+	PREFETCHT0 2048(DX)
+	ADDQ       8(SP), DX
+	ADDQ       16(SP), BX
+	SUBQ       size+40(FP), SI
+	JGE        span2
+	MOVQ       SI, DI
+	ADDQ       size+40(FP), DI
+	JZ         skip3
+	MOVQ       40(AX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, DX
+	MOVQ       48(AX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	XORQ       SI, SI
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle1To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle1To2AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
 	MOVQ  (SP), DX
 	IMULQ 8(CX), DX
 	ADDQ  a+0(FP), DX
@@ -38195,118 +37799,117 @@ plane1:
 	MOVQ  32(CX), SI
 	SUBQ  size+40(FP), SI
 
-span2:
-	VMOVDQU8.Z (BX)(AX*1), K1, Z0
-	PREFETCHT0 2048(BX)(AX*1)
-	VPERMB     Z0, Z15, Z0
-	VMOVDQU8   Z0, K6, (DX)
-	PREFETCHT0 2048(DX)
-	ADDQ       8(SP), DX
-	ADDQ       16(SP), BX
-	SUBQ       size+40(FP), SI
-	JGE        span2
-	MOVQ       SI, DI
-	ADDQ       size+40(FP), DI
-	JZ         skip3
-	MOVQ       40(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, DX
-	MOVQ       48(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	XORQ       SI, SI
-	JMP        span2
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	VPSHUFB     (AX), Y0, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
 
-skip3:
+skip4:
 	INCQ (SP)
 	MOVQ (SP), DX
 	CMPQ DX, (CX)
-	JL   plane1
+	JL   plane2
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func split1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·split1AVX512(SB), NOSPLIT, $32-72
-	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), AX
-	MOVQ      l+24(FP), CX
-	MOVQ      a+0(FP), DX
-	MOVQ      b+8(FP), BX
-	MOVQ      8(CX), SI
-	IMULQ     (CX), SI
-	MOVQ      SI, (SP)
-	MOVQ      16(CX), SI
-	IMULQ     (CX), SI
-	MOVQ      SI, 8(SP)
-	MOVQ      40(CX), SI
-	IMULQ     size+40(FP), SI
-	MOVQ      SI, 16(SP)
-	MOVQ      48(CX), SI
-	IMULQ     size+40(FP), SI
-	MOVQ      SI, 24(SP)
-	MOVQ      32(CX), SI
-	SUBQ      size+40(FP), SI
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
 
-span1:
-	MOVQ (CX), DI
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
 
-repeat2:
-	VMOVDQU8.Z (BX)(AX*1), K1, Z0
-	PREFETCHT0 2048(BX)(AX*1)
-	VPERMB     Z0, Z15, Z0
-	VMOVDQU8   Z0, K6, (DX)
-	PREFETCHT0 2048(DX)
-	ADDQ       8(CX), DX
-	ADDQ       16(CX), BX
-	DECQ       DI
-	JNZ        repeat2
-	SUBQ       (SP), DX
-	SUBQ       8(SP), BX
-	ADDQ       16(SP), DX
-	ADDQ       24(SP), BX
-	SUBQ       size+40(FP), SI
-	JGE        span1
-	MOVQ       SI, DI
-	ADDQ       size+40(FP), DI
-	JZ         skip3
-	MOVQ       40(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, DX
-	MOVQ       48(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	XORQ       SI, SI
-	JMP        span1
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	VPSHUFB      (AX), Y0, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
 
-skip3:
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To2AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), CX
-	MOVQ      136(AX), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), AX
 	MOVQ      l+24(FP), DX
 	MOVQ      $+0, (SP)
 
@@ -38329,11 +37932,12 @@ plane1:
 span2:
 	VMOVDQU8.Z (SI)(CX*1), K1, Z0
 	PREFETCHT0 2048(SI)(CX*1)
-	VMOVDQU8.Z (SI)(AX*1), K2, Z1
-	PREFETCHT0 2048(SI)(AX*1)
-	VPERMT2B   Z1, Z15, Z0
-	VMOVDQU8   Z0, K6, (BX)
+	VPERMB     Z0, Z8, Z4
+	VMOVDQU64  Z4, (BX)
 	PREFETCHT0 2048(BX)
+	VPERMB     Z0, Z9, Z4
+	VMOVDQU64  Z4, (BX)(AX*1)
+	PREFETCHT0 2048(BX)(AX*1)
 	ADDQ       8(SP), BX
 	ADDQ       16(SP), SI
 	SUBQ       size+40(FP), DI
@@ -38360,90 +37964,155 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func split2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·split2AVX512(SB), NOSPLIT, $32-72
-	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), CX
-	MOVQ      136(AX), AX
-	MOVQ      l+24(FP), DX
-	MOVQ      a+0(FP), BX
-	MOVQ      b+8(FP), SI
-	MOVQ      8(DX), DI
-	IMULQ     (DX), DI
-	MOVQ      DI, (SP)
-	MOVQ      16(DX), DI
-	IMULQ     (DX), DI
-	MOVQ      DI, 8(SP)
-	MOVQ      40(DX), DI
-	IMULQ     size+40(FP), DI
-	MOVQ      DI, 16(SP)
-	MOVQ      48(DX), DI
-	IMULQ     size+40(FP), DI
-	MOVQ      DI, 24(SP)
-	MOVQ      32(DX), DI
-	SUBQ      size+40(FP), DI
+// func shuffle1To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle1To3AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
 
-span1:
-	MOVQ (DX), R8
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
 
-repeat2:
-	VMOVDQU8.Z (SI)(CX*1), K1, Z0
-	PREFETCHT0 2048(SI)(CX*1)
-	VMOVDQU8.Z (SI)(AX*1), K2, Z1
-	PREFETCHT0 2048(SI)(AX*1)
-	VPERMT2B   Z1, Z15, Z0
-	VMOVDQU8   Z0, K6, (BX)
-	PREFETCHT0 2048(BX)
-	ADDQ       8(DX), BX
-	ADDQ       16(DX), SI
-	DECQ       R8
-	JNZ        repeat2
-	SUBQ       (SP), BX
-	SUBQ       8(SP), SI
-	ADDQ       16(SP), BX
-	ADDQ       24(SP), SI
-	SUBQ       size+40(FP), DI
-	JGE        span1
-	MOVQ       DI, R8
-	ADDQ       size+40(FP), R8
-	JZ         skip3
-	MOVQ       40(DX), R8
-	IMULQ      DI, R8
-	ADDQ       R8, BX
-	MOVQ       48(DX), R8
-	IMULQ      DI, R8
-	ADDQ       R8, SI
-	XORQ       DI, DI
-	JMP        span1
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	VPSHUFB     (AX), Y0, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
 
-skip3:
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	VPSHUFB      (AX), Y0, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle1To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To3AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), CX
-	MOVQ      136(AX), DX
-	MOVQ      144(AX), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), DX
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), AX
 	MOVQ      l+24(FP), BX
 	MOVQ      $+0, (SP)
 
@@ -38466,14 +38135,15 @@ plane1:
 span2:
 	VMOVDQU8.Z (DI)(CX*1), K1, Z0
 	PREFETCHT0 2048(DI)(CX*1)
-	VMOVDQU8.Z (DI)(DX*1), K2, Z1
-	PREFETCHT0 2048(DI)(DX*1)
-	VMOVDQU8.Z (DI)(AX*1), K3, Z2
-	PREFETCHT0 2048(DI)(AX*1)
-	VPERMT2B   Z1, Z15, Z0
-	VPERMB     Z2, Z15, K5, Z0
-	VMOVDQU8   Z0, K6, (SI)
+	VPERMB     Z0, Z8, Z4
+	VMOVDQU64  Z4, (SI)
 	PREFETCHT0 2048(SI)
+	VPERMB     Z0, Z9, Z4
+	VMOVDQU64  Z4, (SI)(DX*1)
+	PREFETCHT0 2048(SI)(DX*1)
+	VPERMB     Z0, Z10, Z4
+	VMOVDQU64  Z4, (SI)(AX*1)
+	PREFETCHT0 2048(SI)(AX*1)
 	ADDQ       8(SP), SI
 	ADDQ       16(SP), DI
 	SUBQ       size+40(FP), R8
@@ -38500,95 +38170,166 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func split3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·split3AVX512(SB), NOSPLIT, $32-72
-	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), CX
-	MOVQ      136(AX), DX
-	MOVQ      144(AX), AX
-	MOVQ      l+24(FP), BX
-	MOVQ      a+0(FP), SI
-	MOVQ      b+8(FP), DI
-	MOVQ      8(BX), R8
-	IMULQ     (BX), R8
-	MOVQ      R8, (SP)
-	MOVQ      16(BX), R8
-	IMULQ     (BX), R8
-	MOVQ      R8, 8(SP)
-	MOVQ      40(BX), R8
-	IMULQ     size+40(FP), R8
-	MOVQ      R8, 16(SP)
-	MOVQ      48(BX), R8
-	IMULQ     size+40(FP), R8
-	MOVQ      R8, 24(SP)
-	MOVQ      32(BX), R8
-	SUBQ      size+40(FP), R8
+// func shuffle1To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle1To4AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
 
-span1:
-	MOVQ (BX), R9
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
 
-repeat2:
-	VMOVDQU8.Z (DI)(CX*1), K1, Z0
-	PREFETCHT0 2048(DI)(CX*1)
-	VMOVDQU8.Z (DI)(DX*1), K2, Z1
-	PREFETCHT0 2048(DI)(DX*1)
-	VMOVDQU8.Z (DI)(AX*1), K3, Z2
-	PREFETCHT0 2048(DI)(AX*1)
-	VPERMT2B   Z1, Z15, Z0
-	VPERMB     Z2, Z15, K5, Z0
-	VMOVDQU8   Z0, K6, (SI)
-	PREFETCHT0 2048(SI)
-	ADDQ       8(BX), SI
-	ADDQ       16(BX), DI
-	DECQ       R9
-	JNZ        repeat2
-	SUBQ       (SP), SI
-	SUBQ       8(SP), DI
-	ADDQ       16(SP), SI
-	ADDQ       24(SP), DI
-	SUBQ       size+40(FP), R8
-	JGE        span1
-	MOVQ       R8, R9
-	ADDQ       size+40(FP), R9
-	JZ         skip3
-	MOVQ       40(BX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, SI
-	MOVQ       48(BX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	XORQ       R8, R8
-	JMP        span1
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	VPSHUFB     (AX), Y0, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     384(AX), Y0, Y4
+	MOVQ        600(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
 
-skip3:
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	VPSHUFB      (AX), Y0, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      384(AX), Y0, Y4
+	MOVQ         600(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle1To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To4AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), CX
-	MOVQ      136(AX), DX
-	MOVQ      144(AX), BX
-	MOVQ      152(AX), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), DX
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), BX
+	VMOVDQU64 384(AX), Z11
+	MOVQ      600(AX), AX
 	MOVQ      l+24(FP), SI
 	MOVQ      $+0, (SP)
 
@@ -38611,17 +38352,18 @@ plane1:
 span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
 	PREFETCHT0 2048(R8)(CX*1)
-	VMOVDQU8.Z (R8)(DX*1), K2, Z1
-	PREFETCHT0 2048(R8)(DX*1)
-	VMOVDQU8.Z (R8)(BX*1), K3, Z2
-	PREFETCHT0 2048(R8)(BX*1)
-	VMOVDQU8.Z (R8)(AX*1), K4, Z3
-	PREFETCHT0 2048(R8)(AX*1)
-	VPERMT2B   Z1, Z15, Z0
-	VPERMT2B   Z3, Z15, Z2
-	VMOVDQU8   Z2, K5, Z0
-	VMOVDQU8   Z0, K6, (DI)
+	VPERMB     Z0, Z8, Z4
+	VMOVDQU64  Z4, (DI)
 	PREFETCHT0 2048(DI)
+	VPERMB     Z0, Z9, Z4
+	VMOVDQU64  Z4, (DI)(DX*1)
+	PREFETCHT0 2048(DI)(DX*1)
+	VPERMB     Z0, Z10, Z4
+	VMOVDQU64  Z4, (DI)(BX*1)
+	PREFETCHT0 2048(DI)(BX*1)
+	VPERMB     Z0, Z11, Z4
+	VMOVDQU64  Z4, (DI)(AX*1)
+	PREFETCHT0 2048(DI)(AX*1)
 	ADDQ       8(SP), DI
 	ADDQ       16(SP), R8
 	SUBQ       size+40(FP), R9
@@ -38648,66 +38390,627 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func split4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $48-72
+	MOVQ    x+16(FP), AX
+	CMPQ    648(AX), $+16
+	JNE     skip1
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    520(AX), BX
+	MOVQ    552(AX), SI
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), AX
+	MOVQ    $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DI
+	IMULQ 8(AX), DI
+	ADDQ  a+0(FP), DI
+	MOVQ  (SP), R8
+	IMULQ 16(AX), R8
+	ADDQ  b+8(FP), R8
+	MOVQ  40(AX), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  48(AX), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 16(SP)
+	MOVQ  32(AX), R9
+	SUBQ  size+40(FP), R9
+
+span3:
+	VMOVDQU     (R8)(CX*1), X0
+	VINSERTI128 $0x01, (R8)(DX*1), Y0, Y0
+	VMOVDQU     (R8)(BX*1), X1
+	VINSERTI128 $0x01, (R8)(SI*1), Y1, Y1
+	VPSHUFB     Y8, Y0, Y4
+	VPSHUFB     Y9, Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DI
+	ADDQ        16(SP), R8
+	SUBQ        size+40(FP), R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        size+40(FP), R10
+	JZ          skip4
+	MOVQ        40(AX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DI
+	MOVQ        48(AX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, R8
+	XORQ        R9, R9
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DI
+	CMPQ DI, (AX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    520(AX), BX
+	MOVQ    552(AX), SI
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), DI
+	MOVQ    $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), R8
+	IMULQ 8(DI), R8
+	ADDQ  a+0(FP), R8
+	MOVQ  24(SP), R9
+	IMULQ 16(DI), R9
+	ADDQ  b+8(FP), R9
+	MOVQ  40(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 32(SP)
+	MOVQ  48(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 40(SP)
+	MOVQ  32(DI), R10
+	SUBQ  size+40(FP), R10
+
+span6:
+	VMOVDQU      (R9)(CX*1), X0
+	VINSERTI128  $0x01, (R9)(DX*1), Y0, Y0
+	VMOVDQU      (R9)(BX*1), X1
+	VINSERTI128  $0x01, (R9)(SI*1), Y1, Y1
+	VPSHUFB      Y8, Y0, Y4
+	VPSHUFB      Y9, Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(AX*1)
+	ADDQ         32(SP), R8
+	ADDQ         40(SP), R9
+	SUBQ         size+40(FP), R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         size+40(FP), R11
+	JZ           skip7
+	MOVQ         40(DI), R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         48(DI), R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), R8
+	CMPQ R8, (DI)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·split4AVX512(SB), NOSPLIT, $32-72
+TEXT ·shuffle2To1AVX512(SB), NOSPLIT, $24-72
 	MOVQ      x+16(FP), AX
-	KMOVQ     192(AX), K1
-	KMOVQ     200(AX), K2
-	KMOVQ     208(AX), K3
-	KMOVQ     216(AX), K4
-	KMOVQ     224(AX), K5
-	KMOVQ     232(AX), K6
-	VMOVDQU64 (AX), Z15
-	MOVQ      128(AX), CX
-	MOVQ      136(AX), DX
-	MOVQ      144(AX), BX
-	MOVQ      152(AX), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	VMOVDQU64 (AX), Z8
+	MOVQ      l+24(FP), AX
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), BX
+	IMULQ 8(AX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(AX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(AX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 8(SP)
+	MOVQ  48(AX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 16(SP)
+	MOVQ  32(AX), DI
+	SUBQ  size+40(FP), DI
+
+span2:
+	VMOVDQU8.Z (SI)(CX*1), K1, Z0
+	PREFETCHT0 2048(SI)(CX*1)
+	VMOVDQU8.Z (SI)(DX*1), K2, Z1
+	PREFETCHT0 2048(SI)(DX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU8   Z4, K5, (BX)
+	PREFETCHT0 2048(BX)
+	ADDQ       8(SP), BX
+	ADDQ       16(SP), SI
+	SUBQ       size+40(FP), DI
+	JGE        span2
+	MOVQ       DI, R8
+	ADDQ       size+40(FP), R8
+	JZ         skip3
+	MOVQ       40(AX), R8
+	IMULQ      DI, R8
+	ADDQ       R8, BX
+	MOVQ       48(AX), R8
+	IMULQ      DI, R8
+	ADDQ       R8, SI
+	XORQ       DI, DI
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle2To2AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), AX
+	MOVQ      l+24(FP), BX
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), SI
+	IMULQ 8(BX), SI
+	ADDQ  a+0(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 16(BX), DI
+	ADDQ  b+8(FP), DI
+	MOVQ  40(BX), R8
+	IMULQ size+40(FP), R8
+	MOVQ  R8, 8(SP)
+	MOVQ  48(BX), R8
+	IMULQ size+40(FP), R8
+	MOVQ  R8, 16(SP)
+	MOVQ  32(BX), R8
+	SUBQ  size+40(FP), R8
+
+span2:
+	VMOVDQU8.Z (DI)(CX*1), K1, Z0
+	PREFETCHT0 2048(DI)(CX*1)
+	VMOVDQU8.Z (DI)(DX*1), K2, Z1
+	PREFETCHT0 2048(DI)(DX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (SI)
+	PREFETCHT0 2048(SI)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (SI)(AX*1)
+	PREFETCHT0 2048(SI)(AX*1)
+	ADDQ       8(SP), SI
+	ADDQ       16(SP), DI
+	SUBQ       size+40(FP), R8
+	JGE        span2
+	MOVQ       R8, R9
+	ADDQ       size+40(FP), R9
+	JZ         skip3
+	MOVQ       40(BX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, SI
+	MOVQ       48(BX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	XORQ       R8, R8
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), SI
+	CMPQ SI, (BX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle2To3AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	VPSHUFB     288(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	VPSHUFB      288(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle2To3AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), BX
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), AX
 	MOVQ      l+24(FP), SI
-	MOVQ      a+0(FP), DI
-	MOVQ      b+8(FP), R8
-	MOVQ      8(SI), R9
-	IMULQ     (SI), R9
-	MOVQ      R9, (SP)
-	MOVQ      16(SI), R9
-	IMULQ     (SI), R9
-	MOVQ      R9, 8(SP)
-	MOVQ      40(SI), R9
-	IMULQ     size+40(FP), R9
-	MOVQ      R9, 16(SP)
-	MOVQ      48(SI), R9
-	IMULQ     size+40(FP), R9
-	MOVQ      R9, 24(SP)
-	MOVQ      32(SI), R9
-	SUBQ      size+40(FP), R9
+	MOVQ      $+0, (SP)
 
-span1:
-	MOVQ (SI), R10
+plane1:
+	MOVQ  (SP), DI
+	IMULQ 8(SI), DI
+	ADDQ  a+0(FP), DI
+	MOVQ  (SP), R8
+	IMULQ 16(SI), R8
+	ADDQ  b+8(FP), R8
+	MOVQ  40(SI), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  48(SI), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 16(SP)
+	MOVQ  32(SI), R9
+	SUBQ  size+40(FP), R9
 
-repeat2:
+span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
 	PREFETCHT0 2048(R8)(CX*1)
 	VMOVDQU8.Z (R8)(DX*1), K2, Z1
 	PREFETCHT0 2048(R8)(DX*1)
-	VMOVDQU8.Z (R8)(BX*1), K3, Z2
-	PREFETCHT0 2048(R8)(BX*1)
-	VMOVDQU8.Z (R8)(AX*1), K4, Z3
-	PREFETCHT0 2048(R8)(AX*1)
-	VPERMT2B   Z1, Z15, Z0
-	VPERMT2B   Z3, Z15, Z2
-	VMOVDQU8   Z2, K5, Z0
-	VMOVDQU8   Z0, K6, (DI)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (DI)
 	PREFETCHT0 2048(DI)
-	ADDQ       8(SI), DI
-	ADDQ       16(SI), R8
-	DECQ       R10
-	JNZ        repeat2
-	SUBQ       (SP), DI
-	SUBQ       8(SP), R8
-	ADDQ       16(SP), DI
-	ADDQ       24(SP), R8
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (DI)(BX*1)
+	PREFETCHT0 2048(DI)(BX*1)
+	VMOVDQA64  Z10, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (DI)(AX*1)
+	PREFETCHT0 2048(DI)(AX*1)
+	ADDQ       8(SP), DI
+	ADDQ       16(SP), R8
 	SUBQ       size+40(FP), R9
-	JGE        span1
+	JGE        span2
 	MOVQ       R9, R10
 	ADDQ       size+40(FP), R10
 	JZ         skip3
@@ -38718,9 +39021,2370 @@ repeat2:
 	IMULQ      R9, R10
 	ADDQ       R10, R8
 	XORQ       R9, R9
-	JMP        span1
+	JMP        span2
 
 skip3:
+	INCQ (SP)
+	MOVQ (SP), DI
+	CMPQ DI, (SI)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle2To4AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	VPSHUFB     288(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     384(AX), Y0, Y4
+	VPSHUFB     416(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        600(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	VPSHUFB      288(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      384(AX), Y0, Y4
+	VPSHUFB      416(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         600(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle2To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle2To4AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), BX
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), SI
+	VMOVDQU64 384(AX), Z11
+	MOVQ      600(AX), AX
+	MOVQ      l+24(FP), DI
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), R8
+	IMULQ 8(DI), R8
+	ADDQ  a+0(FP), R8
+	MOVQ  (SP), R9
+	IMULQ 16(DI), R9
+	ADDQ  b+8(FP), R9
+	MOVQ  40(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  48(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVQ  32(DI), R10
+	SUBQ  size+40(FP), R10
+
+span2:
+	VMOVDQU8.Z (R9)(CX*1), K1, Z0
+	PREFETCHT0 2048(R9)(CX*1)
+	VMOVDQU8.Z (R9)(DX*1), K2, Z1
+	PREFETCHT0 2048(R9)(DX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (R8)
+	PREFETCHT0 2048(R8)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (R8)(BX*1)
+	PREFETCHT0 2048(R8)(BX*1)
+	VMOVDQA64  Z10, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (R8)(SI*1)
+	PREFETCHT0 2048(R8)(SI*1)
+	VMOVDQA64  Z11, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VMOVDQU64  Z4, (R8)(AX*1)
+	PREFETCHT0 2048(R8)(AX*1)
+	ADDQ       8(SP), R8
+	ADDQ       16(SP), R9
+	SUBQ       size+40(FP), R10
+	JGE        span2
+	MOVQ       R10, R11
+	ADDQ       size+40(FP), R11
+	JZ         skip3
+	MOVQ       40(DI), R11
+	IMULQ      R10, R11
+	ADDQ       R11, R8
+	MOVQ       48(DI), R11
+	IMULQ      R10, R11
+	ADDQ       R11, R9
+	XORQ       R10, R10
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R8
+	CMPQ R8, (DI)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle3To1AVX2(SB), NOSPLIT, $48-72
+	MOVQ    x+16(FP), AX
+	CMPQ    648(AX), $+16
+	JNE     skip1
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    520(AX), BX
+	MOVQ    552(AX), SI
+	VMOVDQU 64(AX), Y10
+	MOVQ    528(AX), DI
+	MOVQ    560(AX), R8
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), AX
+	MOVQ    $+0, (SP)
+
+plane2:
+	MOVQ  (SP), R9
+	IMULQ 8(AX), R9
+	ADDQ  a+0(FP), R9
+	MOVQ  (SP), R10
+	IMULQ 16(AX), R10
+	ADDQ  b+8(FP), R10
+	MOVQ  40(AX), R11
+	IMULQ size+40(FP), R11
+	MOVQ  R11, 8(SP)
+	MOVQ  48(AX), R11
+	IMULQ size+40(FP), R11
+	MOVQ  R11, 16(SP)
+	MOVQ  32(AX), R11
+	SUBQ  size+40(FP), R11
+
+span3:
+	VMOVDQU     (R10)(CX*1), X0
+	VINSERTI128 $0x01, (R10)(DX*1), Y0, Y0
+	VMOVDQU     (R10)(BX*1), X1
+	VINSERTI128 $0x01, (R10)(SI*1), Y1, Y1
+	VMOVDQU     (R10)(DI*1), X2
+	VINSERTI128 $0x01, (R10)(R8*1), Y2, Y2
+	VPSHUFB     Y8, Y0, Y4
+	VPSHUFB     Y9, Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     Y10, Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (R9)
+	ADDQ        8(SP), R9
+	ADDQ        16(SP), R10
+	SUBQ        size+40(FP), R11
+	JGE         span3
+	MOVQ        R11, R12
+	ADDQ        size+40(FP), R12
+	JZ          skip4
+	MOVQ        40(AX), R12
+	IMULQ       R11, R12
+	ADDQ        R12, R9
+	MOVQ        48(AX), R12
+	IMULQ       R11, R12
+	ADDQ        R12, R10
+	XORQ        R11, R11
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), R9
+	CMPQ R9, (AX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    520(AX), BX
+	MOVQ    552(AX), SI
+	VMOVDQU 64(AX), Y10
+	MOVQ    528(AX), DI
+	MOVQ    560(AX), R8
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), R9
+	MOVQ    $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), R10
+	IMULQ 8(R9), R10
+	ADDQ  a+0(FP), R10
+	MOVQ  24(SP), R11
+	IMULQ 16(R9), R11
+	ADDQ  b+8(FP), R11
+	MOVQ  40(R9), R12
+	IMULQ size+40(FP), R12
+	MOVQ  R12, 32(SP)
+	MOVQ  48(R9), R12
+	IMULQ size+40(FP), R12
+	MOVQ  R12, 40(SP)
+	MOVQ  32(R9), R12
+	SUBQ  size+40(FP), R12
+
+span6:
+	VMOVDQU      (R11)(CX*1), X0
+	VINSERTI128  $0x01, (R11)(DX*1), Y0, Y0
+	VMOVDQU      (R11)(BX*1), X1
+	VINSERTI128  $0x01, (R11)(SI*1), Y1, Y1
+	VMOVDQU      (R11)(DI*1), X2
+	VINSERTI128  $0x01, (R11)(R8*1), Y2, Y2
+	VPSHUFB      Y8, Y0, Y4
+	VPSHUFB      Y9, Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      Y10, Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (R10)
+	VEXTRACTI128 $0x01, Y4, (R10)(AX*1)
+	ADDQ         32(SP), R10
+	ADDQ         40(SP), R11
+	SUBQ         size+40(FP), R12
+	JGE          span6
+	MOVQ         R12, R13
+	ADDQ         size+40(FP), R13
+	JZ           skip7
+	MOVQ         40(R9), R13
+	IMULQ        R12, R13
+	ADDQ         R13, R10
+	MOVQ         48(R9), R13
+	IMULQ        R12, R13
+	ADDQ         R13, R11
+	XORQ         R12, R12
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), R10
+	CMPQ R10, (R9)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle3To1AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	VMOVDQU64 (AX), Z8
+	MOVQ      l+24(FP), AX
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), SI
+	IMULQ 8(AX), SI
+	ADDQ  a+0(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 16(AX), DI
+	ADDQ  b+8(FP), DI
+	MOVQ  40(AX), R8
+	IMULQ size+40(FP), R8
+	MOVQ  R8, 8(SP)
+	MOVQ  48(AX), R8
+	IMULQ size+40(FP), R8
+	MOVQ  R8, 16(SP)
+	MOVQ  32(AX), R8
+	SUBQ  size+40(FP), R8
+
+span2:
+	VMOVDQU8.Z (DI)(CX*1), K1, Z0
+	PREFETCHT0 2048(DI)(CX*1)
+	VMOVDQU8.Z (DI)(DX*1), K2, Z1
+	PREFETCHT0 2048(DI)(DX*1)
+	VMOVDQU8.Z (DI)(BX*1), K3, Z2
+	PREFETCHT0 2048(DI)(BX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VPERMB     Z2, Z8, K6, Z4
+	VMOVDQU8   Z4, K5, (SI)
+	PREFETCHT0 2048(SI)
+	ADDQ       8(SP), SI
+	ADDQ       16(SP), DI
+	SUBQ       size+40(FP), R8
+	JGE        span2
+	MOVQ       R8, R9
+	ADDQ       size+40(FP), R9
+	JZ         skip3
+	MOVQ       40(AX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, SI
+	MOVQ       48(AX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	XORQ       R8, R8
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), SI
+	CMPQ SI, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        528(AX), DI
+	VMOVDQU     (BX)(DI*1), X2
+	MOVQ        560(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     64(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     192(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         528(AX), R8
+	VMOVDQU      (SI)(R8*1), X2
+	MOVQ         560(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      64(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      192(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle3To2AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), AX
+	MOVQ      l+24(FP), SI
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DI
+	IMULQ 8(SI), DI
+	ADDQ  a+0(FP), DI
+	MOVQ  (SP), R8
+	IMULQ 16(SI), R8
+	ADDQ  b+8(FP), R8
+	MOVQ  40(SI), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  48(SI), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 16(SP)
+	MOVQ  32(SI), R9
+	SUBQ  size+40(FP), R9
+
+span2:
+	VMOVDQU8.Z (R8)(CX*1), K1, Z0
+	PREFETCHT0 2048(R8)(CX*1)
+	VMOVDQU8.Z (R8)(DX*1), K2, Z1
+	PREFETCHT0 2048(R8)(DX*1)
+	VMOVDQU8.Z (R8)(BX*1), K3, Z2
+	PREFETCHT0 2048(R8)(BX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VPERMB     Z2, Z8, K6, Z4
+	VMOVDQU64  Z4, (DI)
+	PREFETCHT0 2048(DI)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z9, K6
+	VPERMB     Z2, Z9, K6, Z4
+	VMOVDQU64  Z4, (DI)(AX*1)
+	PREFETCHT0 2048(DI)(AX*1)
+	ADDQ       8(SP), DI
+	ADDQ       16(SP), R8
+	SUBQ       size+40(FP), R9
+	JGE        span2
+	MOVQ       R9, R10
+	ADDQ       size+40(FP), R10
+	JZ         skip3
+	MOVQ       40(SI), R10
+	IMULQ      R9, R10
+	ADDQ       R10, DI
+	MOVQ       48(SI), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	XORQ       R9, R9
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), DI
+	CMPQ DI, (SI)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        528(AX), DI
+	VMOVDQU     (BX)(DI*1), X2
+	MOVQ        560(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     64(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     192(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	VPSHUFB     288(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     320(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         528(AX), R8
+	VMOVDQU      (SI)(R8*1), X2
+	MOVQ         560(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      64(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      192(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	VPSHUFB      288(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      320(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle3To3AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), SI
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), AX
+	MOVQ      l+24(FP), DI
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), R8
+	IMULQ 8(DI), R8
+	ADDQ  a+0(FP), R8
+	MOVQ  (SP), R9
+	IMULQ 16(DI), R9
+	ADDQ  b+8(FP), R9
+	MOVQ  40(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  48(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVQ  32(DI), R10
+	SUBQ  size+40(FP), R10
+
+span2:
+	VMOVDQU8.Z (R9)(CX*1), K1, Z0
+	PREFETCHT0 2048(R9)(CX*1)
+	VMOVDQU8.Z (R9)(DX*1), K2, Z1
+	PREFETCHT0 2048(R9)(DX*1)
+	VMOVDQU8.Z (R9)(BX*1), K3, Z2
+	PREFETCHT0 2048(R9)(BX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VPERMB     Z2, Z8, K6, Z4
+	VMOVDQU64  Z4, (R8)
+	PREFETCHT0 2048(R8)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z9, K6
+	VPERMB     Z2, Z9, K6, Z4
+	VMOVDQU64  Z4, (R8)(SI*1)
+	PREFETCHT0 2048(R8)(SI*1)
+	VMOVDQA64  Z10, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z10, K6
+	VPERMB     Z2, Z10, K6, Z4
+	VMOVDQU64  Z4, (R8)(AX*1)
+	PREFETCHT0 2048(R8)(AX*1)
+	ADDQ       8(SP), R8
+	ADDQ       16(SP), R9
+	SUBQ       size+40(FP), R10
+	JGE        span2
+	MOVQ       R10, R11
+	ADDQ       size+40(FP), R11
+	JZ         skip3
+	MOVQ       40(DI), R11
+	IMULQ      R10, R11
+	ADDQ       R11, R8
+	MOVQ       48(DI), R11
+	IMULQ      R10, R11
+	ADDQ       R11, R9
+	XORQ       R10, R10
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R8
+	CMPQ R8, (DI)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle3To4AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        528(AX), DI
+	VMOVDQU     (BX)(DI*1), X2
+	MOVQ        560(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     64(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     192(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	VPSHUFB     288(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     320(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     384(AX), Y0, Y4
+	VPSHUFB     416(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     448(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        600(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         528(AX), R8
+	VMOVDQU      (SI)(R8*1), X2
+	MOVQ         560(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      64(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      192(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	VPSHUFB      288(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      320(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      384(AX), Y0, Y4
+	VPSHUFB      416(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      448(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         600(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle3To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle3To4AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), SI
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), DI
+	VMOVDQU64 384(AX), Z11
+	MOVQ      600(AX), AX
+	MOVQ      l+24(FP), R8
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), R9
+	IMULQ 8(R8), R9
+	ADDQ  a+0(FP), R9
+	MOVQ  (SP), R10
+	IMULQ 16(R8), R10
+	ADDQ  b+8(FP), R10
+	MOVQ  40(R8), R11
+	IMULQ size+40(FP), R11
+	MOVQ  R11, 8(SP)
+	MOVQ  48(R8), R11
+	IMULQ size+40(FP), R11
+	MOVQ  R11, 16(SP)
+	MOVQ  32(R8), R11
+	SUBQ  size+40(FP), R11
+
+span2:
+	VMOVDQU8.Z (R10)(CX*1), K1, Z0
+	PREFETCHT0 2048(R10)(CX*1)
+	VMOVDQU8.Z (R10)(DX*1), K2, Z1
+	PREFETCHT0 2048(R10)(DX*1)
+	VMOVDQU8.Z (R10)(BX*1), K3, Z2
+	PREFETCHT0 2048(R10)(BX*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VPERMB     Z2, Z8, K6, Z4
+	VMOVDQU64  Z4, (R9)
+	PREFETCHT0 2048(R9)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z9, K6
+	VPERMB     Z2, Z9, K6, Z4
+	VMOVDQU64  Z4, (R9)(SI*1)
+	PREFETCHT0 2048(R9)(SI*1)
+	VMOVDQA64  Z10, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z10, K6
+	VPERMB     Z2, Z10, K6, Z4
+	VMOVDQU64  Z4, (R9)(DI*1)
+	PREFETCHT0 2048(R9)(DI*1)
+	VMOVDQA64  Z11, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z11, K6
+	VPERMB     Z2, Z11, K6, Z4
+	VMOVDQU64  Z4, (R9)(AX*1)
+	PREFETCHT0 2048(R9)(AX*1)
+	ADDQ       8(SP), R9
+	ADDQ       16(SP), R10
+	SUBQ       size+40(FP), R11
+	JGE        span2
+	MOVQ       R11, R12
+	ADDQ       size+40(FP), R12
+	JZ         skip3
+	MOVQ       40(R8), R12
+	IMULQ      R11, R12
+	ADDQ       R12, R9
+	MOVQ       48(R8), R12
+	IMULQ      R11, R12
+	ADDQ       R12, R10
+	XORQ       R11, R11
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R9
+	CMPQ R9, (R8)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle4To1AVX2(SB), NOSPLIT, $48-72
+	MOVQ    x+16(FP), AX
+	CMPQ    648(AX), $+16
+	JNE     skip1
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    520(AX), BX
+	MOVQ    552(AX), SI
+	VMOVDQU 64(AX), Y10
+	MOVQ    528(AX), DI
+	MOVQ    560(AX), R8
+	VMOVDQU 96(AX), Y11
+	MOVQ    536(AX), R9
+	MOVQ    568(AX), R10
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), AX
+	MOVQ    $+0, (SP)
+
+plane2:
+	MOVQ  (SP), R11
+	IMULQ 8(AX), R11
+	ADDQ  a+0(FP), R11
+	MOVQ  (SP), R12
+	IMULQ 16(AX), R12
+	ADDQ  b+8(FP), R12
+	MOVQ  40(AX), R13
+	IMULQ size+40(FP), R13
+	MOVQ  R13, 8(SP)
+	MOVQ  48(AX), R13
+	IMULQ size+40(FP), R13
+	MOVQ  R13, 16(SP)
+	MOVQ  32(AX), R13
+	SUBQ  size+40(FP), R13
+
+span3:
+	VMOVDQU     (R12)(CX*1), X0
+	VINSERTI128 $0x01, (R12)(DX*1), Y0, Y0
+	VMOVDQU     (R12)(BX*1), X1
+	VINSERTI128 $0x01, (R12)(SI*1), Y1, Y1
+	VMOVDQU     (R12)(DI*1), X2
+	VINSERTI128 $0x01, (R12)(R8*1), Y2, Y2
+	VMOVDQU     (R12)(R9*1), X3
+	VINSERTI128 $0x01, (R12)(R10*1), Y3, Y3
+	VPSHUFB     Y8, Y0, Y4
+	VPSHUFB     Y9, Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     Y10, Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     Y11, Y3, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (R11)
+	ADDQ        8(SP), R11
+	ADDQ        16(SP), R12
+	SUBQ        size+40(FP), R13
+	JGE         span3
+	MOVQ        R13, R14
+	ADDQ        size+40(FP), R14
+	JZ          skip4
+	MOVQ        40(AX), R14
+	IMULQ       R13, R14
+	ADDQ        R14, R11
+	MOVQ        48(AX), R14
+	IMULQ       R13, R14
+	ADDQ        R14, R12
+	XORQ        R13, R13
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), R11
+	CMPQ R11, (AX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ    x+16(FP), AX
+	VMOVDQU (AX), Y8
+	MOVQ    512(AX), CX
+	MOVQ    544(AX), DX
+	VMOVDQU 32(AX), Y9
+	MOVQ    520(AX), BX
+	MOVQ    552(AX), SI
+	VMOVDQU 64(AX), Y10
+	MOVQ    528(AX), DI
+	MOVQ    560(AX), R8
+	VMOVDQU 96(AX), Y11
+	MOVQ    536(AX), R9
+	MOVQ    568(AX), R10
+	MOVQ    648(AX), AX
+	MOVQ    l+24(FP), R11
+	MOVQ    $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), R12
+	IMULQ 8(R11), R12
+	ADDQ  a+0(FP), R12
+	MOVQ  24(SP), R13
+	IMULQ 16(R11), R13
+	ADDQ  b+8(FP), R13
+	MOVQ  40(R11), R14
+	IMULQ size+40(FP), R14
+	MOVQ  R14, 32(SP)
+	MOVQ  48(R11), R14
+	IMULQ size+40(FP), R14
+	MOVQ  R14, 40(SP)
+	MOVQ  32(R11), R14
+	SUBQ  size+40(FP), R14
+
+span6:
+	VMOVDQU      (R13)(CX*1), X0
+	VINSERTI128  $0x01, (R13)(DX*1), Y0, Y0
+	VMOVDQU      (R13)(BX*1), X1
+	VINSERTI128  $0x01, (R13)(SI*1), Y1, Y1
+	VMOVDQU      (R13)(DI*1), X2
+	VINSERTI128  $0x01, (R13)(R8*1), Y2, Y2
+	VMOVDQU      (R13)(R9*1), X3
+	VINSERTI128  $0x01, (R13)(R10*1), Y3, Y3
+	VPSHUFB      Y8, Y0, Y4
+	VPSHUFB      Y9, Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      Y10, Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      Y11, Y3, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (R12)
+	VEXTRACTI128 $0x01, Y4, (R12)(AX*1)
+	ADDQ         32(SP), R12
+	ADDQ         40(SP), R13
+	SUBQ         size+40(FP), R14
+	JGE          span6
+	MOVQ         R14, R15
+	ADDQ         size+40(FP), R15
+	JZ           skip7
+	MOVQ         40(R11), R15
+	IMULQ        R14, R15
+	ADDQ         R15, R12
+	MOVQ         48(R11), R15
+	IMULQ        R14, R15
+	ADDQ         R15, R13
+	XORQ         R14, R14
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), R12
+	CMPQ R12, (R11)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle4To1AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	MOVQ      536(AX), SI
+	VMOVDQU64 (AX), Z8
+	MOVQ      l+24(FP), AX
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DI
+	IMULQ 8(AX), DI
+	ADDQ  a+0(FP), DI
+	MOVQ  (SP), R8
+	IMULQ 16(AX), R8
+	ADDQ  b+8(FP), R8
+	MOVQ  40(AX), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 8(SP)
+	MOVQ  48(AX), R9
+	IMULQ size+40(FP), R9
+	MOVQ  R9, 16(SP)
+	MOVQ  32(AX), R9
+	SUBQ  size+40(FP), R9
+
+span2:
+	VMOVDQU8.Z (R8)(CX*1), K1, Z0
+	PREFETCHT0 2048(R8)(CX*1)
+	VMOVDQU8.Z (R8)(DX*1), K2, Z1
+	PREFETCHT0 2048(R8)(DX*1)
+	VMOVDQU8.Z (R8)(BX*1), K3, Z2
+	PREFETCHT0 2048(R8)(BX*1)
+	VMOVDQU8.Z (R8)(SI*1), K4, Z3
+	PREFETCHT0 2048(R8)(SI*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VMOVDQA64  Z8, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU8   Z4, K5, (DI)
+	PREFETCHT0 2048(DI)
+	ADDQ       8(SP), DI
+	ADDQ       16(SP), R8
+	SUBQ       size+40(FP), R9
+	JGE        span2
+	MOVQ       R9, R10
+	ADDQ       size+40(FP), R10
+	JZ         skip3
+	MOVQ       40(AX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, DI
+	MOVQ       48(AX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	XORQ       R9, R9
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), DI
+	CMPQ DI, (AX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        528(AX), DI
+	VMOVDQU     (BX)(DI*1), X2
+	MOVQ        560(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	MOVQ        536(AX), DI
+	VMOVDQU     (BX)(DI*1), X3
+	MOVQ        568(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y3, Y3
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     64(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     96(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     192(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     224(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         528(AX), R8
+	VMOVDQU      (SI)(R8*1), X2
+	MOVQ         560(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	MOVQ         536(AX), R8
+	VMOVDQU      (SI)(R8*1), X3
+	MOVQ         568(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y3, Y3
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      64(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      96(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      192(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      224(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle4To2AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	MOVQ      536(AX), SI
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), AX
+	MOVQ      l+24(FP), DI
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), R8
+	IMULQ 8(DI), R8
+	ADDQ  a+0(FP), R8
+	MOVQ  (SP), R9
+	IMULQ 16(DI), R9
+	ADDQ  b+8(FP), R9
+	MOVQ  40(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  48(DI), R10
+	IMULQ size+40(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVQ  32(DI), R10
+	SUBQ  size+40(FP), R10
+
+span2:
+	VMOVDQU8.Z (R9)(CX*1), K1, Z0
+	PREFETCHT0 2048(R9)(CX*1)
+	VMOVDQU8.Z (R9)(DX*1), K2, Z1
+	PREFETCHT0 2048(R9)(DX*1)
+	VMOVDQU8.Z (R9)(BX*1), K3, Z2
+	PREFETCHT0 2048(R9)(BX*1)
+	VMOVDQU8.Z (R9)(SI*1), K4, Z3
+	PREFETCHT0 2048(R9)(SI*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VMOVDQA64  Z8, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R8)
+	PREFETCHT0 2048(R8)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z9, K6
+	VMOVDQA64  Z9, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R8)(AX*1)
+	PREFETCHT0 2048(R8)(AX*1)
+	ADDQ       8(SP), R8
+	ADDQ       16(SP), R9
+	SUBQ       size+40(FP), R10
+	JGE        span2
+	MOVQ       R10, R11
+	ADDQ       size+40(FP), R11
+	JZ         skip3
+	MOVQ       40(DI), R11
+	IMULQ      R10, R11
+	ADDQ       R11, R8
+	MOVQ       48(DI), R11
+	IMULQ      R10, R11
+	ADDQ       R11, R9
+	XORQ       R10, R10
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R8
+	CMPQ R8, (DI)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        528(AX), DI
+	VMOVDQU     (BX)(DI*1), X2
+	MOVQ        560(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	MOVQ        536(AX), DI
+	VMOVDQU     (BX)(DI*1), X3
+	MOVQ        568(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y3, Y3
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     64(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     96(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     192(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     224(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	VPSHUFB     288(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     320(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     352(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         528(AX), R8
+	VMOVDQU      (SI)(R8*1), X2
+	MOVQ         560(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	MOVQ         536(AX), R8
+	VMOVDQU      (SI)(R8*1), X3
+	MOVQ         568(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y3, Y3
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      64(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      96(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      192(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      224(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	VPSHUFB      288(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      320(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      352(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle4To3AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	MOVQ      536(AX), SI
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), DI
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), AX
+	MOVQ      l+24(FP), R8
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), R9
+	IMULQ 8(R8), R9
+	ADDQ  a+0(FP), R9
+	MOVQ  (SP), R10
+	IMULQ 16(R8), R10
+	ADDQ  b+8(FP), R10
+	MOVQ  40(R8), R11
+	IMULQ size+40(FP), R11
+	MOVQ  R11, 8(SP)
+	MOVQ  48(R8), R11
+	IMULQ size+40(FP), R11
+	MOVQ  R11, 16(SP)
+	MOVQ  32(R8), R11
+	SUBQ  size+40(FP), R11
+
+span2:
+	VMOVDQU8.Z (R10)(CX*1), K1, Z0
+	PREFETCHT0 2048(R10)(CX*1)
+	VMOVDQU8.Z (R10)(DX*1), K2, Z1
+	PREFETCHT0 2048(R10)(DX*1)
+	VMOVDQU8.Z (R10)(BX*1), K3, Z2
+	PREFETCHT0 2048(R10)(BX*1)
+	VMOVDQU8.Z (R10)(SI*1), K4, Z3
+	PREFETCHT0 2048(R10)(SI*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VMOVDQA64  Z8, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R9)
+	PREFETCHT0 2048(R9)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z9, K6
+	VMOVDQA64  Z9, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R9)(DI*1)
+	PREFETCHT0 2048(R9)(DI*1)
+	VMOVDQA64  Z10, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z10, K6
+	VMOVDQA64  Z10, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R9)(AX*1)
+	PREFETCHT0 2048(R9)(AX*1)
+	ADDQ       8(SP), R9
+	ADDQ       16(SP), R10
+	SUBQ       size+40(FP), R11
+	JGE        span2
+	MOVQ       R11, R12
+	ADDQ       size+40(FP), R12
+	JZ         skip3
+	MOVQ       40(R8), R12
+	IMULQ      R11, R12
+	ADDQ       R12, R9
+	MOVQ       48(R8), R12
+	IMULQ      R11, R12
+	ADDQ       R12, R10
+	XORQ       R11, R11
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R9
+	CMPQ R9, (R8)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $48-72
+	MOVQ x+16(FP), AX
+	CMPQ 648(AX), $+16
+	JNE  skip1
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 8(SP)
+	MOVQ  48(CX), SI
+	IMULQ size+40(FP), SI
+	MOVQ  SI, 16(SP)
+	MOVQ  32(CX), SI
+	SUBQ  size+40(FP), SI
+
+span3:
+	MOVQ        512(AX), DI
+	VMOVDQU     (BX)(DI*1), X0
+	MOVQ        544(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        520(AX), DI
+	VMOVDQU     (BX)(DI*1), X1
+	MOVQ        552(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        528(AX), DI
+	VMOVDQU     (BX)(DI*1), X2
+	MOVQ        560(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	MOVQ        536(AX), DI
+	VMOVDQU     (BX)(DI*1), X3
+	MOVQ        568(AX), DI
+	VINSERTI128 $0x01, (BX)(DI*1), Y3, Y3
+	VPSHUFB     (AX), Y0, Y4
+	VPSHUFB     32(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     64(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     96(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	VMOVDQU     Y4, (DX)
+	VPSHUFB     128(AX), Y0, Y4
+	VPSHUFB     160(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     192(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     224(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        584(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     256(AX), Y0, Y4
+	VPSHUFB     288(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     320(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     352(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        592(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	VPSHUFB     384(AX), Y0, Y4
+	VPSHUFB     416(AX), Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     448(AX), Y2, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     480(AX), Y3, Y5
+	VPOR        Y5, Y4, Y4
+	MOVQ        600(AX), DI
+	ADDQ        DX, DI
+	VMOVDQU     Y4, (DI)
+	ADDQ        8(SP), DX
+	ADDQ        16(SP), BX
+	SUBQ        size+40(FP), SI
+	JGE         span3
+	MOVQ        SI, DI
+	ADDQ        size+40(FP), DI
+	JZ          skip4
+	MOVQ        40(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, DX
+	MOVQ        48(CX), DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	XORQ        SI, SI
+	JMP         span3
+
+skip4:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x+16(FP), AX
+	MOVQ 648(AX), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, 24(SP)
+
+plane5:
+	MOVQ  24(SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  24(SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  40(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 32(SP)
+	MOVQ  48(DX), DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 40(SP)
+	MOVQ  32(DX), DI
+	SUBQ  size+40(FP), DI
+
+span6:
+	MOVQ         512(AX), R8
+	VMOVDQU      (SI)(R8*1), X0
+	MOVQ         544(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         520(AX), R8
+	VMOVDQU      (SI)(R8*1), X1
+	MOVQ         552(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         528(AX), R8
+	VMOVDQU      (SI)(R8*1), X2
+	MOVQ         560(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	MOVQ         536(AX), R8
+	VMOVDQU      (SI)(R8*1), X3
+	MOVQ         568(AX), R8
+	VINSERTI128  $0x01, (SI)(R8*1), Y3, Y3
+	VPSHUFB      (AX), Y0, Y4
+	VPSHUFB      32(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      64(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      96(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      X4, (BX)
+	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
+	VPSHUFB      128(AX), Y0, Y4
+	VPSHUFB      160(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      192(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      224(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         584(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      256(AX), Y0, Y4
+	VPSHUFB      288(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      320(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      352(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         592(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	VPSHUFB      384(AX), Y0, Y4
+	VPSHUFB      416(AX), Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      448(AX), Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VPSHUFB      480(AX), Y3, Y5
+	VPOR         Y5, Y4, Y4
+	MOVQ         600(AX), R8
+	ADDQ         BX, R8
+	VMOVDQU      X4, (R8)
+	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	ADDQ         32(SP), BX
+	ADDQ         40(SP), SI
+	SUBQ         size+40(FP), DI
+	JGE          span6
+	MOVQ         DI, R8
+	ADDQ         size+40(FP), R8
+	JZ           skip7
+	MOVQ         40(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, BX
+	MOVQ         48(DX), R8
+	IMULQ        DI, R8
+	ADDQ         R8, SI
+	XORQ         DI, DI
+	JMP          span6
+
+skip7:
+	INCQ 24(SP)
+	MOVQ 24(SP), BX
+	CMPQ BX, (DX)
+	JL   plane5
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func shuffle4To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·shuffle4To4AVX512(SB), NOSPLIT, $24-72
+	MOVQ      x+16(FP), AX
+	KMOVQ     608(AX), K1
+	KMOVQ     616(AX), K2
+	KMOVQ     624(AX), K3
+	KMOVQ     632(AX), K4
+	KMOVQ     640(AX), K5
+	MOVQ      512(AX), CX
+	MOVQ      520(AX), DX
+	MOVQ      528(AX), BX
+	MOVQ      536(AX), SI
+	VMOVDQU64 (AX), Z8
+	VMOVDQU64 128(AX), Z9
+	MOVQ      584(AX), DI
+	VMOVDQU64 256(AX), Z10
+	MOVQ      592(AX), R8
+	VMOVDQU64 384(AX), Z11
+	MOVQ      600(AX), AX
+	MOVQ      l+24(FP), R9
+	MOVQ      $+0, (SP)
+
+plane1:
+	MOVQ  (SP), R10
+	IMULQ 8(R9), R10
+	ADDQ  a+0(FP), R10
+	MOVQ  (SP), R11
+	IMULQ 16(R9), R11
+	ADDQ  b+8(FP), R11
+	MOVQ  40(R9), R12
+	IMULQ size+40(FP), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  48(R9), R12
+	IMULQ size+40(FP), R12
+	MOVQ  R12, 16(SP)
+	MOVQ  32(R9), R12
+	SUBQ  size+40(FP), R12
+
+span2:
+	VMOVDQU8.Z (R11)(CX*1), K1, Z0
+	PREFETCHT0 2048(R11)(CX*1)
+	VMOVDQU8.Z (R11)(DX*1), K2, Z1
+	PREFETCHT0 2048(R11)(DX*1)
+	VMOVDQU8.Z (R11)(BX*1), K3, Z2
+	PREFETCHT0 2048(R11)(BX*1)
+	VMOVDQU8.Z (R11)(SI*1), K4, Z3
+	PREFETCHT0 2048(R11)(SI*1)
+	VMOVDQA64  Z8, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z8, K6
+	VMOVDQA64  Z8, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R10)
+	PREFETCHT0 2048(R10)
+	VMOVDQA64  Z9, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z9, K6
+	VMOVDQA64  Z9, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R10)(DI*1)
+	PREFETCHT0 2048(R10)(DI*1)
+	VMOVDQA64  Z10, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z10, K6
+	VMOVDQA64  Z10, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R10)(R8*1)
+	PREFETCHT0 2048(R10)(R8*1)
+	VMOVDQA64  Z11, Z4
+	VPERMI2B   Z1, Z0, Z4
+	VPMOVB2M   Z11, K6
+	VMOVDQA64  Z11, Z5
+	VPERMI2B   Z3, Z2, Z5
+	VMOVDQU8   Z5, K6, Z4
+	VMOVDQU64  Z4, (R10)(AX*1)
+	PREFETCHT0 2048(R10)(AX*1)
+	ADDQ       8(SP), R10
+	ADDQ       16(SP), R11
+	SUBQ       size+40(FP), R12
+	JGE        span2
+	MOVQ       R12, R13
+	ADDQ       size+40(FP), R13
+	JZ         skip3
+	MOVQ       40(R9), R13
+	IMULQ      R12, R13
+	ADDQ       R13, R10
+	MOVQ       48(R9), R13
+	IMULQ      R12, R13
+	ADDQ       R13, R11
+	XORQ       R12, R12
+	JMP        span2
+
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R10
+	CMPQ R10, (R9)
+	JL   plane1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -38801,6 +41465,7 @@ span3:
 	ADDQ       DX, R14
 	VMOVDQU    (R14), X15
 	ADDQ       DX, R14
+	MOVQ       R11, R14
 	VMOVDQU    X15, (SP)
 	VPUNPCKLBW X8, X0, X15
 	VPUNPCKHBW X8, X0, X0
@@ -38869,7 +41534,6 @@ span3:
 	VPUNPCKHBW X14, X13, X13
 	VPUNPCKLBW (SP), X0, X14
 	VPUNPCKHBW (SP), X0, X0
-	MOVQ       R11, R14
 	VMOVDQU    X1, (R14)
 	ADDQ       CX, R14
 	VMOVDQU    X3, (R14)
@@ -39065,6 +41729,7 @@ span3:
 	ADDQ        DX, R14
 	VINSERTI128 $0x01, (R14), Y15, Y15
 	ADDQ        DX, R14
+	MOVQ        R11, R14
 	VMOVDQU     Y15, (SP)
 	VPUNPCKLBW  Y8, Y0, Y15
 	VPUNPCKHBW  Y8, Y0, Y0
@@ -39133,7 +41798,6 @@ span3:
 	VPUNPCKHBW  Y14, Y13, Y13
 	VPUNPCKLBW  (SP), Y0, Y14
 	VPUNPCKHBW  (SP), Y0, Y0
-	MOVQ        R11, R14
 	VMOVDQU     Y1, (R14)
 	ADDQ        CX, R14
 	VMOVDQU     Y3, (R14)
@@ -39393,6 +42057,7 @@ span3:
 	ADDQ         DX, R14
 	VINSERTI32X4 $0x03, (R14), Z15, Z15
 	ADDQ         DX, R14
+	MOVQ         R11, R14
 	VPUNPCKLBW   Z8, Z0, Z16
 	VPUNPCKHBW   Z8, Z0, Z0
 	VPUNPCKLBW   Z9, Z1, Z8
@@ -39457,7 +42122,6 @@ span3:
 	VPUNPCKHBW   Z14, Z13, Z13
 	VPUNPCKLBW   Z1, Z0, Z14
 	VPUNPCKHBW   Z1, Z0, Z0
-	MOVQ         R11, R14
 	VMOVDQU64    Z3, (R14)
 	ADDQ         CX, R14
 	VMOVDQU64    Z7, (R14)
@@ -39546,9 +42210,9 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transpose1StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $112-72
+// func transpose1LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose1LinesAVX2(SB), NOSPLIT, $584-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -39556,10 +42220,10 @@ TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $112-72
 	MOVQ  b+8(FP), SI
 	MOVQ  CX, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 64(SP)
+	MOVQ  DI, 552(SP)
 	MOVQ  $+1, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 72(SP)
+	MOVQ  DI, 560(SP)
 	MOVQ  (AX), DI
 	SUBQ  size+40(FP), DI
 
@@ -39568,155 +42232,902 @@ span1:
 	MOVQ   SI, R9
 	MOVQ   $+1, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 80(SP)
+	MOVQ   R10, 568(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 576(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+64, R10
 
 span2:
-	MOVQ   R8, R11
-	MOVQ   R9, R12
-	MOVQ   CX, R13
-	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+1, R13
-	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 104(SP)
-	MOVQ   size+40(FP), R13
-	SUBQ   $+16, R13
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+16, R13
 
-span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X2
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X3
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X4
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X5
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X6
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X7
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X8
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X9
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X10
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X11
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X12
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X13
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X14
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X15
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z5, Z5
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z7, Z7
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z8, Z8
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z9, Z9
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z10, Z10
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z11, Z11
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z12, Z12
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z13, Z13
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z14, Z14
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z15, Z15
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z5, Z5
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z7, Z7
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z8, Z8
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z9, Z9
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z10, Z10
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z11, Z11
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z12, Z12
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z13, Z13
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z14, Z14
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z15, Z15
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z5, Z5
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z7, Z7
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z8, Z8
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z9, Z9
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z10, Z10
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z11, Z11
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z12, Z12
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z13, Z13
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z14, Z14
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z15, Z15
-	ADDQ         DX, R14
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VMOVDQU     128(R11), X2
+	VMOVDQU     192(R11), X3
+	VMOVDQU     256(R11), X4
+	VMOVDQU     320(R11), X5
+	VMOVDQU     384(R11), X6
+	VMOVDQU     448(R11), X7
+	VMOVDQU     512(R11), X8
+	VMOVDQU     576(R11), X9
+	VMOVDQU     640(R11), X10
+	VMOVDQU     704(R11), X11
+	VMOVDQU     768(R11), X12
+	VMOVDQU     832(R11), X13
+	VMOVDQU     896(R11), X14
+	VMOVDQU     960(R11), X15
+	VINSERTI128 $0x01, 1024(R11), Y0, Y0
+	VINSERTI128 $0x01, 1088(R11), Y1, Y1
+	VINSERTI128 $0x01, 1152(R11), Y2, Y2
+	VINSERTI128 $0x01, 1216(R11), Y3, Y3
+	VINSERTI128 $0x01, 1280(R11), Y4, Y4
+	VINSERTI128 $0x01, 1344(R11), Y5, Y5
+	VINSERTI128 $0x01, 1408(R11), Y6, Y6
+	VINSERTI128 $0x01, 1472(R11), Y7, Y7
+	VINSERTI128 $0x01, 1536(R11), Y8, Y8
+	VINSERTI128 $0x01, 1600(R11), Y9, Y9
+	VINSERTI128 $0x01, 1664(R11), Y10, Y10
+	VINSERTI128 $0x01, 1728(R11), Y11, Y11
+	VINSERTI128 $0x01, 1792(R11), Y12, Y12
+	VINSERTI128 $0x01, 1856(R11), Y13, Y13
+	VINSERTI128 $0x01, 1920(R11), Y14, Y14
+	VINSERTI128 $0x01, 1984(R11), Y15, Y15
+	VMOVDQU     Y15, (SP)
+	VPUNPCKLBW  Y8, Y0, Y15
+	VPUNPCKHBW  Y8, Y0, Y0
+	VPUNPCKLBW  Y9, Y1, Y8
+	VPUNPCKHBW  Y9, Y1, Y1
+	VPUNPCKLBW  Y10, Y2, Y9
+	VPUNPCKHBW  Y10, Y2, Y2
+	VPUNPCKLBW  Y11, Y3, Y10
+	VPUNPCKHBW  Y11, Y3, Y3
+	VPUNPCKLBW  Y12, Y4, Y11
+	VPUNPCKHBW  Y12, Y4, Y4
+	VPUNPCKLBW  Y13, Y5, Y12
+	VPUNPCKHBW  Y13, Y5, Y5
+	VPUNPCKLBW  Y14, Y6, Y13
+	VPUNPCKHBW  Y14, Y6, Y6
+	VPUNPCKLBW  (SP), Y7, Y14
+	VPUNPCKHBW  (SP), Y7, Y7
+	VMOVDQU     Y7, (SP)
+	VPUNPCKLBW  Y11, Y15, Y7
+	VPUNPCKHBW  Y11, Y15, Y15
+	VPUNPCKLBW  Y4, Y0, Y11
+	VPUNPCKHBW  Y4, Y0, Y0
+	VPUNPCKLBW  Y12, Y8, Y4
+	VPUNPCKHBW  Y12, Y8, Y8
+	VPUNPCKLBW  Y5, Y1, Y12
+	VPUNPCKHBW  Y5, Y1, Y1
+	VPUNPCKLBW  Y13, Y9, Y5
+	VPUNPCKHBW  Y13, Y9, Y9
+	VPUNPCKLBW  Y6, Y2, Y13
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y14, Y10, Y6
+	VPUNPCKHBW  Y14, Y10, Y10
+	VPUNPCKLBW  (SP), Y3, Y14
+	VPUNPCKHBW  (SP), Y3, Y3
+	VMOVDQU     Y3, (SP)
+	VPUNPCKLBW  Y5, Y7, Y3
+	VPUNPCKHBW  Y5, Y7, Y7
+	VPUNPCKLBW  Y9, Y15, Y5
+	VPUNPCKHBW  Y9, Y15, Y15
+	VPUNPCKLBW  Y13, Y11, Y9
+	VPUNPCKHBW  Y13, Y11, Y11
+	VPUNPCKLBW  Y2, Y0, Y13
+	VPUNPCKHBW  Y2, Y0, Y0
+	VPUNPCKLBW  Y6, Y4, Y2
+	VPUNPCKHBW  Y6, Y4, Y4
+	VPUNPCKLBW  Y10, Y8, Y6
+	VPUNPCKHBW  Y10, Y8, Y8
+	VPUNPCKLBW  Y14, Y12, Y10
+	VPUNPCKHBW  Y14, Y12, Y12
+	VPUNPCKLBW  (SP), Y1, Y14
+	VPUNPCKHBW  (SP), Y1, Y1
+	VMOVDQU     Y1, (SP)
+	VPUNPCKLBW  Y2, Y3, Y1
+	VPUNPCKHBW  Y2, Y3, Y3
+	VPUNPCKLBW  Y4, Y7, Y2
+	VPUNPCKHBW  Y4, Y7, Y7
+	VPUNPCKLBW  Y6, Y5, Y4
+	VPUNPCKHBW  Y6, Y5, Y5
+	VPUNPCKLBW  Y8, Y15, Y6
+	VPUNPCKHBW  Y8, Y15, Y15
+	VPUNPCKLBW  Y10, Y9, Y8
+	VPUNPCKHBW  Y10, Y9, Y9
+	VPUNPCKLBW  Y12, Y11, Y10
+	VPUNPCKHBW  Y12, Y11, Y11
+	VPUNPCKLBW  Y14, Y13, Y12
+	VPUNPCKHBW  Y14, Y13, Y13
+	VPUNPCKLBW  (SP), Y0, Y14
+	VPUNPCKHBW  (SP), Y0, Y0
+	VMOVDQU     Y1, 32(SP)
+	VMOVDQU     Y3, 64(SP)
+	VMOVDQU     Y2, 96(SP)
+	VMOVDQU     Y7, 128(SP)
+	VMOVDQU     Y4, 160(SP)
+	VMOVDQU     Y5, 192(SP)
+	VMOVDQU     Y6, 224(SP)
+	VMOVDQU     Y15, 256(SP)
+	VMOVDQU     Y8, 288(SP)
+	VMOVDQU     Y9, 320(SP)
+	VMOVDQU     Y10, 352(SP)
+	VMOVDQU     Y11, 384(SP)
+	VMOVDQU     Y12, 416(SP)
+	VMOVDQU     Y13, 448(SP)
+	VMOVDQU     Y14, 480(SP)
+	VMOVDQU     Y0, 512(SP)
+	VMOVDQU     2048(R11), X0
+	VMOVDQU     2112(R11), X1
+	VMOVDQU     2176(R11), X2
+	VMOVDQU     2240(R11), X3
+	VMOVDQU     2304(R11), X4
+	VMOVDQU     2368(R11), X5
+	VMOVDQU     2432(R11), X6
+	VMOVDQU     2496(R11), X7
+	VMOVDQU     2560(R11), X8
+	VMOVDQU     2624(R11), X9
+	VMOVDQU     2688(R11), X10
+	VMOVDQU     2752(R11), X11
+	VMOVDQU     2816(R11), X12
+	VMOVDQU     2880(R11), X13
+	VMOVDQU     2944(R11), X14
+	VMOVDQU     3008(R11), X15
+	VINSERTI128 $0x01, 3072(R11), Y0, Y0
+	VINSERTI128 $0x01, 3136(R11), Y1, Y1
+	VINSERTI128 $0x01, 3200(R11), Y2, Y2
+	VINSERTI128 $0x01, 3264(R11), Y3, Y3
+	VINSERTI128 $0x01, 3328(R11), Y4, Y4
+	VINSERTI128 $0x01, 3392(R11), Y5, Y5
+	VINSERTI128 $0x01, 3456(R11), Y6, Y6
+	VINSERTI128 $0x01, 3520(R11), Y7, Y7
+	VINSERTI128 $0x01, 3584(R11), Y8, Y8
+	VINSERTI128 $0x01, 3648(R11), Y9, Y9
+	VINSERTI128 $0x01, 3712(R11), Y10, Y10
+	VINSERTI128 $0x01, 3776(R11), Y11, Y11
+	VINSERTI128 $0x01, 3840(R11), Y12, Y12
+	VINSERTI128 $0x01, 3904(R11), Y13, Y13
+	VINSERTI128 $0x01, 3968(R11), Y14, Y14
+	VINSERTI128 $0x01, 4032(R11), Y15, Y15
+	VMOVDQU     Y15, (SP)
+	VPUNPCKLBW  Y8, Y0, Y15
+	VPUNPCKHBW  Y8, Y0, Y0
+	VPUNPCKLBW  Y9, Y1, Y8
+	VPUNPCKHBW  Y9, Y1, Y1
+	VPUNPCKLBW  Y10, Y2, Y9
+	VPUNPCKHBW  Y10, Y2, Y2
+	VPUNPCKLBW  Y11, Y3, Y10
+	VPUNPCKHBW  Y11, Y3, Y3
+	VPUNPCKLBW  Y12, Y4, Y11
+	VPUNPCKHBW  Y12, Y4, Y4
+	VPUNPCKLBW  Y13, Y5, Y12
+	VPUNPCKHBW  Y13, Y5, Y5
+	VPUNPCKLBW  Y14, Y6, Y13
+	VPUNPCKHBW  Y14, Y6, Y6
+	VPUNPCKLBW  (SP), Y7, Y14
+	VPUNPCKHBW  (SP), Y7, Y7
+	VMOVDQU     Y7, (SP)
+	VPUNPCKLBW  Y11, Y15, Y7
+	VPUNPCKHBW  Y11, Y15, Y15
+	VPUNPCKLBW  Y4, Y0, Y11
+	VPUNPCKHBW  Y4, Y0, Y0
+	VPUNPCKLBW  Y12, Y8, Y4
+	VPUNPCKHBW  Y12, Y8, Y8
+	VPUNPCKLBW  Y5, Y1, Y12
+	VPUNPCKHBW  Y5, Y1, Y1
+	VPUNPCKLBW  Y13, Y9, Y5
+	VPUNPCKHBW  Y13, Y9, Y9
+	VPUNPCKLBW  Y6, Y2, Y13
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y14, Y10, Y6
+	VPUNPCKHBW  Y14, Y10, Y10
+	VPUNPCKLBW  (SP), Y3, Y14
+	VPUNPCKHBW  (SP), Y3, Y3
+	VMOVDQU     Y3, (SP)
+	VPUNPCKLBW  Y5, Y7, Y3
+	VPUNPCKHBW  Y5, Y7, Y7
+	VPUNPCKLBW  Y9, Y15, Y5
+	VPUNPCKHBW  Y9, Y15, Y15
+	VPUNPCKLBW  Y13, Y11, Y9
+	VPUNPCKHBW  Y13, Y11, Y11
+	VPUNPCKLBW  Y2, Y0, Y13
+	VPUNPCKHBW  Y2, Y0, Y0
+	VPUNPCKLBW  Y6, Y4, Y2
+	VPUNPCKHBW  Y6, Y4, Y4
+	VPUNPCKLBW  Y10, Y8, Y6
+	VPUNPCKHBW  Y10, Y8, Y8
+	VPUNPCKLBW  Y14, Y12, Y10
+	VPUNPCKHBW  Y14, Y12, Y12
+	VPUNPCKLBW  (SP), Y1, Y14
+	VPUNPCKHBW  (SP), Y1, Y1
+	VMOVDQU     Y1, (SP)
+	VPUNPCKLBW  Y2, Y3, Y1
+	VPUNPCKHBW  Y2, Y3, Y3
+	VPUNPCKLBW  Y4, Y7, Y2
+	VPUNPCKHBW  Y4, Y7, Y7
+	VPUNPCKLBW  Y6, Y5, Y4
+	VPUNPCKHBW  Y6, Y5, Y5
+	VPUNPCKLBW  Y8, Y15, Y6
+	VPUNPCKHBW  Y8, Y15, Y15
+	VPUNPCKLBW  Y10, Y9, Y8
+	VPUNPCKHBW  Y10, Y9, Y9
+	VPUNPCKLBW  Y12, Y11, Y10
+	VPUNPCKHBW  Y12, Y11, Y11
+	VPUNPCKLBW  Y14, Y13, Y12
+	VPUNPCKHBW  Y14, Y13, Y13
+	VPUNPCKLBW  (SP), Y0, Y14
+	VPUNPCKHBW  (SP), Y0, Y0
+	VMOVDQU     Y1, 32(R12)
+	VMOVDQU     32(SP), Y1
+	VMOVDQU     Y1, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y3, 32(R12)
+	VMOVDQU     64(SP), Y3
+	VMOVDQU     Y3, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y2, 32(R12)
+	VMOVDQU     96(SP), Y2
+	VMOVDQU     Y2, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y7, 32(R12)
+	VMOVDQU     128(SP), Y7
+	VMOVDQU     Y7, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y4, 32(R12)
+	VMOVDQU     160(SP), Y4
+	VMOVDQU     Y4, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y5, 32(R12)
+	VMOVDQU     192(SP), Y5
+	VMOVDQU     Y5, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y6, 32(R12)
+	VMOVDQU     224(SP), Y6
+	VMOVDQU     Y6, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y15, 32(R12)
+	VMOVDQU     256(SP), Y15
+	VMOVDQU     Y15, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y8, 32(R12)
+	VMOVDQU     288(SP), Y8
+	VMOVDQU     Y8, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y9, 32(R12)
+	VMOVDQU     320(SP), Y9
+	VMOVDQU     Y9, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y10, 32(R12)
+	VMOVDQU     352(SP), Y10
+	VMOVDQU     Y10, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y11, 32(R12)
+	VMOVDQU     384(SP), Y11
+	VMOVDQU     Y11, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y12, 32(R12)
+	VMOVDQU     416(SP), Y12
+	VMOVDQU     Y12, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y13, 32(R12)
+	VMOVDQU     448(SP), Y13
+	VMOVDQU     Y13, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y14, 32(R12)
+	VMOVDQU     480(SP), Y14
+	VMOVDQU     Y14, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y0, 32(R12)
+	VMOVDQU     512(SP), Y0
+	VMOVDQU     Y0, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        568(SP), R8
+	ADDQ        576(SP), R9
+	SUBQ        $+64, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+64, R11
+	JZ          skip5
+	MOVQ        $+1, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  552(SP), BX
+	ADDQ  560(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+1, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose1StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose1StreamAVX2(SB), NOSPLIT, $584-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 552(SP)
+	MOVQ  $+1, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 560(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 568(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 576(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+64, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+16, R13
+
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VMOVDQU     128(R11), X2
+	VMOVDQU     192(R11), X3
+	VMOVDQU     256(R11), X4
+	VMOVDQU     320(R11), X5
+	VMOVDQU     384(R11), X6
+	VMOVDQU     448(R11), X7
+	VMOVDQU     512(R11), X8
+	VMOVDQU     576(R11), X9
+	VMOVDQU     640(R11), X10
+	VMOVDQU     704(R11), X11
+	VMOVDQU     768(R11), X12
+	VMOVDQU     832(R11), X13
+	VMOVDQU     896(R11), X14
+	VMOVDQU     960(R11), X15
+	VINSERTI128 $0x01, 1024(R11), Y0, Y0
+	VINSERTI128 $0x01, 1088(R11), Y1, Y1
+	VINSERTI128 $0x01, 1152(R11), Y2, Y2
+	VINSERTI128 $0x01, 1216(R11), Y3, Y3
+	VINSERTI128 $0x01, 1280(R11), Y4, Y4
+	VINSERTI128 $0x01, 1344(R11), Y5, Y5
+	VINSERTI128 $0x01, 1408(R11), Y6, Y6
+	VINSERTI128 $0x01, 1472(R11), Y7, Y7
+	VINSERTI128 $0x01, 1536(R11), Y8, Y8
+	VINSERTI128 $0x01, 1600(R11), Y9, Y9
+	VINSERTI128 $0x01, 1664(R11), Y10, Y10
+	VINSERTI128 $0x01, 1728(R11), Y11, Y11
+	VINSERTI128 $0x01, 1792(R11), Y12, Y12
+	VINSERTI128 $0x01, 1856(R11), Y13, Y13
+	VINSERTI128 $0x01, 1920(R11), Y14, Y14
+	VINSERTI128 $0x01, 1984(R11), Y15, Y15
+	VMOVDQU     Y15, (SP)
+	VPUNPCKLBW  Y8, Y0, Y15
+	VPUNPCKHBW  Y8, Y0, Y0
+	VPUNPCKLBW  Y9, Y1, Y8
+	VPUNPCKHBW  Y9, Y1, Y1
+	VPUNPCKLBW  Y10, Y2, Y9
+	VPUNPCKHBW  Y10, Y2, Y2
+	VPUNPCKLBW  Y11, Y3, Y10
+	VPUNPCKHBW  Y11, Y3, Y3
+	VPUNPCKLBW  Y12, Y4, Y11
+	VPUNPCKHBW  Y12, Y4, Y4
+	VPUNPCKLBW  Y13, Y5, Y12
+	VPUNPCKHBW  Y13, Y5, Y5
+	VPUNPCKLBW  Y14, Y6, Y13
+	VPUNPCKHBW  Y14, Y6, Y6
+	VPUNPCKLBW  (SP), Y7, Y14
+	VPUNPCKHBW  (SP), Y7, Y7
+	VMOVDQU     Y7, (SP)
+	VPUNPCKLBW  Y11, Y15, Y7
+	VPUNPCKHBW  Y11, Y15, Y15
+	VPUNPCKLBW  Y4, Y0, Y11
+	VPUNPCKHBW  Y4, Y0, Y0
+	VPUNPCKLBW  Y12, Y8, Y4
+	VPUNPCKHBW  Y12, Y8, Y8
+	VPUNPCKLBW  Y5, Y1, Y12
+	VPUNPCKHBW  Y5, Y1, Y1
+	VPUNPCKLBW  Y13, Y9, Y5
+	VPUNPCKHBW  Y13, Y9, Y9
+	VPUNPCKLBW  Y6, Y2, Y13
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y14, Y10, Y6
+	VPUNPCKHBW  Y14, Y10, Y10
+	VPUNPCKLBW  (SP), Y3, Y14
+	VPUNPCKHBW  (SP), Y3, Y3
+	VMOVDQU     Y3, (SP)
+	VPUNPCKLBW  Y5, Y7, Y3
+	VPUNPCKHBW  Y5, Y7, Y7
+	VPUNPCKLBW  Y9, Y15, Y5
+	VPUNPCKHBW  Y9, Y15, Y15
+	VPUNPCKLBW  Y13, Y11, Y9
+	VPUNPCKHBW  Y13, Y11, Y11
+	VPUNPCKLBW  Y2, Y0, Y13
+	VPUNPCKHBW  Y2, Y0, Y0
+	VPUNPCKLBW  Y6, Y4, Y2
+	VPUNPCKHBW  Y6, Y4, Y4
+	VPUNPCKLBW  Y10, Y8, Y6
+	VPUNPCKHBW  Y10, Y8, Y8
+	VPUNPCKLBW  Y14, Y12, Y10
+	VPUNPCKHBW  Y14, Y12, Y12
+	VPUNPCKLBW  (SP), Y1, Y14
+	VPUNPCKHBW  (SP), Y1, Y1
+	VMOVDQU     Y1, (SP)
+	VPUNPCKLBW  Y2, Y3, Y1
+	VPUNPCKHBW  Y2, Y3, Y3
+	VPUNPCKLBW  Y4, Y7, Y2
+	VPUNPCKHBW  Y4, Y7, Y7
+	VPUNPCKLBW  Y6, Y5, Y4
+	VPUNPCKHBW  Y6, Y5, Y5
+	VPUNPCKLBW  Y8, Y15, Y6
+	VPUNPCKHBW  Y8, Y15, Y15
+	VPUNPCKLBW  Y10, Y9, Y8
+	VPUNPCKHBW  Y10, Y9, Y9
+	VPUNPCKLBW  Y12, Y11, Y10
+	VPUNPCKHBW  Y12, Y11, Y11
+	VPUNPCKLBW  Y14, Y13, Y12
+	VPUNPCKHBW  Y14, Y13, Y13
+	VPUNPCKLBW  (SP), Y0, Y14
+	VPUNPCKHBW  (SP), Y0, Y0
+	VMOVDQU     Y1, 32(SP)
+	VMOVDQU     Y3, 64(SP)
+	VMOVDQU     Y2, 96(SP)
+	VMOVDQU     Y7, 128(SP)
+	VMOVDQU     Y4, 160(SP)
+	VMOVDQU     Y5, 192(SP)
+	VMOVDQU     Y6, 224(SP)
+	VMOVDQU     Y15, 256(SP)
+	VMOVDQU     Y8, 288(SP)
+	VMOVDQU     Y9, 320(SP)
+	VMOVDQU     Y10, 352(SP)
+	VMOVDQU     Y11, 384(SP)
+	VMOVDQU     Y12, 416(SP)
+	VMOVDQU     Y13, 448(SP)
+	VMOVDQU     Y14, 480(SP)
+	VMOVDQU     Y0, 512(SP)
+	VMOVDQU     2048(R11), X0
+	VMOVDQU     2112(R11), X1
+	VMOVDQU     2176(R11), X2
+	VMOVDQU     2240(R11), X3
+	VMOVDQU     2304(R11), X4
+	VMOVDQU     2368(R11), X5
+	VMOVDQU     2432(R11), X6
+	VMOVDQU     2496(R11), X7
+	VMOVDQU     2560(R11), X8
+	VMOVDQU     2624(R11), X9
+	VMOVDQU     2688(R11), X10
+	VMOVDQU     2752(R11), X11
+	VMOVDQU     2816(R11), X12
+	VMOVDQU     2880(R11), X13
+	VMOVDQU     2944(R11), X14
+	VMOVDQU     3008(R11), X15
+	VINSERTI128 $0x01, 3072(R11), Y0, Y0
+	VINSERTI128 $0x01, 3136(R11), Y1, Y1
+	VINSERTI128 $0x01, 3200(R11), Y2, Y2
+	VINSERTI128 $0x01, 3264(R11), Y3, Y3
+	VINSERTI128 $0x01, 3328(R11), Y4, Y4
+	VINSERTI128 $0x01, 3392(R11), Y5, Y5
+	VINSERTI128 $0x01, 3456(R11), Y6, Y6
+	VINSERTI128 $0x01, 3520(R11), Y7, Y7
+	VINSERTI128 $0x01, 3584(R11), Y8, Y8
+	VINSERTI128 $0x01, 3648(R11), Y9, Y9
+	VINSERTI128 $0x01, 3712(R11), Y10, Y10
+	VINSERTI128 $0x01, 3776(R11), Y11, Y11
+	VINSERTI128 $0x01, 3840(R11), Y12, Y12
+	VINSERTI128 $0x01, 3904(R11), Y13, Y13
+	VINSERTI128 $0x01, 3968(R11), Y14, Y14
+	VINSERTI128 $0x01, 4032(R11), Y15, Y15
+	VMOVDQU     Y15, (SP)
+	VPUNPCKLBW  Y8, Y0, Y15
+	VPUNPCKHBW  Y8, Y0, Y0
+	VPUNPCKLBW  Y9, Y1, Y8
+	VPUNPCKHBW  Y9, Y1, Y1
+	VPUNPCKLBW  Y10, Y2, Y9
+	VPUNPCKHBW  Y10, Y2, Y2
+	VPUNPCKLBW  Y11, Y3, Y10
+	VPUNPCKHBW  Y11, Y3, Y3
+	VPUNPCKLBW  Y12, Y4, Y11
+	VPUNPCKHBW  Y12, Y4, Y4
+	VPUNPCKLBW  Y13, Y5, Y12
+	VPUNPCKHBW  Y13, Y5, Y5
+	VPUNPCKLBW  Y14, Y6, Y13
+	VPUNPCKHBW  Y14, Y6, Y6
+	VPUNPCKLBW  (SP), Y7, Y14
+	VPUNPCKHBW  (SP), Y7, Y7
+	VMOVDQU     Y7, (SP)
+	VPUNPCKLBW  Y11, Y15, Y7
+	VPUNPCKHBW  Y11, Y15, Y15
+	VPUNPCKLBW  Y4, Y0, Y11
+	VPUNPCKHBW  Y4, Y0, Y0
+	VPUNPCKLBW  Y12, Y8, Y4
+	VPUNPCKHBW  Y12, Y8, Y8
+	VPUNPCKLBW  Y5, Y1, Y12
+	VPUNPCKHBW  Y5, Y1, Y1
+	VPUNPCKLBW  Y13, Y9, Y5
+	VPUNPCKHBW  Y13, Y9, Y9
+	VPUNPCKLBW  Y6, Y2, Y13
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y14, Y10, Y6
+	VPUNPCKHBW  Y14, Y10, Y10
+	VPUNPCKLBW  (SP), Y3, Y14
+	VPUNPCKHBW  (SP), Y3, Y3
+	VMOVDQU     Y3, (SP)
+	VPUNPCKLBW  Y5, Y7, Y3
+	VPUNPCKHBW  Y5, Y7, Y7
+	VPUNPCKLBW  Y9, Y15, Y5
+	VPUNPCKHBW  Y9, Y15, Y15
+	VPUNPCKLBW  Y13, Y11, Y9
+	VPUNPCKHBW  Y13, Y11, Y11
+	VPUNPCKLBW  Y2, Y0, Y13
+	VPUNPCKHBW  Y2, Y0, Y0
+	VPUNPCKLBW  Y6, Y4, Y2
+	VPUNPCKHBW  Y6, Y4, Y4
+	VPUNPCKLBW  Y10, Y8, Y6
+	VPUNPCKHBW  Y10, Y8, Y8
+	VPUNPCKLBW  Y14, Y12, Y10
+	VPUNPCKHBW  Y14, Y12, Y12
+	VPUNPCKLBW  (SP), Y1, Y14
+	VPUNPCKHBW  (SP), Y1, Y1
+	VMOVDQU     Y1, (SP)
+	VPUNPCKLBW  Y2, Y3, Y1
+	VPUNPCKHBW  Y2, Y3, Y3
+	VPUNPCKLBW  Y4, Y7, Y2
+	VPUNPCKHBW  Y4, Y7, Y7
+	VPUNPCKLBW  Y6, Y5, Y4
+	VPUNPCKHBW  Y6, Y5, Y5
+	VPUNPCKLBW  Y8, Y15, Y6
+	VPUNPCKHBW  Y8, Y15, Y15
+	VPUNPCKLBW  Y10, Y9, Y8
+	VPUNPCKHBW  Y10, Y9, Y9
+	VPUNPCKLBW  Y12, Y11, Y10
+	VPUNPCKHBW  Y12, Y11, Y11
+	VPUNPCKLBW  Y14, Y13, Y12
+	VPUNPCKHBW  Y14, Y13, Y13
+	VPUNPCKLBW  (SP), Y0, Y14
+	VPUNPCKHBW  (SP), Y0, Y0
+	VMOVNTDQ    Y1, 32(R12)
+	VMOVDQU     32(SP), Y1
+	VMOVNTDQ    Y1, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y3, 32(R12)
+	VMOVDQU     64(SP), Y3
+	VMOVNTDQ    Y3, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y2, 32(R12)
+	VMOVDQU     96(SP), Y2
+	VMOVNTDQ    Y2, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y7, 32(R12)
+	VMOVDQU     128(SP), Y7
+	VMOVNTDQ    Y7, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y4, 32(R12)
+	VMOVDQU     160(SP), Y4
+	VMOVNTDQ    Y4, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y5, 32(R12)
+	VMOVDQU     192(SP), Y5
+	VMOVNTDQ    Y5, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y6, 32(R12)
+	VMOVDQU     224(SP), Y6
+	VMOVNTDQ    Y6, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y15, 32(R12)
+	VMOVDQU     256(SP), Y15
+	VMOVNTDQ    Y15, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y8, 32(R12)
+	VMOVDQU     288(SP), Y8
+	VMOVNTDQ    Y8, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y9, 32(R12)
+	VMOVDQU     320(SP), Y9
+	VMOVNTDQ    Y9, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y10, 32(R12)
+	VMOVDQU     352(SP), Y10
+	VMOVNTDQ    Y10, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y11, 32(R12)
+	VMOVDQU     384(SP), Y11
+	VMOVNTDQ    Y11, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y12, 32(R12)
+	VMOVDQU     416(SP), Y12
+	VMOVNTDQ    Y12, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y13, 32(R12)
+	VMOVDQU     448(SP), Y13
+	VMOVNTDQ    Y13, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y14, 32(R12)
+	VMOVDQU     480(SP), Y14
+	VMOVNTDQ    Y14, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y0, 32(R12)
+	VMOVDQU     512(SP), Y0
+	VMOVNTDQ    Y0, (R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        568(SP), R8
+	ADDQ        576(SP), R9
+	SUBQ        $+64, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+64, R11
+	JZ          skip5
+	MOVQ        $+1, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  552(SP), BX
+	ADDQ  560(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+1, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose1LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·transpose1LinesAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+1, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+64, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+16, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VMOVDQU      128(R11), X2
+	VMOVDQU      192(R11), X3
+	VMOVDQU      256(R11), X4
+	VMOVDQU      320(R11), X5
+	VMOVDQU      384(R11), X6
+	VMOVDQU      448(R11), X7
+	VMOVDQU      512(R11), X8
+	VMOVDQU      576(R11), X9
+	VMOVDQU      640(R11), X10
+	VMOVDQU      704(R11), X11
+	VMOVDQU      768(R11), X12
+	VMOVDQU      832(R11), X13
+	VMOVDQU      896(R11), X14
+	VMOVDQU      960(R11), X15
+	VINSERTI32X4 $0x01, 1024(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 1088(R11), Z1, Z1
+	VINSERTI32X4 $0x01, 1152(R11), Z2, Z2
+	VINSERTI32X4 $0x01, 1216(R11), Z3, Z3
+	VINSERTI32X4 $0x01, 1280(R11), Z4, Z4
+	VINSERTI32X4 $0x01, 1344(R11), Z5, Z5
+	VINSERTI32X4 $0x01, 1408(R11), Z6, Z6
+	VINSERTI32X4 $0x01, 1472(R11), Z7, Z7
+	VINSERTI32X4 $0x01, 1536(R11), Z8, Z8
+	VINSERTI32X4 $0x01, 1600(R11), Z9, Z9
+	VINSERTI32X4 $0x01, 1664(R11), Z10, Z10
+	VINSERTI32X4 $0x01, 1728(R11), Z11, Z11
+	VINSERTI32X4 $0x01, 1792(R11), Z12, Z12
+	VINSERTI32X4 $0x01, 1856(R11), Z13, Z13
+	VINSERTI32X4 $0x01, 1920(R11), Z14, Z14
+	VINSERTI32X4 $0x01, 1984(R11), Z15, Z15
+	VINSERTI32X4 $0x02, 2048(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 2112(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 2176(R11), Z2, Z2
+	VINSERTI32X4 $0x02, 2240(R11), Z3, Z3
+	VINSERTI32X4 $0x02, 2304(R11), Z4, Z4
+	VINSERTI32X4 $0x02, 2368(R11), Z5, Z5
+	VINSERTI32X4 $0x02, 2432(R11), Z6, Z6
+	VINSERTI32X4 $0x02, 2496(R11), Z7, Z7
+	VINSERTI32X4 $0x02, 2560(R11), Z8, Z8
+	VINSERTI32X4 $0x02, 2624(R11), Z9, Z9
+	VINSERTI32X4 $0x02, 2688(R11), Z10, Z10
+	VINSERTI32X4 $0x02, 2752(R11), Z11, Z11
+	VINSERTI32X4 $0x02, 2816(R11), Z12, Z12
+	VINSERTI32X4 $0x02, 2880(R11), Z13, Z13
+	VINSERTI32X4 $0x02, 2944(R11), Z14, Z14
+	VINSERTI32X4 $0x02, 3008(R11), Z15, Z15
+	VINSERTI32X4 $0x03, 3072(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 3136(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 3200(R11), Z2, Z2
+	VINSERTI32X4 $0x03, 3264(R11), Z3, Z3
+	VINSERTI32X4 $0x03, 3328(R11), Z4, Z4
+	VINSERTI32X4 $0x03, 3392(R11), Z5, Z5
+	VINSERTI32X4 $0x03, 3456(R11), Z6, Z6
+	VINSERTI32X4 $0x03, 3520(R11), Z7, Z7
+	VINSERTI32X4 $0x03, 3584(R11), Z8, Z8
+	VINSERTI32X4 $0x03, 3648(R11), Z9, Z9
+	VINSERTI32X4 $0x03, 3712(R11), Z10, Z10
+	VINSERTI32X4 $0x03, 3776(R11), Z11, Z11
+	VINSERTI32X4 $0x03, 3840(R11), Z12, Z12
+	VINSERTI32X4 $0x03, 3904(R11), Z13, Z13
+	VINSERTI32X4 $0x03, 3968(R11), Z14, Z14
+	VINSERTI32X4 $0x03, 4032(R11), Z15, Z15
 	VPUNPCKLBW   Z8, Z0, Z16
 	VPUNPCKHBW   Z8, Z0, Z0
 	VPUNPCKLBW   Z9, Z1, Z8
@@ -39781,75 +43192,337 @@ span3:
 	VPUNPCKHBW   Z14, Z13, Z13
 	VPUNPCKLBW   Z1, Z0, Z14
 	VPUNPCKHBW   Z1, Z0, Z0
-	MOVQ         R11, R14
-	VMOVNTDQ     Z3, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z7, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z2, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z15, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z4, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z5, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z6, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z16, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z8, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z9, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z10, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z11, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z12, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z13, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z14, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
-	SUBQ         $+16, R13
-	JGE          span3
-	MOVQ         R13, R14
-	ADDQ         $+16, R14
-	JZ           skip4
-	MOVQ         CX, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R11
-	MOVQ         $+1, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R12
-	XORQ         R13, R13
-	JMP          span3
-
-skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
-	SUBQ  $+64, R10
-	JGE   span2
-	MOVQ  R10, R11
-	ADDQ  $+64, R11
-	JZ    skip5
-	MOVQ  $+1, R11
-	IMULQ R10, R11
-	ADDQ  R11, R8
-	MOVQ  DX, R11
-	IMULQ R10, R11
-	ADDQ  R11, R9
-	XORQ  R10, R10
-	JMP   span2
+	VMOVDQU64    Z3, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z7, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z2, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z15, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z4, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z5, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z6, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z16, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z8, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z9, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z10, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z11, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z12, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z13, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z14, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z0, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+64, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+64, R11
+	JZ           skip5
+	MOVQ         $+1, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
 
 skip5:
-	ADDQ  64(SP), BX
-	ADDQ  72(SP), SI
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+1, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose1StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+1, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+1, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+64, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+64, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+16, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VMOVDQU      128(R11), X2
+	VMOVDQU      192(R11), X3
+	VMOVDQU      256(R11), X4
+	VMOVDQU      320(R11), X5
+	VMOVDQU      384(R11), X6
+	VMOVDQU      448(R11), X7
+	VMOVDQU      512(R11), X8
+	VMOVDQU      576(R11), X9
+	VMOVDQU      640(R11), X10
+	VMOVDQU      704(R11), X11
+	VMOVDQU      768(R11), X12
+	VMOVDQU      832(R11), X13
+	VMOVDQU      896(R11), X14
+	VMOVDQU      960(R11), X15
+	VINSERTI32X4 $0x01, 1024(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 1088(R11), Z1, Z1
+	VINSERTI32X4 $0x01, 1152(R11), Z2, Z2
+	VINSERTI32X4 $0x01, 1216(R11), Z3, Z3
+	VINSERTI32X4 $0x01, 1280(R11), Z4, Z4
+	VINSERTI32X4 $0x01, 1344(R11), Z5, Z5
+	VINSERTI32X4 $0x01, 1408(R11), Z6, Z6
+	VINSERTI32X4 $0x01, 1472(R11), Z7, Z7
+	VINSERTI32X4 $0x01, 1536(R11), Z8, Z8
+	VINSERTI32X4 $0x01, 1600(R11), Z9, Z9
+	VINSERTI32X4 $0x01, 1664(R11), Z10, Z10
+	VINSERTI32X4 $0x01, 1728(R11), Z11, Z11
+	VINSERTI32X4 $0x01, 1792(R11), Z12, Z12
+	VINSERTI32X4 $0x01, 1856(R11), Z13, Z13
+	VINSERTI32X4 $0x01, 1920(R11), Z14, Z14
+	VINSERTI32X4 $0x01, 1984(R11), Z15, Z15
+	VINSERTI32X4 $0x02, 2048(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 2112(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 2176(R11), Z2, Z2
+	VINSERTI32X4 $0x02, 2240(R11), Z3, Z3
+	VINSERTI32X4 $0x02, 2304(R11), Z4, Z4
+	VINSERTI32X4 $0x02, 2368(R11), Z5, Z5
+	VINSERTI32X4 $0x02, 2432(R11), Z6, Z6
+	VINSERTI32X4 $0x02, 2496(R11), Z7, Z7
+	VINSERTI32X4 $0x02, 2560(R11), Z8, Z8
+	VINSERTI32X4 $0x02, 2624(R11), Z9, Z9
+	VINSERTI32X4 $0x02, 2688(R11), Z10, Z10
+	VINSERTI32X4 $0x02, 2752(R11), Z11, Z11
+	VINSERTI32X4 $0x02, 2816(R11), Z12, Z12
+	VINSERTI32X4 $0x02, 2880(R11), Z13, Z13
+	VINSERTI32X4 $0x02, 2944(R11), Z14, Z14
+	VINSERTI32X4 $0x02, 3008(R11), Z15, Z15
+	VINSERTI32X4 $0x03, 3072(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 3136(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 3200(R11), Z2, Z2
+	VINSERTI32X4 $0x03, 3264(R11), Z3, Z3
+	VINSERTI32X4 $0x03, 3328(R11), Z4, Z4
+	VINSERTI32X4 $0x03, 3392(R11), Z5, Z5
+	VINSERTI32X4 $0x03, 3456(R11), Z6, Z6
+	VINSERTI32X4 $0x03, 3520(R11), Z7, Z7
+	VINSERTI32X4 $0x03, 3584(R11), Z8, Z8
+	VINSERTI32X4 $0x03, 3648(R11), Z9, Z9
+	VINSERTI32X4 $0x03, 3712(R11), Z10, Z10
+	VINSERTI32X4 $0x03, 3776(R11), Z11, Z11
+	VINSERTI32X4 $0x03, 3840(R11), Z12, Z12
+	VINSERTI32X4 $0x03, 3904(R11), Z13, Z13
+	VINSERTI32X4 $0x03, 3968(R11), Z14, Z14
+	VINSERTI32X4 $0x03, 4032(R11), Z15, Z15
+	VPUNPCKLBW   Z8, Z0, Z16
+	VPUNPCKHBW   Z8, Z0, Z0
+	VPUNPCKLBW   Z9, Z1, Z8
+	VPUNPCKHBW   Z9, Z1, Z1
+	VPUNPCKLBW   Z10, Z2, Z9
+	VPUNPCKHBW   Z10, Z2, Z2
+	VPUNPCKLBW   Z11, Z3, Z10
+	VPUNPCKHBW   Z11, Z3, Z3
+	VPUNPCKLBW   Z12, Z4, Z11
+	VPUNPCKHBW   Z12, Z4, Z4
+	VPUNPCKLBW   Z13, Z5, Z12
+	VPUNPCKHBW   Z13, Z5, Z5
+	VPUNPCKLBW   Z14, Z6, Z13
+	VPUNPCKHBW   Z14, Z6, Z6
+	VPUNPCKLBW   Z15, Z7, Z14
+	VPUNPCKHBW   Z15, Z7, Z7
+	VPUNPCKLBW   Z11, Z16, Z15
+	VPUNPCKHBW   Z11, Z16, Z16
+	VPUNPCKLBW   Z4, Z0, Z11
+	VPUNPCKHBW   Z4, Z0, Z0
+	VPUNPCKLBW   Z12, Z8, Z4
+	VPUNPCKHBW   Z12, Z8, Z8
+	VPUNPCKLBW   Z5, Z1, Z12
+	VPUNPCKHBW   Z5, Z1, Z1
+	VPUNPCKLBW   Z13, Z9, Z5
+	VPUNPCKHBW   Z13, Z9, Z9
+	VPUNPCKLBW   Z6, Z2, Z13
+	VPUNPCKHBW   Z6, Z2, Z2
+	VPUNPCKLBW   Z14, Z10, Z6
+	VPUNPCKHBW   Z14, Z10, Z10
+	VPUNPCKLBW   Z7, Z3, Z14
+	VPUNPCKHBW   Z7, Z3, Z3
+	VPUNPCKLBW   Z5, Z15, Z7
+	VPUNPCKHBW   Z5, Z15, Z15
+	VPUNPCKLBW   Z9, Z16, Z5
+	VPUNPCKHBW   Z9, Z16, Z16
+	VPUNPCKLBW   Z13, Z11, Z9
+	VPUNPCKHBW   Z13, Z11, Z11
+	VPUNPCKLBW   Z2, Z0, Z13
+	VPUNPCKHBW   Z2, Z0, Z0
+	VPUNPCKLBW   Z6, Z4, Z2
+	VPUNPCKHBW   Z6, Z4, Z4
+	VPUNPCKLBW   Z10, Z8, Z6
+	VPUNPCKHBW   Z10, Z8, Z8
+	VPUNPCKLBW   Z14, Z12, Z10
+	VPUNPCKHBW   Z14, Z12, Z12
+	VPUNPCKLBW   Z3, Z1, Z14
+	VPUNPCKHBW   Z3, Z1, Z1
+	VPUNPCKLBW   Z2, Z7, Z3
+	VPUNPCKHBW   Z2, Z7, Z7
+	VPUNPCKLBW   Z4, Z15, Z2
+	VPUNPCKHBW   Z4, Z15, Z15
+	VPUNPCKLBW   Z6, Z5, Z4
+	VPUNPCKHBW   Z6, Z5, Z5
+	VPUNPCKLBW   Z8, Z16, Z6
+	VPUNPCKHBW   Z8, Z16, Z16
+	VPUNPCKLBW   Z10, Z9, Z8
+	VPUNPCKHBW   Z10, Z9, Z9
+	VPUNPCKLBW   Z12, Z11, Z10
+	VPUNPCKHBW   Z12, Z11, Z11
+	VPUNPCKLBW   Z14, Z13, Z12
+	VPUNPCKHBW   Z14, Z13, Z13
+	VPUNPCKLBW   Z1, Z0, Z14
+	VPUNPCKHBW   Z1, Z0, Z0
+	VMOVNTDQ     Z3, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z7, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z2, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z15, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z4, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z5, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z6, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z16, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z8, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z9, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z10, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z11, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z12, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z13, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z14, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z0, (R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+64, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+64, R11
+	JZ           skip5
+	MOVQ         $+1, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
 	SUBQ  size+40(FP), DI
 	JGE   span1
 	MOVQ  DI, R8
@@ -39930,6 +43603,7 @@ span3:
 	ADDQ       DX, R14
 	VMOVDQU    (R14), X7
 	ADDQ       DX, R14
+	MOVQ       R11, R14
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -39954,7 +43628,6 @@ span3:
 	VPUNPCKHWD X6, X5, X5
 	VPUNPCKLWD X1, X0, X6
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       R11, R14
 	VMOVDQU    X3, (R14)
 	ADDQ       CX, R14
 	VMOVDQU    X7, (R14)
@@ -40102,6 +43775,7 @@ span3:
 	ADDQ        DX, R14
 	VINSERTI128 $0x01, (R14), Y7, Y7
 	ADDQ        DX, R14
+	MOVQ        R11, R14
 	VPUNPCKLWD  Y4, Y0, Y8
 	VPUNPCKHWD  Y4, Y0, Y0
 	VPUNPCKLWD  Y5, Y1, Y4
@@ -40126,7 +43800,6 @@ span3:
 	VPUNPCKHWD  Y6, Y5, Y5
 	VPUNPCKLWD  Y1, Y0, Y6
 	VPUNPCKHWD  Y1, Y0, Y0
-	MOVQ        R11, R14
 	VMOVDQU     Y3, (R14)
 	ADDQ        CX, R14
 	VMOVDQU     Y7, (R14)
@@ -40306,6 +43979,7 @@ span3:
 	ADDQ         DX, R14
 	VINSERTI32X4 $0x03, (R14), Z7, Z7
 	ADDQ         DX, R14
+	MOVQ         R11, R14
 	VPUNPCKLWD   Z4, Z0, Z8
 	VPUNPCKHWD   Z4, Z0, Z0
 	VPUNPCKLWD   Z5, Z1, Z4
@@ -40330,7 +44004,6 @@ span3:
 	VPUNPCKHWD   Z6, Z5, Z5
 	VPUNPCKLWD   Z1, Z0, Z6
 	VPUNPCKHWD   Z1, Z0, Z0
-	MOVQ         R11, R14
 	VMOVDQU64    Z3, (R14)
 	ADDQ         CX, R14
 	VMOVDQU64    Z7, (R14)
@@ -40403,9 +44076,9 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transpose2StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $112-72
+// func transpose2LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose2LinesAVX2(SB), NOSPLIT, $328-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -40413,10 +44086,10 @@ TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $112-72
 	MOVQ  b+8(FP), SI
 	MOVQ  CX, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 64(SP)
+	MOVQ  DI, 296(SP)
 	MOVQ  $+2, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 72(SP)
+	MOVQ  DI, 304(SP)
 	MOVQ  (AX), DI
 	SUBQ  size+40(FP), DI
 
@@ -40425,91 +44098,542 @@ span1:
 	MOVQ   SI, R9
 	MOVQ   $+2, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 80(SP)
+	MOVQ   R10, 312(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 320(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
 span2:
-	MOVQ   R8, R11
-	MOVQ   R9, R12
-	MOVQ   CX, R13
-	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+2, R13
-	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 104(SP)
-	MOVQ   size+40(FP), R13
-	SUBQ   $+8, R13
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+8, R13
 
-span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X2
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X3
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X4
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X5
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X6
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X7
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z5, Z5
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z7, Z7
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z5, Z5
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z7, Z7
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z5, Z5
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z7, Z7
-	ADDQ         DX, R14
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VMOVDQU     128(R11), X2
+	VMOVDQU     192(R11), X3
+	VMOVDQU     256(R11), X4
+	VMOVDQU     320(R11), X5
+	VMOVDQU     384(R11), X6
+	VMOVDQU     448(R11), X7
+	VINSERTI128 $0x01, 512(R11), Y0, Y0
+	VINSERTI128 $0x01, 576(R11), Y1, Y1
+	VINSERTI128 $0x01, 640(R11), Y2, Y2
+	VINSERTI128 $0x01, 704(R11), Y3, Y3
+	VINSERTI128 $0x01, 768(R11), Y4, Y4
+	VINSERTI128 $0x01, 832(R11), Y5, Y5
+	VINSERTI128 $0x01, 896(R11), Y6, Y6
+	VINSERTI128 $0x01, 960(R11), Y7, Y7
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y8
+	VPUNPCKLWD  Y2, Y0, Y5
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y7
+	VPUNPCKLWD  Y4, Y8, Y2
+	VPUNPCKHWD  Y4, Y8, Y8
+	VPUNPCKLWD  Y6, Y5, Y4
+	VPUNPCKHWD  Y6, Y5, Y5
+	VPUNPCKLWD  Y1, Y0, Y6
+	VPUNPCKHWD  Y1, Y0, Y0
+	VMOVDQU     Y3, 32(SP)
+	VMOVDQU     Y7, 64(SP)
+	VMOVDQU     Y2, 96(SP)
+	VMOVDQU     Y8, 128(SP)
+	VMOVDQU     Y4, 160(SP)
+	VMOVDQU     Y5, 192(SP)
+	VMOVDQU     Y6, 224(SP)
+	VMOVDQU     Y0, 256(SP)
+	VMOVDQU     1024(R11), X0
+	VMOVDQU     1088(R11), X1
+	VMOVDQU     1152(R11), X2
+	VMOVDQU     1216(R11), X3
+	VMOVDQU     1280(R11), X4
+	VMOVDQU     1344(R11), X5
+	VMOVDQU     1408(R11), X6
+	VMOVDQU     1472(R11), X7
+	VINSERTI128 $0x01, 1536(R11), Y0, Y0
+	VINSERTI128 $0x01, 1600(R11), Y1, Y1
+	VINSERTI128 $0x01, 1664(R11), Y2, Y2
+	VINSERTI128 $0x01, 1728(R11), Y3, Y3
+	VINSERTI128 $0x01, 1792(R11), Y4, Y4
+	VINSERTI128 $0x01, 1856(R11), Y5, Y5
+	VINSERTI128 $0x01, 1920(R11), Y6, Y6
+	VINSERTI128 $0x01, 1984(R11), Y7, Y7
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y8
+	VPUNPCKLWD  Y2, Y0, Y5
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y7
+	VPUNPCKLWD  Y4, Y8, Y2
+	VPUNPCKHWD  Y4, Y8, Y8
+	VPUNPCKLWD  Y6, Y5, Y4
+	VPUNPCKHWD  Y6, Y5, Y5
+	VPUNPCKLWD  Y1, Y0, Y6
+	VPUNPCKHWD  Y1, Y0, Y0
+	VMOVDQU     Y3, 32(R12)
+	VMOVDQU     32(SP), Y3
+	VMOVDQU     Y3, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y7, 32(R12)
+	VMOVDQU     64(SP), Y7
+	VMOVDQU     Y7, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y2, 32(R12)
+	VMOVDQU     96(SP), Y2
+	VMOVDQU     Y2, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y8, 32(R12)
+	VMOVDQU     128(SP), Y8
+	VMOVDQU     Y8, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y4, 32(R12)
+	VMOVDQU     160(SP), Y4
+	VMOVDQU     Y4, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y5, 32(R12)
+	VMOVDQU     192(SP), Y5
+	VMOVDQU     Y5, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y6, 32(R12)
+	VMOVDQU     224(SP), Y6
+	VMOVDQU     Y6, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y0, 32(R12)
+	VMOVDQU     256(SP), Y0
+	VMOVDQU     Y0, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        312(SP), R8
+	ADDQ        320(SP), R9
+	SUBQ        $+32, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+32, R11
+	JZ          skip5
+	MOVQ        $+2, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  296(SP), BX
+	ADDQ  304(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose2StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose2StreamAVX2(SB), NOSPLIT, $328-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 296(SP)
+	MOVQ  $+2, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 304(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 312(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 320(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+32, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+8, R13
+
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VMOVDQU     128(R11), X2
+	VMOVDQU     192(R11), X3
+	VMOVDQU     256(R11), X4
+	VMOVDQU     320(R11), X5
+	VMOVDQU     384(R11), X6
+	VMOVDQU     448(R11), X7
+	VINSERTI128 $0x01, 512(R11), Y0, Y0
+	VINSERTI128 $0x01, 576(R11), Y1, Y1
+	VINSERTI128 $0x01, 640(R11), Y2, Y2
+	VINSERTI128 $0x01, 704(R11), Y3, Y3
+	VINSERTI128 $0x01, 768(R11), Y4, Y4
+	VINSERTI128 $0x01, 832(R11), Y5, Y5
+	VINSERTI128 $0x01, 896(R11), Y6, Y6
+	VINSERTI128 $0x01, 960(R11), Y7, Y7
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y8
+	VPUNPCKLWD  Y2, Y0, Y5
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y7
+	VPUNPCKLWD  Y4, Y8, Y2
+	VPUNPCKHWD  Y4, Y8, Y8
+	VPUNPCKLWD  Y6, Y5, Y4
+	VPUNPCKHWD  Y6, Y5, Y5
+	VPUNPCKLWD  Y1, Y0, Y6
+	VPUNPCKHWD  Y1, Y0, Y0
+	VMOVDQU     Y3, 32(SP)
+	VMOVDQU     Y7, 64(SP)
+	VMOVDQU     Y2, 96(SP)
+	VMOVDQU     Y8, 128(SP)
+	VMOVDQU     Y4, 160(SP)
+	VMOVDQU     Y5, 192(SP)
+	VMOVDQU     Y6, 224(SP)
+	VMOVDQU     Y0, 256(SP)
+	VMOVDQU     1024(R11), X0
+	VMOVDQU     1088(R11), X1
+	VMOVDQU     1152(R11), X2
+	VMOVDQU     1216(R11), X3
+	VMOVDQU     1280(R11), X4
+	VMOVDQU     1344(R11), X5
+	VMOVDQU     1408(R11), X6
+	VMOVDQU     1472(R11), X7
+	VINSERTI128 $0x01, 1536(R11), Y0, Y0
+	VINSERTI128 $0x01, 1600(R11), Y1, Y1
+	VINSERTI128 $0x01, 1664(R11), Y2, Y2
+	VINSERTI128 $0x01, 1728(R11), Y3, Y3
+	VINSERTI128 $0x01, 1792(R11), Y4, Y4
+	VINSERTI128 $0x01, 1856(R11), Y5, Y5
+	VINSERTI128 $0x01, 1920(R11), Y6, Y6
+	VINSERTI128 $0x01, 1984(R11), Y7, Y7
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y8
+	VPUNPCKLWD  Y2, Y0, Y5
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y7
+	VPUNPCKLWD  Y4, Y8, Y2
+	VPUNPCKHWD  Y4, Y8, Y8
+	VPUNPCKLWD  Y6, Y5, Y4
+	VPUNPCKHWD  Y6, Y5, Y5
+	VPUNPCKLWD  Y1, Y0, Y6
+	VPUNPCKHWD  Y1, Y0, Y0
+	VMOVNTDQ    Y3, 32(R12)
+	VMOVDQU     32(SP), Y3
+	VMOVNTDQ    Y3, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y7, 32(R12)
+	VMOVDQU     64(SP), Y7
+	VMOVNTDQ    Y7, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y2, 32(R12)
+	VMOVDQU     96(SP), Y2
+	VMOVNTDQ    Y2, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y8, 32(R12)
+	VMOVDQU     128(SP), Y8
+	VMOVNTDQ    Y8, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y4, 32(R12)
+	VMOVDQU     160(SP), Y4
+	VMOVNTDQ    Y4, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y5, 32(R12)
+	VMOVDQU     192(SP), Y5
+	VMOVNTDQ    Y5, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y6, 32(R12)
+	VMOVDQU     224(SP), Y6
+	VMOVNTDQ    Y6, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y0, 32(R12)
+	VMOVDQU     256(SP), Y0
+	VMOVNTDQ    Y0, (R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        312(SP), R8
+	ADDQ        320(SP), R9
+	SUBQ        $+32, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+32, R11
+	JZ          skip5
+	MOVQ        $+2, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  296(SP), BX
+	ADDQ  304(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose2LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·transpose2LinesAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+2, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+32, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+8, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VMOVDQU      128(R11), X2
+	VMOVDQU      192(R11), X3
+	VMOVDQU      256(R11), X4
+	VMOVDQU      320(R11), X5
+	VMOVDQU      384(R11), X6
+	VMOVDQU      448(R11), X7
+	VINSERTI32X4 $0x01, 512(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 576(R11), Z1, Z1
+	VINSERTI32X4 $0x01, 640(R11), Z2, Z2
+	VINSERTI32X4 $0x01, 704(R11), Z3, Z3
+	VINSERTI32X4 $0x01, 768(R11), Z4, Z4
+	VINSERTI32X4 $0x01, 832(R11), Z5, Z5
+	VINSERTI32X4 $0x01, 896(R11), Z6, Z6
+	VINSERTI32X4 $0x01, 960(R11), Z7, Z7
+	VINSERTI32X4 $0x02, 1024(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 1088(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 1152(R11), Z2, Z2
+	VINSERTI32X4 $0x02, 1216(R11), Z3, Z3
+	VINSERTI32X4 $0x02, 1280(R11), Z4, Z4
+	VINSERTI32X4 $0x02, 1344(R11), Z5, Z5
+	VINSERTI32X4 $0x02, 1408(R11), Z6, Z6
+	VINSERTI32X4 $0x02, 1472(R11), Z7, Z7
+	VINSERTI32X4 $0x03, 1536(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 1600(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 1664(R11), Z2, Z2
+	VINSERTI32X4 $0x03, 1728(R11), Z3, Z3
+	VINSERTI32X4 $0x03, 1792(R11), Z4, Z4
+	VINSERTI32X4 $0x03, 1856(R11), Z5, Z5
+	VINSERTI32X4 $0x03, 1920(R11), Z6, Z6
+	VINSERTI32X4 $0x03, 1984(R11), Z7, Z7
 	VPUNPCKLWD   Z4, Z0, Z8
 	VPUNPCKHWD   Z4, Z0, Z0
 	VPUNPCKLWD   Z5, Z1, Z4
@@ -40534,59 +44658,225 @@ span3:
 	VPUNPCKHWD   Z6, Z5, Z5
 	VPUNPCKLWD   Z1, Z0, Z6
 	VPUNPCKHWD   Z1, Z0, Z0
-	MOVQ         R11, R14
-	VMOVNTDQ     Z3, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z7, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z2, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z8, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z4, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z5, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z6, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
-	SUBQ         $+8, R13
-	JGE          span3
-	MOVQ         R13, R14
-	ADDQ         $+8, R14
-	JZ           skip4
-	MOVQ         CX, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R11
-	MOVQ         $+2, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R12
-	XORQ         R13, R13
-	JMP          span3
-
-skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
-	SUBQ  $+32, R10
-	JGE   span2
-	MOVQ  R10, R11
-	ADDQ  $+32, R11
-	JZ    skip5
-	MOVQ  $+2, R11
-	IMULQ R10, R11
-	ADDQ  R11, R8
-	MOVQ  DX, R11
-	IMULQ R10, R11
-	ADDQ  R11, R9
-	XORQ  R10, R10
-	JMP   span2
+	VMOVDQU64    Z3, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z7, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z2, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z8, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z4, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z5, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z6, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z0, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+32, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+32, R11
+	JZ           skip5
+	MOVQ         $+2, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
 
 skip5:
-	ADDQ  64(SP), BX
-	ADDQ  72(SP), SI
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+2, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose2StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+2, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+2, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+32, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+32, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+8, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VMOVDQU      128(R11), X2
+	VMOVDQU      192(R11), X3
+	VMOVDQU      256(R11), X4
+	VMOVDQU      320(R11), X5
+	VMOVDQU      384(R11), X6
+	VMOVDQU      448(R11), X7
+	VINSERTI32X4 $0x01, 512(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 576(R11), Z1, Z1
+	VINSERTI32X4 $0x01, 640(R11), Z2, Z2
+	VINSERTI32X4 $0x01, 704(R11), Z3, Z3
+	VINSERTI32X4 $0x01, 768(R11), Z4, Z4
+	VINSERTI32X4 $0x01, 832(R11), Z5, Z5
+	VINSERTI32X4 $0x01, 896(R11), Z6, Z6
+	VINSERTI32X4 $0x01, 960(R11), Z7, Z7
+	VINSERTI32X4 $0x02, 1024(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 1088(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 1152(R11), Z2, Z2
+	VINSERTI32X4 $0x02, 1216(R11), Z3, Z3
+	VINSERTI32X4 $0x02, 1280(R11), Z4, Z4
+	VINSERTI32X4 $0x02, 1344(R11), Z5, Z5
+	VINSERTI32X4 $0x02, 1408(R11), Z6, Z6
+	VINSERTI32X4 $0x02, 1472(R11), Z7, Z7
+	VINSERTI32X4 $0x03, 1536(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 1600(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 1664(R11), Z2, Z2
+	VINSERTI32X4 $0x03, 1728(R11), Z3, Z3
+	VINSERTI32X4 $0x03, 1792(R11), Z4, Z4
+	VINSERTI32X4 $0x03, 1856(R11), Z5, Z5
+	VINSERTI32X4 $0x03, 1920(R11), Z6, Z6
+	VINSERTI32X4 $0x03, 1984(R11), Z7, Z7
+	VPUNPCKLWD   Z4, Z0, Z8
+	VPUNPCKHWD   Z4, Z0, Z0
+	VPUNPCKLWD   Z5, Z1, Z4
+	VPUNPCKHWD   Z5, Z1, Z1
+	VPUNPCKLWD   Z6, Z2, Z5
+	VPUNPCKHWD   Z6, Z2, Z2
+	VPUNPCKLWD   Z7, Z3, Z6
+	VPUNPCKHWD   Z7, Z3, Z3
+	VPUNPCKLWD   Z5, Z8, Z7
+	VPUNPCKHWD   Z5, Z8, Z8
+	VPUNPCKLWD   Z2, Z0, Z5
+	VPUNPCKHWD   Z2, Z0, Z0
+	VPUNPCKLWD   Z6, Z4, Z2
+	VPUNPCKHWD   Z6, Z4, Z4
+	VPUNPCKLWD   Z3, Z1, Z6
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPUNPCKLWD   Z2, Z7, Z3
+	VPUNPCKHWD   Z2, Z7, Z7
+	VPUNPCKLWD   Z4, Z8, Z2
+	VPUNPCKHWD   Z4, Z8, Z8
+	VPUNPCKLWD   Z6, Z5, Z4
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPUNPCKLWD   Z1, Z0, Z6
+	VPUNPCKHWD   Z1, Z0, Z0
+	VMOVNTDQ     Z3, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z7, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z2, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z8, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z4, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z5, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z6, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z0, (R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+32, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+32, R11
+	JZ           skip5
+	MOVQ         $+2, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
 	SUBQ  size+40(FP), DI
 	JGE   span1
 	MOVQ  DI, R8
@@ -40659,6 +44949,7 @@ span3:
 	ADDQ       DX, R14
 	VMOVDQU    (R14), X3
 	ADDQ       DX, R14
+	MOVQ       R11, R14
 	VPUNPCKLDQ X2, X0, X4
 	VPUNPCKHDQ X2, X0, X0
 	VPUNPCKLDQ X3, X1, X2
@@ -40667,7 +44958,6 @@ span3:
 	VPUNPCKHDQ X2, X4, X4
 	VPUNPCKLDQ X1, X0, X2
 	VPUNPCKHDQ X1, X0, X0
-	MOVQ       R11, R14
 	VMOVDQU    X3, (R14)
 	ADDQ       CX, R14
 	VMOVDQU    X4, (R14)
@@ -40791,6 +45081,7 @@ span3:
 	ADDQ        DX, R14
 	VINSERTI128 $0x01, (R14), Y3, Y3
 	ADDQ        DX, R14
+	MOVQ        R11, R14
 	VPUNPCKLDQ  Y2, Y0, Y4
 	VPUNPCKHDQ  Y2, Y0, Y0
 	VPUNPCKLDQ  Y3, Y1, Y2
@@ -40799,7 +45090,6 @@ span3:
 	VPUNPCKHDQ  Y2, Y4, Y4
 	VPUNPCKLDQ  Y1, Y0, Y2
 	VPUNPCKHDQ  Y1, Y0, Y0
-	MOVQ        R11, R14
 	VMOVDQU     Y3, (R14)
 	ADDQ        CX, R14
 	VMOVDQU     Y4, (R14)
@@ -40939,6 +45229,7 @@ span3:
 	ADDQ         DX, R14
 	VINSERTI32X4 $0x03, (R14), Z3, Z3
 	ADDQ         DX, R14
+	MOVQ         R11, R14
 	VPUNPCKLDQ   Z2, Z0, Z4
 	VPUNPCKHDQ   Z2, Z0, Z0
 	VPUNPCKLDQ   Z3, Z1, Z2
@@ -40947,7 +45238,6 @@ span3:
 	VPUNPCKHDQ   Z2, Z4, Z4
 	VPUNPCKLDQ   Z1, Z0, Z2
 	VPUNPCKHDQ   Z1, Z0, Z0
-	MOVQ         R11, R14
 	VMOVDQU64    Z3, (R14)
 	ADDQ         CX, R14
 	VMOVDQU64    Z4, (R14)
@@ -41012,9 +45302,9 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transpose4StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $112-72
+// func transpose4LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose4LinesAVX2(SB), NOSPLIT, $200-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -41022,10 +45312,10 @@ TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $112-72
 	MOVQ  b+8(FP), SI
 	MOVQ  CX, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 64(SP)
+	MOVQ  DI, 168(SP)
 	MOVQ  $+4, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 72(SP)
+	MOVQ  DI, 176(SP)
 	MOVQ  (AX), DI
 	SUBQ  size+40(FP), DI
 
@@ -41034,59 +45324,386 @@ span1:
 	MOVQ   SI, R9
 	MOVQ   $+4, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 80(SP)
+	MOVQ   R10, 184(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 192(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
 span2:
-	MOVQ   R8, R11
-	MOVQ   R9, R12
-	MOVQ   CX, R13
-	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+4, R13
-	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 104(SP)
-	MOVQ   size+40(FP), R13
-	SUBQ   $+4, R13
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+4, R13
 
-span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X2
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z3, Z3
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z3, Z3
-	ADDQ         DX, R14
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VMOVDQU     128(R11), X2
+	VMOVDQU     192(R11), X3
+	VINSERTI128 $0x01, 256(R11), Y0, Y0
+	VINSERTI128 $0x01, 320(R11), Y1, Y1
+	VINSERTI128 $0x01, 384(R11), Y2, Y2
+	VINSERTI128 $0x01, 448(R11), Y3, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y3, Y1, Y2
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y2, Y4, Y3
+	VPUNPCKHDQ  Y2, Y4, Y4
+	VPUNPCKLDQ  Y1, Y0, Y2
+	VPUNPCKHDQ  Y1, Y0, Y0
+	VMOVDQU     Y3, 32(SP)
+	VMOVDQU     Y4, 64(SP)
+	VMOVDQU     Y2, 96(SP)
+	VMOVDQU     Y0, 128(SP)
+	VMOVDQU     512(R11), X0
+	VMOVDQU     576(R11), X1
+	VMOVDQU     640(R11), X2
+	VMOVDQU     704(R11), X3
+	VINSERTI128 $0x01, 768(R11), Y0, Y0
+	VINSERTI128 $0x01, 832(R11), Y1, Y1
+	VINSERTI128 $0x01, 896(R11), Y2, Y2
+	VINSERTI128 $0x01, 960(R11), Y3, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y3, Y1, Y2
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y2, Y4, Y3
+	VPUNPCKHDQ  Y2, Y4, Y4
+	VPUNPCKLDQ  Y1, Y0, Y2
+	VPUNPCKHDQ  Y1, Y0, Y0
+	VMOVDQU     Y3, 32(R12)
+	VMOVDQU     32(SP), Y3
+	VMOVDQU     Y3, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y4, 32(R12)
+	VMOVDQU     64(SP), Y4
+	VMOVDQU     Y4, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y2, 32(R12)
+	VMOVDQU     96(SP), Y2
+	VMOVDQU     Y2, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y0, 32(R12)
+	VMOVDQU     128(SP), Y0
+	VMOVDQU     Y0, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        184(SP), R8
+	ADDQ        192(SP), R9
+	SUBQ        $+16, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+16, R11
+	JZ          skip5
+	MOVQ        $+4, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  168(SP), BX
+	ADDQ  176(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose4StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose4StreamAVX2(SB), NOSPLIT, $200-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 168(SP)
+	MOVQ  $+4, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 176(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 184(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 192(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+4, R13
+
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VMOVDQU     128(R11), X2
+	VMOVDQU     192(R11), X3
+	VINSERTI128 $0x01, 256(R11), Y0, Y0
+	VINSERTI128 $0x01, 320(R11), Y1, Y1
+	VINSERTI128 $0x01, 384(R11), Y2, Y2
+	VINSERTI128 $0x01, 448(R11), Y3, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y3, Y1, Y2
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y2, Y4, Y3
+	VPUNPCKHDQ  Y2, Y4, Y4
+	VPUNPCKLDQ  Y1, Y0, Y2
+	VPUNPCKHDQ  Y1, Y0, Y0
+	VMOVDQU     Y3, 32(SP)
+	VMOVDQU     Y4, 64(SP)
+	VMOVDQU     Y2, 96(SP)
+	VMOVDQU     Y0, 128(SP)
+	VMOVDQU     512(R11), X0
+	VMOVDQU     576(R11), X1
+	VMOVDQU     640(R11), X2
+	VMOVDQU     704(R11), X3
+	VINSERTI128 $0x01, 768(R11), Y0, Y0
+	VINSERTI128 $0x01, 832(R11), Y1, Y1
+	VINSERTI128 $0x01, 896(R11), Y2, Y2
+	VINSERTI128 $0x01, 960(R11), Y3, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y3, Y1, Y2
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y2, Y4, Y3
+	VPUNPCKHDQ  Y2, Y4, Y4
+	VPUNPCKLDQ  Y1, Y0, Y2
+	VPUNPCKHDQ  Y1, Y0, Y0
+	VMOVNTDQ    Y3, 32(R12)
+	VMOVDQU     32(SP), Y3
+	VMOVNTDQ    Y3, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y4, 32(R12)
+	VMOVDQU     64(SP), Y4
+	VMOVNTDQ    Y4, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y2, 32(R12)
+	VMOVDQU     96(SP), Y2
+	VMOVNTDQ    Y2, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y0, 32(R12)
+	VMOVDQU     128(SP), Y0
+	VMOVNTDQ    Y0, (R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        184(SP), R8
+	ADDQ        192(SP), R9
+	SUBQ        $+16, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+16, R11
+	JZ          skip5
+	MOVQ        $+4, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  168(SP), BX
+	ADDQ  176(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose4LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose4LinesAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+4, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+4, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VMOVDQU      128(R11), X2
+	VMOVDQU      192(R11), X3
+	VINSERTI32X4 $0x01, 256(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 320(R11), Z1, Z1
+	VINSERTI32X4 $0x01, 384(R11), Z2, Z2
+	VINSERTI32X4 $0x01, 448(R11), Z3, Z3
+	VINSERTI32X4 $0x02, 512(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 576(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 640(R11), Z2, Z2
+	VINSERTI32X4 $0x02, 704(R11), Z3, Z3
+	VINSERTI32X4 $0x03, 768(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 832(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 896(R11), Z2, Z2
+	VINSERTI32X4 $0x03, 960(R11), Z3, Z3
 	VPUNPCKLDQ   Z2, Z0, Z4
 	VPUNPCKHDQ   Z2, Z0, Z0
 	VPUNPCKLDQ   Z3, Z1, Z2
@@ -41095,51 +45712,173 @@ span3:
 	VPUNPCKHDQ   Z2, Z4, Z4
 	VPUNPCKLDQ   Z1, Z0, Z2
 	VPUNPCKHDQ   Z1, Z0, Z0
-	MOVQ         R11, R14
-	VMOVNTDQ     Z3, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z4, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z2, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
-	SUBQ         $+4, R13
-	JGE          span3
-	MOVQ         R13, R14
-	ADDQ         $+4, R14
-	JZ           skip4
-	MOVQ         CX, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R11
-	MOVQ         $+4, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R12
-	XORQ         R13, R13
-	JMP          span3
-
-skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
-	SUBQ  $+16, R10
-	JGE   span2
-	MOVQ  R10, R11
-	ADDQ  $+16, R11
-	JZ    skip5
-	MOVQ  $+4, R11
-	IMULQ R10, R11
-	ADDQ  R11, R8
-	MOVQ  DX, R11
-	IMULQ R10, R11
-	ADDQ  R11, R9
-	XORQ  R10, R10
-	JMP   span2
+	VMOVDQU64    Z3, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z4, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z2, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z0, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+16, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+16, R11
+	JZ           skip5
+	MOVQ         $+4, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
 
 skip5:
-	ADDQ  64(SP), BX
-	ADDQ  72(SP), SI
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+4, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose4StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+4, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+4, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+16, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+4, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VMOVDQU      128(R11), X2
+	VMOVDQU      192(R11), X3
+	VINSERTI32X4 $0x01, 256(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 320(R11), Z1, Z1
+	VINSERTI32X4 $0x01, 384(R11), Z2, Z2
+	VINSERTI32X4 $0x01, 448(R11), Z3, Z3
+	VINSERTI32X4 $0x02, 512(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 576(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 640(R11), Z2, Z2
+	VINSERTI32X4 $0x02, 704(R11), Z3, Z3
+	VINSERTI32X4 $0x03, 768(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 832(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 896(R11), Z2, Z2
+	VINSERTI32X4 $0x03, 960(R11), Z3, Z3
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VPUNPCKLDQ   Z3, Z1, Z2
+	VPUNPCKHDQ   Z3, Z1, Z1
+	VPUNPCKLDQ   Z2, Z4, Z3
+	VPUNPCKHDQ   Z2, Z4, Z4
+	VPUNPCKLDQ   Z1, Z0, Z2
+	VPUNPCKHDQ   Z1, Z0, Z0
+	VMOVNTDQ     Z3, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z4, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z2, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z0, (R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+16, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+16, R11
+	JZ           skip5
+	MOVQ         $+4, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
 	SUBQ  size+40(FP), DI
 	JGE   span1
 	MOVQ  DI, R8
@@ -41208,9 +45947,9 @@ span3:
 	ADDQ        DX, R14
 	VMOVDQU     (R14), X1
 	ADDQ        DX, R14
+	MOVQ        R11, R14
 	VPUNPCKLQDQ X1, X0, X2
 	VPUNPCKHQDQ X1, X0, X0
-	MOVQ        R11, R14
 	VMOVDQU     X2, (R14)
 	ADDQ        CX, R14
 	VMOVDQU     X0, (R14)
@@ -41322,9 +46061,9 @@ span3:
 	ADDQ        DX, R14
 	VINSERTI128 $0x01, (R14), Y1, Y1
 	ADDQ        DX, R14
+	MOVQ        R11, R14
 	VPUNPCKLQDQ Y1, Y0, Y2
 	VPUNPCKHQDQ Y1, Y0, Y0
-	MOVQ        R11, R14
 	VMOVDQU     Y2, (R14)
 	ADDQ        CX, R14
 	VMOVDQU     Y0, (R14)
@@ -41444,9 +46183,9 @@ span3:
 	ADDQ         DX, R14
 	VINSERTI32X4 $0x03, (R14), Z1, Z1
 	ADDQ         DX, R14
+	MOVQ         R11, R14
 	VPUNPCKLQDQ  Z1, Z0, Z2
 	VPUNPCKHQDQ  Z1, Z0, Z0
-	MOVQ         R11, R14
 	VMOVDQU64    Z2, (R14)
 	ADDQ         CX, R14
 	VMOVDQU64    Z0, (R14)
@@ -41507,9 +46246,9 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transpose8StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $112-72
+// func transpose8LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose8LinesAVX2(SB), NOSPLIT, $136-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -41517,10 +46256,10 @@ TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $112-72
 	MOVQ  b+8(FP), SI
 	MOVQ  CX, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 64(SP)
+	MOVQ  DI, 104(SP)
 	MOVQ  $+8, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 72(SP)
+	MOVQ  DI, 112(SP)
 	MOVQ  (AX), DI
 	SUBQ  size+40(FP), DI
 
@@ -41529,86 +46268,461 @@ span1:
 	MOVQ   SI, R9
 	MOVQ   $+8, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 80(SP)
+	MOVQ   R10, 120(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 128(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
 span2:
-	MOVQ   R8, R11
-	MOVQ   R9, R12
-	MOVQ   CX, R13
-	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+8, R13
-	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 104(SP)
-	MOVQ   size+40(FP), R13
-	SUBQ   $+2, R13
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+2, R13
 
-span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
-	VPUNPCKLQDQ  Z1, Z0, Z2
-	VPUNPCKHQDQ  Z1, Z0, Z0
-	MOVQ         R11, R14
-	VMOVNTDQ     Z2, (R14)
-	ADDQ         CX, R14
-	VMOVNTDQ     Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
-	SUBQ         $+2, R13
-	JGE          span3
-	MOVQ         R13, R14
-	ADDQ         $+2, R14
-	JZ           skip4
-	MOVQ         CX, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R11
-	MOVQ         $+8, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R12
-	XORQ         R13, R13
-	JMP          span3
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
 
-skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
-	SUBQ  $+8, R10
-	JGE   span2
-	MOVQ  R10, R11
-	ADDQ  $+8, R11
-	JZ    skip5
-	MOVQ  $+8, R11
-	IMULQ R10, R11
-	ADDQ  R11, R8
-	MOVQ  DX, R11
-	IMULQ R10, R11
-	ADDQ  R11, R9
-	XORQ  R10, R10
-	JMP   span2
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VINSERTI128 $0x01, 128(R11), Y0, Y0
+	VINSERTI128 $0x01, 192(R11), Y1, Y1
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VMOVDQU     Y2, 32(SP)
+	VMOVDQU     Y0, 64(SP)
+	VMOVDQU     256(R11), X0
+	VMOVDQU     320(R11), X1
+	VINSERTI128 $0x01, 384(R11), Y0, Y0
+	VINSERTI128 $0x01, 448(R11), Y1, Y1
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VMOVDQU     Y2, 32(R12)
+	VMOVDQU     32(SP), Y2
+	VMOVDQU     Y2, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	VMOVDQU     Y0, 32(R12)
+	VMOVDQU     64(SP), Y0
+	VMOVDQU     Y0, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        120(SP), R8
+	ADDQ        128(SP), R9
+	SUBQ        $+8, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+8, R11
+	JZ          skip5
+	MOVQ        $+8, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
 
 skip5:
-	ADDQ  64(SP), BX
-	ADDQ  72(SP), SI
+	ADDQ  104(SP), BX
+	ADDQ  112(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose8StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose8StreamAVX2(SB), NOSPLIT, $136-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 104(SP)
+	MOVQ  $+8, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 112(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 120(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 128(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+2, R13
+
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VMOVDQU     64(R11), X1
+	VINSERTI128 $0x01, 128(R11), Y0, Y0
+	VINSERTI128 $0x01, 192(R11), Y1, Y1
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VMOVDQU     Y2, 32(SP)
+	VMOVDQU     Y0, 64(SP)
+	VMOVDQU     256(R11), X0
+	VMOVDQU     320(R11), X1
+	VINSERTI128 $0x01, 384(R11), Y0, Y0
+	VINSERTI128 $0x01, 448(R11), Y1, Y1
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VMOVNTDQ    Y2, 32(R12)
+	VMOVDQU     32(SP), Y2
+	VMOVNTDQ    Y2, (R12)
+	ADDQ        CX, R12
+	VMOVNTDQ    Y0, 32(R12)
+	VMOVDQU     64(SP), Y0
+	VMOVNTDQ    Y0, (R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        120(SP), R8
+	ADDQ        128(SP), R9
+	SUBQ        $+8, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+8, R11
+	JZ          skip5
+	MOVQ        $+8, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  104(SP), BX
+	ADDQ  112(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose8LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose8LinesAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+8, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+2, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VINSERTI32X4 $0x01, 128(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 192(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 256(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 320(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 384(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 448(R11), Z1, Z1
+	VPUNPCKLQDQ  Z1, Z0, Z2
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	VMOVDQU64    Z2, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	VMOVDQU64    Z0, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+8, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+8, R11
+	JZ           skip5
+	MOVQ         $+8, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+8, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose8StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+8, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+8, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+8, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+8, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+2, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VMOVDQU      64(R11), X1
+	VINSERTI32X4 $0x01, 128(R11), Z0, Z0
+	VINSERTI32X4 $0x01, 192(R11), Z1, Z1
+	VINSERTI32X4 $0x02, 256(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 320(R11), Z1, Z1
+	VINSERTI32X4 $0x03, 384(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 448(R11), Z1, Z1
+	VPUNPCKLQDQ  Z1, Z0, Z2
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	VMOVNTDQ     Z2, (R12)
+	ADDQ         CX, R12
+	VMOVNTDQ     Z0, (R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+8, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+8, R11
+	JZ           skip5
+	MOVQ         $+8, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
 	SUBQ  size+40(FP), DI
 	JGE   span1
 	MOVQ  DI, R8
@@ -41950,9 +47064,9 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transpose16StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $112-72
+// func transpose16LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose16LinesAVX2(SB), NOSPLIT, $104-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -41960,10 +47074,10 @@ TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $112-72
 	MOVQ  b+8(FP), SI
 	MOVQ  CX, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 64(SP)
+	MOVQ  DI, 72(SP)
 	MOVQ  $+16, DI
 	IMULQ size+40(FP), DI
-	MOVQ  DI, 72(SP)
+	MOVQ  DI, 80(SP)
 	MOVQ  (AX), DI
 	SUBQ  size+40(FP), DI
 
@@ -41972,74 +47086,417 @@ span1:
 	MOVQ   SI, R9
 	MOVQ   $+16, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 80(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 96(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
 span2:
-	MOVQ   R8, R11
-	MOVQ   R9, R12
-	MOVQ   CX, R13
-	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+16, R13
-	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 104(SP)
-	MOVQ   size+40(FP), R13
-	SUBQ   $+1, R13
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+1, R13
 
-span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	MOVQ         R11, R14
-	VMOVNTDQ     Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
-	SUBQ         $+1, R13
-	JGE          span3
-	MOVQ         R13, R14
-	ADDQ         $+1, R14
-	JZ           skip4
-	MOVQ         CX, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R11
-	MOVQ         $+16, R14
-	IMULQ        R13, R14
-	ADDQ         R14, R12
-	XORQ         R13, R13
-	JMP          span3
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
 
-skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
-	SUBQ  $+4, R10
-	JGE   span2
-	MOVQ  R10, R11
-	ADDQ  $+4, R11
-	JZ    skip5
-	MOVQ  $+16, R11
-	IMULQ R10, R11
-	ADDQ  R11, R8
-	MOVQ  DX, R11
-	IMULQ R10, R11
-	ADDQ  R11, R9
-	XORQ  R10, R10
-	JMP   span2
+repeat4:
+	VMOVDQU     (R11), X0
+	VINSERTI128 $0x01, 64(R11), Y0, Y0
+	VMOVDQU     Y0, 32(SP)
+	VMOVDQU     128(R11), X0
+	VINSERTI128 $0x01, 192(R11), Y0, Y0
+	VMOVDQU     Y0, 32(R12)
+	VMOVDQU     32(SP), Y0
+	VMOVDQU     Y0, (R12)
+	PREFETCHT1  128(R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        88(SP), R8
+	ADDQ        96(SP), R9
+	SUBQ        $+4, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+4, R11
+	JZ          skip5
+	MOVQ        $+16, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
 
 skip5:
-	ADDQ  64(SP), BX
-	ADDQ  72(SP), SI
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose16StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·transpose16StreamAVX2(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+16, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+1, R13
+
+repeat3:
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, (R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 32(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 64(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 96(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 128(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 160(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU    (R11), Y0
+	VMOVDQU    Y0, 192(R12)
+	VMOVDQU    32(R11), Y0
+	VMOVDQU    Y0, 224(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU     (R11), X0
+	VINSERTI128 $0x01, 64(R11), Y0, Y0
+	VMOVDQU     Y0, 32(SP)
+	VMOVDQU     128(R11), X0
+	VINSERTI128 $0x01, 192(R11), Y0, Y0
+	VMOVNTDQ    Y0, 32(R12)
+	VMOVDQU     32(SP), Y0
+	VMOVNTDQ    Y0, (R12)
+	ADDQ        CX, R12
+	ADDQ        $+16, R11
+	DECQ        R13
+	JNZ         repeat4
+	ADDQ        88(SP), R8
+	ADDQ        96(SP), R9
+	SUBQ        $+4, R10
+	JGE         span2
+	MOVQ        R10, R11
+	ADDQ        $+4, R11
+	JZ          skip5
+	MOVQ        $+16, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R8
+	MOVQ        DX, R11
+	IMULQ       R10, R11
+	ADDQ        R11, R9
+	XORQ        R10, R10
+	JMP         span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	SFENCE
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose16LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose16LinesAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+16, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+1, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VINSERTI32X4 $0x01, 64(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 128(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 192(R11), Z0, Z0
+	VMOVDQU64    Z0, (R12)
+	PREFETCHT1   128(R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+4, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+4, R11
+	JZ           skip5
+	MOVQ         $+16, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
+	SUBQ  size+40(FP), DI
+	JGE   span1
+	MOVQ  DI, R8
+	ADDQ  size+40(FP), R8
+	JZ    skip6
+	MOVQ  CX, R8
+	IMULQ DI, R8
+	ADDQ  R8, BX
+	MOVQ  $+16, R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+	XORQ  DI, DI
+	JMP   span1
+
+skip6:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func transpose16StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $104-72
+	MOVQ  l+24(FP), AX
+	MOVQ  8(AX), CX
+	MOVQ  48(AX), DX
+	MOVQ  a+0(FP), BX
+	MOVQ  b+8(FP), SI
+	MOVQ  CX, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 72(SP)
+	MOVQ  $+16, DI
+	IMULQ size+40(FP), DI
+	MOVQ  DI, 80(SP)
+	MOVQ  (AX), DI
+	SUBQ  size+40(FP), DI
+
+span1:
+	MOVQ   BX, R8
+	MOVQ   SI, R9
+	MOVQ   $+16, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 88(SP)
+	MOVQ   DX, R10
+	IMUL3Q $+4, R10, R10
+	MOVQ   R10, 96(SP)
+	MOVQ   32(AX), R10
+	SUBQ   $+4, R10
+
+span2:
+	MOVQ R9, R11
+	MOVQ x+16(FP), R12
+	MOVQ $+1, R13
+
+repeat3:
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, (R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 64(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 128(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  Z0, 192(R12)
+	PREFETCHT1 128(R11)
+	ADDQ       DX, R11
+	ADDQ       $+256, R12
+	DECQ       R13
+	JNZ        repeat3
+	MOVQ       x+16(FP), R11
+	MOVQ       R8, R12
+	MOVQ       $+4, R13
+
+repeat4:
+	VMOVDQU      (R11), X0
+	VINSERTI32X4 $0x01, 64(R11), Z0, Z0
+	VINSERTI32X4 $0x02, 128(R11), Z0, Z0
+	VINSERTI32X4 $0x03, 192(R11), Z0, Z0
+	VMOVNTDQ     Z0, (R12)
+	ADDQ         CX, R12
+	ADDQ         $+16, R11
+	DECQ         R13
+	JNZ          repeat4
+	ADDQ         88(SP), R8
+	ADDQ         96(SP), R9
+	SUBQ         $+4, R10
+	JGE          span2
+	MOVQ         R10, R11
+	ADDQ         $+4, R11
+	JZ           skip5
+	MOVQ         $+16, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R8
+	MOVQ         DX, R11
+	IMULQ        R10, R11
+	ADDQ         R11, R9
+	XORQ         R10, R10
+	JMP          span2
+
+skip5:
+	ADDQ  72(SP), BX
+	ADDQ  80(SP), SI
 	SUBQ  size+40(FP), DI
 	JGE   span1
 	MOVQ  DI, R8

@@ -926,59 +926,108 @@ func init() {
 	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX512
 	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64ShortRowAVX512
 	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64ShortRowAVX512
-	tiers[isa.AVX2].shuffle[1] = shuffle1AVX2
-	tiers[isa.AVX512].shuffle[1] = shuffle1AVX2
-	tiers[isa.AVX2].split[1] = split1AVX2
-	tiers[isa.AVX512].split[1] = split1AVX2
-	tiers[isa.AVX2].shuffle[2] = shuffle2AVX2
-	tiers[isa.AVX512].shuffle[2] = shuffle2AVX2
-	tiers[isa.AVX2].split[2] = split2AVX2
-	tiers[isa.AVX512].split[2] = split2AVX2
-	tiers[isa.AVX2].shuffle[3] = shuffle3AVX2
-	tiers[isa.AVX512].shuffle[3] = shuffle3AVX2
-	tiers[isa.AVX2].split[3] = split3AVX2
-	tiers[isa.AVX512].split[3] = split3AVX2
-	tiers[isa.AVX2].shuffle[4] = shuffle4AVX2
-	tiers[isa.AVX512].shuffle[4] = shuffle4AVX2
-	tiers[isa.AVX2].split[4] = split4AVX2
-	tiers[isa.AVX512].split[4] = split4AVX2
-	tiers[isa.AVX512].shuffle[1] = shuffle1AVX512
-	tiers[isa.AVX512].split[1] = split1AVX512
-	tiers[isa.AVX512].shuffle[2] = shuffle2AVX512
-	tiers[isa.AVX512].split[2] = split2AVX512
-	tiers[isa.AVX512].shuffle[3] = shuffle3AVX512
-	tiers[isa.AVX512].split[3] = split3AVX512
-	tiers[isa.AVX512].shuffle[4] = shuffle4AVX512
-	tiers[isa.AVX512].split[4] = split4AVX512
+	tiers[isa.AVX2].shuffle[1][1] = shuffle1To1AVX2
+	tiers[isa.AVX512].shuffle[1][1] = shuffle1To1AVX2
+	tiers[isa.AVX512].shuffle[1][1] = shuffle1To1AVX512
+	tiers[isa.AVX2].shuffle[1][2] = shuffle1To2AVX2
+	tiers[isa.AVX512].shuffle[1][2] = shuffle1To2AVX2
+	tiers[isa.AVX512].shuffle[1][2] = shuffle1To2AVX512
+	tiers[isa.AVX2].shuffle[1][3] = shuffle1To3AVX2
+	tiers[isa.AVX512].shuffle[1][3] = shuffle1To3AVX2
+	tiers[isa.AVX512].shuffle[1][3] = shuffle1To3AVX512
+	tiers[isa.AVX2].shuffle[1][4] = shuffle1To4AVX2
+	tiers[isa.AVX512].shuffle[1][4] = shuffle1To4AVX2
+	tiers[isa.AVX512].shuffle[1][4] = shuffle1To4AVX512
+	tiers[isa.AVX2].shuffle[2][1] = shuffle2To1AVX2
+	tiers[isa.AVX512].shuffle[2][1] = shuffle2To1AVX2
+	tiers[isa.AVX512].shuffle[2][1] = shuffle2To1AVX512
+	tiers[isa.AVX2].shuffle[2][2] = shuffle2To2AVX2
+	tiers[isa.AVX512].shuffle[2][2] = shuffle2To2AVX2
+	tiers[isa.AVX512].shuffle[2][2] = shuffle2To2AVX512
+	tiers[isa.AVX2].shuffle[2][3] = shuffle2To3AVX2
+	tiers[isa.AVX512].shuffle[2][3] = shuffle2To3AVX2
+	tiers[isa.AVX512].shuffle[2][3] = shuffle2To3AVX512
+	tiers[isa.AVX2].shuffle[2][4] = shuffle2To4AVX2
+	tiers[isa.AVX512].shuffle[2][4] = shuffle2To4AVX2
+	tiers[isa.AVX512].shuffle[2][4] = shuffle2To4AVX512
+	tiers[isa.AVX2].shuffle[3][1] = shuffle3To1AVX2
+	tiers[isa.AVX512].shuffle[3][1] = shuffle3To1AVX2
+	tiers[isa.AVX512].shuffle[3][1] = shuffle3To1AVX512
+	tiers[isa.AVX2].shuffle[3][2] = shuffle3To2AVX2
+	tiers[isa.AVX512].shuffle[3][2] = shuffle3To2AVX2
+	tiers[isa.AVX512].shuffle[3][2] = shuffle3To2AVX512
+	tiers[isa.AVX2].shuffle[3][3] = shuffle3To3AVX2
+	tiers[isa.AVX512].shuffle[3][3] = shuffle3To3AVX2
+	tiers[isa.AVX512].shuffle[3][3] = shuffle3To3AVX512
+	tiers[isa.AVX2].shuffle[3][4] = shuffle3To4AVX2
+	tiers[isa.AVX512].shuffle[3][4] = shuffle3To4AVX2
+	tiers[isa.AVX512].shuffle[3][4] = shuffle3To4AVX512
+	tiers[isa.AVX2].shuffle[4][1] = shuffle4To1AVX2
+	tiers[isa.AVX512].shuffle[4][1] = shuffle4To1AVX2
+	tiers[isa.AVX512].shuffle[4][1] = shuffle4To1AVX512
+	tiers[isa.AVX2].shuffle[4][2] = shuffle4To2AVX2
+	tiers[isa.AVX512].shuffle[4][2] = shuffle4To2AVX2
+	tiers[isa.AVX512].shuffle[4][2] = shuffle4To2AVX512
+	tiers[isa.AVX2].shuffle[4][3] = shuffle4To3AVX2
+	tiers[isa.AVX512].shuffle[4][3] = shuffle4To3AVX2
+	tiers[isa.AVX512].shuffle[4][3] = shuffle4To3AVX512
+	tiers[isa.AVX2].shuffle[4][4] = shuffle4To4AVX2
+	tiers[isa.AVX512].shuffle[4][4] = shuffle4To4AVX2
+	tiers[isa.AVX512].shuffle[4][4] = shuffle4To4AVX512
 	tiers[isa.AVX2].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX512].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX2].transpose[1][0] = transpose1By32AVX2
 	tiers[isa.AVX512].transpose[1][0] = transpose1By32AVX2
 	tiers[isa.AVX512].transpose[2][0] = transpose1By64AVX512
+	tiers[isa.AVX2].transposeLines[0] = transpose1LinesAVX2
+	tiers[isa.AVX512].transposeLines[0] = transpose1LinesAVX2
+	tiers[isa.AVX2].transposeStream[0] = transpose1StreamAVX2
+	tiers[isa.AVX512].transposeStream[0] = transpose1StreamAVX2
+	tiers[isa.AVX512].transposeLines[0] = transpose1LinesAVX512
 	tiers[isa.AVX512].transposeStream[0] = transpose1StreamAVX512
 	tiers[isa.AVX2].transpose[0][1] = transpose2By16AVX2
 	tiers[isa.AVX512].transpose[0][1] = transpose2By16AVX2
 	tiers[isa.AVX2].transpose[1][1] = transpose2By32AVX2
 	tiers[isa.AVX512].transpose[1][1] = transpose2By32AVX2
 	tiers[isa.AVX512].transpose[2][1] = transpose2By64AVX512
+	tiers[isa.AVX2].transposeLines[1] = transpose2LinesAVX2
+	tiers[isa.AVX512].transposeLines[1] = transpose2LinesAVX2
+	tiers[isa.AVX2].transposeStream[1] = transpose2StreamAVX2
+	tiers[isa.AVX512].transposeStream[1] = transpose2StreamAVX2
+	tiers[isa.AVX512].transposeLines[1] = transpose2LinesAVX512
 	tiers[isa.AVX512].transposeStream[1] = transpose2StreamAVX512
 	tiers[isa.AVX2].transpose[0][2] = transpose4By16AVX2
 	tiers[isa.AVX512].transpose[0][2] = transpose4By16AVX2
 	tiers[isa.AVX2].transpose[1][2] = transpose4By32AVX2
 	tiers[isa.AVX512].transpose[1][2] = transpose4By32AVX2
 	tiers[isa.AVX512].transpose[2][2] = transpose4By64AVX512
+	tiers[isa.AVX2].transposeLines[2] = transpose4LinesAVX2
+	tiers[isa.AVX512].transposeLines[2] = transpose4LinesAVX2
+	tiers[isa.AVX2].transposeStream[2] = transpose4StreamAVX2
+	tiers[isa.AVX512].transposeStream[2] = transpose4StreamAVX2
+	tiers[isa.AVX512].transposeLines[2] = transpose4LinesAVX512
 	tiers[isa.AVX512].transposeStream[2] = transpose4StreamAVX512
 	tiers[isa.AVX2].transpose[0][3] = transpose8By16AVX2
 	tiers[isa.AVX512].transpose[0][3] = transpose8By16AVX2
 	tiers[isa.AVX2].transpose[1][3] = transpose8By32AVX2
 	tiers[isa.AVX512].transpose[1][3] = transpose8By32AVX2
 	tiers[isa.AVX512].transpose[2][3] = transpose8By64AVX512
+	tiers[isa.AVX2].transposeLines[3] = transpose8LinesAVX2
+	tiers[isa.AVX512].transposeLines[3] = transpose8LinesAVX2
+	tiers[isa.AVX2].transposeStream[3] = transpose8StreamAVX2
+	tiers[isa.AVX512].transposeStream[3] = transpose8StreamAVX2
+	tiers[isa.AVX512].transposeLines[3] = transpose8LinesAVX512
 	tiers[isa.AVX512].transposeStream[3] = transpose8StreamAVX512
 	tiers[isa.AVX2].transpose[0][4] = transpose16By16AVX2
 	tiers[isa.AVX512].transpose[0][4] = transpose16By16AVX2
 	tiers[isa.AVX2].transpose[1][4] = transpose16By32AVX2
 	tiers[isa.AVX512].transpose[1][4] = transpose16By32AVX2
 	tiers[isa.AVX512].transpose[2][4] = transpose16By64AVX512
+	tiers[isa.AVX2].transposeLines[4] = transpose16LinesAVX2
+	tiers[isa.AVX512].transposeLines[4] = transpose16LinesAVX2
+	tiers[isa.AVX2].transposeStream[4] = transpose16StreamAVX2
+	tiers[isa.AVX512].transposeStream[4] = transpose16StreamAVX2
+	tiers[isa.AVX512].transposeLines[4] = transpose16LinesAVX512
 	tiers[isa.AVX512].transposeStream[4] = transpose16StreamAVX512
 	tiers[isa.AVX2].count = countAVX2
 	tiers[isa.AVX512].count = countAVX2
@@ -1425,41 +1474,72 @@ func scatter32AddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step,
 func scatter32AddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32AddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func scatter32AddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func split4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle1To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle2To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle3To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func shuffle4To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose1LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose1StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose1LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose2By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose2By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose2By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose2LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose2StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose2LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose2StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose4By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose4By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose4By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose4LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose4StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose4LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose4StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose8By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose8By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose8By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose8LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose8StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose8LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose8StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose16By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose16By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose16By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose16LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose16StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func transpose16LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose16StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func countAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func wordsAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

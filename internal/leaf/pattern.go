@@ -11,15 +11,12 @@ import (
 // MostMoves is the most elements in a row of a pattern: a vector of bytes.
 const MostMoves = 64
 
-// Move is one element of a row, by its offsets in the destination and the source.
-type Move struct{ To, From int }
-
 // unused marks a byte of the destination that a group does not write.
 const unused = math.MinInt
 
-// sources gives the source offset of each byte of a group's destination.
+// sources gives the source offset of each byte of a group's destination, a vector after a vector.
 type sources struct {
-	from   [64]int
+	from   [nest.MostWindows * 64]int
 	bytes  int // the span of the destination
 	lo, hi int // the span of the source
 }
@@ -29,7 +26,7 @@ type sources struct {
 // rows do not interleave in the destination; where moves collide, the last
 // wins. A row costs the Go kernel, or another leaf, the given number of
 // moves. Compile reports whether there is a pattern that is faster.
-func Compile(p *nest.Pattern, moves []Move, width int, rows nest.Loop, cost int) bool {
+func Compile(p *nest.Pattern, moves []nest.Move, width int, rows nest.Loop, cost int) bool {
 	span := 0
 	for _, m := range moves {
 		span = max(span, m.To+width)
@@ -44,17 +41,50 @@ func Compile(p *nest.Pattern, moves []Move, width int, rows nest.Loop, cost int)
 	var s sources
 	for ; group*cost >= 3; group -= max(group/4, 1) {
 		s.list(moves, width, rows, group)
-		*p = nest.Pattern{Group: group}
-		if isa.Active() == isa.AVX2 && s.fitLanes(p) || isa.Active() == isa.AVX512 && s.fitVector(p) {
+		*p = nest.Pattern{Group: group, Vectors: 1}
+		if isa.Active() == isa.AVX2 && s.fitEnds(p) || isa.Active() == isa.AVX512 && s.fitVector(p) {
 			return group*cost >= p.Windows+2
 		}
 	}
 	return false
 }
 
-func (s *sources) list(moves []Move, width int, rows nest.Loop, group int) {
+// CompileWeave makes p the Shuffle of n rows of w, with a whole vector for each
+// channel from the same windows, unless it is already. It reports whether they fit.
+func CompileWeave(p *nest.Pattern, w nest.Weave, n int) bool {
+	if w.Vector = VectorBytes(); n*w.Width < w.Vector || p.Of == w {
+		return n*w.Width >= w.Vector
+	}
+	size := 64 // of what one table serves
+	if isa.Active() == isa.AVX2 {
+		size = 16
+	}
+	*p = nest.Pattern{Group: w.Vector / w.Width, Vectors: w.Channels}
+	rows, along, across := size/w.Width, w.Row.To, w.Channel.To // in from
+	for v := range w.Channels {
+		if p.Stores[v] = v * size; w.Row.To == w.Width {
+			p.Stores[v], across = v*w.Channel.To, size
+		}
+	}
+	s := sources{bytes: w.Channels * size}
+	for channel := range w.Channels {
+		for row := range rows {
+			for i := range w.Width {
+				s.from[channel*across+row*along+i] = channel*w.Channel.From + row*w.Row.From + i
+			}
+		}
+	}
+	s.lo, s.hi = slices.Min(s.from[:s.bytes]), slices.Max(s.from[:s.bytes])+1
+	if size == 64 && !s.fitVector(p) || size == 16 && !(s.fitLane(p, 0, s.from[:s.bytes], 0) && s.fitLane(p, 1, s.from[:s.bytes], rows*w.Row.From)) {
+		return false
+	}
+	p.Second, p.Of = rows*w.Row.To, w
+	return true
+}
+
+func (s *sources) list(moves []nest.Move, width int, rows nest.Loop, group int) {
 	s.bytes, s.lo, s.hi = 0, math.MaxInt, math.MinInt
-	for i := range s.from {
+	for i := range 64 {
 		s.from[i] = unused
 	}
 	for row := range group {
@@ -99,46 +129,49 @@ func window(starts []int, size, offset int) (w, place int) {
 
 // fitVector fills p for AVX-512, which loads and stores under byte masks.
 func (s *sources) fitVector(p *nest.Pattern) bool {
-	const secondPair, store = 4, 5
-	from := s.from[:s.bytes]
+	from, stored := s.from[:s.bytes], uint64(0)
 	if p.Windows = cover(p.Loads[:], from, 64, math.MaxInt); p.Windows > nest.MostWindows {
 		return false
 	}
+	var last [nest.MostWindows]int
 	for i, offset := range from {
 		if offset != unused {
 			w, place := window(p.Loads[:], 64, offset)
-			p.Table[i] = byte(w%2*64 + place)
-			p.Masks[w] |= 1 << (place & 63)
-			p.Masks[secondPair] |= uint64(w/2) << (i & 63)
-			p.Masks[store] |= 1 << (i & 63)
+			p.Tables[i/64][i%64] = byte(w*64 + place)
+			last[w], stored = max(last[w], place), stored|1<<(i&63)
 		}
 	}
+	for w, place := range last { // a window starts at a byte that is used
+		p.Masks[w] = 2<<(place&63) - 1
+	}
+	p.Masks[nest.MostWindows] = stored
 	return true
 }
 
-// fitLanes fills p for AVX2, which has no byte masks. So the destination must
-// have no gaps, and each load must lie within the span of the group's source.
-func (s *sources) fitLanes(p *nest.Pattern) bool {
+// fitEnds fills p for AVX2 as the first and the last 16 bytes of a group. It has no byte masks, so the destination must have no gaps.
+func (s *sources) fitEnds(p *nest.Pattern) bool {
+	p.Second = s.bytes - 16
+	return s.bytes >= 16 && !slices.Contains(s.from[:s.bytes], unused) && s.fitLane(p, 0, s.from[:16], 0) && s.fitLane(p, 1, s.from[p.Second:s.bytes], 0)
+}
+
+// fitLane fills one half of p for AVX2, with the offsets from moved by shift. Each load lies within the span of the source.
+func (s *sources) fitLane(p *nest.Pattern, lane int, from []int, shift int) bool {
 	const zero = 0x80
-	if s.bytes < 16 || s.hi-s.lo < 16 || slices.Contains(s.from[:s.bytes], unused) {
+	starts := p.Loads[lane*nest.MostWindows:][:nest.MostWindows]
+	for w := range starts {
+		starts[w] = s.lo // for windows that only the other lane needs
+	}
+	if p.Windows = max(p.Windows, cover(starts, from, 16, s.hi-16)); p.Windows > nest.MostWindows || s.hi-s.lo < 16 {
 		return false
 	}
-	for i := range p.Table {
-		p.Table[i] = zero
+	for i, offset := range from {
+		w, place := window(starts, 16, offset)
+		table := p.Tables[i/16][16*lane+i%16:]
+		table[0], table[32], table[64], table[96] = zero, zero, zero, zero
+		table[32*w] = byte(place)
 	}
-	p.Second = s.bytes - 16
-	for lane, from := range [2][]int{s.from[:16], s.from[p.Second:s.bytes]} {
-		starts := p.Loads[lane*nest.MostWindows:][:nest.MostWindows]
-		for w := range starts {
-			starts[w] = s.lo // for windows that only the other lane needs
-		}
-		if p.Windows = max(p.Windows, cover(starts, from, 16, s.hi-16)); p.Windows > nest.MostWindows {
-			return false
-		}
-		for i, offset := range from {
-			w, place := window(starts, 16, offset)
-			p.Table[32*w+16*lane+i] = byte(place)
-		}
+	for w := range starts {
+		starts[w] += shift
 	}
 	return true
 }

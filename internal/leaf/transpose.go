@@ -6,16 +6,29 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/view"
 )
 
+const line = 64 // bytes in a cache line
+
 // transpose uses the widest vector that the inner loop fills. Both extents are at least 16 bytes of elements.
-func transpose(l *[2]nest.Loop, a, b unsafe.Pointer, stream bool) {
-	const line = 64
+func transpose(l *[2]nest.Loop, a, b unsafe.Pointer, large bool) {
+	const collide = 1024 // rows that are a multiple of this apart share a few sets of the cache
 	width := l[1].A
 	log, bytes := bits.Len(uint(width))-1, l[1].N*width
+	if min(bytes, l[0].N*width) >= line && (large || l[1].B%collide == 0 || l[0].A%collide == 0 && isa.Active() == isa.AVX2) {
+		transposeLines(l, a, b, log, large && (uintptr(a)|uintptr(l[0].A|bytes))%line == 0)
+		return
+	}
 	run := active().transpose[min(bits.Len(uint(bytes/16))-1, int(isa.Active()))][log]
-	if stream && active().transposeStream[log] != nil && (uintptr(a)|uintptr(l[0].A|bytes))%line == 0 {
+	run(a, b, nil, unsafe.Pointer(l), 0, min(line>>log, l[0].N), 0, 0)
+}
+
+func transposeLines(l *[2]nest.Loop, a, b unsafe.Pointer, log int, stream bool) {
+	run := active().transposeLines[log]
+	if stream {
 		run = active().transposeStream[log]
 	}
-	run(a, b, nil, unsafe.Pointer(l), 0, min(line>>log, l[0].N), 0, 0)
+	room := unsafe.Pointer(view.Hide(new([line*line + line]byte)))
+	run(a, b, unsafe.Add(room, -uintptr(room)%line), unsafe.Pointer(l), 0, line>>log, 0, 0)
 }

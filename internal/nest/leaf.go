@@ -16,17 +16,30 @@ func (l Leaf) String() string {
 	return [...]string{"none", "rows", "shuffle", "transpose", "lanes"}[l]
 }
 
-// MostWindows is the most loads that make up one vector of a Pattern.
+// MostWindows is the most loads, and the most stores, in one group of a Pattern.
 const MostWindows = 4
 
 // Pattern tells the Shuffle leaf how to build a group of rows of a from windows on b.
 // The assembly knows the offsets of the fields up to Second.
 type Pattern struct {
-	Table   [128]byte            // where in the windows each byte comes from
-	Loads   [2 * MostWindows]int // the windows' offsets; under AVX2, for each half of the group
-	Masks   [6]uint64            // AVX-512: the bytes used of each window; those from the last two; those stored
-	Second  int                  // AVX2: the offset in a of the second half
-	Group   int                  // rows in a group
-	Windows int
-	Split   bool // the outer loop takes apart channels that lie together in b
+	Tables [MostWindows][128]byte  // for each store, where in the windows each byte comes from
+	Loads  [2 * MostWindows]int    // the windows' offsets; under AVX2, for each half of the group
+	Stores [MostWindows]int        // the stores' offsets in a
+	Masks  [MostWindows + 1]uint64 // AVX-512: the bytes used of each window, and those of a lone store
+	Second int                     // AVX2: the offset in a of the second half
+
+	Group            int   // rows in a group
+	Windows, Vectors int   // how many loads and stores
+	Of               Weave // what it was made for, if it has several stores
+}
+
+// Move is one element of a row, by its offsets in the destination and the source.
+type Move struct{ To, From int }
+
+// Weave is rows of two to four channels, whose destination has no gaps: the
+// channels either lie together there, or each in a plane of its own.
+type Weave struct {
+	Channel, Row  Move // from one to the next
+	Channels      int
+	Width, Vector int // in bytes
 }

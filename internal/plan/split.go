@@ -42,6 +42,8 @@ func (p *Plan) pieces(d int) int {
 		stride = abs(l.B)
 	case stride == 0: // turns may write the same element, so their order counts
 		return 1
+	case p.Family == nest.Slice && l.B != 0: // nor all read the same lines
+		stride = min(stride, abs(l.B))
 	}
 	if stride < apart && !parallel.Worth(0) {
 		n = n * stride / apart

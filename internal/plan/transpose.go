@@ -40,7 +40,7 @@ func (p *Plan) transposes(runs, unit int) bool {
 		return false
 	}
 	p.fold(runs)
-	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, 2*p.Elements()*p.Width > streamFrom
+	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, p.Elements()*p.Width >= streamFrom
 	rows := min(along.N, max(128, 256/unit)) // of the source: few enough for their pages to stay mapped
 	p.Block = [2]int{max(tileBytes/(rows*unit)&^63, 64), rows}
 	return true

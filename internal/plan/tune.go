@@ -24,17 +24,17 @@ const (
 	blockBytes = 16 << 10
 )
 
-// Tune orders the loops for the cache and picks a leaf, for which it may fill
-// pattern or swatch. It returns the work in nanoseconds on one core, roughly.
-func (p *Plan) Tune(pattern *nest.Pattern, swatch *leaf.Swatch) (cost int) {
+// Tune orders the loops for the cache and picks a leaf, for which it may fill swatch or,
+// from ShuffleFrom elements, Pattern. It returns the work in nanoseconds on one core, roughly.
+func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
 	vector := hasLeaves(&p.Nest)
 	switch {
 	case p.Family == nest.Slice:
-		p.tuneSlice(vector, pattern, swatch)
+		p.tuneSlice(vector, swatch)
 	case !vector || p.Row.X != 0 || p.Pair.Data != nil:
 	case p.Family == nest.Mask:
 		p.tuneMask(swatch)
-	case p.shuffleChosen(pattern):
+	case p.shuffleChosen():
 	case p.Family == nest.Gather || p.Op != nest.Read && p.Size*abs(p.Step) > farBytes: // a pick gains only the prefetch
 		p.tuneRows(p.Row, swatch)
 	}
@@ -92,7 +92,7 @@ func DenseMaskLeaf(k *nest.Nest, m nest.Loop) nest.Leaf {
 
 func hasLeaves(k *nest.Nest) bool { return isa.Active() != isa.Go && k.Type != dtype.Other }
 
-func (p *Plan) tuneSlice(vector bool, pattern *nest.Pattern, swatch *leaf.Swatch) {
+func (p *Plan) tuneSlice(vector bool, swatch *leaf.Swatch) {
 	if p.Op > nest.Write {
 		if vector && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), swatch) {
 			p.popRow()
@@ -110,8 +110,9 @@ func (p *Plan) tuneSlice(vector bool, pattern *nest.Pattern, swatch *leaf.Swatch
 		if crossed && runs == 1 { // the Go kernel's tile is two loops, and the run is one
 			p.Block = [2]int{}
 		}
+	case crossed && runs == 0 && p.weave():
 	case crossed && p.last(runs).N > 4 && p.transposes(runs, unit):
-	case p.shuffleSlice(pattern):
+	case p.shuffleSlice():
 	case crossed && p.transposes(runs, unit):
 	case p.last(0).N > 1 && p.tuneRows(*p.last(0), swatch):
 		p.Stream = !p.Swatched && p.Elements()*p.Width >= streamFrom

@@ -138,7 +138,7 @@ func (j *argJob) doColumns(lo, hi int) {
 		for start, n := 0, 0; start < j.n; start += n {
 			n = min(j.n-start, runBytes/j.width/size)
 			v := j.block(&tile, start, n, true)
-			stage(j.element, &v, unsafe.Pointer(&s.rows))
+			s.stage(j.element, &v, unsafe.Pointer(&s.rows))
 			j.columns(best, at, v.Data, size, n, size*j.width, start)
 		}
 		widen.Run(tile.v[1].Data, at, nil, nil, size)

@@ -121,7 +121,7 @@ func (j *tileJob) do(lo, hi int) {
 				restage(v, buf)
 			default:
 				held[i] = *v
-				stage(e, v, buf)
+				s.stage(e, v, buf)
 			}
 		}
 		tile.lines(func(l Line) { j.step.Run(l.At[0], l.At[1], l.At[2], l.At[3], l.N) })

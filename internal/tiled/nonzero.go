@@ -115,7 +115,7 @@ func (z *NonZero) masks(section int, s *scratch, visit func(mask unsafe.Pointer,
 	for t := lo; t < hi; t++ {
 		first, v := z.tile(&tile, t), &tile.v[0]
 		if !v.Dense() {
-			stage(z.element, v, unsafe.Pointer(&s.rows))
+			s.stage(z.element, v, unsafe.Pointer(&s.rows))
 		}
 		mask := v.Data
 		if v.Width > 1 && !z.direct {

@@ -79,7 +79,7 @@ func (r *rowwise) rows(lo, hi int, s *scratch, visit func(l Line, step int)) {
 		step := r.step
 		if step != r.width && r.n <= runBytes/r.width {
 			v := r.block(&tile, 0, r.n, false)
-			stage(r.element, &v, unsafe.Pointer(&s.rows))
+			s.stage(r.element, &v, unsafe.Pointer(&s.rows))
 			tile.v[0].Drop(&v, v.Rank()-1, 0)
 			step = r.width
 		}
@@ -96,7 +96,7 @@ func (r *rowwise) pieces(row unsafe.Pointer, step, lo, hi int, s *scratch, visit
 			var v view.View
 			v.Derive(&r.v[0], 1)[0] = view.Dim{N: n, Stride: step}
 			v.Data, x = x, unsafe.Pointer(&s.rows)
-			stage(r.element, &v, x)
+			s.stage(r.element, &v, x)
 		}
 		visit(x, lo, n)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/engine"
 	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/lanes"
+	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/parallel"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -40,6 +41,8 @@ type scratch struct {
 	tiles [3][tileBytes / 8]uint64
 	rows  [runBytes / 8]uint64
 
+	pattern nest.Pattern // of the last tile staged
+
 	// Only NonZero uses these.
 	fields [view.MaxRank]lanes.Fields
 	words  [blockSize]uint16
@@ -53,10 +56,10 @@ func (s *scratch) release()                  { scratches.Put(s) }
 func (s *scratch) tile(i int) unsafe.Pointer { return unsafe.Pointer(&s.tiles[i]) }
 
 // stage copies v to buf, and makes v the row-major view of the copy.
-func stage(e engine.Element, v *view.View, buf unsafe.Pointer) {
+func (s *scratch) stage(e engine.Element, v *view.View, buf unsafe.Pointer) {
 	src := *v
 	restage(v, buf)
-	engine.CopyHere(e, v, &src)
+	engine.CopyHere(e, v, &src, &s.pattern)
 }
 
 // restage is stage when buf already holds the copy.

@@ -5,111 +5,144 @@ import (
 
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
 // The offsets of the fields of the nest.Pattern at x.
 const (
-	patternTable  = 0
-	patternLoads  = 128
-	patternMasks  = 192
-	patternSecond = 240
+	patternTables = 0
+	patternLoads  = 512
+	patternStores = 576
+	patternMasks  = 608
+	patternSecond = 648
+	tableSize     = 128
 	mostWindows   = 4
 )
 
 func (g *gen) shuffles() {
-	for _, t := range tiers {
-		for windows := 1; windows <= mostWindows; windows++ {
-			setUp := func() (group func(a, b Register)) {
-				return map[tier]func(Mem, int) func(a, b Register){avx2: g.shuffleLanes, avx512: g.shuffleVector}[t](Mem{Base: g.Arg("x")}, windows)
-			}
-			g.routine(fmt.Sprint("shuffle", windows), t, func() Op {
-				group := setUp()
-				g.planes(func(l Mem, start []GPVirtual) { g.groups(l, start, func() { group(start[0], start[1]) }) }, "a", "b")
+	for windows := 1; windows <= mostWindows; windows++ {
+		for vectors := 1; vectors <= mostWindows; vectors++ {
+			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), fmt.Sprintf("shuffle[%d][%d]", windows, vectors)
+			pattern := func() Mem { return Mem{Base: g.Arg("x")} }
+			g.routine(name, avx2, func() Op {
+				g.CMPQ(pattern().Offset(patternSecond), asm.Imm(16))
+				g.Unless("JNE", func() {
+					g.groups(g.shuffleLanes(pattern(), windows, vectors, true))
+					g.leave(asm.Imm(0))
+				})
+				g.groups(g.shuffleLanes(pattern(), windows, vectors, false))
 				return nil
-			}, fmt.Sprintf("shuffle[%d]", windows))
-			g.routine(fmt.Sprint("split", windows), t, func() Op { g.split(setUp()); return nil }, fmt.Sprintf("split[%d]", windows))
+			}, slot)
+			g.routine(name, avx512, func() Op { g.groups(g.shuffleVectors(pattern(), windows, vectors)); return nil }, slot)
 		}
 	}
 }
 
-// groups runs body on each group of the inner loop, moving the cursors in a and b.
-func (g *gen) groups(l Mem, cursors []GPVirtual, body func()) {
-	g.spans(l.Offset(innerN), g.Slot("size"), cursors, []Op{l.Offset(innerA), l.Offset(innerB)}, body)
+// groups runs body on each group of size turns of the inner loop.
+func (g *gen) groups(body func(a, b Register)) {
+	g.planes(func(l Mem, start []GPVirtual) {
+		strides := []Op{l.Offset(innerA), l.Offset(innerB)}
+		g.spans(l.Offset(innerN), g.Slot("size"), start, strides, func() { body(start[0], start[1]) })
+	}, "a", "b")
 }
 
-// split runs the outer loop inside each group. It has no registers to spare, so it goes back by subtraction.
-func (g *gen) split(group func(a, b Register)) {
-	l, cursors := Mem{Base: g.Arg("l")}, []GPVirtual{g.Arg("a"), g.Arg("b")}
-	strides, whole := []Mem{l.Offset(outerA), l.Offset(outerB)}, []Mem{g.AllocLocal(8), g.AllocLocal(8)}
-	for i, stride := range strides {
-		distance := g.Copy(stride)
-		g.IMULQ(l.Offset(outerN), distance)
-		g.MOVQ(distance, whole[i])
-	}
-	g.groups(l, cursors, func() {
-		g.Repeat(l.Offset(outerN), func() {
-			group(cursors[0], cursors[1])
-			g.ADDQ(strides[0], cursors[0])
-			g.ADDQ(strides[1], cursors[1])
-		})
-		g.SUBQ(whole[0], cursors[0])
-		g.SUBQ(whole[1], cursors[1])
-	})
-}
+// offset returns a register with the i'th of the offsets at list.
+func (g *gen) offset(list Mem, i int) Register { return g.Copy(list.Offset(8 * i)) }
 
-// shuffleVector loads the bytes it needs of each 64-byte window, permutes them, and stores those selected.
-func (g *gen) shuffleVector(pattern Mem, windows int) func(a, b Register) {
-	masks := []Op{K1, K2, K3, K4, K5, K6} // the windows; the bytes that come from the second pair; the store
+// shuffleVectors loads what it needs of each 64-byte window, and permutes them for each store. Only a lone store has a mask.
+func (g *gen) shuffleVectors(pattern Mem, windows, vectors int) func(a, b Register) {
+	masks := []Op{K1, K2, K3, K4, K5}
 	for i, k := range masks {
 		g.KMOVQ(pattern.Offset(patternMasks+8*i), k)
 	}
-	g.VMOVDQU64(pattern.Offset(patternTable), Z15)
-	var offsets []Register
+	var loads, stores []Register
 	for w := range windows {
-		offsets = append(offsets, g.Copy(pattern.Offset(patternLoads+8*w)))
+		loads = append(loads, g.offset(pattern.Offset(patternLoads), w))
+	}
+	for v := range vectors {
+		g.VMOVDQU64(pattern.Offset(patternTables+tableSize*v), vector(8+v, 64))
+		if v > 0 {
+			stores = append(stores, g.offset(pattern.Offset(patternStores), v))
+		}
 	}
 	return func(a, b Register) {
-		for w, offset := range offsets {
+		for w, offset := range loads {
 			g.VMOVDQU8_Z(indexed(b, offset, 0), masks[w], vector(w, 64))
 			g.PREFETCHT0(indexed(b, offset, streamAhead))
 		}
-		if windows == 1 {
-			g.VPERMB(Z0, Z15, Z0)
-		} else {
-			g.VPERMT2B(Z1, Z15, Z0)
+		for v := range vectors {
+			g.permute(vector(8+v, 64), windows)
+			to := Mem{Base: a}
+			if v > 0 {
+				to = indexed(a, stores[v-1], 0)
+			}
+			if vectors == 1 {
+				g.VMOVDQU8(Z4, masks[mostWindows], to)
+			} else {
+				g.VMOVDQU64(Z4, to)
+			}
+			g.PREFETCHT0(to.Offset(streamAhead))
 		}
-		switch windows {
-		case 3:
-			g.VPERMB(Z2, Z15, K5, Z0)
-		case 4:
-			g.VPERMT2B(Z3, Z15, Z2)
-			g.VMOVDQU8(Z2, K5, Z0)
-		}
-		g.VMOVDQU8(Z0, K6, Mem{Base: a})
-		g.PREFETCHT0(Mem{Base: a, Disp: streamAhead})
 	}
 }
 
-// shuffleLanes builds the first and the last 16 bytes of a group, each from its own 16-byte windows.
-func (g *gen) shuffleLanes(pattern Mem, windows int) func(a, b Register) {
-	var offsets [][2]Register
-	for w := range windows {
-		g.VMOVDQU(pattern.Offset(patternTable+32*w), vector(8+w, 32))
-		offsets = append(offsets, [2]Register{
-			g.Copy(pattern.Offset(patternLoads + 8*w)), g.Copy(pattern.Offset(patternLoads + 8*(mostWindows+w)))})
+// permute sets register 4 to the bytes of the first few registers that the table names.
+func (g *gen) permute(table VecPhysical, windows int) {
+	if windows == 1 {
+		g.VPERMB(Z0, table, Z4)
+		return
+	}
+	g.VMOVDQA64(table, Z4)
+	g.VPERMI2B(Z1, Z0, Z4)
+	if windows > 2 {
+		g.VPMOVB2M(table, K6)
+	}
+	switch windows {
+	case 3:
+		g.VPERMB(Z2, table, K6, Z4)
+	case 4:
+		g.VMOVDQA64(table, Z5)
+		g.VPERMI2B(Z3, Z2, Z5)
+		g.VMOVDQU8(Z5, K6, Z4)
+	}
+}
+
+// shuffleLanes builds the two halves of a group, each from its own 16-byte windows. If joined, they lie side by side in a.
+func (g *gen) shuffleLanes(pattern Mem, windows, vectors int, joined bool) func(a, b Register) {
+	load := func(w int) Register { return g.offset(pattern.Offset(patternLoads), w) }
+	table := func(v, w int) Op { return pattern.Offset(patternTables + tableSize*v + 32*w) }
+	if vectors == 1 { // there are registers for everything
+		var offsets [2 * mostWindows]Register
+		for w := range windows {
+			g.VMOVDQU(table(0, w), vector(8+w, 32))
+			offsets[w], offsets[mostWindows+w] = load(w), load(mostWindows+w)
+		}
+		load, table = func(w int) Register { return offsets[w] }, func(_, w int) Op { return vector(8+w, 32) }
 	}
 	second := g.Copy(pattern.Offset(patternSecond))
 	return func(a, b Register) {
-		for w, offset := range offsets {
-			v := vector(w, 32)
-			g.VMOVDQU(indexed(b, offset[0], 0), vector(w, 16))
-			g.VINSERTI128(U8(1), indexed(b, offset[1], 0), v, v)
-			g.VPSHUFB(vector(8+w, 32), v, v)
-			if w > 0 {
-				g.VPOR(v, Y0, Y0)
+		for w := range windows {
+			g.VMOVDQU(indexed(b, load(w), 0), vector(w, 16))
+			g.VINSERTI128(U8(1), indexed(b, load(mostWindows+w), 0), vector(w, 32), vector(w, 32))
+		}
+		for v := range vectors {
+			g.VPSHUFB(table(v, 0), Y0, Y4)
+			for w := 1; w < windows; w++ {
+				g.VPSHUFB(table(v, w), vector(w, 32), Y5)
+				g.VPOR(Y5, Y4, Y4)
+			}
+			to := a
+			if v > 0 {
+				to = g.offset(pattern.Offset(patternStores), v)
+				g.ADDQ(a, to)
+			}
+			if joined {
+				g.VMOVDQU(Y4, Mem{Base: to})
+			} else {
+				g.VMOVDQU(X4, Mem{Base: to})
+				g.VEXTRACTI128(U8(1), Y4, indexed(to, second, 0))
 			}
 		}
-		g.VMOVDQU(X0, Mem{Base: a})
-		g.VEXTRACTI128(U8(1), Y0, indexed(a, second, 0))
 	}
 }

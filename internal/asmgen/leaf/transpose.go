@@ -14,49 +14,113 @@ func (g *gen) transposes() {
 	for width := 1; width <= 16; width *= 2 {
 		for kind, size := range []int{16, 32, 64} {
 			g.routine(fmt.Sprintf("transpose%dBy%d", width, size), max(avx2, tier(size)),
-				func() Op { g.transpose(width, size, wide("VMOVDQU", size)); return nil }, fmt.Sprintf("transpose[%d][%d]", kind, log2(width)))
+				func() Op { g.transpose(width, size); return nil }, fmt.Sprintf("transpose[%d][%d]", kind, log2(width)))
 		}
-		g.routine(fmt.Sprintf("transpose%dStream", width), avx512,
-			func() Op { g.transpose(width, 64, "VMOVNTDQ"); g.SFENCE(); return nil }, fmt.Sprintf("transposeStream[%d]", log2(width)))
+		for _, t := range tiers {
+			g.routine(fmt.Sprintf("transpose%dLines", width), t,
+				func() Op { g.transposeLines(width, int(t), false); return nil }, fmt.Sprintf("transposeLines[%d]", log2(width)))
+			g.routine(fmt.Sprintf("transpose%dStream", width), t,
+				func() Op { g.transposeLines(width, int(t), true); return nil }, fmt.Sprintf("transposeStream[%d]", log2(width)))
+		}
 	}
 }
 
-// transpose goes down b a strip of size columns at a time, so that it finishes
-// with each cache line at once, and a few rows of a grow steadily. A tile is 16
-// bytes from each of enough rows of b to fill one vector for each row of a.
-func (g *gen) transpose(width, size int, store string) {
-	l, spill, unit := Mem{Base: g.Arg("l")}, g.AllocLocal(size), asm.Imm(width)
+// nested is spans with cursors of its own, which start at a and b.
+func (g *gen) nested(a, b, extent, span Op, strides []Op, body func(a, b GPVirtual)) {
+	cursors := []GPVirtual{g.Copy(a), g.Copy(b)}
+	g.spans(extent, span, cursors, strides, func() { body(cursors[0], cursors[1]) })
+}
+
+// strips goes down b a strip of size columns at a time, so that it finishes with
+// each cache line at once, and a few rows of a grow steadily. It runs body on
+// every so many rows, with the strides between rows of a and between rows of b.
+func (g *gen) strips(width, rows int, body func(a, b, across, down GPVirtual)) {
+	l, unit := Mem{Base: g.Arg("l")}, asm.Imm(width)
 	across, down := g.Copy(l.Offset(outerA)), g.Copy(l.Offset(innerB))
-	nested := func(a, b Op, extent, span Op, strides []Op, body func(a, b GPVirtual)) {
-		cursors := []GPVirtual{g.Copy(a), g.Copy(b)}
-		g.spans(extent, span, cursors, strides, func() { body(cursors[0], cursors[1]) })
-	}
-	nested(g.Slot("a"), g.Slot("b"), l.Offset(outerN), g.Slot("size"), []Op{across, unit}, func(a, b GPVirtual) {
-		nested(a, b, l.Offset(innerN), asm.Imm(size/width), []Op{unit, down}, func(a, b GPVirtual) {
-			nested(a, b, g.Slot("size"), asm.Imm(16/width), []Op{across, unit}, func(a, b GPVirtual) {
-				rows := g.interleave(g.loadTile(size, width, b, down), size, width, spill)
-				p := g.Copy(a)
-				for _, n := range rows {
-					g.Op(store, vector(n, size), Mem{Base: p})
-					g.ADDQ(across, p)
-				}
-			})
+	g.nested(g.Slot("a"), g.Slot("b"), l.Offset(outerN), g.Slot("size"), []Op{across, unit}, func(a, b GPVirtual) {
+		g.nested(a, b, l.Offset(innerN), asm.Imm(rows), []Op{unit, down}, func(a, b GPVirtual) { body(a, b, across, down) })
+	})
+}
+
+// transpose works on tiles of 16 bytes from each of enough rows of b to fill one vector for each row of a.
+func (g *gen) transpose(width, size int) {
+	spill := g.AllocLocal(size)
+	g.strips(width, size/width, func(a, b, across, down GPVirtual) {
+		g.nested(a, b, g.Slot("size"), asm.Imm(16/width), []Op{across, asm.Imm(width)}, func(a, b GPVirtual) {
+			p := g.Copy(b)
+			rows := g.loadTile(size, width, func(int) (Mem, func()) { return Mem{Base: p}, func() { g.ADDQ(down, p) } })
+			g.MOVQ(a, p)
+			for _, n := range g.interleave(rows, size, width, spill) {
+				g.store(size, n, Mem{Base: p})
+				g.ADDQ(across, p)
+			}
 		})
 	})
 }
 
+// transposeLines touches each cache line of a square only once, by way of a
+// copy at x. So it does not mind if the rows of a or b share one set of the cache.
+func (g *gen) transposeLines(width, size int, stream bool) {
+	const line = 64
+	spill, firstHalves, store := g.AllocLocal(size), g.AllocLocal(16/width*(line-size)+8), wide("VMOVDQU", size)
+	if stream {
+		store = "VMOVNTDQ"
+	}
+	g.strips(width, line/width, func(a, b, across, down GPVirtual) {
+		from, to := g.Copy(b), g.Arg("x")
+		g.Repeat(asm.Imm(line/width/4), func() {
+			for row := range 4 {
+				for offset := 0; offset < line; offset += size {
+					g.move(size, 0, Mem{Base: to, Disp: row*line + offset}, Mem{Base: from, Disp: offset})
+				}
+				g.PREFETCHT1(Mem{Base: from, Disp: 2 * line})
+				g.ADDQ(down, from)
+			}
+			g.ADDQ(asm.Imm(4*line), to)
+		})
+		g.MOVQ(g.Slot("x"), from)
+		g.MOVQ(a, to)
+		g.Repeat(asm.Imm(line/16), func() {
+			tile := func(first int) []int {
+				return g.interleave(g.loadTile(size, width, func(row int) (Mem, func()) { return Mem{Base: from, Disp: (first + row) * line}, func() {} }), size, width, spill)
+			}
+			if size < line {
+				for i, n := range tile(0) {
+					g.store(size, n, firstHalves.Offset(i*size))
+				}
+			}
+			rows := tile((line - size) / width)
+			for i, n := range rows {
+				g.Op(store, vector(n, size), Mem{Base: to, Disp: line - size})
+				if size < line {
+					g.load(size, firstHalves.Offset(i*size), n)
+					g.Op(store, vector(n, size), Mem{Base: to})
+				}
+				if !stream {
+					g.PREFETCHT1(Mem{Base: to, Disp: 2 * line})
+				}
+				g.ADDQ(across, to)
+			}
+			g.ADDQ(asm.Imm(16), from)
+		})
+	})
+	if stream {
+		g.SFENCE()
+	}
+}
+
 // loadTile fills each 16-byte lane with a square of the source, a row to a register.
-func (g *gen) loadTile(size, width int, src, stride Register) (rows []int) {
-	p := g.Copy(src)
+func (g *gen) loadTile(size, width int, source func(row int) (at Mem, next func())) (rows []int) {
 	for part := range size / 16 {
 		for n := range 16 / width {
+			at, next := source(part*16/width + n)
 			if part == 0 {
-				g.VMOVDQU(Mem{Base: p}, vector(n, 16))
+				g.VMOVDQU(at, vector(n, 16))
 				rows = append(rows, n)
 			} else {
-				g.Op(map[int]string{32: "VINSERTI128", 64: "VINSERTI32X4"}[size], U8(part), Mem{Base: p}, vector(n, size), vector(n, size))
+				g.Op(map[int]string{32: "VINSERTI128", 64: "VINSERTI32X4"}[size], U8(part), at, vector(n, size), vector(n, size))
 			}
-			g.ADDQ(stride, p)
+			next()
 		}
 	}
 	return rows
