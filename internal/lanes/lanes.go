@@ -42,9 +42,10 @@ type (
 	// Both best and at have 4 bytes an element, or 8 if the source has.
 	Columns func(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
-	// Above returns the position of the first of n elements whose key exceeds
-	// that of the element with the bits bar, which is not NaN, or else n.
-	Above func(x unsafe.Pointer, n int, bar, p, q uint64) int
+	// Above sets the ints at dst to the positions of those of n elements whose key
+	// exceeds that of the element with the bits bar, which is not NaN. It stops
+	// when it has room of them, at least 1, and returns how many it has.
+	Above func(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 	// Pack copies the uint16s of y whose byte in x is not 0 to dst, and counts
 	// them. It may write all of dst[:n], and n is a multiple of PackStep.

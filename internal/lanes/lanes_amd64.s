@@ -606,7 +606,7 @@ TEXT ·maximaInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000080000000, DI
 	VMOVQ        DI, X1
 	VPBROADCASTD X1, Z1
-	LEAQ         -64(DX), DI
+	LEAQ         -128(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
@@ -616,9 +616,74 @@ stride1:
 	VMOVDQU64 Z1, Z3
 	VMOVDQU64 Z1, Z4
 	VMOVDQU64 Z1, Z5
+	VMOVDQU64 Z1, Z6
+	VMOVDQU64 Z1, Z7
+	VMOVDQU64 Z1, Z8
+	VMOVDQU64 Z1, Z9
 	MOVQ      BX, R9
 
 repeat3:
+	VMOVDQU64 (R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z2, Z2
+	VMOVDQU64 16(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z3, Z3
+	VMOVDQU64 32(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z4, Z4
+	VMOVDQU64 48(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z5, Z5
+	VMOVDQU64 64(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z6, Z6
+	VMOVDQU64 80(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z7, Z7
+	VMOVDQU64 96(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z8, Z8
+	VMOVDQU64 112(R8), X10
+	VPXORQ    X0, X10, X10
+	VPMOVSXBD X10, Z10
+	VPMAXSD   Z10, Z9, Z9
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	VMOVDQU64 Z4, 128(AX)(SI*4)
+	VMOVDQU64 Z5, 192(AX)(SI*4)
+	VMOVDQU64 Z6, 256(AX)(SI*4)
+	VMOVDQU64 Z7, 320(AX)(SI*4)
+	VMOVDQU64 Z8, 384(AX)(SI*4)
+	VMOVDQU64 Z9, 448(AX)(SI*4)
+	ADDQ      $+128, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -64(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat6:
 	VMOVDQU64 (R8), X6
 	VPXORQ    X0, X6, X6
 	VPMOVSXBD X6, Z6
@@ -637,27 +702,27 @@ repeat3:
 	VPMAXSD   Z6, Z5, Z5
 	LEAQ      (R8)(DX*1), R8
 	DECQ      R9
-	JNZ       repeat3
+	JNZ       repeat6
 	VMOVDQU64 Z2, (AX)(SI*4)
 	VMOVDQU64 Z3, 64(AX)(SI*4)
 	VMOVDQU64 Z4, 128(AX)(SI*4)
 	VMOVDQU64 Z5, 192(AX)(SI*4)
 	ADDQ      $+64, SI
 	CMPQ      SI, DI
-	JLE       stride1
+	JLE       stride4
 
-strided2:
+strided5:
 	LEAQ -32(DX), DI
 	CMPQ SI, DI
-	JG   strided5
+	JG   strided8
 
-stride4:
+stride7:
 	LEAQ      (CX)(SI*1), R8
 	VMOVDQU64 Z1, Z2
 	VMOVDQU64 Z1, Z3
 	MOVQ      BX, R9
 
-repeat6:
+repeat9:
 	VMOVDQU64 (R8), X4
 	VPXORQ    X0, X4, X4
 	VPMOVSXBD X4, Z4
@@ -668,191 +733,304 @@ repeat6:
 	VPMAXSD   Z4, Z3, Z3
 	LEAQ      (R8)(DX*1), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU64 Z2, (AX)(SI*4)
 	VMOVDQU64 Z3, 64(AX)(SI*4)
 	ADDQ      $+32, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ      (CX)(SI*1), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU64 (R8), X3
 	VPXORQ    X0, X3, X3
 	VPMOVSXBD X3, Z3
 	VPMAXSD   Z3, Z2, Z2
 	LEAQ      (R8)(DX*1), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU64 Z2, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
-// func aboveInt1AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTB X1, Y1
 	VPXOR        Y1, Y0, Y0
-	LEAQ         -128(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*1), Y2
+	VPXOR        Y1, Y2, Y2
+	VPCMPGTB     Y0, Y2, Y2
+	VPMOVMSKB    Y2, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x00, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU   (AX)(DX*1), Y2
+	VMOVDQU   (CX)(BX*1), Y2
 	VPXOR     Y1, Y2, Y2
 	VPCMPGTB  Y0, Y2, Y2
-	VMOVDQU   32(AX)(DX*1), Y3
+	VMOVDQU   32(CX)(BX*1), Y3
 	VPXOR     Y1, Y3, Y3
 	VPCMPGTB  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   64(AX)(DX*1), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTB  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   96(AX)(DX*1), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTB  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+128, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPOR      Y3, Y2, Y4
+	VPMOVMSKB Y4, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	VPMOVMSKB Y2, R8
+	VPMOVMSKB Y3, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -32(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU   (AX)(DX*1), Y2
+stride9:
+	VMOVDQU   (CX)(BX*1), Y2
 	VPXOR     Y1, Y2, Y2
 	VPCMPGTB  Y0, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       step6
+	VPMOVMSKB Y2, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      32(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU   -32(CX)(DX*1), Y2
+	VPXOR     Y1, Y2, Y1
+	VPCMPGTB  Y0, Y1, Y0
+	VPMOVMSKB Y0, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
-// func aboveInt1AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTB X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTB X1, Z1
 	VPXORQ       Z1, Z0, Z0
-	LEAQ         -256(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*1), Z2
+	VPXORQ       Z1, Z2, Z2
+	VPCMPGTB     Z0, Z2, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x00, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*1), Z2
+	VMOVDQU64 (CX)(BX*1), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTB  Z0, Z2, K1
-	VMOVDQU64 64(AX)(DX*1), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTB  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*1), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTB  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*1), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTB  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+256, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -64(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*1), Z2
+stride9:
+	VMOVDQU64 (CX)(BX*1), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTB  Z0, Z2, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+64, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      64(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*1), Z2
+	VPXORQ    Z1, Z2, Z1
+	VPCMPGTB  Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1467,7 +1645,7 @@ TEXT ·maximaInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000080000000, DI
 	VMOVQ        DI, X1
 	VPBROADCASTD X1, Z1
-	LEAQ         -64(DX), DI
+	LEAQ         -128(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
@@ -1477,9 +1655,74 @@ stride1:
 	VMOVDQU64 Z1, Z3
 	VMOVDQU64 Z1, Z4
 	VMOVDQU64 Z1, Z5
+	VMOVDQU64 Z1, Z6
+	VMOVDQU64 Z1, Z7
+	VMOVDQU64 Z1, Z8
+	VMOVDQU64 Z1, Z9
 	MOVQ      BX, R9
 
 repeat3:
+	VMOVDQU64 (R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z2, Z2
+	VMOVDQU64 32(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z3, Z3
+	VMOVDQU64 64(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z4, Z4
+	VMOVDQU64 96(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z5, Z5
+	VMOVDQU64 128(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z6, Z6
+	VMOVDQU64 160(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z7, Z7
+	VMOVDQU64 192(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z8, Z8
+	VMOVDQU64 224(R8), Y10
+	VPXORQ    Y0, Y10, Y10
+	VPMOVSXWD Y10, Z10
+	VPMAXSD   Z10, Z9, Z9
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	VMOVDQU64 Z4, 128(AX)(SI*4)
+	VMOVDQU64 Z5, 192(AX)(SI*4)
+	VMOVDQU64 Z6, 256(AX)(SI*4)
+	VMOVDQU64 Z7, 320(AX)(SI*4)
+	VMOVDQU64 Z8, 384(AX)(SI*4)
+	VMOVDQU64 Z9, 448(AX)(SI*4)
+	ADDQ      $+128, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -64(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat6:
 	VMOVDQU64 (R8), Y6
 	VPXORQ    Y0, Y6, Y6
 	VPMOVSXWD Y6, Z6
@@ -1498,27 +1741,27 @@ repeat3:
 	VPMAXSD   Z6, Z5, Z5
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat3
+	JNZ       repeat6
 	VMOVDQU64 Z2, (AX)(SI*4)
 	VMOVDQU64 Z3, 64(AX)(SI*4)
 	VMOVDQU64 Z4, 128(AX)(SI*4)
 	VMOVDQU64 Z5, 192(AX)(SI*4)
 	ADDQ      $+64, SI
 	CMPQ      SI, DI
-	JLE       stride1
+	JLE       stride4
 
-strided2:
+strided5:
 	LEAQ -32(DX), DI
 	CMPQ SI, DI
-	JG   strided5
+	JG   strided8
 
-stride4:
+stride7:
 	LEAQ      (CX)(SI*2), R8
 	VMOVDQU64 Z1, Z2
 	VMOVDQU64 Z1, Z3
 	MOVQ      BX, R9
 
-repeat6:
+repeat9:
 	VMOVDQU64 (R8), Y4
 	VPXORQ    Y0, Y4, Y4
 	VPMOVSXWD Y4, Z4
@@ -1529,192 +1772,339 @@ repeat6:
 	VPMAXSD   Z4, Z3, Z3
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU64 Z2, (AX)(SI*4)
 	VMOVDQU64 Z3, 64(AX)(SI*4)
 	ADDQ      $+32, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ      (CX)(SI*2), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU64 (R8), Y3
 	VPXORQ    Y0, Y3, Y3
 	VPMOVSXWD Y3, Z3
 	VPMAXSD   Z3, Z2, Z2
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU64 Z2, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
-// func aboveInt2AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTW X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTW X1, Y1
 	VPXOR        Y1, Y0, Y0
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*2), Y2
+	VPXOR        Y1, Y2, Y2
+	VPCMPGTW     Y0, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKSSWB    X3, X2, X2
+	VPMOVMSKB    X2, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x01, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU   (AX)(DX*2), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTW  Y0, Y2, Y2
-	VMOVDQU   32(AX)(DX*2), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTW  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   64(AX)(DX*2), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTW  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   96(AX)(DX*2), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTW  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+64, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VMOVDQU      (CX)(BX*2), Y2
+	VPXOR        Y1, Y2, Y2
+	VPCMPGTW     Y0, Y2, Y2
+	VMOVDQU      32(CX)(BX*2), Y3
+	VPXOR        Y1, Y3, Y3
+	VPCMPGTW     Y0, Y3, Y3
+	VPOR         Y3, Y2, Y4
+	VMOVDQU      64(CX)(BX*2), Y5
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTW     Y0, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VMOVDQU      96(CX)(BX*2), Y6
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTW     Y0, Y6, Y6
+	VPOR         Y6, Y4, Y4
+	VPMOVMSKB    Y4, R8
+	TESTQ        R8, R8
+	JZ           skip6
+	VEXTRACTI128 $0x01, Y2, X4
+	VPACKSSWB    X4, X2, X2
+	VPMOVMSKB    X2, R8
+	VEXTRACTI128 $0x01, Y3, X2
+	VPACKSSWB    X2, X3, X2
+	VPMOVMSKB    X2, R9
+	SHLQ         $0x10, R9
+	ORQ          R9, R8
+	VEXTRACTI128 $0x01, Y5, X2
+	VPACKSSWB    X2, X5, X2
+	VPMOVMSKB    X2, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, R8
+	VEXTRACTI128 $0x01, Y6, X2
+	VPACKSSWB    X2, X6, X2
+	VPMOVMSKB    X2, R9
+	SHLQ         $0x30, R9
+	ORQ          R9, R8
+	TESTQ        R8, R8
+	JZ           skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -16(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU   (AX)(DX*2), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTW  Y0, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+16, DX
-	CMPQ      DX, BX
-	JLE       step6
+stride9:
+	VMOVDQU      (CX)(BX*2), Y2
+	VPXOR        Y1, Y2, Y2
+	VPCMPGTW     Y0, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKSSWB    X3, X2, X2
+	VPMOVMSKB    X2, R8
+	TESTQ        R8, R8
+	JZ           skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+16, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	SHRQ $0x01, SI
-	ADDQ SI, DX
+strided10:
+	LEAQ         16(BX), DI
+	CMPQ         BX, DX
+	JE           done1
+	SUBQ         DX, DI
+	VMOVDQU      -32(CX)(DX*2), Y2
+	VPXOR        Y1, Y2, Y1
+	VPCMPGTW     Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKSSWB    X1, X0, X0
+	VPMOVMSKB    X0, CX
+	SHRXQ        DI, CX, CX
+	TESTQ        CX, CX
+	JZ           skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
-// func aboveInt2AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTW X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTW X1, Z1
 	VPXORQ       Z1, Z0, Z0
-	LEAQ         -128(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*2), Z2
+	VPXORQ       Z1, Z2, Z2
+	VPCMPGTW     Z0, Z2, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x01, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*2), Z2
+	VMOVDQU64 (CX)(BX*2), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTW  Z0, Z2, K1
-	VMOVDQU64 64(AX)(DX*2), Z2
+	VMOVDQU64 64(CX)(BX*2), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTW  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*2), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTW  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*2), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTW  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+128, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	KORQ      K1, K2, K3
+	KMOVQ     K3, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	KMOVQ     K2, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -32(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*2), Z2
+stride9:
+	VMOVDQU64 (CX)(BX*2), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTW  Z0, Z2, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      32(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*2), Z2
+	VPXORQ    Z1, Z2, Z1
+	VPCMPGTW  Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2330,7 +2720,7 @@ TEXT ·maximaInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000080000000, DI
 	VMOVQ        DI, X1
 	VPBROADCASTD X1, Z1
-	LEAQ         -64(DX), DI
+	LEAQ         -128(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
@@ -2340,9 +2730,66 @@ stride1:
 	VMOVDQU64 Z1, Z3
 	VMOVDQU64 Z1, Z4
 	VMOVDQU64 Z1, Z5
+	VMOVDQU64 Z1, Z6
+	VMOVDQU64 Z1, Z7
+	VMOVDQU64 Z1, Z8
+	VMOVDQU64 Z1, Z9
 	MOVQ      BX, R9
 
 repeat3:
+	VMOVDQU64 (R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z2, Z2
+	VMOVDQU64 64(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z3, Z3
+	VMOVDQU64 128(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z4, Z4
+	VMOVDQU64 192(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z5, Z5
+	VMOVDQU64 256(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z6, Z6
+	VMOVDQU64 320(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z7, Z7
+	VMOVDQU64 384(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z8, Z8
+	VMOVDQU64 448(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSD   Z10, Z9, Z9
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*4)
+	VMOVDQU64 Z3, 64(AX)(SI*4)
+	VMOVDQU64 Z4, 128(AX)(SI*4)
+	VMOVDQU64 Z5, 192(AX)(SI*4)
+	VMOVDQU64 Z6, 256(AX)(SI*4)
+	VMOVDQU64 Z7, 320(AX)(SI*4)
+	VMOVDQU64 Z8, 384(AX)(SI*4)
+	VMOVDQU64 Z9, 448(AX)(SI*4)
+	ADDQ      $+128, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -64(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat6:
 	VMOVDQU64 (R8), Z6
 	VPXORQ    Z0, Z6, Z6
 	VPMAXSD   Z6, Z2, Z2
@@ -2357,27 +2804,27 @@ repeat3:
 	VPMAXSD   Z6, Z5, Z5
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat3
+	JNZ       repeat6
 	VMOVDQU64 Z2, (AX)(SI*4)
 	VMOVDQU64 Z3, 64(AX)(SI*4)
 	VMOVDQU64 Z4, 128(AX)(SI*4)
 	VMOVDQU64 Z5, 192(AX)(SI*4)
 	ADDQ      $+64, SI
 	CMPQ      SI, DI
-	JLE       stride1
+	JLE       stride4
 
-strided2:
+strided5:
 	LEAQ -32(DX), DI
 	CMPQ SI, DI
-	JG   strided5
+	JG   strided8
 
-stride4:
+stride7:
 	LEAQ      (CX)(SI*4), R8
 	VMOVDQU64 Z1, Z2
 	VMOVDQU64 Z1, Z3
 	MOVQ      BX, R9
 
-repeat6:
+repeat9:
 	VMOVDQU64 (R8), Z4
 	VPXORQ    Z0, Z4, Z4
 	VPMAXSD   Z4, Z2, Z2
@@ -2386,191 +2833,338 @@ repeat6:
 	VPMAXSD   Z4, Z3, Z3
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU64 Z2, (AX)(SI*4)
 	VMOVDQU64 Z3, 64(AX)(SI*4)
 	ADDQ      $+32, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ      (CX)(SI*4), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU64 (R8), Z3
 	VPXORQ    Z0, Z3, Z3
 	VPMAXSD   Z3, Z2, Z2
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU64 Z2, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
-// func aboveInt4AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTD X1, Y1
 	VPXOR        Y1, Y0, Y0
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*4), Y2
+	VPXOR        Y1, Y2, Y2
+	VPCMPGTD     Y0, Y2, Y2
+	VMOVMSKPS    Y2, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x02, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU   (AX)(DX*4), Y2
+	VMOVDQU   (CX)(BX*4), Y2
 	VPXOR     Y1, Y2, Y2
 	VPCMPGTD  Y0, Y2, Y2
-	VMOVDQU   32(AX)(DX*4), Y3
+	VMOVDQU   32(CX)(BX*4), Y3
 	VPXOR     Y1, Y3, Y3
 	VPCMPGTD  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   64(AX)(DX*4), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTD  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   96(AX)(DX*4), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTD  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPOR      Y3, Y2, Y4
+	VMOVDQU   64(CX)(BX*4), Y5
+	VPXOR     Y1, Y5, Y5
+	VPCMPGTD  Y0, Y5, Y5
+	VPOR      Y5, Y4, Y4
+	VMOVDQU   96(CX)(BX*4), Y6
+	VPXOR     Y1, Y6, Y6
+	VPCMPGTD  Y0, Y6, Y6
+	VPOR      Y6, Y4, Y4
+	VPMOVMSKB Y4, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	VMOVMSKPS Y2, R8
+	VMOVMSKPS Y3, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, R8
+	VMOVMSKPS Y5, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, R8
+	VMOVMSKPS Y6, R9
+	SHLQ      $0x18, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -8(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU   (AX)(DX*4), Y2
+stride9:
+	VMOVDQU   (CX)(BX*4), Y2
 	VPXOR     Y1, Y2, Y2
 	VPCMPGTD  Y0, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+8, DX
-	CMPQ      DX, BX
-	JLE       step6
+	VMOVMSKPS Y2, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+8, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	SHRQ $0x02, SI
-	ADDQ SI, DX
+strided10:
+	LEAQ      8(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU   -32(CX)(DX*4), Y2
+	VPXOR     Y1, Y2, Y1
+	VPCMPGTD  Y0, Y1, Y0
+	VMOVMSKPS Y0, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
-// func aboveInt4AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTD X1, Z1
 	VPXORQ       Z1, Z0, Z0
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*4), Z2
+	VPXORQ       Z1, Z2, Z2
+	VPCMPGTD     Z0, Z2, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x02, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*4), Z2
+	VMOVDQU64 (CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTD  Z0, Z2, K1
-	VMOVDQU64 64(AX)(DX*4), Z2
+	VMOVDQU64 64(CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTD  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*4), Z2
+	KORQ      K1, K2, K3
+	VMOVDQU64 128(CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*4), Z2
+	VPCMPGTD  Z0, Z2, K4
+	KORQ      K3, K4, K3
+	VMOVDQU64 192(CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+64, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPCMPGTD  Z0, Z2, K5
+	KORQ      K3, K5, K3
+	KMOVQ     K3, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	KMOVQ     K2, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, R8
+	KMOVQ     K4, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	KMOVQ     K5, R9
+	SHLQ      $0x30, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -16(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*4), Z2
+stride9:
+	VMOVDQU64 (CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTD  Z0, Z2, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+16, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+16, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      16(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*4), Z2
+	VPXORQ    Z1, Z2, Z1
+	VPCMPGTD  Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3228,7 +3822,7 @@ TEXT ·maximaInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x8000000000000000, DI
 	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Z1
-	LEAQ         -32(DX), DI
+	LEAQ         -64(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
@@ -3238,9 +3832,66 @@ stride1:
 	VMOVDQU64 Z1, Z3
 	VMOVDQU64 Z1, Z4
 	VMOVDQU64 Z1, Z5
+	VMOVDQU64 Z1, Z6
+	VMOVDQU64 Z1, Z7
+	VMOVDQU64 Z1, Z8
+	VMOVDQU64 Z1, Z9
 	MOVQ      BX, R9
 
 repeat3:
+	VMOVDQU64 (R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z2, Z2
+	VMOVDQU64 64(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z3, Z3
+	VMOVDQU64 128(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z4, Z4
+	VMOVDQU64 192(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z5, Z5
+	VMOVDQU64 256(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z6, Z6
+	VMOVDQU64 320(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z7, Z7
+	VMOVDQU64 384(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z8, Z8
+	VMOVDQU64 448(R8), Z10
+	VPXORQ    Z0, Z10, Z10
+	VPMAXSQ   Z10, Z9, Z9
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z2, (AX)(SI*8)
+	VMOVDQU64 Z3, 64(AX)(SI*8)
+	VMOVDQU64 Z4, 128(AX)(SI*8)
+	VMOVDQU64 Z5, 192(AX)(SI*8)
+	VMOVDQU64 Z6, 256(AX)(SI*8)
+	VMOVDQU64 Z7, 320(AX)(SI*8)
+	VMOVDQU64 Z8, 384(AX)(SI*8)
+	VMOVDQU64 Z9, 448(AX)(SI*8)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z1, Z2
+	VMOVDQU64 Z1, Z3
+	VMOVDQU64 Z1, Z4
+	VMOVDQU64 Z1, Z5
+	MOVQ      BX, R9
+
+repeat6:
 	VMOVDQU64 (R8), Z6
 	VPXORQ    Z0, Z6, Z6
 	VPMAXSQ   Z6, Z2, Z2
@@ -3255,27 +3906,27 @@ repeat3:
 	VPMAXSQ   Z6, Z5, Z5
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat3
+	JNZ       repeat6
 	VMOVDQU64 Z2, (AX)(SI*8)
 	VMOVDQU64 Z3, 64(AX)(SI*8)
 	VMOVDQU64 Z4, 128(AX)(SI*8)
 	VMOVDQU64 Z5, 192(AX)(SI*8)
 	ADDQ      $+32, SI
 	CMPQ      SI, DI
-	JLE       stride1
+	JLE       stride4
 
-strided2:
+strided5:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   strided5
+	JG   strided8
 
-stride4:
+stride7:
 	LEAQ      (CX)(SI*8), R8
 	VMOVDQU64 Z1, Z2
 	VMOVDQU64 Z1, Z3
 	MOVQ      BX, R9
 
-repeat6:
+repeat9:
 	VMOVDQU64 (R8), Z4
 	VPXORQ    Z0, Z4, Z4
 	VPMAXSQ   Z4, Z2, Z2
@@ -3284,191 +3935,338 @@ repeat6:
 	VPMAXSQ   Z4, Z3, Z3
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU64 Z2, (AX)(SI*8)
 	VMOVDQU64 Z3, 64(AX)(SI*8)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ      (CX)(SI*8), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU64 (R8), Z3
 	VPXORQ    Z0, Z3, Z3
 	VPMAXSQ   Z3, Z2, Z2
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU64 Z2, (AX)(SI*8)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
-// func aboveInt8AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y1, Y0, Y0
-	LEAQ         -16(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*8), Y2
+	VPXOR        Y1, Y2, Y2
+	VPCMPGTQ     Y0, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x03, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -16(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU   (AX)(DX*8), Y2
+	VMOVDQU   (CX)(BX*8), Y2
 	VPXOR     Y1, Y2, Y2
 	VPCMPGTQ  Y0, Y2, Y2
-	VMOVDQU   32(AX)(DX*8), Y3
+	VMOVDQU   32(CX)(BX*8), Y3
 	VPXOR     Y1, Y3, Y3
 	VPCMPGTQ  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   64(AX)(DX*8), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTQ  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   96(AX)(DX*8), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTQ  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+16, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPOR      Y3, Y2, Y4
+	VMOVDQU   64(CX)(BX*8), Y5
+	VPXOR     Y1, Y5, Y5
+	VPCMPGTQ  Y0, Y5, Y5
+	VPOR      Y5, Y4, Y4
+	VMOVDQU   96(CX)(BX*8), Y6
+	VPXOR     Y1, Y6, Y6
+	VPCMPGTQ  Y0, Y6, Y6
+	VPOR      Y6, Y4, Y4
+	VPMOVMSKB Y4, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	VMOVMSKPD Y2, R8
+	VMOVMSKPD Y3, R9
+	SHLQ      $0x04, R9
+	ORQ       R9, R8
+	VMOVMSKPD Y5, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, R8
+	VMOVMSKPD Y6, R9
+	SHLQ      $0x0c, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+16, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -4(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -4(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU   (AX)(DX*8), Y2
+stride9:
+	VMOVDQU   (CX)(BX*8), Y2
 	VPXOR     Y1, Y2, Y2
 	VPCMPGTQ  Y0, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+4, DX
-	CMPQ      DX, BX
-	JLE       step6
+	VMOVMSKPD Y2, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+4, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	SHRQ $0x03, SI
-	ADDQ SI, DX
+strided10:
+	LEAQ      4(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU   -32(CX)(DX*8), Y2
+	VPXOR     Y1, Y2, Y1
+	VPCMPGTQ  Y0, Y1, Y0
+	VMOVMSKPD Y0, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
-// func aboveInt8AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveInt8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Z1
 	VPXORQ       Z1, Z0, Z0
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*8), Z2
+	VPXORQ       Z1, Z2, Z2
+	VPCMPGTQ     Z0, Z2, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x03, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*8), Z2
+	VMOVDQU64 (CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTQ  Z0, Z2, K1
-	VMOVDQU64 64(AX)(DX*8), Z2
+	VMOVDQU64 64(CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTQ  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*8), Z2
+	KORQ      K1, K2, K3
+	VMOVDQU64 128(CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*8), Z2
+	VPCMPGTQ  Z0, Z2, K4
+	KORQ      K3, K4, K3
+	VMOVDQU64 192(CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPCMPGTQ  Z0, Z2, K5
+	KORQ      K3, K5, K3
+	KMOVQ     K3, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	KMOVQ     K2, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, R8
+	KMOVQ     K4, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, R8
+	KMOVQ     K5, R9
+	SHLQ      $0x18, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -8(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*8), Z2
+stride9:
+	VMOVDQU64 (CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
 	VPCMPGTQ  Z0, Z2, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+8, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+8, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      8(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*8), Z2
+	VPXORQ    Z1, Z2, Z1
+	VPCMPGTQ  Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4316,6 +5114,503 @@ TEXT ·maximaFloat2AVX512(SB), NOSPLIT, $0-64
 	VMOVQ        DI, X0
 	VPBROADCASTW X0, Z0
 	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X16
+	VPBROADCASTW X16, Z16
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X17
+	VPBROADCASTW X17, Z17
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X18
+	VPBROADCASTW X18, Z18
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X19
+	VPBROADCASTW X19, Z19
+	VPADDW       Z19, Z18, Z19
+	VPADDW       Z18, Z19, Z18
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X20
+	VPBROADCASTW X20, Z20
+	VPADDW       Z20, Z18, Z18
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X20
+	VPBROADCASTD X20, Z20
+	LEAQ         -128(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z20, Z21
+	VMOVDQU64 Z20, Z22
+	VMOVDQU64 Z20, Z23
+	VMOVDQU64 Z20, Z24
+	VMOVDQU64 Z20, Z25
+	VMOVDQU64 Z20, Z26
+	VMOVDQU64 Z20, Z27
+	VMOVDQU64 Z20, Z28
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y1
+	VPADDW    Y19, Y1, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z21, Z21
+	VMOVDQU64 32(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y2
+	VPADDW    Y19, Y2, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z22, Z22
+	VMOVDQU64 64(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y3
+	VPADDW    Y19, Y3, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z23, Z23
+	VMOVDQU64 96(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y4
+	VPADDW    Y19, Y4, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z24, Z24
+	VMOVDQU64 128(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y5
+	VPADDW    Y19, Y5, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z25, Z25
+	VMOVDQU64 160(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y6
+	VPADDW    Y19, Y6, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z26, Z26
+	VMOVDQU64 192(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y7
+	VPADDW    Y19, Y7, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z27, Z27
+	VMOVDQU64 224(R8), Y29
+	VPXORQ    Y0, Y29, Y29
+	VPSUBW    Y29, Y16, Y30
+	VPCMPGTW  Y29, Y17, K1
+	VPBLENDMW Y30, Y29, K1, Y8
+	VPADDW    Y19, Y8, Y29
+	VPMINSW   Y18, Y29, Y29
+	VPMOVSXWD Y29, Z29
+	VPMAXSD   Z29, Z28, Z28
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z21, (AX)(SI*4)
+	VMOVDQU64 Z22, 64(AX)(SI*4)
+	VMOVDQU64 Z23, 128(AX)(SI*4)
+	VMOVDQU64 Z24, 192(AX)(SI*4)
+	VMOVDQU64 Z25, 256(AX)(SI*4)
+	VMOVDQU64 Z26, 320(AX)(SI*4)
+	VMOVDQU64 Z27, 384(AX)(SI*4)
+	VMOVDQU64 Z28, 448(AX)(SI*4)
+	ADDQ      $+128, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -64(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	VMOVDQU64 Z20, Z3
+	VMOVDQU64 Z20, Z4
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), Y5
+	VPXORQ    Y0, Y5, Y5
+	VPSUBW    Y5, Y16, Y6
+	VPCMPGTW  Y5, Y17, K1
+	VPBLENDMW Y6, Y5, K1, Y9
+	VPADDW    Y19, Y9, Y5
+	VPMINSW   Y18, Y5, Y5
+	VPMOVSXWD Y5, Z5
+	VPMAXSD   Z5, Z1, Z1
+	VMOVDQU64 32(R8), Y5
+	VPXORQ    Y0, Y5, Y5
+	VPSUBW    Y5, Y16, Y6
+	VPCMPGTW  Y5, Y17, K1
+	VPBLENDMW Y6, Y5, K1, Y10
+	VPADDW    Y19, Y10, Y5
+	VPMINSW   Y18, Y5, Y5
+	VPMOVSXWD Y5, Z5
+	VPMAXSD   Z5, Z2, Z2
+	VMOVDQU64 64(R8), Y5
+	VPXORQ    Y0, Y5, Y5
+	VPSUBW    Y5, Y16, Y6
+	VPCMPGTW  Y5, Y17, K1
+	VPBLENDMW Y6, Y5, K1, Y11
+	VPADDW    Y19, Y11, Y5
+	VPMINSW   Y18, Y5, Y5
+	VPMOVSXWD Y5, Z5
+	VPMAXSD   Z5, Z3, Z3
+	VMOVDQU64 96(R8), Y5
+	VPXORQ    Y0, Y5, Y5
+	VPSUBW    Y5, Y16, Y6
+	VPCMPGTW  Y5, Y17, K1
+	VPBLENDMW Y6, Y5, K1, Y12
+	VPADDW    Y19, Y12, Y5
+	VPMINSW   Y18, Y5, Y5
+	VPMOVSXWD Y5, Z5
+	VPMAXSD   Z5, Z4, Z4
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, 64(AX)(SI*4)
+	VMOVDQU64 Z3, 128(AX)(SI*4)
+	VMOVDQU64 Z4, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided8
+
+stride7:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	MOVQ      BX, R9
+
+repeat9:
+	VMOVDQU64 (R8), Y3
+	VPXORQ    Y0, Y3, Y3
+	VPSUBW    Y3, Y16, Y4
+	VPCMPGTW  Y3, Y17, K1
+	VPBLENDMW Y4, Y3, K1, Y13
+	VPADDW    Y19, Y13, Y3
+	VPMINSW   Y18, Y3, Y3
+	VPMOVSXWD Y3, Z3
+	VPMAXSD   Z3, Z1, Z1
+	VMOVDQU64 32(R8), Y3
+	VPXORQ    Y0, Y3, Y3
+	VPSUBW    Y3, Y16, Y4
+	VPCMPGTW  Y3, Y17, K1
+	VPBLENDMW Y4, Y3, K1, Y14
+	VPADDW    Y19, Y14, Y3
+	VPMINSW   Y18, Y3, Y3
+	VPMOVSXWD Y3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat9
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride7
+
+strided8:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   back12
+
+step10:
+	LEAQ      (CX)(SI*2), R8
+	VMOVDQU64 Z20, Z1
+	MOVQ      BX, R9
+
+repeat13:
+	VMOVDQU64 (R8), Y2
+	VPXORQ    Y0, Y2, Y2
+	VPSUBW    Y2, Y16, Y3
+	VPCMPGTW  Y2, Y17, K1
+	VPBLENDMW Y3, Y2, K1, Y15
+	VPADDW    Y19, Y15, Y2
+	VPMINSW   Y18, Y2, Y2
+	VPMOVSXWD Y2, Z2
+	VPMAXSD   Z2, Z1, Z1
+	LEAQ      (R8)(DX*2), R8
+	DECQ      R9
+	JNZ       repeat13
+	VMOVDQU64 Z1, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       step10
+
+back12:
+	CMPQ SI, DX
+	JGE  stepped11
+	MOVQ DI, SI
+	JMP  step10
+
+stepped11:
+	VZEROUPPER
+	RET
+
+// func aboveFloat2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTW X2, Y2
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         $0x0000000000008000, DI
+	VMOVQ        DI, X5
+	VPBROADCASTW X5, Y5
+	VPADDW       Y5, Y4, Y5
+	VPADDW       Y4, Y5, Y4
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X6
+	VPBROADCASTW X6, Y6
+	VPADDW       Y6, Y4, Y4
+	VPXOR        Y1, Y0, Y0
+	VPSUBW       Y0, Y2, Y6
+	VPCMPGTW     Y0, Y3, Y7
+	VPBLENDVB    Y7, Y6, Y0, Y0
+	VPADDW       Y5, Y0, Y0
+	VPMINSW      Y4, Y0, Y0
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*2), Y6
+	VPXOR        Y1, Y6, Y6
+	VPSUBW       Y6, Y2, Y7
+	VPCMPGTW     Y6, Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDW       Y5, Y6, Y6
+	VPMINSW      Y4, Y6, Y6
+	VPCMPGTW     Y0, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSWB    X7, X6, X6
+	VPMOVMSKB    X6, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x01, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
+
+stride4:
+	VMOVDQU      (CX)(BX*2), Y6
+	VPXOR        Y1, Y6, Y6
+	VPSUBW       Y6, Y2, Y7
+	VPCMPGTW     Y6, Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDW       Y5, Y6, Y6
+	VPMINSW      Y4, Y6, Y6
+	VPCMPGTW     Y0, Y6, Y6
+	VMOVDQU      32(CX)(BX*2), Y7
+	VPXOR        Y1, Y7, Y7
+	VPSUBW       Y7, Y2, Y8
+	VPCMPGTW     Y7, Y3, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPADDW       Y5, Y7, Y7
+	VPMINSW      Y4, Y7, Y7
+	VPCMPGTW     Y0, Y7, Y7
+	VPOR         Y7, Y6, Y8
+	VMOVDQU      64(CX)(BX*2), Y9
+	VPXOR        Y1, Y9, Y9
+	VPSUBW       Y9, Y2, Y10
+	VPCMPGTW     Y9, Y3, Y11
+	VPBLENDVB    Y11, Y10, Y9, Y9
+	VPADDW       Y5, Y9, Y9
+	VPMINSW      Y4, Y9, Y9
+	VPCMPGTW     Y0, Y9, Y9
+	VPOR         Y9, Y8, Y8
+	VMOVDQU      96(CX)(BX*2), Y10
+	VPXOR        Y1, Y10, Y10
+	VPSUBW       Y10, Y2, Y11
+	VPCMPGTW     Y10, Y3, Y12
+	VPBLENDVB    Y12, Y11, Y10, Y10
+	VPADDW       Y5, Y10, Y10
+	VPMINSW      Y4, Y10, Y10
+	VPCMPGTW     Y0, Y10, Y10
+	VPOR         Y10, Y8, Y8
+	VPMOVMSKB    Y8, R8
+	TESTQ        R8, R8
+	JZ           skip6
+	VEXTRACTI128 $0x01, Y6, X8
+	VPACKSSWB    X8, X6, X6
+	VPMOVMSKB    X6, R8
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSWB    X6, X7, X6
+	VPMOVMSKB    X6, R9
+	SHLQ         $0x10, R9
+	ORQ          R9, R8
+	VEXTRACTI128 $0x01, Y9, X6
+	VPACKSSWB    X6, X9, X6
+	VPMOVMSKB    X6, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, R8
+	VEXTRACTI128 $0x01, Y10, X6
+	VPACKSSWB    X6, X10, X6
+	VPMOVMSKB    X6, R9
+	SHLQ         $0x30, R9
+	ORQ          R9, R8
+	TESTQ        R8, R8
+	JZ           skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ BX, DI
+	JG   strided10
+
+stride9:
+	VMOVDQU      (CX)(BX*2), Y6
+	VPXOR        Y1, Y6, Y6
+	VPSUBW       Y6, Y2, Y7
+	VPCMPGTW     Y6, Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDW       Y5, Y6, Y6
+	VPMINSW      Y4, Y6, Y6
+	VPCMPGTW     Y0, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSWB    X7, X6, X6
+	VPMOVMSKB    X6, R8
+	TESTQ        R8, R8
+	JZ           skip12
+
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
+
+skip12:
+	ADDQ $+16, BX
+	CMPQ BX, DI
+	JLE  stride9
+
+strided10:
+	LEAQ         16(BX), DI
+	CMPQ         BX, DX
+	JE           done1
+	SUBQ         DX, DI
+	VMOVDQU      -32(CX)(DX*2), Y6
+	VPXOR        Y1, Y6, Y1
+	VPSUBW       Y1, Y2, Y2
+	VPCMPGTW     Y1, Y3, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y1
+	VPADDW       Y5, Y1, Y1
+	VPMINSW      Y4, Y1, Y1
+	VPCMPGTW     Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKSSWB    X1, X0, X0
+	VPMOVMSKB    X0, CX
+	SHRXQ        DI, CX, CX
+	TESTQ        CX, CX
+	JZ           skip14
+
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
+	VZEROUPPER
+	RET
+
+// func aboveFloat2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X7
+	VPBROADCASTW X7, Z7
+	MOVQ         $0x0000000000008000, DI
 	VMOVQ        DI, X8
 	VPBROADCASTW X8, Z8
 	MOVQ         $0x0000000000000000, DI
@@ -4333,360 +5628,128 @@ TEXT ·maximaFloat2AVX512(SB), NOSPLIT, $0-64
 	VMOVQ        DI, X12
 	VPBROADCASTW X12, Z12
 	VPADDW       Z12, Z10, Z10
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X12
-	VPBROADCASTD X12, Z12
-	LEAQ         -64(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
-
-stride1:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z12, Z13
-	VMOVDQU64 Z12, Z14
-	VMOVDQU64 Z12, Z15
-	VMOVDQU64 Z12, Z16
-	MOVQ      BX, R9
-
-repeat3:
-	VMOVDQU64 (R8), Y17
-	VPXORQ    Y0, Y17, Y17
-	VPSUBW    Y17, Y8, Y18
-	VPCMPGTW  Y17, Y9, K1
-	VPBLENDMW Y18, Y17, K1, Y1
-	VPADDW    Y11, Y1, Y17
-	VPMINSW   Y10, Y17, Y17
-	VPMOVSXWD Y17, Z17
-	VPMAXSD   Z17, Z13, Z13
-	VMOVDQU64 32(R8), Y17
-	VPXORQ    Y0, Y17, Y17
-	VPSUBW    Y17, Y8, Y18
-	VPCMPGTW  Y17, Y9, K1
-	VPBLENDMW Y18, Y17, K1, Y2
-	VPADDW    Y11, Y2, Y17
-	VPMINSW   Y10, Y17, Y17
-	VPMOVSXWD Y17, Z17
-	VPMAXSD   Z17, Z14, Z14
-	VMOVDQU64 64(R8), Y17
-	VPXORQ    Y0, Y17, Y17
-	VPSUBW    Y17, Y8, Y18
-	VPCMPGTW  Y17, Y9, K1
-	VPBLENDMW Y18, Y17, K1, Y3
-	VPADDW    Y11, Y3, Y17
-	VPMINSW   Y10, Y17, Y17
-	VPMOVSXWD Y17, Z17
-	VPMAXSD   Z17, Z15, Z15
-	VMOVDQU64 96(R8), Y17
-	VPXORQ    Y0, Y17, Y17
-	VPSUBW    Y17, Y8, Y18
-	VPCMPGTW  Y17, Y9, K1
-	VPBLENDMW Y18, Y17, K1, Y4
-	VPADDW    Y11, Y4, Y17
-	VPMINSW   Y10, Y17, Y17
-	VPMOVSXWD Y17, Z17
-	VPMAXSD   Z17, Z16, Z16
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z13, (AX)(SI*4)
-	VMOVDQU64 Z14, 64(AX)(SI*4)
-	VMOVDQU64 Z15, 128(AX)(SI*4)
-	VMOVDQU64 Z16, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride1
-
-strided2:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided5
-
-stride4:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z12, Z1
-	VMOVDQU64 Z12, Z2
-	MOVQ      BX, R9
-
-repeat6:
-	VMOVDQU64 (R8), Y3
-	VPXORQ    Y0, Y3, Y3
-	VPSUBW    Y3, Y8, Y4
-	VPCMPGTW  Y3, Y9, K1
-	VPBLENDMW Y4, Y3, K1, Y5
-	VPADDW    Y11, Y5, Y3
-	VPMINSW   Y10, Y3, Y3
-	VPMOVSXWD Y3, Z3
-	VPMAXSD   Z3, Z1, Z1
-	VMOVDQU64 32(R8), Y3
-	VPXORQ    Y0, Y3, Y3
-	VPSUBW    Y3, Y8, Y4
-	VPCMPGTW  Y3, Y9, K1
-	VPBLENDMW Y4, Y3, K1, Y6
-	VPADDW    Y11, Y6, Y3
-	VPMINSW   Y10, Y3, Y3
-	VPMOVSXWD Y3, Z3
-	VPMAXSD   Z3, Z2, Z2
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z1, (AX)(SI*4)
-	VMOVDQU64 Z2, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride4
-
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   back9
-
-step7:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z12, Z1
-	MOVQ      BX, R9
-
-repeat10:
-	VMOVDQU64 (R8), Y2
-	VPXORQ    Y0, Y2, Y2
-	VPSUBW    Y2, Y8, Y3
-	VPCMPGTW  Y2, Y9, K1
-	VPBLENDMW Y3, Y2, K1, Y7
-	VPADDW    Y11, Y7, Y2
-	VPMINSW   Y10, Y2, Y2
-	VPMOVSXWD Y2, Z2
-	VPMAXSD   Z2, Z1, Z1
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat10
-	VMOVDQU64 Z1, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       step7
-
-back9:
-	CMPQ SI, DX
-	JGE  stepped8
-	MOVQ DI, SI
-	JMP  step7
-
-stepped8:
-	VZEROUPPER
-	RET
-
-// func aboveFloat2AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000008000, BX
-	VMOVQ        BX, X2
-	VPBROADCASTW X2, Y2
-	MOVQ         $0x0000000000000000, BX
-	VMOVQ        BX, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         q+32(FP), BX
-	VMOVQ        BX, X4
-	VPBROADCASTW X4, Y4
-	MOVQ         $0x0000000000008000, BX
-	VMOVQ        BX, X5
-	VPBROADCASTW X5, Y5
-	VPADDW       Y5, Y4, Y5
-	VPADDW       Y4, Y5, Y4
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X6
-	VPBROADCASTW X6, Y6
-	VPADDW       Y6, Y4, Y4
-	VPXOR        Y1, Y0, Y0
-	VPSUBW       Y0, Y2, Y6
-	VPCMPGTW     Y0, Y3, Y7
-	VPBLENDVB    Y7, Y6, Y0, Y0
-	VPADDW       Y5, Y0, Y0
-	VPMINSW      Y4, Y0, Y0
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
-
-stride4:
-	VMOVDQU   (AX)(DX*2), Y6
-	VPXOR     Y1, Y6, Y6
-	VPSUBW    Y6, Y2, Y7
-	VPCMPGTW  Y6, Y3, Y8
-	VPBLENDVB Y8, Y7, Y6, Y6
-	VPADDW    Y5, Y6, Y6
-	VPMINSW   Y4, Y6, Y6
-	VPCMPGTW  Y0, Y6, Y6
-	VMOVDQU   32(AX)(DX*2), Y7
-	VPXOR     Y1, Y7, Y7
-	VPSUBW    Y7, Y2, Y8
-	VPCMPGTW  Y7, Y3, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPADDW    Y5, Y7, Y7
-	VPMINSW   Y4, Y7, Y7
-	VPCMPGTW  Y0, Y7, Y7
-	VPOR      Y7, Y6, Y6
-	VMOVDQU   64(AX)(DX*2), Y7
-	VPXOR     Y1, Y7, Y7
-	VPSUBW    Y7, Y2, Y8
-	VPCMPGTW  Y7, Y3, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPADDW    Y5, Y7, Y7
-	VPMINSW   Y4, Y7, Y7
-	VPCMPGTW  Y0, Y7, Y7
-	VPOR      Y7, Y6, Y6
-	VMOVDQU   96(AX)(DX*2), Y7
-	VPXOR     Y1, Y7, Y7
-	VPSUBW    Y7, Y2, Y8
-	VPCMPGTW  Y7, Y3, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPADDW    Y5, Y7, Y7
-	VPMINSW   Y4, Y7, Y7
-	VPCMPGTW  Y0, Y7, Y7
-	VPOR      Y7, Y6, Y6
-	VPMOVMSKB Y6, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+64, DX
-	CMPQ      DX, BX
-	JLE       stride4
-
-strided5:
-near1:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   back8
-
-step6:
-	VMOVDQU   (AX)(DX*2), Y6
-	VPXOR     Y1, Y6, Y6
-	VPSUBW    Y6, Y2, Y7
-	VPCMPGTW  Y6, Y3, Y8
-	VPBLENDVB Y8, Y7, Y6, Y6
-	VPADDW    Y5, Y6, Y6
-	VPMINSW   Y4, Y6, Y6
-	VPCMPGTW  Y0, Y6, Y6
-	VPMOVMSKB Y6, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+16, DX
-	CMPQ      DX, BX
-	JLE       step6
-
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
-
-stepped7:
-	JMP done3
-
-found2:
-	SHRQ $0x01, SI
-	ADDQ SI, DX
-
-done3:
-	MOVQ DX, i+40(FP)
-	VZEROUPPER
-	RET
-
-// func aboveFloat2AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X7
-	VPBROADCASTW X7, Z7
-	MOVQ         $0x0000000000008000, BX
-	VMOVQ        BX, X8
-	VPBROADCASTW X8, Z8
-	MOVQ         $0x0000000000000000, BX
-	VMOVQ        BX, X9
-	VPBROADCASTW X9, Z9
-	MOVQ         q+32(FP), BX
-	VMOVQ        BX, X10
-	VPBROADCASTW X10, Z10
-	MOVQ         $0x0000000000008000, BX
-	VMOVQ        BX, X11
-	VPBROADCASTW X11, Z11
-	VPADDW       Z11, Z10, Z11
-	VPADDW       Z10, Z11, Z10
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X12
-	VPBROADCASTW X12, Z12
-	VPADDW       Z12, Z10, Z10
 	VPXORQ       Z7, Z0, Z0
 	VPSUBW       Z0, Z8, Z12
 	VPCMPGTW     Z0, Z9, K1
 	VPBLENDMW    Z12, Z0, K1, Z1
 	VPADDW       Z11, Z1, Z0
 	VPMINSW      Z10, Z0, Z0
-	LEAQ         -128(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*2), Z1
+	VPXORQ       Z7, Z1, Z1
+	VPSUBW       Z1, Z8, Z12
+	VPCMPGTW     Z1, Z9, K1
+	VPBLENDMW    Z12, Z1, K1, Z2
+	VPADDW       Z11, Z2, Z1
+	VPMINSW      Z10, Z1, Z1
+	VPCMPGTW     Z0, Z1, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x01, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*2), Z1
+	VMOVDQU64 (CX)(BX*2), Z1
 	VPXORQ    Z7, Z1, Z1
-	VPSUBW    Z1, Z8, Z12
+	VPSUBW    Z1, Z8, Z2
 	VPCMPGTW  Z1, Z9, K1
-	VPBLENDMW Z12, Z1, K1, Z2
-	VPADDW    Z11, Z2, Z1
-	VPMINSW   Z10, Z1, Z1
-	VPCMPGTW  Z0, Z1, K1
-	VMOVDQU64 64(AX)(DX*2), Z1
-	VPXORQ    Z7, Z1, Z1
-	VPSUBW    Z1, Z8, Z12
-	VPCMPGTW  Z1, Z9, K2
-	VPBLENDMW Z12, Z1, K2, Z3
+	VPBLENDMW Z2, Z1, K1, Z3
 	VPADDW    Z11, Z3, Z1
 	VPMINSW   Z10, Z1, Z1
-	VPCMPGTW  Z0, Z1, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*2), Z1
+	VPCMPGTW  Z0, Z1, K1
+	VMOVDQU64 64(CX)(BX*2), Z1
 	VPXORQ    Z7, Z1, Z1
-	VPSUBW    Z1, Z8, Z12
+	VPSUBW    Z1, Z8, Z2
 	VPCMPGTW  Z1, Z9, K2
-	VPBLENDMW Z12, Z1, K2, Z4
+	VPBLENDMW Z2, Z1, K2, Z4
 	VPADDW    Z11, Z4, Z1
 	VPMINSW   Z10, Z1, Z1
 	VPCMPGTW  Z0, Z1, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*2), Z1
-	VPXORQ    Z7, Z1, Z1
-	VPSUBW    Z1, Z8, Z12
-	VPCMPGTW  Z1, Z9, K2
-	VPBLENDMW Z12, Z1, K2, Z5
-	VPADDW    Z11, Z5, Z1
-	VPMINSW   Z10, Z1, Z1
-	VPCMPGTW  Z0, Z1, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+128, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	KORQ      K1, K2, K3
+	KMOVQ     K3, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	KMOVQ     K2, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -32(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*2), Z1
+stride9:
+	VMOVDQU64 (CX)(BX*2), Z1
+	VPXORQ    Z7, Z1, Z1
+	VPSUBW    Z1, Z8, Z2
+	VPCMPGTW  Z1, Z9, K1
+	VPBLENDMW Z2, Z1, K1, Z5
+	VPADDW    Z11, Z5, Z1
+	VPMINSW   Z10, Z1, Z1
+	VPCMPGTW  Z0, Z1, K1
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
+
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
+
+skip12:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride9
+
+strided10:
+	LEAQ      32(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*2), Z1
 	VPXORQ    Z7, Z1, Z1
 	VPSUBW    Z1, Z8, Z2
 	VPCMPGTW  Z1, Z9, K1
@@ -4694,27 +5757,24 @@ step6:
 	VPADDW    Z11, Z6, Z1
 	VPMINSW   Z10, Z1, Z1
 	VPCMPGTW  Z0, Z1, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
 
-stepped7:
-	JMP done3
-
-found2:
-	ADDQ SI, DX
-
-done3:
-	MOVQ DX, i+40(FP)
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5428,7 +6488,7 @@ TEXT ·maximaFloat4AVX2(SB), NOSPLIT, $0-64
 	VMOVQ        DI, X5
 	VPBROADCASTD X5, Y5
 	VPOR         Y5, Y4, Y4
-	LEAQ         -32(DX), DI
+	LEAQ         -64(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
@@ -5438,9 +6498,106 @@ stride1:
 	VMOVDQU Y4, Y6
 	VMOVDQU Y4, Y7
 	VMOVDQU Y4, Y8
+	VMOVDQU Y4, Y9
+	VMOVDQU Y4, Y10
+	VMOVDQU Y4, Y11
+	VMOVDQU Y4, Y12
 	MOVQ    BX, R9
 
 repeat3:
+	VMOVDQU   (R8), Y13
+	VMAXPS    Y5, Y13, Y5
+	VMOVDQU   32(R8), Y13
+	VMAXPS    Y6, Y13, Y6
+	VMOVDQU   64(R8), Y13
+	VMAXPS    Y7, Y13, Y7
+	VMOVDQU   96(R8), Y13
+	VMAXPS    Y8, Y13, Y8
+	VMOVDQU   128(R8), Y13
+	VMAXPS    Y9, Y13, Y9
+	VMOVDQU   160(R8), Y13
+	VMAXPS    Y10, Y13, Y10
+	VMOVDQU   192(R8), Y13
+	VMAXPS    Y11, Y13, Y11
+	VMOVDQU   224(R8), Y13
+	VMAXPS    Y12, Y13, Y12
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y13
+	VBLENDVPS Y5, Y13, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*4)
+	VMOVDQU   Y6, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 32(AX)(SI*4)
+	VMOVDQU   Y7, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 64(AX)(SI*4)
+	VMOVDQU   Y8, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 96(AX)(SI*4)
+	VMOVDQU   Y9, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 128(AX)(SI*4)
+	VMOVDQU   Y10, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 160(AX)(SI*4)
+	VMOVDQU   Y11, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 192(AX)(SI*4)
+	VMOVDQU   Y12, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBD    Y5, Y1, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y3, Y5, Y5
+	VPMINSD   Y2, Y5, Y5
+	VMOVDQU   Y5, 224(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*4), R8
+	VMOVDQU Y4, Y5
+	VMOVDQU Y4, Y6
+	VMOVDQU Y4, Y7
+	VMOVDQU Y4, Y8
+	MOVQ    BX, R9
+
+repeat6:
 	VMOVDQU   (R8), Y9
 	VMAXPS    Y5, Y9, Y5
 	VMOVDQU   32(R8), Y9
@@ -5451,7 +6608,7 @@ repeat3:
 	VMAXPS    Y8, Y9, Y8
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat3
+	JNZ       repeat6
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBD    Y5, Y1, Y9
@@ -5482,27 +6639,27 @@ repeat3:
 	VMOVDQU   Y5, 96(AX)(SI*4)
 	ADDQ      $+32, SI
 	CMPQ      SI, DI
-	JLE       stride1
+	JLE       stride4
 
-strided2:
+strided5:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   strided5
+	JG   strided8
 
-stride4:
+stride7:
 	LEAQ    (CX)(SI*4), R8
 	VMOVDQU Y4, Y5
 	VMOVDQU Y4, Y6
 	MOVQ    BX, R9
 
-repeat6:
+repeat9:
 	VMOVDQU   (R8), Y7
 	VMAXPS    Y5, Y7, Y5
 	VMOVDQU   32(R8), Y7
 	VMAXPS    Y6, Y7, Y6
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBD    Y5, Y1, Y7
@@ -5519,24 +6676,24 @@ repeat6:
 	VMOVDQU   Y5, 32(AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ    (CX)(SI*4), R8
 	VMOVDQU Y4, Y5
 	MOVQ    BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU   (R8), Y6
 	VMAXPS    Y5, Y6, Y5
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBD    Y5, Y1, Y6
@@ -5546,15 +6703,15 @@ repeat10:
 	VMOVDQU   Y5, (AX)(SI*4)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
@@ -5570,313 +6727,565 @@ TEXT ·maximaFloat4AVX512(SB), NOSPLIT, $0-64
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Z0
 	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X8
-	VPBROADCASTD X8, Z8
+	VMOVQ        DI, X16
+	VPBROADCASTD X16, Z16
 	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X9
-	VPBROADCASTD X9, Z9
+	VMOVQ        DI, X17
+	VPBROADCASTD X17, Z17
 	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X10
-	VPBROADCASTD X10, Z10
+	VMOVQ        DI, X18
+	VPBROADCASTD X18, Z18
 	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X11
-	VPBROADCASTD X11, Z11
-	VPADDD       Z11, Z10, Z11
-	VPADDD       Z10, Z11, Z10
+	VMOVQ        DI, X19
+	VPBROADCASTD X19, Z19
+	VPADDD       Z19, Z18, Z19
+	VPADDD       Z18, Z19, Z18
 	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X12
-	VPBROADCASTD X12, Z12
-	VPADDD       Z12, Z10, Z10
+	VMOVQ        DI, X20
+	VPBROADCASTD X20, Z20
+	VPADDD       Z20, Z18, Z18
 	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X12
-	VPBROADCASTD X12, Z12
+	VMOVQ        DI, X20
+	VPBROADCASTD X20, Z20
 	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X13
-	VPBROADCASTD X13, Z13
-	VPORQ        Z13, Z12, Z12
-	LEAQ         -64(DX), DI
+	VMOVQ        DI, X21
+	VPBROADCASTD X21, Z21
+	VPORQ        Z21, Z20, Z20
+	LEAQ         -128(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
 stride1:
 	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z12, Z13
-	VMOVDQU64 Z12, Z14
-	VMOVDQU64 Z12, Z15
-	VMOVDQU64 Z12, Z16
+	VMOVDQU64 Z20, Z21
+	VMOVDQU64 Z20, Z22
+	VMOVDQU64 Z20, Z23
+	VMOVDQU64 Z20, Z24
+	VMOVDQU64 Z20, Z25
+	VMOVDQU64 Z20, Z26
+	VMOVDQU64 Z20, Z27
+	VMOVDQU64 Z20, Z28
 	MOVQ      BX, R9
 
 repeat3:
-	VMOVDQU64 (R8), Z17
-	VMAXPS    Z13, Z17, Z13
-	VMOVDQU64 64(R8), Z17
-	VMAXPS    Z14, Z17, Z14
-	VMOVDQU64 128(R8), Z17
-	VMAXPS    Z15, Z17, Z15
-	VMOVDQU64 192(R8), Z17
-	VMAXPS    Z16, Z17, Z16
+	VMOVDQU64 (R8), Z29
+	VMAXPS    Z21, Z29, Z21
+	VMOVDQU64 64(R8), Z29
+	VMAXPS    Z22, Z29, Z22
+	VMOVDQU64 128(R8), Z29
+	VMAXPS    Z23, Z29, Z23
+	VMOVDQU64 192(R8), Z29
+	VMAXPS    Z24, Z29, Z24
+	VMOVDQU64 256(R8), Z29
+	VMAXPS    Z25, Z29, Z25
+	VMOVDQU64 320(R8), Z29
+	VMAXPS    Z26, Z29, Z26
+	VMOVDQU64 384(R8), Z29
+	VMAXPS    Z27, Z29, Z27
+	VMOVDQU64 448(R8), Z29
+	VMAXPS    Z28, Z29, Z28
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
 	JNZ       repeat3
-	VMOVDQU64 Z13, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBD    Z13, Z8, Z17
-	VPCMPGTD  Z13, Z9, K1
-	VPBLENDMD Z17, Z13, K1, Z1
-	VPADDD    Z11, Z1, Z13
-	VPMINSD   Z10, Z13, Z13
-	VMOVDQU64 Z13, (AX)(SI*4)
-	VMOVDQU64 Z14, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBD    Z13, Z8, Z14
-	VPCMPGTD  Z13, Z9, K1
-	VPBLENDMD Z14, Z13, K1, Z2
-	VPADDD    Z11, Z2, Z13
-	VPMINSD   Z10, Z13, Z13
-	VMOVDQU64 Z13, 64(AX)(SI*4)
-	VMOVDQU64 Z15, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBD    Z13, Z8, Z14
-	VPCMPGTD  Z13, Z9, K1
-	VPBLENDMD Z14, Z13, K1, Z3
-	VPADDD    Z11, Z3, Z13
-	VPMINSD   Z10, Z13, Z13
-	VMOVDQU64 Z13, 128(AX)(SI*4)
-	VMOVDQU64 Z16, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBD    Z13, Z8, Z14
-	VPCMPGTD  Z13, Z9, K1
-	VPBLENDMD Z14, Z13, K1, Z4
-	VPADDD    Z11, Z4, Z13
-	VPMINSD   Z10, Z13, Z13
-	VMOVDQU64 Z13, 192(AX)(SI*4)
-	ADDQ      $+64, SI
+	VMOVDQU64 Z21, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z29
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z29, Z21, K1, Z1
+	VPADDD    Z19, Z1, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, (AX)(SI*4)
+	VMOVDQU64 Z22, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z2
+	VPADDD    Z19, Z2, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 64(AX)(SI*4)
+	VMOVDQU64 Z23, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z3
+	VPADDD    Z19, Z3, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 128(AX)(SI*4)
+	VMOVDQU64 Z24, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z4
+	VPADDD    Z19, Z4, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 192(AX)(SI*4)
+	VMOVDQU64 Z25, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z5
+	VPADDD    Z19, Z5, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 256(AX)(SI*4)
+	VMOVDQU64 Z26, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z6
+	VPADDD    Z19, Z6, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 320(AX)(SI*4)
+	VMOVDQU64 Z27, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z7
+	VPADDD    Z19, Z7, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 384(AX)(SI*4)
+	VMOVDQU64 Z28, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBD    Z21, Z16, Z22
+	VPCMPGTD  Z21, Z17, K1
+	VPBLENDMD Z22, Z21, K1, Z8
+	VPADDD    Z19, Z8, Z21
+	VPMINSD   Z18, Z21, Z21
+	VMOVDQU64 Z21, 448(AX)(SI*4)
+	ADDQ      $+128, SI
 	CMPQ      SI, DI
 	JLE       stride1
 
 strided2:
-	LEAQ -32(DX), DI
+	LEAQ -64(DX), DI
 	CMPQ SI, DI
 	JG   strided5
 
 stride4:
 	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z12, Z1
-	VMOVDQU64 Z12, Z2
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	VMOVDQU64 Z20, Z3
+	VMOVDQU64 Z20, Z4
 	MOVQ      BX, R9
 
 repeat6:
+	VMOVDQU64 (R8), Z5
+	VMAXPS    Z1, Z5, Z1
+	VMOVDQU64 64(R8), Z5
+	VMAXPS    Z2, Z5, Z2
+	VMOVDQU64 128(R8), Z5
+	VMAXPS    Z3, Z5, Z3
+	VMOVDQU64 192(R8), Z5
+	VMAXPS    Z4, Z5, Z4
+	LEAQ      (R8)(DX*4), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z16, Z5
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z5, Z1, K1, Z9
+	VPADDD    Z19, Z9, Z1
+	VPMINSD   Z18, Z1, Z1
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z16, Z2
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z2, Z1, K1, Z10
+	VPADDD    Z19, Z10, Z1
+	VPMINSD   Z18, Z1, Z1
+	VMOVDQU64 Z1, 64(AX)(SI*4)
+	VMOVDQU64 Z3, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z16, Z2
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z2, Z1, K1, Z11
+	VPADDD    Z19, Z11, Z1
+	VPMINSD   Z18, Z1, Z1
+	VMOVDQU64 Z1, 128(AX)(SI*4)
+	VMOVDQU64 Z4, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBD    Z1, Z16, Z2
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z2, Z1, K1, Z12
+	VPADDD    Z19, Z12, Z1
+	VPMINSD   Z18, Z1, Z1
+	VMOVDQU64 Z1, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided8
+
+stride7:
+	LEAQ      (CX)(SI*4), R8
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	MOVQ      BX, R9
+
+repeat9:
 	VMOVDQU64 (R8), Z3
 	VMAXPS    Z1, Z3, Z1
 	VMOVDQU64 64(R8), Z3
 	VMAXPS    Z2, Z3, Z2
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU64 Z1, Z1
 	VPXORQ    Z0, Z1, Z1
-	VPSUBD    Z1, Z8, Z3
-	VPCMPGTD  Z1, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z5
-	VPADDD    Z11, Z5, Z1
-	VPMINSD   Z10, Z1, Z1
+	VPSUBD    Z1, Z16, Z3
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z3, Z1, K1, Z13
+	VPADDD    Z19, Z13, Z1
+	VPMINSD   Z18, Z1, Z1
 	VMOVDQU64 Z1, (AX)(SI*4)
 	VMOVDQU64 Z2, Z1
 	VPXORQ    Z0, Z1, Z1
-	VPSUBD    Z1, Z8, Z2
-	VPCMPGTD  Z1, Z9, K1
-	VPBLENDMD Z2, Z1, K1, Z6
-	VPADDD    Z11, Z6, Z1
-	VPMINSD   Z10, Z1, Z1
+	VPSUBD    Z1, Z16, Z2
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z2, Z1, K1, Z14
+	VPADDD    Z19, Z14, Z1
+	VPMINSD   Z18, Z1, Z1
 	VMOVDQU64 Z1, 64(AX)(SI*4)
 	ADDQ      $+32, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z12, Z1
+	VMOVDQU64 Z20, Z1
 	MOVQ      BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU64 (R8), Z2
 	VMAXPS    Z1, Z2, Z1
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU64 Z1, Z1
 	VPXORQ    Z0, Z1, Z1
-	VPSUBD    Z1, Z8, Z2
-	VPCMPGTD  Z1, Z9, K1
-	VPBLENDMD Z2, Z1, K1, Z7
-	VPADDD    Z11, Z7, Z1
-	VPMINSD   Z10, Z1, Z1
+	VPSUBD    Z1, Z16, Z2
+	VPCMPGTD  Z1, Z17, K1
+	VPBLENDMD Z2, Z1, K1, Z15
+	VPADDD    Z19, Z15, Z1
+	VPMINSD   Z18, Z1, Z1
 	VMOVDQU64 Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
-// func aboveFloat4AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveFloat4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTD X1, Y1
 	VPXOR        Y1, Y0, Y0
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*4), Y2
+	VPXOR        Y1, Y2, Y2
+	VCMPPS       $0x16, Y0, Y2, Y2
+	VMOVMSKPS    Y2, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x02, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU   (AX)(DX*4), Y2
+	VMOVDQU   (CX)(BX*4), Y2
 	VPXOR     Y1, Y2, Y2
 	VCMPPS    $0x16, Y0, Y2, Y2
-	VMOVDQU   32(AX)(DX*4), Y3
+	VMOVDQU   32(CX)(BX*4), Y3
 	VPXOR     Y1, Y3, Y3
 	VCMPPS    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   64(AX)(DX*4), Y3
-	VPXOR     Y1, Y3, Y3
-	VCMPPS    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   96(AX)(DX*4), Y3
-	VPXOR     Y1, Y3, Y3
-	VCMPPS    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPOR      Y3, Y2, Y4
+	VMOVDQU   64(CX)(BX*4), Y5
+	VPXOR     Y1, Y5, Y5
+	VCMPPS    $0x16, Y0, Y5, Y5
+	VPOR      Y5, Y4, Y4
+	VMOVDQU   96(CX)(BX*4), Y6
+	VPXOR     Y1, Y6, Y6
+	VCMPPS    $0x16, Y0, Y6, Y6
+	VPOR      Y6, Y4, Y4
+	VPMOVMSKB Y4, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	VMOVMSKPS Y2, R8
+	VMOVMSKPS Y3, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, R8
+	VMOVMSKPS Y5, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, R8
+	VMOVMSKPS Y6, R9
+	SHLQ      $0x18, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -8(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU   (AX)(DX*4), Y2
+stride9:
+	VMOVDQU   (CX)(BX*4), Y2
 	VPXOR     Y1, Y2, Y2
 	VCMPPS    $0x16, Y0, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+8, DX
-	CMPQ      DX, BX
-	JLE       step6
+	VMOVMSKPS Y2, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+8, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	SHRQ $0x02, SI
-	ADDQ SI, DX
+strided10:
+	LEAQ      8(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU   -32(CX)(DX*4), Y2
+	VPXOR     Y1, Y2, Y1
+	VCMPPS    $0x16, Y0, Y1, Y0
+	VMOVMSKPS Y0, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
-// func aboveFloat4AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveFloat4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTD X1, Z1
 	VPXORQ       Z1, Z0, Z0
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*4), Z2
+	VPXORQ       Z1, Z2, Z2
+	VCMPPS       $0x16, Z0, Z2, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x02, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*4), Z2
+	VMOVDQU64 (CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
 	VCMPPS    $0x16, Z0, Z2, K1
-	VMOVDQU64 64(AX)(DX*4), Z2
+	VMOVDQU64 64(CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
 	VCMPPS    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*4), Z2
+	KORQ      K1, K2, K3
+	VMOVDQU64 128(CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*4), Z2
+	VCMPPS    $0x16, Z0, Z2, K4
+	KORQ      K3, K4, K3
+	VMOVDQU64 192(CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+64, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VCMPPS    $0x16, Z0, Z2, K5
+	KORQ      K3, K5, K3
+	KMOVQ     K3, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	KMOVQ     K2, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, R8
+	KMOVQ     K4, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	KMOVQ     K5, R9
+	SHLQ      $0x30, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -16(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*4), Z2
+stride9:
+	VMOVDQU64 (CX)(BX*4), Z2
 	VPXORQ    Z1, Z2, Z2
 	VCMPPS    $0x16, Z0, Z2, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+16, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+16, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      16(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*4), Z2
+	VPXORQ    Z1, Z2, Z1
+	VCMPPS    $0x16, Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6650,7 +8059,7 @@ TEXT ·maximaFloat8AVX2(SB), NOSPLIT, $0-64
 	VMOVQ        DI, X5
 	VPBROADCASTQ X5, Y5
 	VPOR         Y5, Y4, Y4
-	LEAQ         -16(DX), DI
+	LEAQ         -32(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
@@ -6660,9 +8069,114 @@ stride1:
 	VMOVDQU Y4, Y6
 	VMOVDQU Y4, Y7
 	VMOVDQU Y4, Y8
+	VMOVDQU Y4, Y9
+	VMOVDQU Y4, Y10
+	VMOVDQU Y4, Y11
+	VMOVDQU Y4, Y12
 	MOVQ    BX, R9
 
 repeat3:
+	VMOVDQU   (R8), Y13
+	VMAXPD    Y5, Y13, Y5
+	VMOVDQU   32(R8), Y13
+	VMAXPD    Y6, Y13, Y6
+	VMOVDQU   64(R8), Y13
+	VMAXPD    Y7, Y13, Y7
+	VMOVDQU   96(R8), Y13
+	VMAXPD    Y8, Y13, Y8
+	VMOVDQU   128(R8), Y13
+	VMAXPD    Y9, Y13, Y9
+	VMOVDQU   160(R8), Y13
+	VMAXPD    Y10, Y13, Y10
+	VMOVDQU   192(R8), Y13
+	VMAXPD    Y11, Y13, Y11
+	VMOVDQU   224(R8), Y13
+	VMAXPD    Y12, Y13, Y12
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y5, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y13
+	VBLENDVPD Y5, Y13, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y13
+	VPBLENDVB Y13, Y2, Y5, Y5
+	VMOVDQU   Y5, (AX)(SI*8)
+	VMOVDQU   Y6, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 32(AX)(SI*8)
+	VMOVDQU   Y7, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 64(AX)(SI*8)
+	VMOVDQU   Y8, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 96(AX)(SI*8)
+	VMOVDQU   Y9, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 128(AX)(SI*8)
+	VMOVDQU   Y10, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 160(AX)(SI*8)
+	VMOVDQU   Y11, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 192(AX)(SI*8)
+	VMOVDQU   Y12, Y5
+	VPXOR     Y0, Y5, Y5
+	VPSUBQ    Y5, Y1, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y3, Y5, Y5
+	VPCMPGTQ  Y2, Y5, Y6
+	VPBLENDVB Y6, Y2, Y5, Y5
+	VMOVDQU   Y5, 224(AX)(SI*8)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*8), R8
+	VMOVDQU Y4, Y5
+	VMOVDQU Y4, Y6
+	VMOVDQU Y4, Y7
+	VMOVDQU Y4, Y8
+	MOVQ    BX, R9
+
+repeat6:
 	VMOVDQU   (R8), Y9
 	VMAXPD    Y5, Y9, Y5
 	VMOVDQU   32(R8), Y9
@@ -6673,7 +8187,7 @@ repeat3:
 	VMAXPD    Y8, Y9, Y8
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat3
+	JNZ       repeat6
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBQ    Y5, Y1, Y9
@@ -6708,27 +8222,27 @@ repeat3:
 	VMOVDQU   Y5, 96(AX)(SI*8)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       stride1
+	JLE       stride4
 
-strided2:
+strided5:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   strided5
+	JG   strided8
 
-stride4:
+stride7:
 	LEAQ    (CX)(SI*8), R8
 	VMOVDQU Y4, Y5
 	VMOVDQU Y4, Y6
 	MOVQ    BX, R9
 
-repeat6:
+repeat9:
 	VMOVDQU   (R8), Y7
 	VMAXPD    Y5, Y7, Y5
 	VMOVDQU   32(R8), Y7
 	VMAXPD    Y6, Y7, Y6
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBQ    Y5, Y1, Y7
@@ -6747,24 +8261,24 @@ repeat6:
 	VMOVDQU   Y5, 32(AX)(SI*8)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -4(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ    (CX)(SI*8), R8
 	VMOVDQU Y4, Y5
 	MOVQ    BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU   (R8), Y6
 	VMAXPD    Y5, Y6, Y5
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBQ    Y5, Y1, Y6
@@ -6775,15 +8289,15 @@ repeat10:
 	VMOVDQU   Y5, (AX)(SI*8)
 	ADDQ      $+4, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
@@ -6799,313 +8313,565 @@ TEXT ·maximaFloat8AVX512(SB), NOSPLIT, $0-64
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Z0
 	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X8
-	VPBROADCASTQ X8, Z8
+	VMOVQ        DI, X16
+	VPBROADCASTQ X16, Z16
 	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X9
-	VPBROADCASTQ X9, Z9
+	VMOVQ        DI, X17
+	VPBROADCASTQ X17, Z17
 	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X10
-	VPBROADCASTQ X10, Z10
+	VMOVQ        DI, X18
+	VPBROADCASTQ X18, Z18
 	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X11
-	VPBROADCASTQ X11, Z11
-	VPADDQ       Z11, Z10, Z11
-	VPADDQ       Z10, Z11, Z10
+	VMOVQ        DI, X19
+	VPBROADCASTQ X19, Z19
+	VPADDQ       Z19, Z18, Z19
+	VPADDQ       Z18, Z19, Z18
 	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X12
-	VPBROADCASTQ X12, Z12
-	VPADDQ       Z12, Z10, Z10
+	VMOVQ        DI, X20
+	VPBROADCASTQ X20, Z20
+	VPADDQ       Z20, Z18, Z18
 	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X12
-	VPBROADCASTQ X12, Z12
+	VMOVQ        DI, X20
+	VPBROADCASTQ X20, Z20
 	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X13
-	VPBROADCASTQ X13, Z13
-	VPORQ        Z13, Z12, Z12
-	LEAQ         -32(DX), DI
+	VMOVQ        DI, X21
+	VPBROADCASTQ X21, Z21
+	VPORQ        Z21, Z20, Z20
+	LEAQ         -64(DX), DI
 	CMPQ         SI, DI
 	JG           strided2
 
 stride1:
 	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z12, Z13
-	VMOVDQU64 Z12, Z14
-	VMOVDQU64 Z12, Z15
-	VMOVDQU64 Z12, Z16
+	VMOVDQU64 Z20, Z21
+	VMOVDQU64 Z20, Z22
+	VMOVDQU64 Z20, Z23
+	VMOVDQU64 Z20, Z24
+	VMOVDQU64 Z20, Z25
+	VMOVDQU64 Z20, Z26
+	VMOVDQU64 Z20, Z27
+	VMOVDQU64 Z20, Z28
 	MOVQ      BX, R9
 
 repeat3:
-	VMOVDQU64 (R8), Z17
-	VMAXPD    Z13, Z17, Z13
-	VMOVDQU64 64(R8), Z17
-	VMAXPD    Z14, Z17, Z14
-	VMOVDQU64 128(R8), Z17
-	VMAXPD    Z15, Z17, Z15
-	VMOVDQU64 192(R8), Z17
-	VMAXPD    Z16, Z17, Z16
+	VMOVDQU64 (R8), Z29
+	VMAXPD    Z21, Z29, Z21
+	VMOVDQU64 64(R8), Z29
+	VMAXPD    Z22, Z29, Z22
+	VMOVDQU64 128(R8), Z29
+	VMAXPD    Z23, Z29, Z23
+	VMOVDQU64 192(R8), Z29
+	VMAXPD    Z24, Z29, Z24
+	VMOVDQU64 256(R8), Z29
+	VMAXPD    Z25, Z29, Z25
+	VMOVDQU64 320(R8), Z29
+	VMAXPD    Z26, Z29, Z26
+	VMOVDQU64 384(R8), Z29
+	VMAXPD    Z27, Z29, Z27
+	VMOVDQU64 448(R8), Z29
+	VMAXPD    Z28, Z29, Z28
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
 	JNZ       repeat3
-	VMOVDQU64 Z13, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBQ    Z13, Z8, Z17
-	VPCMPGTQ  Z13, Z9, K1
-	VPBLENDMQ Z17, Z13, K1, Z1
-	VPADDQ    Z11, Z1, Z13
-	VPMINSQ   Z10, Z13, Z13
-	VMOVDQU64 Z13, (AX)(SI*8)
-	VMOVDQU64 Z14, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBQ    Z13, Z8, Z14
-	VPCMPGTQ  Z13, Z9, K1
-	VPBLENDMQ Z14, Z13, K1, Z2
-	VPADDQ    Z11, Z2, Z13
-	VPMINSQ   Z10, Z13, Z13
-	VMOVDQU64 Z13, 64(AX)(SI*8)
-	VMOVDQU64 Z15, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBQ    Z13, Z8, Z14
-	VPCMPGTQ  Z13, Z9, K1
-	VPBLENDMQ Z14, Z13, K1, Z3
-	VPADDQ    Z11, Z3, Z13
-	VPMINSQ   Z10, Z13, Z13
-	VMOVDQU64 Z13, 128(AX)(SI*8)
-	VMOVDQU64 Z16, Z13
-	VPXORQ    Z0, Z13, Z13
-	VPSUBQ    Z13, Z8, Z14
-	VPCMPGTQ  Z13, Z9, K1
-	VPBLENDMQ Z14, Z13, K1, Z4
-	VPADDQ    Z11, Z4, Z13
-	VPMINSQ   Z10, Z13, Z13
-	VMOVDQU64 Z13, 192(AX)(SI*8)
-	ADDQ      $+32, SI
+	VMOVDQU64 Z21, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z29
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z29, Z21, K1, Z1
+	VPADDQ    Z19, Z1, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, (AX)(SI*8)
+	VMOVDQU64 Z22, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z2
+	VPADDQ    Z19, Z2, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 64(AX)(SI*8)
+	VMOVDQU64 Z23, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z3
+	VPADDQ    Z19, Z3, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 128(AX)(SI*8)
+	VMOVDQU64 Z24, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z4
+	VPADDQ    Z19, Z4, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 192(AX)(SI*8)
+	VMOVDQU64 Z25, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z5
+	VPADDQ    Z19, Z5, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 256(AX)(SI*8)
+	VMOVDQU64 Z26, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z6
+	VPADDQ    Z19, Z6, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 320(AX)(SI*8)
+	VMOVDQU64 Z27, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z7
+	VPADDQ    Z19, Z7, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 384(AX)(SI*8)
+	VMOVDQU64 Z28, Z21
+	VPXORQ    Z0, Z21, Z21
+	VPSUBQ    Z21, Z16, Z22
+	VPCMPGTQ  Z21, Z17, K1
+	VPBLENDMQ Z22, Z21, K1, Z8
+	VPADDQ    Z19, Z8, Z21
+	VPMINSQ   Z18, Z21, Z21
+	VMOVDQU64 Z21, 448(AX)(SI*8)
+	ADDQ      $+64, SI
 	CMPQ      SI, DI
 	JLE       stride1
 
 strided2:
-	LEAQ -16(DX), DI
+	LEAQ -32(DX), DI
 	CMPQ SI, DI
 	JG   strided5
 
 stride4:
 	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z12, Z1
-	VMOVDQU64 Z12, Z2
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	VMOVDQU64 Z20, Z3
+	VMOVDQU64 Z20, Z4
 	MOVQ      BX, R9
 
 repeat6:
+	VMOVDQU64 (R8), Z5
+	VMAXPD    Z1, Z5, Z1
+	VMOVDQU64 64(R8), Z5
+	VMAXPD    Z2, Z5, Z2
+	VMOVDQU64 128(R8), Z5
+	VMAXPD    Z3, Z5, Z3
+	VMOVDQU64 192(R8), Z5
+	VMAXPD    Z4, Z5, Z4
+	LEAQ      (R8)(DX*8), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z16, Z5
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z5, Z1, K1, Z9
+	VPADDQ    Z19, Z9, Z1
+	VPMINSQ   Z18, Z1, Z1
+	VMOVDQU64 Z1, (AX)(SI*8)
+	VMOVDQU64 Z2, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z16, Z2
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z2, Z1, K1, Z10
+	VPADDQ    Z19, Z10, Z1
+	VPMINSQ   Z18, Z1, Z1
+	VMOVDQU64 Z1, 64(AX)(SI*8)
+	VMOVDQU64 Z3, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z16, Z2
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z2, Z1, K1, Z11
+	VPADDQ    Z19, Z11, Z1
+	VPMINSQ   Z18, Z1, Z1
+	VMOVDQU64 Z1, 128(AX)(SI*8)
+	VMOVDQU64 Z4, Z1
+	VPXORQ    Z0, Z1, Z1
+	VPSUBQ    Z1, Z16, Z2
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z2, Z1, K1, Z12
+	VPADDQ    Z19, Z12, Z1
+	VPMINSQ   Z18, Z1, Z1
+	VMOVDQU64 Z1, 192(AX)(SI*8)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided8
+
+stride7:
+	LEAQ      (CX)(SI*8), R8
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	MOVQ      BX, R9
+
+repeat9:
 	VMOVDQU64 (R8), Z3
 	VMAXPD    Z1, Z3, Z1
 	VMOVDQU64 64(R8), Z3
 	VMAXPD    Z2, Z3, Z2
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat6
+	JNZ       repeat9
 	VMOVDQU64 Z1, Z1
 	VPXORQ    Z0, Z1, Z1
-	VPSUBQ    Z1, Z8, Z3
-	VPCMPGTQ  Z1, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z5
-	VPADDQ    Z11, Z5, Z1
-	VPMINSQ   Z10, Z1, Z1
+	VPSUBQ    Z1, Z16, Z3
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z3, Z1, K1, Z13
+	VPADDQ    Z19, Z13, Z1
+	VPMINSQ   Z18, Z1, Z1
 	VMOVDQU64 Z1, (AX)(SI*8)
 	VMOVDQU64 Z2, Z1
 	VPXORQ    Z0, Z1, Z1
-	VPSUBQ    Z1, Z8, Z2
-	VPCMPGTQ  Z1, Z9, K1
-	VPBLENDMQ Z2, Z1, K1, Z6
-	VPADDQ    Z11, Z6, Z1
-	VPMINSQ   Z10, Z1, Z1
+	VPSUBQ    Z1, Z16, Z2
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z2, Z1, K1, Z14
+	VPADDQ    Z19, Z14, Z1
+	VPMINSQ   Z18, Z1, Z1
 	VMOVDQU64 Z1, 64(AX)(SI*8)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       stride4
+	JLE       stride7
 
-strided5:
+strided8:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   back12
 
-step7:
+step10:
 	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z12, Z1
+	VMOVDQU64 Z20, Z1
 	MOVQ      BX, R9
 
-repeat10:
+repeat13:
 	VMOVDQU64 (R8), Z2
 	VMAXPD    Z1, Z2, Z1
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat13
 	VMOVDQU64 Z1, Z1
 	VPXORQ    Z0, Z1, Z1
-	VPSUBQ    Z1, Z8, Z2
-	VPCMPGTQ  Z1, Z9, K1
-	VPBLENDMQ Z2, Z1, K1, Z7
-	VPADDQ    Z11, Z7, Z1
-	VPMINSQ   Z10, Z1, Z1
+	VPSUBQ    Z1, Z16, Z2
+	VPCMPGTQ  Z1, Z17, K1
+	VPBLENDMQ Z2, Z1, K1, Z15
+	VPADDQ    Z19, Z15, Z1
+	VPMINSQ   Z18, Z1, Z1
 	VMOVDQU64 Z1, (AX)(SI*8)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       step10
 
-back9:
+back12:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  stepped11
 	MOVQ DI, SI
-	JMP  step7
+	JMP  step10
 
-stepped8:
+stepped11:
 	VZEROUPPER
 	RET
 
-// func aboveFloat8AVX2(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX2, BMI
-TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveFloat8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y1, Y0, Y0
-	LEAQ         -16(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*8), Y2
+	VPXOR        Y1, Y2, Y2
+	VCMPPD       $0x16, Y0, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x03, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -16(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU   (AX)(DX*8), Y2
+	VMOVDQU   (CX)(BX*8), Y2
 	VPXOR     Y1, Y2, Y2
 	VCMPPD    $0x16, Y0, Y2, Y2
-	VMOVDQU   32(AX)(DX*8), Y3
+	VMOVDQU   32(CX)(BX*8), Y3
 	VPXOR     Y1, Y3, Y3
 	VCMPPD    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   64(AX)(DX*8), Y3
-	VPXOR     Y1, Y3, Y3
-	VCMPPD    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VMOVDQU   96(AX)(DX*8), Y3
-	VPXOR     Y1, Y3, Y3
-	VCMPPD    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+16, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VPOR      Y3, Y2, Y4
+	VMOVDQU   64(CX)(BX*8), Y5
+	VPXOR     Y1, Y5, Y5
+	VCMPPD    $0x16, Y0, Y5, Y5
+	VPOR      Y5, Y4, Y4
+	VMOVDQU   96(CX)(BX*8), Y6
+	VPXOR     Y1, Y6, Y6
+	VCMPPD    $0x16, Y0, Y6, Y6
+	VPOR      Y6, Y4, Y4
+	VPMOVMSKB Y4, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	VMOVMSKPD Y2, R8
+	VMOVMSKPD Y3, R9
+	SHLQ      $0x04, R9
+	ORQ       R9, R8
+	VMOVMSKPD Y5, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, R8
+	VMOVMSKPD Y6, R9
+	SHLQ      $0x0c, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+16, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -4(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -4(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU   (AX)(DX*8), Y2
+stride9:
+	VMOVDQU   (CX)(BX*8), Y2
 	VPXOR     Y1, Y2, Y2
 	VCMPPD    $0x16, Y0, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+4, DX
-	CMPQ      DX, BX
-	JLE       step6
+	VMOVMSKPD Y2, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+4, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	SHRQ $0x03, SI
-	ADDQ SI, DX
+strided10:
+	LEAQ      4(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU   -32(CX)(DX*8), Y2
+	VPXOR     Y1, Y2, Y1
+	VCMPPD    $0x16, Y0, Y1, Y0
+	VMOVMSKPD Y0, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
-// func aboveFloat8AVX512(x uintptr, n int, bar uint64, p uint64, q uint64) (i int)
-// Requires: AVX, AVX512BW, AVX512F, BMI
-TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-48
-	MOVQ         x+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         bar+16(FP), BX
-	VMOVQ        BX, X0
+// func aboveFloat8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) (count int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Z0
-	MOVQ         p+24(FP), BX
-	VMOVQ        BX, X1
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Z1
 	VPXORQ       Z1, Z0, Z0
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           strided5
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*8), Z2
+	VPXORQ       Z1, Z2, Z2
+	VCMPPD       $0x16, Z0, Z2, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x03, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided5
 
 stride4:
-	VMOVDQU64 (AX)(DX*8), Z2
+	VMOVDQU64 (CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
 	VCMPPD    $0x16, Z0, Z2, K1
-	VMOVDQU64 64(AX)(DX*8), Z2
+	VMOVDQU64 64(CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
 	VCMPPD    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 128(AX)(DX*8), Z2
+	KORQ      K1, K2, K3
+	VMOVDQU64 128(CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K1
-	VMOVDQU64 192(AX)(DX*8), Z2
+	VCMPPD    $0x16, Z0, Z2, K4
+	KORQ      K3, K4, K3
+	VMOVDQU64 192(CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K1
-	KMOVQ     K1, SI
-	TESTQ     SI, SI
-	JNZ       near1
-	ADDQ      $+32, DX
-	CMPQ      DX, BX
-	JLE       stride4
+	VCMPPD    $0x16, Z0, Z2, K5
+	KORQ      K3, K5, K3
+	KMOVQ     K3, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	KMOVQ     K2, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, R8
+	KMOVQ     K4, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, R8
+	KMOVQ     K5, R9
+	SHLQ      $0x18, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride4
 
 strided5:
-near1:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   back8
+	LEAQ -8(DX), DI
+	CMPQ BX, DI
+	JG   strided10
 
-step6:
-	VMOVDQU64 (AX)(DX*8), Z2
+stride9:
+	VMOVDQU64 (CX)(BX*8), Z2
 	VPXORQ    Z1, Z2, Z2
 	VCMPPD    $0x16, Z0, Z2, K1
-	KMOVQ     K1, SI
-	TZCNTQ    SI, SI
-	JCC       found2
-	ADDQ      $+8, DX
-	CMPQ      DX, BX
-	JLE       step6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
 
-back8:
-	CMPQ DX, CX
-	JGE  stepped7
-	MOVQ BX, DX
-	JMP  step6
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
 
-stepped7:
-	JMP done3
+skip12:
+	ADDQ $+8, BX
+	CMPQ BX, DI
+	JLE  stride9
 
-found2:
-	ADDQ SI, DX
+strided10:
+	LEAQ      8(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*8), Z2
+	VPXORQ    Z1, Z2, Z1
+	VCMPPD    $0x16, Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
 
-done3:
-	MOVQ DX, i+40(FP)
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, count+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8558,105 +10324,374 @@ strided2:
 // func spreadAVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·spreadAVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ p+40(FP), BX
+	MOVQ    dst+0(FP), AX
+	MOVQ    x+8(FP), CX
+	MOVQ    y+16(FP), DX
+	MOVQ    p+40(FP), BX
+	CMPQ    BX, $+1
+	JNE     skip2
+	VMOVDQU (DX), Y0
+	VMOVDQU 32(DX), Y1
+	VMOVDQU 64(DX), Y2
+	VMOVDQU 128(DX), Y3
+	VMOVDQU 192(DX), Y4
+	MOVQ    $+0, DX
+	MOVQ    n+32(FP), SI
+	LEAQ    -8(SI), DI
+	CMPQ    DX, DI
+	JG      back5
+
+step3:
+	MOVQ           DX, R8
+	IMULQ          BX, R8
+	VBROADCASTI128 (CX)(DX*2), Y5
+	VPSHUFB        Y0, Y5, Y6
+	VPSRLVQ        Y2, Y6, Y6
+	VPAND          Y3, Y6, Y6
+	VPADDQ         Y4, Y6, Y6
+	VMOVDQU        Y6, (AX)(R8*8)
+	VPSHUFB        Y1, Y5, Y5
+	VPSRLVQ        Y2, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VPADDQ         Y4, Y5, Y5
+	VMOVDQU        Y5, 32(AX)(R8*8)
+	ADDQ           $+8, DX
+	CMPQ           DX, DI
+	JLE            step3
+
+back5:
+	CMPQ DX, SI
+	JGE  stepped4
+	MOVQ DI, DX
+	JMP  step3
+
+stepped4:
+	JMP done1
+
+skip2:
+	CMPQ    BX, $+2
+	JNE     skip6
+	VMOVDQU (DX), Y0
+	VMOVDQU 32(DX), Y1
+	VMOVDQU 64(DX), Y2
+	VMOVDQU 128(DX), Y3
+	VMOVDQU 192(DX), Y4
+	VMOVDQU 256(DX), Y5
+	VMOVDQU 288(DX), Y6
+	MOVQ    $+0, DX
+	MOVQ    n+32(FP), SI
+	LEAQ    -8(SI), DI
+	CMPQ    DX, DI
+	JG      back9
+
+step7:
+	MOVQ           DX, R8
+	IMULQ          BX, R8
+	VBROADCASTI128 (CX)(DX*2), Y7
+	VPSHUFB        Y0, Y7, Y8
+	VPSRLVQ        Y2, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPADDQ         Y4, Y8, Y8
+	VMOVDQU        Y8, (AX)(R8*8)
+	VPSHUFB        Y1, Y7, Y8
+	VPSRLVQ        Y2, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPADDQ         Y4, Y8, Y8
+	VMOVDQU        Y8, 32(AX)(R8*8)
+	VPSHUFB        Y5, Y7, Y8
+	VPSRLVQ        Y2, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPADDQ         Y4, Y8, Y8
+	VMOVDQU        Y8, 64(AX)(R8*8)
+	VPSHUFB        Y6, Y7, Y7
+	VPSRLVQ        Y2, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPADDQ         Y4, Y7, Y7
+	VMOVDQU        Y7, 96(AX)(R8*8)
+	ADDQ           $+8, DX
+	CMPQ           DX, DI
+	JLE            step7
+
+back9:
+	CMPQ DX, SI
+	JGE  stepped8
+	MOVQ DI, DX
+	JMP  step7
+
+stepped8:
+	JMP done1
+
+skip6:
+	CMPQ BX, $+3
+	JNE  skip10
 	MOVQ $+0, SI
 	MOVQ n+32(FP), DI
 	LEAQ -8(DI), R8
 	CMPQ SI, R8
-	JG   back3
+	JG   back13
 
-step1:
-	VBROADCASTI128 (CX)(SI*2), Y0
+step11:
 	MOVQ           SI, R9
-	MOVQ           DX, R10
 	IMULQ          BX, R9
+	VBROADCASTI128 (CX)(SI*2), Y0
+	VPSHUFB        (DX), Y0, Y1
+	VPSRLVQ        64(DX), Y1, Y1
+	VPAND          128(DX), Y1, Y1
+	VPADDQ         192(DX), Y1, Y1
+	VMOVDQU        Y1, (AX)(R9*8)
+	VPSHUFB        32(DX), Y0, Y1
+	VPSRLVQ        96(DX), Y1, Y1
+	VPAND          160(DX), Y1, Y1
+	VPADDQ         224(DX), Y1, Y1
+	VMOVDQU        Y1, 32(AX)(R9*8)
+	VPSHUFB        256(DX), Y0, Y1
+	VPSRLVQ        320(DX), Y1, Y1
+	VPAND          384(DX), Y1, Y1
+	VPADDQ         448(DX), Y1, Y1
+	VMOVDQU        Y1, 64(AX)(R9*8)
+	VPSHUFB        288(DX), Y0, Y1
+	VPSRLVQ        352(DX), Y1, Y1
+	VPAND          416(DX), Y1, Y1
+	VPADDQ         480(DX), Y1, Y1
+	VMOVDQU        Y1, 96(AX)(R9*8)
+	VPSHUFB        512(DX), Y0, Y1
+	VPSRLVQ        576(DX), Y1, Y1
+	VPAND          640(DX), Y1, Y1
+	VPADDQ         704(DX), Y1, Y1
+	VMOVDQU        Y1, 128(AX)(R9*8)
+	VPSHUFB        544(DX), Y0, Y0
+	VPSRLVQ        608(DX), Y0, Y0
+	VPAND          672(DX), Y0, Y0
+	VPADDQ         736(DX), Y0, Y0
+	VMOVDQU        Y0, 160(AX)(R9*8)
+	ADDQ           $+8, SI
+	CMPQ           SI, R8
+	JLE            step11
+
+back13:
+	CMPQ SI, DI
+	JGE  stepped12
+	MOVQ R8, SI
+	JMP  step11
+
+stepped12:
+	JMP done1
+
+skip10:
+	MOVQ $+0, SI
+	MOVQ n+32(FP), DI
+	LEAQ -8(DI), R8
+	CMPQ SI, R8
+	JG   back16
+
+step14:
+	MOVQ           SI, R9
+	IMULQ          BX, R9
+	VBROADCASTI128 (CX)(SI*2), Y0
+	MOVQ           DX, R10
 	MOVQ           BX, R11
 
-repeat4:
-	VMOVDQU (R10), Y1
-	VPSHUFB Y1, Y0, Y1
-	VMOVDQU 64(R10), Y2
-	VPSRLVQ Y2, Y1, Y1
-	VMOVDQU 128(R10), Y2
-	VPAND   Y2, Y1, Y1
-	VMOVDQU 192(R10), Y2
-	VPADDQ  Y2, Y1, Y1
+repeat17:
+	VPSHUFB (R10), Y0, Y1
+	VPSRLVQ 64(R10), Y1, Y1
+	VPAND   128(R10), Y1, Y1
+	VPADDQ  192(R10), Y1, Y1
 	VMOVDQU Y1, (AX)(R9*8)
-	VMOVDQU 32(R10), Y1
-	VPSHUFB Y1, Y0, Y1
-	VMOVDQU 96(R10), Y2
-	VPSRLVQ Y2, Y1, Y1
-	VMOVDQU 160(R10), Y2
-	VPAND   Y2, Y1, Y1
-	VMOVDQU 224(R10), Y2
-	VPADDQ  Y2, Y1, Y1
+	VPSHUFB 32(R10), Y0, Y1
+	VPSRLVQ 96(R10), Y1, Y1
+	VPAND   160(R10), Y1, Y1
+	VPADDQ  224(R10), Y1, Y1
 	VMOVDQU Y1, 32(AX)(R9*8)
 	ADDQ    $+8, R9
 	ADDQ    $+256, R10
 	DECQ    R11
-	JNZ     repeat4
+	JNZ     repeat17
 	ADDQ    $+8, SI
 	CMPQ    SI, R8
-	JLE     step1
+	JLE     step14
 
-back3:
+back16:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  stepped15
 	MOVQ R8, SI
-	JMP  step1
+	JMP  step14
 
-stepped2:
+stepped15:
+done1:
 	VZEROUPPER
 	RET
 
 // func spreadAVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·spreadAVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ p+40(FP), BX
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      y+16(FP), DX
+	MOVQ      p+40(FP), BX
+	CMPQ      BX, $+1
+	JNE       skip2
+	VMOVDQU64 (DX), Z0
+	VMOVDQU64 64(DX), Z1
+	VMOVDQU64 128(DX), Z2
+	VMOVDQU64 192(DX), Z3
+	MOVQ      $+0, DX
+	MOVQ      n+32(FP), SI
+	LEAQ      -8(SI), DI
+	CMPQ      DX, DI
+	JG        back5
+
+step3:
+	MOVQ            DX, R8
+	IMULQ           BX, R8
+	VBROADCASTI32X4 (CX)(DX*2), Z4
+	VPSHUFB         Z0, Z4, Z4
+	VPSRLVQ         Z1, Z4, Z4
+	VPANDQ          Z2, Z4, Z4
+	VPADDQ          Z3, Z4, Z4
+	VMOVDQU64       Z4, (AX)(R8*8)
+	ADDQ            $+8, DX
+	CMPQ            DX, DI
+	JLE             step3
+
+back5:
+	CMPQ DX, SI
+	JGE  stepped4
+	MOVQ DI, DX
+	JMP  step3
+
+stepped4:
+	JMP done1
+
+skip2:
+	CMPQ      BX, $+2
+	JNE       skip6
+	VMOVDQU64 (DX), Z0
+	VMOVDQU64 64(DX), Z1
+	VMOVDQU64 128(DX), Z2
+	VMOVDQU64 192(DX), Z3
+	VMOVDQU64 256(DX), Z4
+	MOVQ      $+0, DX
+	MOVQ      n+32(FP), SI
+	LEAQ      -8(SI), DI
+	CMPQ      DX, DI
+	JG        back9
+
+step7:
+	MOVQ            DX, R8
+	IMULQ           BX, R8
+	VBROADCASTI32X4 (CX)(DX*2), Z5
+	VPSHUFB         Z0, Z5, Z6
+	VPSRLVQ         Z1, Z6, Z6
+	VPANDQ          Z2, Z6, Z6
+	VPADDQ          Z3, Z6, Z6
+	VMOVDQU64       Z6, (AX)(R8*8)
+	VPSHUFB         Z4, Z5, Z5
+	VPSRLVQ         Z1, Z5, Z5
+	VPANDQ          Z2, Z5, Z5
+	VPADDQ          Z3, Z5, Z5
+	VMOVDQU64       Z5, 64(AX)(R8*8)
+	ADDQ            $+8, DX
+	CMPQ            DX, DI
+	JLE             step7
+
+back9:
+	CMPQ DX, SI
+	JGE  stepped8
+	MOVQ DI, DX
+	JMP  step7
+
+stepped8:
+	JMP done1
+
+skip6:
+	CMPQ      BX, $+3
+	JNE       skip10
+	VMOVDQU64 (DX), Z0
+	VMOVDQU64 64(DX), Z1
+	VMOVDQU64 128(DX), Z2
+	VMOVDQU64 192(DX), Z3
+	VMOVDQU64 256(DX), Z4
+	VMOVDQU64 320(DX), Z5
+	VMOVDQU64 384(DX), Z6
+	VMOVDQU64 448(DX), Z7
+	VMOVDQU64 512(DX), Z8
+	VMOVDQU64 576(DX), Z9
+	VMOVDQU64 640(DX), Z10
+	VMOVDQU64 704(DX), Z11
+	MOVQ      $+0, DX
+	MOVQ      n+32(FP), SI
+	LEAQ      -8(SI), DI
+	CMPQ      DX, DI
+	JG        back13
+
+step11:
+	MOVQ            DX, R8
+	IMULQ           BX, R8
+	VBROADCASTI32X4 (CX)(DX*2), Z12
+	VPSHUFB         Z0, Z12, Z13
+	VPSRLVQ         Z1, Z13, Z13
+	VPANDQ          Z2, Z13, Z13
+	VPADDQ          Z3, Z13, Z13
+	VMOVDQU64       Z13, (AX)(R8*8)
+	VPSHUFB         Z4, Z12, Z13
+	VPSRLVQ         Z5, Z13, Z13
+	VPANDQ          Z6, Z13, Z13
+	VPADDQ          Z7, Z13, Z13
+	VMOVDQU64       Z13, 64(AX)(R8*8)
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVQ         Z9, Z12, Z12
+	VPANDQ          Z10, Z12, Z12
+	VPADDQ          Z11, Z12, Z12
+	VMOVDQU64       Z12, 128(AX)(R8*8)
+	ADDQ            $+8, DX
+	CMPQ            DX, DI
+	JLE             step11
+
+back13:
+	CMPQ DX, SI
+	JGE  stepped12
+	MOVQ DI, DX
+	JMP  step11
+
+stepped12:
+	JMP done1
+
+skip10:
 	MOVQ $+0, SI
 	MOVQ n+32(FP), DI
 	LEAQ -8(DI), R8
 	CMPQ SI, R8
-	JG   back3
+	JG   back16
 
-step1:
-	VBROADCASTI32X4 (CX)(SI*2), Z0
+step14:
 	MOVQ            SI, R9
-	MOVQ            DX, R10
 	IMULQ           BX, R9
+	VBROADCASTI32X4 (CX)(SI*2), Z0
+	MOVQ            DX, R10
 	MOVQ            BX, R11
 
-repeat4:
-	VMOVDQU64 (R10), Z1
-	VPSHUFB   Z1, Z0, Z1
-	VMOVDQU64 64(R10), Z2
-	VPSRLVQ   Z2, Z1, Z1
-	VMOVDQU64 128(R10), Z2
-	VPANDQ    Z2, Z1, Z1
-	VMOVDQU64 192(R10), Z2
-	VPADDQ    Z2, Z1, Z1
+repeat17:
+	VPSHUFB   (R10), Z0, Z1
+	VPSRLVQ   64(R10), Z1, Z1
+	VPANDQ    128(R10), Z1, Z1
+	VPADDQ    192(R10), Z1, Z1
 	VMOVDQU64 Z1, (AX)(R9*8)
 	ADDQ      $+8, R9
 	ADDQ      $+256, R10
 	DECQ      R11
-	JNZ       repeat4
+	JNZ       repeat17
 	ADDQ      $+8, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       step14
 
-back3:
+back16:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  stepped15
 	MOVQ R8, SI
-	JMP  step1
+	JMP  step14
 
-stepped2:
+stepped15:
+done1:
 	VZEROUPPER
 	RET
 

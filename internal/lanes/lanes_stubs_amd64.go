@@ -342,10 +342,10 @@ func maximaInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt1AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt1AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveInt1AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt1AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func testInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -378,10 +378,10 @@ func maximaInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt2AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt2AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveInt2AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt2AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func testInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -414,10 +414,10 @@ func maximaInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt4AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt4AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveInt4AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt4AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func testInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -450,10 +450,10 @@ func maximaInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt8AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveInt8AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveInt8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func testFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -486,10 +486,10 @@ func maximaFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat2AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveFloat2AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveFloat2AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveFloat2AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func testFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -522,10 +522,10 @@ func maximaFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat4AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveFloat4AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveFloat4AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveFloat4AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func testFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -558,10 +558,10 @@ func maximaFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat8AVX2(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveFloat8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
-func aboveFloat8AVX512(x unsafe.Pointer, n int, bar, p, q uint64) (i int)
+func aboveFloat8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)
 
 //go:noescape
 func blend1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

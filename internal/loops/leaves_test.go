@@ -108,11 +108,15 @@ func (c check) search(t dtype.Type, s *Search, o Order) {
 		for i := range n {
 			Store(pointer(x[i*w:]), w, o.Bits(bar))
 		}
-		for _, at := range []int{n, n - 1, n / 2, 0} {
+		for _, at := range []int{n, n - 1, n / 2, n / 3, 0} {
 			if at < n {
 				Store(pointer(x[at*w:]), w, o.Bits(bar+1))
 			}
-			found = fmt.Append(found, s.Above.For(n)(pointer(x), n, o.Bits(bar), o.Flip, o.Inf), " ")
+			for _, room := range []int{1, 2, 5} {
+				listed := f.operand(1, 8*room)
+				count := s.Above.For(n)(pointer(listed), pointer(x), room, n, o.Bits(bar), o.Flip, o.Inf)
+				found = fmt.Append(found, slice[int](pointer(listed), count))
+			}
 		}
 		return found
 	})

@@ -201,7 +201,17 @@ func columns[T number, K Key](best, at, x unsafe.Pointer, n, rows, stride, first
 	}
 }
 
-func above[T number](x unsafe.Pointer, n int, bits, p, q uint64) int {
+func above[T number](dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count int) {
+	for i := 0; i < n && count < room; i++ {
+		if i += firstAbove[T](unsafe.Pointer(&slice[T](x, n)[i]), n-i, bits, p, q); i < n {
+			slice[int](dst, room)[count] = i
+			count++
+		}
+	}
+	return count
+}
+
+func firstAbove[T number](x unsafe.Pointer, n int, bits, p, q uint64) int {
 	bar, s, i := fromBits[T](bits), slice[T](x, n), 0
 	if descending(p, q != 0) {
 		for ; i <= n-4; i += 4 {
@@ -271,14 +281,17 @@ func columnsHalves(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q 
 	}
 }
 
-func aboveHalves(x unsafe.Pointer, n int, bits, p, q uint64) int {
+func aboveHalves(dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count int) {
 	bar := halfKey(uint16(bits), p, q)
 	for i, v := range slice[uint16](x, n) {
 		if halfKey(v, p, q) > bar {
-			return i
+			slice[int](dst, room)[count] = i
+			if count++; count == room {
+				break
+			}
 		}
 	}
-	return n
+	return count
 }
 
 // Ranks returns the kernel that counts, for each of n keys, the lower ones.

@@ -130,6 +130,6 @@ func Aligned(n, part, parts int) (lo, hi int) {
 
 // Range returns the bounds of one of parts nearly equal pieces of n items.
 func Range(n, part, parts int) (lo, hi int) {
-	at := func(i int) int { return n/parts*i + min(i, n%parts) }
+	at := func(i int) int { return n/parts*i + n%parts*i/parts }
 	return at(part), at(part + 1)
 }

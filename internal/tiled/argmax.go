@@ -190,7 +190,9 @@ type leader struct {
 func (j *argJob) scan(row unsafe.Pointer, step, lo, hi int, s *scratch) leader {
 	best, found := leader{j.order.Lowest(), lo}, s.tile(0)
 	j.pieces(row, step, lo, hi, s, func(x unsafe.Pointer, start, n int) {
-		for i := j.above(x, 0, n, best.key); i < n; i = j.above(x, i, n, best.key) {
+		next := unsafe.Slice((*int)(found), 1)
+		for i := 0; len(j.above(next, x, i, n, best.key)) > 0; {
+			i += next[0]
 			size := min(record, n-i)
 			j.search.Rows.For(size)(found, unsafe.Add(x, i*j.width), size, j.width, 1, 0, j.order.Flip, j.order.Inf)
 			at := i + min(*(*int)(found), size-1)

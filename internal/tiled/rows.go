@@ -107,12 +107,12 @@ func (r *rowwise) key(x unsafe.Pointer, i int) int64 {
 	return r.order.Key(loops.Load(unsafe.Add(x, i*r.width), r.width))
 }
 
-// above returns the first position from i at which a key of x[:n] exceeds bar, or else n.
-func (r *rowwise) above(x unsafe.Pointer, i, n int, bar int64) int {
+// above fills found, as far as it can, with the positions after i at which a key of x[:n] exceeds bar, counted from i.
+func (r *rowwise) above(found []int, x unsafe.Pointer, i, n int, bar int64) []int {
 	if i == n || bar == r.order.Greatest() {
-		return n
+		return nil
 	}
-	return i + r.search.Above.For(n-i)(unsafe.Add(x, i*r.width), n-i, r.order.Bits(bar), r.order.Flip, r.order.Inf)
+	return found[:r.search.Above.For(n-i)(view.HidePointer(unsafe.Pointer(&found[0])), unsafe.Add(x, i*r.width), len(found), n-i, r.order.Bits(bar), r.order.Flip, r.order.Inf)]
 }
 
 // keys writes the keys of the n elements at x, each xor invert.

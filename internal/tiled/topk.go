@@ -128,13 +128,20 @@ func (c *selection[K]) add(j *topJob, x unsafe.Pointer, start, n int) {
 		c.prune(j.k)
 	}
 	c.hits = 0
-	for i = j.above(x, i, n, c.bar); i < n; i = j.above(x, i+1, n, c.bar) {
+	for i < n {
 		if c.count == j.room {
 			c.prune(j.k)
 		}
-		c.keys[c.count], c.at[c.count] = ^K(j.key(x, i)), start+i
-		c.count++
-		c.hits++
+		room := c.at[c.count:j.room]
+		found := j.above(room, x, i, n, c.bar)
+		for k, at := range found {
+			c.keys[c.count+k], found[k] = ^K(j.key(x, i+at)), start+i+at
+		}
+		c.count, c.hits = c.count+len(found), c.hits+len(found)
+		if len(found) < len(room) {
+			return
+		}
+		i = found[len(found)-1] - start + 1
 	}
 }
 
@@ -142,7 +149,12 @@ func (c *selection[K]) add(j *topJob, x unsafe.Pointer, start, n int) {
 // k elements reach the k'th best of those maxima, and few more do, whatever
 // order they come in.
 func (c *selection[K]) raise(j *topJob, x unsafe.Pointer, n int) {
-	j.search.Maxima.For(j.groups)(unsafe.Pointer(&c.maxima[0]), x, nil, nil, j.groups, j.order.Flip, j.order.Inf, uint64(n/j.groups))
+	const line = 64
+	skip := int(-uintptr(x)%line) / j.width // any part of the row gives a bar, and an aligned one is read faster
+	if n < 8*j.groups {
+		skip = 0
+	}
+	j.search.Maxima.For(j.groups)(unsafe.Pointer(&c.maxima[0]), unsafe.Add(x, skip*j.width), nil, nil, j.groups, j.order.Flip, j.order.Inf, uint64((n-skip)/j.groups))
 	if key := int64(c.kth(c.maxima, j.groups-j.k)); key > j.order.Lowest() {
 		c.setBar(key - 1)
 	}

@@ -19,7 +19,7 @@ var (
 	eachFunc    = signature{"Each", "(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)"}
 	rowsFunc    = signature{"Rows", "(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)"}
 	columnsFunc = signature{"Columns", "(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)"}
-	aboveFunc   = signature{"Above", "(x unsafe.Pointer, n int, bar, p, q uint64) (i int)"}
+	aboveFunc   = signature{"Above", "(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) (count int)"}
 	packFunc    = signature{"Pack", "(dst, x, y unsafe.Pointer, n int) (count int)"}
 )
 

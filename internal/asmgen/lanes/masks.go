@@ -113,25 +113,58 @@ func (g *gen) compress() int {
 }
 
 // spread unpacks eight words at a time, following one lanes.Fields per axis.
+// Low ranks have straight-line code, with the fields in registers if they fit.
 func (g *gen) spread() int {
 	const (
-		group                      = 8
+		group, lowRank             = 8, 3
 		shuffle, shift, mask, base = 0, 64, 128, 192 // offsets in a Fields
 		fieldsSize                 = 256
 	)
-	dst, x, y, rank := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.Arg("p")
-	return g.sweep(group, func(i reg.Register) {
-		words := g.to(g.size, map[tier]string{avx2: "VBROADCASTI128", avx512: "VBROADCASTI32X4"}[g.tier], at(x, i, 2, 0))
-		out, fields := g.Copy(i), g.Copy(y)
-		g.op("IMULQ", rank, out)
-		g.Repeat(rank, func() {
-			for part := 0; part < 8*group; part += g.size {
-				field := func(offset int) vec { return g.load(g.size, operand.Mem{Base: fields, Disp: offset + part}) }
-				v := g.binary("VPSRLVQ", g.binary("VPSHUFB", words, field(shuffle)), field(shift))
-				g.store(g.binary("VPADDQ", g.bitwise("VPAND", v, field(mask)), field(base)), at(dst, out, 8, part/8))
+	dst, x, y, rank, done := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.Arg("p"), g.NewLabel("done")
+	unpack := func(words vec, field func(offset int) operand.Op, to operand.Mem) {
+		for part := 0; part < 8*group; part += g.size {
+			v := g.to(g.size, "VPSRLVQ", field(shift+part), g.to(g.size, "VPSHUFB", field(shuffle+part), words))
+			v = g.to(g.size, map[tier]string{avx2: "VPAND", avx512: "VPANDQ"}[g.tier], field(mask+part), v)
+			g.store(g.to(g.size, "VPADDQ", field(base+part), v), to.Offset(part))
+		}
+	}
+	groups := func(body func(words vec, out reg.GPVirtual)) {
+		g.sweep(group, func(i reg.Register) {
+			out := g.Copy(i)
+			g.op("IMULQ", rank, out)
+			body(g.to(g.size, map[tier]string{avx2: "VBROADCASTI128", avx512: "VBROADCASTI32X4"}[g.tier], at(x, i, 2, 0)), out)
+		})
+	}
+	for axes := 1; axes <= lowRank; axes++ {
+		g.op("CMPQ", rank, asm.Imm(axes))
+		g.Unless("JNE", func() {
+			fields, periodic := map[int]operand.Op{}, g.size/8%axes == 0 // then only the shuffle differs between vectors
+			for offset := 0; offset < axes*fieldsSize; offset += g.size {
+				switch field, from := offset%fieldsSize&^63, (operand.Mem{Base: y, Disp: offset}); {
+				case periodic && field != shuffle && offset != field:
+					fields[offset] = fields[field]
+				case periodic || g.tier == avx512:
+					fields[offset] = g.load(g.size, from)
+				default:
+					fields[offset] = from
+				}
 			}
+			groups(func(words vec, out reg.GPVirtual) {
+				for axis := range axes {
+					unpack(words, func(offset int) operand.Op { return fields[axis*fieldsSize+offset] }, at(dst, out, 8, axis*group))
+				}
+			})
+			g.op("JMP", done)
+		})
+	}
+	groups(func(words vec, out reg.GPVirtual) {
+		fields := g.Copy(y)
+		g.Repeat(rank, func() {
+			unpack(words, func(offset int) operand.Op { return operand.Mem{Base: fields, Disp: offset} }, at(dst, out, 8, 0))
 			g.op("ADDQ", asm.Imm(group), out)
 			g.op("ADDQ", asm.Imm(fieldsSize), fields)
 		})
 	})
+	g.Mark(done)
+	return group
 }

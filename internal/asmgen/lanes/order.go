@@ -154,43 +154,75 @@ func (g *gen) maxima(e elem) int {
 			g.store(v, at(dst, i, w, j*lanes))
 		}
 	}
+	if native || g.tier == avx512 { // there are registers enough
+		g.strides(i, n, 8*lanes, func() { walk(8) })
+	}
 	g.strides(i, n, 4*lanes, func() { walk(4) })
 	g.strides(i, n, 2*lanes, func() { walk(2) })
 	g.finish(i, n, lanes, func() { walk(1) })
 	return lanes
 }
 
-// above skips four vectors at a time, then finds the lane.
+// above tests four vectors at a time, and lists the lanes of the few that have any.
 func (g *gen) above(e elem) int {
 	const unroll = 4
 	w, lanes := e.width, g.size/e.width
-	x, n, i := g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0))
-	beats := g.beater(e)
-	near, found, done := g.NewLabel("near"), g.NewLabel("found"), g.NewLabel("done")
-	g.strides(i, n, unroll*lanes, func() {
-		some := beats(at(x, i, w, 0))
-		for j := 1; j < unroll; j++ {
-			some = g.either(some, beats(at(x, i, w, j*lanes)))
-		}
-		hits := g.bits(some)
+	dst, x, n, i, count := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))
+	beats, done := g.beater(e), g.NewLabel("done")
+	list := func(hits reg.GPVirtual) {
+		top, lane := g.NewLabel("hit"), g.GP64()
 		g.op("TESTQ", hits, hits)
-		g.op("JNZ", near)
-	})
-	g.Mark(near)
-	var hits reg.Register
-	g.finish(i, n, lanes, func() {
-		hits = g.bits(beats(at(x, i, w, 0)))
-		g.op("TZCNTQ", hits, hits)
-		g.op("JCC", found)
-	})
-	g.op("JMP", done)
-	g.Mark(found)
-	if g.tier == avx2 && w > 1 {
-		g.op("SHRQ", operand.U8(bits.TrailingZeros(uint(w))), hits)
+		g.Unless("JZ", func() {
+			g.Mark(top)
+			g.op("TZCNTQ", hits, lane)
+			g.op("ADDQ", i, lane)
+			g.op("MOVQ", lane, at(dst, count, 8, 0))
+			g.op("INCQ", count)
+			g.op("CMPQ", count, g.Slot("room"))
+			g.op("JE", done)
+			g.op("BLSRQ", hits, hits)
+			g.op("JNZ", top)
+		})
 	}
-	g.op("ADDQ", hits, i)
+	// The first vector is cut short where the loads become aligned.
+	head, hits := g.Copy(x), g.laneBits(w, beats(at(x, i, w, 0)))
+	g.op("NEGQ", head)
+	g.op("ANDQ", asm.Imm(g.size-1), head)
+	g.op("SHRQ", operand.U8(bits.TrailingZeros(uint(w))), head)
+	g.op("BZHIQ", head, hits, hits)
+	list(hits)
+	g.op("MOVQ", head, i)
+	together := min(unroll, 64/lanes)
+	g.strides(i, n, together*lanes, func() {
+		each := []cond{beats(at(x, i, w, 0))}
+		some := each[0]
+		for j := 1; j < together; j++ {
+			each = append(each, beats(at(x, i, w, j*lanes)))
+			some = g.either(some, each[j])
+		}
+		found := g.bits(some)
+		g.op("TESTQ", found, found)
+		g.Unless("JZ", func() {
+			all := g.laneBits(w, each[0])
+			for j := 1; j < together; j++ {
+				more := g.laneBits(w, each[j])
+				g.op("SHLQ", operand.U8(j*lanes), more)
+				g.op("ORQ", more, all)
+			}
+			list(all)
+		})
+	})
+	g.strides(i, n, lanes, func() { list(g.laneBits(w, beats(at(x, i, w, 0)))) })
+	// The last vector ends at n, without the lanes that have been seen.
+	seen := g.Address(operand.Mem{Base: i, Disp: lanes})
+	g.op("CMPQ", i, n)
+	g.op("JE", done)
+	g.op("SUBQ", n, seen)
+	hits = g.laneBits(w, beats(at(x, n, w, -lanes)))
+	g.op("SHRXQ", seen, hits, hits)
+	list(hits)
 	g.Mark(done)
-	g.Store(i, g.Return("i"))
+	g.Store(count, g.Return("count"))
 	return lanes
 }
 

@@ -181,3 +181,17 @@ func (g *gen) bits(c cond) reg.GPVirtual {
 	}
 	return r
 }
+
+// laneBits moves c, on a whole vector of lanes of width w, to a general register as a bit per lane.
+func (g *gen) laneBits(w int, c cond) reg.GPVirtual {
+	if g.tier == avx512 || w == 1 {
+		return g.bits(c)
+	}
+	r := g.GP64()
+	if w == 2 {
+		g.op("VPMOVMSKB", g.to(16, "VPACKSSWB", g.to(16, "VEXTRACTI128", operand.U8(1), c), c.(vec).low(16)), r.As32())
+	} else {
+		g.op("VMOVMSK"+packed(w), c, r.As32())
+	}
+	return r
+}
