@@ -1762,6 +1762,16 @@ func sliceAdd2Uint32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
 			oa, ob := 0, 0
 			left := n
+			for ; left >= 4; left -= 4 {
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
 			for ; left > 0; left-- {
 				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
@@ -1811,6 +1821,16 @@ func gatherAdd1Uint32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			ia, ib, ix = ia+m.A, ib+m.B, ix+m.X
 			oa, ob := 0, 0
 			left := n
+			for ; left >= 4; left -= 4 {
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+				oa, ob = oa+sa, ob+sb
+			}
 			for ; left > 0; left-- {
 				*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 				oa, ob = oa+sa, ob+sb
@@ -2094,6 +2114,16 @@ func maskAdd1Uint32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 				next += step
 				oa, ob := 0, 0
 				left := n
+				for ; left >= 4; left -= 4 {
+					*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+					*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+					*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+					*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
+					oa, ob = oa+sa, ob+sb
+				}
 				for ; left > 0; left-- {
 					*(*uint32)(unsafe.Add(pa, oa)) = *(*uint32)(unsafe.Add(pa, oa)) + (*(*uint32)(unsafe.Add(pb, ob)))
 					oa, ob = oa+sa, ob+sb

@@ -169,6 +169,26 @@ func TestTransposesOfRowsThatCollide(t *testing.T) {
 	})
 }
 
+// TestOuterProductsOfShortRows has a long second index, so that each position of the first runs a gather.
+func TestOuterProductsOfShortRows(t *testing.T) {
+	forAll(t, 400, func(r dice) trial {
+		shape := list(r.between(2, 9), r.between(2, 40), r.between(2, 9))
+		item := wrapping(ref.Outer, 0, r.positions(shape[0], r.between(2, 6)), r.positions(shape[1], oneOf(r, r.between(8, 30), 1100)))
+		c := r.regular(over(shape, item), oneOf(r, widths...), oneOf(r, getInto, set, fill, add), anyEdge)
+		return c.arranged(layouts{array: oneOf(r, dense, dense, r.anyLayout()), value: oneOf(r, dense, r.anyLayout())})
+	})
+}
+
+// TestRepeatedMasks has one mask for many rows, which then make one batch.
+func TestRepeatedMasks(t *testing.T) {
+	forAll(t, 400, func(r dice) trial {
+		n := oneOf(r, r.between(32, 200), 64, 128, r.between(1000, 2100))
+		shape := list(r.between(2, 9000/n), n, oneOf(r, 1, 1, 1, 2, 3))
+		c := r.regular(over(shape, all, r.mask(n)), oneOf(r, widths...), oneOf(r, getInto, set, fill, add), anyEdge)
+		return c.arranged(layouts{array: oneOf(r, dense, dense, dense, padded), value: oneOf(r, dense, dense, padded)})
+	})
+}
+
 func TestEveryTailOfAShuffle(t *testing.T) {
 	var lengths []int
 	for n := range 32 {
@@ -257,6 +277,9 @@ func TestWorkLargerThanTheCache(t *testing.T) {
 			{element: widths[4], shape: list(3, 17_000), index: index(ints(2, 0, 2))},
 			{element: widths[4], shape: list(33, 17_000), index: index(r.agree(r.mask(33), &[]int{2}))},
 			{element: widths[0], shape: list(long), index: index(r.mask(long))},
+			{element: widths[3], shape: list(long), index: index(r.agree(r.mask(long), &[]int{2000}))},
+			{element: widths[0], shape: list(140_003, 3), index: index(r.mask(140_003))},
+			{element: widths[0], shape: list(2, 140_003), index: index(all, r.mask(140_003))},
 			{element: widths[1], shape: list(300, 500), index: index(r.mask(300, 500)), layouts: layouts{array: padded}},
 		} {
 			for _, where := range []edge{pageAfter, pageFirst} {

@@ -35,9 +35,13 @@ func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 	}
 	if k.op > nest.Write { // with constant strides, one offset serves both operands
 		both := k.move(at("pa", Id("o")), at("pb", Id("o")))
+		strided := 1
+		if k.op == nest.Add {
+			strided = k.unroll()
+		}
 		return If(dense("sa").Op("&&").Add(dense("sb"))).
 			Block(each(unrolled(k.unroll(), []cursor{{"o", k.width()}}, both)...)).
-			Else().Block(each(unrolled(1, rowCursors, step)...))
+			Else().Block(each(unrolled(strided, rowCursors, step)...))
 	}
 	dst, src := k.direct(k.elements(Id("pa"), Id("n")), k.elements(Id("pb"), Id("n")))
 	cases := append(first, shortCases(each, rowCursors, step)...) //nolint:gocritic // first is not used again

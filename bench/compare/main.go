@@ -24,7 +24,7 @@ var (
 	python   = flag.String("python", "python3", "a Python with NumPy and PyTorch")
 	set      = flag.String("set", "main", "the rows: main, other (the same kinds in other shapes) or all")
 	pattern  = flag.String("run", "", "run only the rows whose names match this `regexp`")
-	budget   = flag.Duration("time", 0, "time to spend racing each row (default 1.1s, or 240ms with -quick or -go-only)")
+	budget   = flag.Duration("time", 0, "time to spend racing each row (default 3s, or 240ms with -quick or -go-only)")
 	quick    = flag.Bool("quick", false, "take less time, and leave out gorgonia")
 	goOnly   = flag.Bool("go-only", false, "race only the library, the loop and the copy")
 	gorgonia = flag.Bool("gorgonia", true, "build and race the nested module bench/gorgonia")
@@ -46,7 +46,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	r := referee{budget: 1100 * time.Millisecond, rounds: 15}
+	r := referee{budget: 3 * time.Second, rounds: 15}
 	if *quick || *goOnly {
 		r.budget, r.rounds = 240*time.Millisecond, 6
 	}

@@ -10,17 +10,20 @@ import (
 	"github.com/ndkernel/ndkernel/internal/view"
 )
 
-// repeatsShortMask reports whether the lone mask t is so short, and walked so often, that a list of its positions is faster.
+// repeatsShortMask reports whether the lone mask t is so short or so broken up, and walked so often, that a list of its positions is faster.
 func repeatsShortMask(s *index.Selection, t *index.Term) bool {
-	const often = 32
-	entries, walks := 1, 1
-	for _, d := range t.Dims {
-		entries *= d.N
+	const often, shortRun, mostEntries = 32, 32, 4096
+	var buf [view.InlineRank]nest.Loop
+	entries, walks, loops := 1, 1, mask.Loops(buf[:0], t.Dims, t.Over)
+	for _, l := range loops {
+		entries *= l.N
 	}
-	for _, d := range s.Dims[:t.At] {
-		walks *= d.N
+	for axis, d := range s.Dims { // the last axis after the mask is its row
+		if axis < t.At || axis > t.At && axis < len(s.Dims)-1 && d.Stride != s.Dims[axis+1].N*s.Dims[axis+1].Stride {
+			walks *= d.N
+		}
 	}
-	return entries <= index.ShortMask && walks >= often
+	return walks >= often && !s.Uncounted && (entries <= index.ShortMask || entries <= mostEntries && loops[len(loops)-1].N < shortRun)
 }
 
 // listMasks replaces masks that are mixed with other arrays, or short and repeated, by the offsets of their true entries.

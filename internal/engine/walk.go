@@ -39,7 +39,7 @@ func walkTiles(e Element, p *plan.Plan, d, first int) bool {
 	switch {
 	case p.Terms == nil:
 		w.loop(0, 0, 0, 0)
-	case p.Elements() <= few*p.Row.N:
+	case p.Elements() <= few*p.Row.N*max(p.Cell.N, 1):
 		w.offsets = view.Hide(new([few]int64))[:]
 		w.loop(0, 0, 0, 0)
 	default:
@@ -94,7 +94,7 @@ func (w *walker) tile(a, b, x int) {
 	w.Loops = all
 }
 
-// pickRows runs a tile whose Row has a term of its own, as one pick for each position.
+// pickRows runs a tile whose Row has a term of its own, as one pick or gather for each position.
 func (w *walker) pickRows(a, b unsafe.Pointer) {
 	t, positions := &w.Terms[w.RowTerm], unsafe.Pointer(view.Hide(new([plan.TilePositions]int64)))
 	stride := t.Stride(w.RowAxis)
@@ -104,8 +104,11 @@ func (w *walker) pickRows(a, b unsafe.Pointer) {
 		return
 	}
 	loops := view.Hide(&[2]nest.Loop{{N: 1}, {N: w.Row.N, A: w.Row.A, B: w.Row.B, X: 8}})
-	k := view.Hide(&nest.Nest{Loops: loops[:], Size: t.Size, Step: t.Step, Width: w.Width, Type: w.Type, Family: nest.Pick, Op: w.Op})
-	if w.Op <= nest.Write {
+	k := view.Hide(&nest.Nest{Loops: loops[:], Row: w.Cell, Size: t.Size, Step: t.Step, Width: w.Width, Type: w.Type, Family: nest.Gather, Op: w.Op, Leaf: w.Leaf})
+	if w.Cell.N == 1 {
+		k.Family = nest.Pick
+	}
+	if w.Op <= nest.Write && w.Leaf == nest.NoLeaf {
 		k.Loops = loops[1:]
 	}
 	eachPosition(w.Loops, a, b, unsafe.Pointer(&w.offsets[0]), func(a, b, x unsafe.Pointer) {

@@ -23,10 +23,10 @@ type routine func(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) int
 // table is the routines of one tier. A slot is nil if the tier has none for it.
 type table struct {
 	// rows copies a row of the given bytes for each turn of both loops, and
-	// accumulate combines one. An indexed walker checks entries against size, moves
-	// step bytes a position, prefetches extra rows ahead, and returns 1 at one out of range.
+	// accumulate combines one of so many lanes, or at 0 of any. An indexed walker checks entries against
+	// size, moves step bytes a position, prefetches extra rows ahead, and returns 1 at one out of range.
 	rows       [walkers][classes]routine
-	accumulate [anyRow + 1][scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
+	accumulate [mostLanes + 1][scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
 
 	// shuffle, by number of windows and of stores, applies the *nest.Pattern at x to groups of size turns of the inner loop.
 	shuffle [nest.MostWindows + 1][nest.MostWindows + 1]routine

@@ -109,10 +109,10 @@ repeat2:
 // func stridedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder4AVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -215,10 +215,10 @@ repeat2:
 // func stridedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder8AVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -321,10 +321,10 @@ repeat2:
 // func stridedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder16AVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -427,10 +427,10 @@ repeat2:
 // func stridedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
 TEXT ·stridedUnder32AVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  l+24(FP), AX
 	MOVQ  $+0, (SP)
 
@@ -1135,10 +1135,10 @@ repeat1:
 // func listedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder4AVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
@@ -1234,10 +1234,10 @@ repeat1:
 // func listedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder8AVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
@@ -1333,10 +1333,10 @@ repeat1:
 // func listedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder16AVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
@@ -1436,10 +1436,10 @@ repeat1:
 // func listedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·listedUnder32AVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  a+0(FP), AX
 	MOVQ  b+8(FP), CX
 	MOVQ  x+16(FP), DX
@@ -2399,10 +2399,10 @@ done18:
 // func scatter64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -2891,10 +2891,10 @@ done18:
 // func scatter64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -3383,10 +3383,10 @@ done18:
 // func scatter64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -3879,10 +3879,10 @@ done18:
 // func scatter64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter64Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -5894,10 +5894,10 @@ done18:
 // func scatter32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -6386,10 +6386,10 @@ done18:
 // func scatter32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -6878,10 +6878,10 @@ done18:
 // func scatter32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -7374,10 +7374,10 @@ done18:
 // func scatter32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·scatter32Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -9389,10 +9389,10 @@ done18:
 // func gather64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -9881,10 +9881,10 @@ done18:
 // func gather64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -10373,10 +10373,10 @@ done18:
 // func gather64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -10869,10 +10869,10 @@ done18:
 // func gather64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather64Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -12544,10 +12544,10 @@ done18:
 // func gather32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under4AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -13036,10 +13036,10 @@ done18:
 // func gather32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under8AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -13528,10 +13528,10 @@ done18:
 // func gather32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under16AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -14024,10 +14024,10 @@ done18:
 // func gather32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
 TEXT ·gather32Under32AVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
+	MOVQ  $-1, AX
+	MOVQ  bytes+32(FP), CX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
 	MOVQ  size+40(FP), AX
 	MOVQ  l+24(FP), CX
 	MOVQ  $+0, (SP)
@@ -15208,9 +15208,9 @@ done21:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt8AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt8Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -15232,7 +15232,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -15243,11 +15243,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -15258,7 +15258,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -15269,7 +15269,7 @@ skip6:
 
 skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
@@ -15280,7 +15280,7 @@ skip7:
 
 skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
@@ -15291,7 +15291,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -15302,7 +15302,7 @@ skip9:
 
 skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
@@ -15312,7 +15312,7 @@ skip10:
 	ADDQ         $+1, R9
 
 skip11:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -15326,111 +15326,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·stridedAddInt8AnyRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DX
-	IMULQ 8(AX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(AX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	MOVQ  48(AX), DI
-	MOVQ  32(AX), R8
-
-repeat2:
-	XORL  R9, R9
-	TESTQ CX, CX
-	JZ    skip4
-
-line3:
-	VMOVDQU64 (DX)(R9*1), Z0
-	VMOVDQU64 (BX)(R9*1), Z1
-	VPADDB    Z1, Z0, Z0
-	VMOVDQU64 Z0, (DX)(R9*1)
-	ADDQ      $+64, R9
-	CMPQ      R9, CX
-	JL        line3
-
-skip4:
-	CMPQ       R9, bytes+32(FP)
-	JE         skip5
-	VMOVDQU8.Z (DX)(R9*1), K1, Z0
-	VMOVDQU8.Z (BX)(R9*1), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DX)(R9*1)
-
-skip5:
-	ADDQ SI, DX
-	ADDQ DI, BX
-	DECQ R8
-	JNZ  repeat2
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (AX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedAddInt8ShortRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), CX
-	IMULQ 8(AX), CX
-	ADDQ  a+0(FP), CX
-	MOVQ  (SP), DX
-	IMULQ 16(AX), DX
-	ADDQ  b+8(FP), DX
-	MOVQ  40(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  32(AX), DI
-
-repeat2:
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8.Z (DX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       BX, CX
-	ADDQ       SI, DX
-	DECQ       DI
-	JNZ        repeat2
-	INCQ       (SP)
-	MOVQ       (SP), CX
-	CMPQ       CX, (AX)
-	JL         plane1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·stridedAddInt16AnyRowAVX2(SB), NOSPLIT, $8-72
+// func stridedAddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F
+TEXT ·stridedAddInt8Of0AVX512(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -15452,7 +15350,121 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip10:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip11
+	VPBROADCASTB (DX)(R9*1), X0
+	VPBROADCASTB (BX)(R9*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+1, R9
+
+skip11:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·stridedAddInt16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -15463,11 +15475,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -15478,7 +15490,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -15489,7 +15501,7 @@ skip6:
 
 skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
@@ -15500,7 +15512,7 @@ skip7:
 
 skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
@@ -15511,7 +15523,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -15521,7 +15533,7 @@ skip9:
 	ADDQ         $+2, R9
 
 skip10:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -15535,111 +15547,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·stridedAddInt16AnyRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DX
-	IMULQ 8(AX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(AX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	MOVQ  48(AX), DI
-	MOVQ  32(AX), R8
-
-repeat2:
-	XORL  R9, R9
-	TESTQ CX, CX
-	JZ    skip4
-
-line3:
-	VMOVDQU64 (DX)(R9*1), Z0
-	VMOVDQU64 (BX)(R9*1), Z1
-	VPADDW    Z1, Z0, Z0
-	VMOVDQU64 Z0, (DX)(R9*1)
-	ADDQ      $+64, R9
-	CMPQ      R9, CX
-	JL        line3
-
-skip4:
-	CMPQ       R9, bytes+32(FP)
-	JE         skip5
-	VMOVDQU8.Z (DX)(R9*1), K1, Z0
-	VMOVDQU8.Z (BX)(R9*1), K1, Z1
-	VPADDW     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DX)(R9*1)
-
-skip5:
-	ADDQ SI, DX
-	ADDQ DI, BX
-	DECQ R8
-	JNZ  repeat2
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (AX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedAddInt16ShortRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), CX
-	IMULQ 8(AX), CX
-	ADDQ  a+0(FP), CX
-	MOVQ  (SP), DX
-	IMULQ 16(AX), DX
-	ADDQ  b+8(FP), DX
-	MOVQ  40(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  32(AX), DI
-
-repeat2:
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8.Z (DX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       BX, CX
-	ADDQ       SI, DX
-	DECQ       DI
-	JNZ        repeat2
-	INCQ       (SP)
-	MOVQ       (SP), CX
-	CMPQ       CX, (AX)
-	JL         plane1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·stridedAddInt32AnyRowAVX2(SB), NOSPLIT, $8-72
+// func stridedAddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F
+TEXT ·stridedAddInt16Of0AVX512(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -15661,7 +15571,110 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+	CMPQ         R9, bytes+32(FP)
+	JE           row4
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTW (DX)(R9*1), X0
+	VPBROADCASTW (BX)(R9*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R9*1)
+	ADDQ         $+2, R9
+
+skip10:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·stridedAddInt32Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -15672,11 +15685,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -15687,7 +15700,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -15698,7 +15711,7 @@ skip6:
 
 skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
@@ -15709,7 +15722,7 @@ skip7:
 
 skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
@@ -15719,7 +15732,7 @@ skip8:
 	ADDQ   $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -15733,111 +15746,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·stridedAddInt32AnyRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DX
-	IMULQ 8(AX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(AX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	MOVQ  48(AX), DI
-	MOVQ  32(AX), R8
-
-repeat2:
-	XORL  R9, R9
-	TESTQ CX, CX
-	JZ    skip4
-
-line3:
-	VMOVDQU64 (DX)(R9*1), Z0
-	VMOVDQU64 (BX)(R9*1), Z1
-	VPADDD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (DX)(R9*1)
-	ADDQ      $+64, R9
-	CMPQ      R9, CX
-	JL        line3
-
-skip4:
-	CMPQ       R9, bytes+32(FP)
-	JE         skip5
-	VMOVDQU8.Z (DX)(R9*1), K1, Z0
-	VMOVDQU8.Z (BX)(R9*1), K1, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DX)(R9*1)
-
-skip5:
-	ADDQ SI, DX
-	ADDQ DI, BX
-	DECQ R8
-	JNZ  repeat2
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (AX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedAddInt32ShortRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), CX
-	IMULQ 8(AX), CX
-	ADDQ  a+0(FP), CX
-	MOVQ  (SP), DX
-	IMULQ 16(AX), DX
-	ADDQ  b+8(FP), DX
-	MOVQ  40(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  32(AX), DI
-
-repeat2:
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8.Z (DX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       BX, CX
-	ADDQ       SI, DX
-	DECQ       DI
-	JNZ        repeat2
-	INCQ       (SP)
-	MOVQ       (SP), CX
-	CMPQ       CX, (AX)
-	JL         plane1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·stridedAddInt64AnyRowAVX2(SB), NOSPLIT, $8-72
+// func stridedAddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·stridedAddInt32Of0AVX512(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -15859,7 +15770,99 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedAddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·stridedAddInt64Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPADDQ  Y1, Y0, Y0
@@ -15870,11 +15873,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -15885,7 +15888,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -15896,7 +15899,7 @@ skip6:
 
 skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
@@ -15906,7 +15909,7 @@ skip7:
 	ADDQ   $+8, R9
 
 skip8:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -15920,111 +15923,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·stridedAddInt64AnyRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DX
-	IMULQ 8(AX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(AX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	MOVQ  48(AX), DI
-	MOVQ  32(AX), R8
-
-repeat2:
-	XORL  R9, R9
-	TESTQ CX, CX
-	JZ    skip4
-
-line3:
-	VMOVDQU64 (DX)(R9*1), Z0
-	VMOVDQU64 (BX)(R9*1), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 Z0, (DX)(R9*1)
-	ADDQ      $+64, R9
-	CMPQ      R9, CX
-	JL        line3
-
-skip4:
-	CMPQ       R9, bytes+32(FP)
-	JE         skip5
-	VMOVDQU8.Z (DX)(R9*1), K1, Z0
-	VMOVDQU8.Z (BX)(R9*1), K1, Z1
-	VPADDQ     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DX)(R9*1)
-
-skip5:
-	ADDQ SI, DX
-	ADDQ DI, BX
-	DECQ R8
-	JNZ  repeat2
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (AX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedAddInt64ShortRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  l+24(FP), AX
-	MOVQ  $+0, (SP)
-
-plane1:
-	MOVQ  (SP), CX
-	IMULQ 8(AX), CX
-	ADDQ  a+0(FP), CX
-	MOVQ  (SP), DX
-	IMULQ 16(AX), DX
-	ADDQ  b+8(FP), DX
-	MOVQ  40(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  32(AX), DI
-
-repeat2:
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8.Z (DX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       BX, CX
-	ADDQ       SI, DX
-	DECQ       DI
-	JNZ        repeat2
-	INCQ       (SP)
-	MOVQ       (SP), CX
-	CMPQ       CX, (AX)
-	JL         plane1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedMulInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·stridedMulInt16AnyRowAVX2(SB), NOSPLIT, $8-72
+// func stridedAddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·stridedAddInt64Of0AVX512(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16046,7 +15947,88 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
+	VMOVDQU64 (DX)(R9*1), Z0
+	VMOVDQU64 (BX)(R9*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (DX)(R9*1)
+	ADDQ      $+64, R9
+	CMPQ      R9, AX
+	JL        line3
+
+skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+row4:
+	ADDQ SI, DX
+	ADDQ DI, BX
+	DECQ R8
+	JNZ  repeat2
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func stridedMulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·stridedMulInt16Of0AVX2(SB), NOSPLIT, $8-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane1:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
+
+repeat2:
+	XORL  R9, R9
+	TESTQ AX, AX
+	JZ    skip5
+
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMULLW Y1, Y0, Y0
@@ -16057,11 +16039,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16072,7 +16054,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16083,7 +16065,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16094,7 +16076,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16105,7 +16087,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -16115,7 +16097,7 @@ skip9:
 	ADDQ         $+2, R9
 
 skip10:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16129,9 +16111,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMulInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulInt32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulInt32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16153,7 +16135,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMULLD Y1, Y0, Y0
@@ -16164,11 +16146,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16179,7 +16161,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16190,7 +16172,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16201,7 +16183,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16211,7 +16193,7 @@ skip8:
 	ADDQ    $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16225,9 +16207,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt8AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt8Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16249,7 +16231,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINSB Y1, Y0, Y0
@@ -16260,11 +16242,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16275,7 +16257,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16286,7 +16268,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16297,7 +16279,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16308,7 +16290,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -16319,7 +16301,7 @@ skip9:
 
 skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
@@ -16329,7 +16311,7 @@ skip10:
 	ADDQ         $+1, R9
 
 skip11:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16343,9 +16325,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt16AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt16Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16367,7 +16349,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINSW Y1, Y0, Y0
@@ -16378,11 +16360,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16393,7 +16375,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16404,7 +16386,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16415,7 +16397,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16426,7 +16408,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -16436,7 +16418,7 @@ skip9:
 	ADDQ         $+2, R9
 
 skip10:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16450,9 +16432,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16474,7 +16456,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINSD Y1, Y0, Y0
@@ -16485,11 +16467,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16500,7 +16482,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16511,7 +16493,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16522,7 +16504,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16532,7 +16514,7 @@ skip8:
 	ADDQ    $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16546,9 +16528,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint8AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint8Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16570,7 +16552,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINUB Y1, Y0, Y0
@@ -16581,11 +16563,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16596,7 +16578,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16607,7 +16589,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16618,7 +16600,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16629,7 +16611,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -16640,7 +16622,7 @@ skip9:
 
 skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
@@ -16650,7 +16632,7 @@ skip10:
 	ADDQ         $+1, R9
 
 skip11:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16664,9 +16646,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint16AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint16Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16688,7 +16670,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINUW Y1, Y0, Y0
@@ -16699,11 +16681,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16714,7 +16696,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16725,7 +16707,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16736,7 +16718,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16747,7 +16729,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -16757,7 +16739,7 @@ skip9:
 	ADDQ         $+2, R9
 
 skip10:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16771,9 +16753,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16795,7 +16777,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMINUD Y1, Y0, Y0
@@ -16806,11 +16788,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16821,7 +16803,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16832,7 +16814,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16843,7 +16825,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16853,7 +16835,7 @@ skip8:
 	ADDQ    $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16867,9 +16849,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt8AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt8Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16891,7 +16873,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXSB Y1, Y0, Y0
@@ -16902,11 +16884,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -16917,7 +16899,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -16928,7 +16910,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -16939,7 +16921,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -16950,7 +16932,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -16961,7 +16943,7 @@ skip9:
 
 skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
@@ -16971,7 +16953,7 @@ skip10:
 	ADDQ         $+1, R9
 
 skip11:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -16985,9 +16967,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt16AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt16Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17009,7 +16991,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXSW Y1, Y0, Y0
@@ -17020,11 +17002,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17035,7 +17017,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17046,7 +17028,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -17057,7 +17039,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -17068,7 +17050,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -17078,7 +17060,7 @@ skip9:
 	ADDQ         $+2, R9
 
 skip10:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17092,9 +17074,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17116,7 +17098,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXSD Y1, Y0, Y0
@@ -17127,11 +17109,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17142,7 +17124,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17153,7 +17135,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -17164,7 +17146,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -17174,7 +17156,7 @@ skip8:
 	ADDQ    $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17188,9 +17170,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint8AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint8Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17212,7 +17194,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXUB Y1, Y0, Y0
@@ -17223,11 +17205,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17238,7 +17220,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17249,7 +17231,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -17260,7 +17242,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -17271,7 +17253,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -17282,7 +17264,7 @@ skip9:
 
 skip10:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip11
 	VPBROADCASTB (DX)(R9*1), X0
@@ -17292,7 +17274,7 @@ skip10:
 	ADDQ         $+1, R9
 
 skip11:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17306,9 +17288,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint16AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint16Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17330,7 +17312,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXUW Y1, Y0, Y0
@@ -17341,11 +17323,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17356,7 +17338,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17367,7 +17349,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -17378,7 +17360,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -17389,7 +17371,7 @@ skip8:
 
 skip9:
 	CMPQ         R9, bytes+32(FP)
-	JE           row3
+	JE           row4
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTW (DX)(R9*1), X0
@@ -17399,7 +17381,7 @@ skip9:
 	ADDQ         $+2, R9
 
 skip10:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17413,9 +17395,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17437,7 +17419,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VPMAXUD Y1, Y0, Y0
@@ -17448,11 +17430,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17463,7 +17445,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17474,7 +17456,7 @@ skip6:
 
 skip7:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip8
 	VMOVQ   (DX)(R9*1), X0
@@ -17485,7 +17467,7 @@ skip7:
 
 skip8:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip9
 	VMOVD   (DX)(R9*1), X0
@@ -17495,7 +17477,7 @@ skip8:
 	ADDQ    $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17509,9 +17491,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -17536,7 +17518,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -17549,11 +17531,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17565,7 +17547,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17577,7 +17559,7 @@ skip6:
 
 skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
@@ -17589,7 +17571,7 @@ skip7:
 
 skip8:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip9
 	VMOVD  (DX)(R9*1), X0
@@ -17600,7 +17582,7 @@ skip8:
 	ADDQ   $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17614,37 +17596,32 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
-TEXT ·stridedAddFloat32AnyRowAVX512(SB), NOSPLIT, $8-72
+// func stridedAddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stridedAddFloat32Of0AVX512(SB), NOSPLIT, $8-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
 	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         l+24(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
 plane1:
 	MOVQ  (SP), DX
-	IMULQ 8(AX), DX
+	IMULQ 8(CX), DX
 	ADDQ  a+0(FP), DX
 	MOVQ  (SP), BX
-	IMULQ 16(AX), BX
+	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	MOVQ  48(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
 
 repeat2:
 	XORL  R9, R9
-	TESTQ CX, CX
-	JZ    skip4
+	TESTQ AX, AX
+	JZ    skip5
 
 line3:
 	VMOVDQU64 (DX)(R9*1), Z0
@@ -17653,81 +17630,75 @@ line3:
 	VSUBPS    Z1, Z0, Z0
 	VMOVDQU64 Z0, (DX)(R9*1)
 	ADDQ      $+64, R9
-	CMPQ      R9, CX
+	CMPQ      R9, AX
 	JL        line3
 
-skip4:
-	CMPQ       R9, bytes+32(FP)
-	JE         skip5
-	VMOVDQU8.Z (DX)(R9*1), K1, Z0
-	VMOVDQU8.Z (BX)(R9*1), K1, Z1
-	VXORPS     Z4, Z1, Z1
-	VSUBPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DX)(R9*1)
-
 skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip9
+	VMOVD  (DX)(R9*1), X0
+	VMOVD  (BX)(R9*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R9*1)
+	ADDQ   $+4, R9
+
+skip9:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
 	JNZ  repeat2
 	INCQ (SP)
 	MOVQ (SP), DX
-	CMPQ DX, (AX)
+	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedAddFloat32ShortRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ         $0x8000000080000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
-	MOVQ         l+24(FP), AX
-	MOVQ         $+0, (SP)
-
-plane1:
-	MOVQ  (SP), CX
-	IMULQ 8(AX), CX
-	ADDQ  a+0(FP), CX
-	MOVQ  (SP), DX
-	IMULQ 16(AX), DX
-	ADDQ  b+8(FP), DX
-	MOVQ  40(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  32(AX), DI
-
-repeat2:
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8.Z (DX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       BX, CX
-	ADDQ       SI, DX
-	DECQ       DI
-	JNZ        repeat2
-	INCQ       (SP)
-	MOVQ       (SP), CX
-	CMPQ       CX, (AX)
-	JL         plane1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedAddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat64Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -17752,7 +17723,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU (DX)(R9*1), Y0
 	VMOVDQU (BX)(R9*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -17765,11 +17736,11 @@ line4:
 	VMOVDQU Y0, 32(DX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, AX
-	JL      line4
+	JL      line3
 
 skip5:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (DX)(R9*1), Y0
@@ -17781,7 +17752,7 @@ skip5:
 
 skip6:
 	CMPQ    R9, bytes+32(FP)
-	JE      row3
+	JE      row4
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip7
 	VMOVDQU (DX)(R9*1), X0
@@ -17793,7 +17764,7 @@ skip6:
 
 skip7:
 	CMPQ   R9, bytes+32(FP)
-	JE     row3
+	JE     row4
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip8
 	VMOVQ  (DX)(R9*1), X0
@@ -17804,7 +17775,7 @@ skip7:
 	ADDQ   $+8, R9
 
 skip8:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -17818,37 +17789,32 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
-TEXT ·stridedAddFloat64AnyRowAVX512(SB), NOSPLIT, $8-72
+// func stridedAddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stridedAddFloat64Of0AVX512(SB), NOSPLIT, $8-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
 	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         l+24(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
 
 plane1:
 	MOVQ  (SP), DX
-	IMULQ 8(AX), DX
+	IMULQ 8(CX), DX
 	ADDQ  a+0(FP), DX
 	MOVQ  (SP), BX
-	IMULQ 16(AX), BX
+	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	MOVQ  48(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  40(CX), SI
+	MOVQ  48(CX), DI
+	MOVQ  32(CX), R8
 
 repeat2:
 	XORL  R9, R9
-	TESTQ CX, CX
-	JZ    skip4
+	TESTQ AX, AX
+	JZ    skip5
 
 line3:
 	VMOVDQU64 (DX)(R9*1), Z0
@@ -17857,81 +17823,63 @@ line3:
 	VSUBPD    Z1, Z0, Z0
 	VMOVDQU64 Z0, (DX)(R9*1)
 	ADDQ      $+64, R9
-	CMPQ      R9, CX
+	CMPQ      R9, AX
 	JL        line3
 
-skip4:
-	CMPQ       R9, bytes+32(FP)
-	JE         skip5
-	VMOVDQU8.Z (DX)(R9*1), K1, Z0
-	VMOVDQU8.Z (BX)(R9*1), K1, Z1
-	VXORPD     Z4, Z1, Z1
-	VSUBPD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DX)(R9*1)
-
 skip5:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (DX)(R9*1), Y0
+	VMOVDQU (BX)(R9*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+
+skip6:
+	CMPQ    R9, bytes+32(FP)
+	JE      row4
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip7
+	VMOVDQU (DX)(R9*1), X0
+	VMOVDQU (BX)(R9*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R9*1)
+	ADDQ    $+16, R9
+
+skip7:
+	CMPQ   R9, bytes+32(FP)
+	JE     row4
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip8
+	VMOVQ  (DX)(R9*1), X0
+	VMOVQ  (BX)(R9*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R9*1)
+	ADDQ   $+8, R9
+
+skip8:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
 	JNZ  repeat2
 	INCQ (SP)
 	MOVQ (SP), DX
-	CMPQ DX, (AX)
+	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedAddFloat64ShortRowAVX512(SB), NOSPLIT, $8-72
-	MOVQ         $0x8000000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
-	MOVQ         l+24(FP), AX
-	MOVQ         $+0, (SP)
-
-plane1:
-	MOVQ  (SP), CX
-	IMULQ 8(AX), CX
-	ADDQ  a+0(FP), CX
-	MOVQ  (SP), DX
-	IMULQ 16(AX), DX
-	ADDQ  b+8(FP), DX
-	MOVQ  40(AX), BX
-	MOVQ  48(AX), SI
-	MOVQ  32(AX), DI
-
-repeat2:
-	VMOVDQU8.Z (CX), K1, Y0
-	VMOVDQU8.Z (DX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (CX)
-	ADDQ       BX, CX
-	ADDQ       SI, DX
-	DECQ       DI
-	JNZ        repeat2
-	INCQ       (SP)
-	MOVQ       (SP), CX
-	CMPQ       CX, (AX)
-	JL         plane1
-	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedMulFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulFloat32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -17956,7 +17904,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -17971,11 +17919,11 @@ line4:
 	VMOVDQU   Y0, 32(DX)(R9*1)
 	ADDQ      $+64, R9
 	CMPQ      R9, AX
-	JL        line4
+	JL        line3
 
 skip5:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
@@ -17988,7 +17936,7 @@ skip5:
 
 skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
@@ -18001,7 +17949,7 @@ skip6:
 
 skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
@@ -18014,7 +17962,7 @@ skip7:
 
 skip8:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip9
 	VMOVD     (DX)(R9*1), X0
@@ -18026,7 +17974,7 @@ skip8:
 	ADDQ      $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -18040,9 +17988,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMulFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulFloat64Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18067,7 +18015,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -18082,11 +18030,11 @@ line4:
 	VMOVDQU   Y0, 32(DX)(R9*1)
 	ADDQ      $+64, R9
 	CMPQ      R9, AX
-	JL        line4
+	JL        line3
 
 skip5:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
@@ -18099,7 +18047,7 @@ skip5:
 
 skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
@@ -18112,7 +18060,7 @@ skip6:
 
 skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
@@ -18124,7 +18072,7 @@ skip7:
 	ADDQ      $+8, R9
 
 skip8:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -18138,9 +18086,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinFloat32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18165,7 +18113,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -18184,11 +18132,11 @@ line4:
 	VMOVDQU   Y0, 32(DX)(R9*1)
 	ADDQ      $+64, R9
 	CMPQ      R9, AX
-	JL        line4
+	JL        line3
 
 skip5:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
@@ -18203,7 +18151,7 @@ skip5:
 
 skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
@@ -18218,7 +18166,7 @@ skip6:
 
 skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
@@ -18233,7 +18181,7 @@ skip7:
 
 skip8:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip9
 	VMOVD     (DX)(R9*1), X0
@@ -18247,7 +18195,7 @@ skip8:
 	ADDQ      $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -18261,9 +18209,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMinFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinFloat64Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18288,7 +18236,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -18307,11 +18255,11 @@ line4:
 	VMOVDQU   Y0, 32(DX)(R9*1)
 	ADDQ      $+64, R9
 	CMPQ      R9, AX
-	JL        line4
+	JL        line3
 
 skip5:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
@@ -18326,7 +18274,7 @@ skip5:
 
 skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
@@ -18341,7 +18289,7 @@ skip6:
 
 skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
@@ -18355,7 +18303,7 @@ skip7:
 	ADDQ      $+8, R9
 
 skip8:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -18369,9 +18317,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxFloat32AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxFloat32Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18396,7 +18344,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -18415,11 +18363,11 @@ line4:
 	VMOVDQU   Y0, 32(DX)(R9*1)
 	ADDQ      $+64, R9
 	CMPQ      R9, AX
-	JL        line4
+	JL        line3
 
 skip5:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
@@ -18434,7 +18382,7 @@ skip5:
 
 skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
@@ -18449,7 +18397,7 @@ skip6:
 
 skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
@@ -18464,7 +18412,7 @@ skip7:
 
 skip8:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip9
 	VMOVD     (DX)(R9*1), X0
@@ -18478,7 +18426,7 @@ skip8:
 	ADDQ      $+4, R9
 
 skip9:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -18492,9 +18440,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func stridedMaxFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxFloat64AnyRowAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxFloat64Of0AVX2(SB), NOSPLIT, $8-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18519,7 +18467,7 @@ repeat2:
 	TESTQ AX, AX
 	JZ    skip5
 
-line4:
+line3:
 	VMOVDQU   (DX)(R9*1), Y0
 	VMOVDQU   (BX)(R9*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -18538,11 +18486,11 @@ line4:
 	VMOVDQU   Y0, 32(DX)(R9*1)
 	ADDQ      $+64, R9
 	CMPQ      R9, AX
-	JL        line4
+	JL        line3
 
 skip5:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (DX)(R9*1), Y0
@@ -18557,7 +18505,7 @@ skip5:
 
 skip6:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip7
 	VMOVDQU   (DX)(R9*1), X0
@@ -18572,7 +18520,7 @@ skip6:
 
 skip7:
 	CMPQ      R9, bytes+32(FP)
-	JE        row3
+	JE        row4
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip8
 	VMOVQ     (DX)(R9*1), X0
@@ -18586,7 +18534,7 @@ skip7:
 	ADDQ      $+8, R9
 
 skip8:
-row3:
+row4:
 	ADDQ SI, DX
 	ADDQ DI, BX
 	DECQ R8
@@ -18600,9 +18548,9 @@ row3:
 	VZEROUPPER
 	RET
 
-// func listedAddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -18631,7 +18579,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -18642,11 +18590,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -18657,7 +18605,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -18668,7 +18616,7 @@ skip5:
 
 skip6:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
 	VMOVQ  (R10)(R12*1), X0
@@ -18679,7 +18627,7 @@ skip6:
 
 skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip8
 	VMOVD  (R10)(R12*1), X0
@@ -18690,7 +18638,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -18701,7 +18649,7 @@ skip8:
 
 skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTB (R10)(R12*1), X0
@@ -18711,7 +18659,7 @@ skip9:
 	ADDQ         $+1, R12
 
 skip10:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -18720,9 +18668,125 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedAddInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·listedAddInt8Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip10
+	VPBROADCASTB (R10)(R12*1), X0
+	VPBROADCASTB (R11)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+1, R12
+
+skip10:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -18752,86 +18816,89 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·listedAddInt8AnyRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), DX
-	MOVQ  x+16(FP), BX
-	MOVQ  extra+56(FP), SI
-	MOVQ  l+24(FP), DI
-	MOVQ  step+48(FP), R8
-	MOVQ  48(DI), R9
-	MOVQ  32(DI), DI
+// func listedAddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt8Of2AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
-	MOVL       4(BX)(SI*8), R10
-	IMULQ      R8, R10
-	PREFETCHT0 (AX)(R10*1)
-	PREFETCHT0 64(AX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(AX)(R10*1)
-	MOVL       4(BX), R10
-	IMULQ      R8, R10
-	MOVL       (BX), R11
-	IMULQ      R9, R11
-	LEAQ       (AX)(R10*1), R10
-	LEAQ       (DX)(R11*1), R11
-	XORL       R12, R12
-	TESTQ      CX, CX
-	JZ         skip3
-
-line2:
-	VMOVDQU64 (R10)(R12*1), Z0
-	VMOVDQU64 (R11)(R12*1), Z1
-	VPADDB    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line2
-
-skip3:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip4
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8.Z (R11)(R12*1), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R12*1)
-
-skip4:
-	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	ADDQ         bytes+32(FP), R9
+	PREFETCHT0   -1(AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedAddInt8ShortRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  extra+56(FP), BX
-	MOVQ  l+24(FP), SI
-	MOVQ  step+48(FP), DI
-	MOVQ  48(SI), R8
-	MOVQ  32(SI), SI
+// func listedAddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt8Of3AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	ADDQ         bytes+32(FP), R9
+	PREFETCHT0   -1(AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VPBROADCASTW (AX)(R9*1), X0
+	VPBROADCASTW (CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (AX)(R9*1)
+	VPBROADCASTB 2(AX)(R9*1), X0
+	VPBROADCASTB 2(CX)(R10*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt8Of4AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
 	MOVL       4(DX)(BX*8), R9
@@ -18843,10 +18910,10 @@ repeat1:
 	IMULQ      DI, R9
 	MOVL       (DX), R10
 	IMULQ      R8, R10
-	VMOVDQU8.Z (AX)(R9*1), K1, Y0
-	VMOVDQU8.Z (CX)(R10*1), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VPADDB     X1, X0, X0
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -18855,9 +18922,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt16AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -18886,7 +18953,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -18897,11 +18964,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -18912,7 +18979,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -18923,7 +18990,7 @@ skip5:
 
 skip6:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
 	VMOVQ  (R10)(R12*1), X0
@@ -18934,7 +19001,7 @@ skip6:
 
 skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip8
 	VMOVD  (R10)(R12*1), X0
@@ -18945,7 +19012,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -18955,7 +19022,7 @@ skip8:
 	ADDQ         $+2, R12
 
 skip9:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -18964,9 +19031,114 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedAddInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·listedAddInt16Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+	CMPQ         R12, bytes+32(FP)
+	JE           row3
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip9
+	VPBROADCASTW (R10)(R12*1), X0
+	VPBROADCASTW (R11)(R12*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R12*1)
+	ADDQ         $+2, R12
+
+skip9:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt16OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -18996,86 +19168,17 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·listedAddInt16AnyRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), DX
-	MOVQ  x+16(FP), BX
-	MOVQ  extra+56(FP), SI
-	MOVQ  l+24(FP), DI
-	MOVQ  step+48(FP), R8
-	MOVQ  48(DI), R9
-	MOVQ  32(DI), DI
-
-repeat1:
-	MOVL       4(BX)(SI*8), R10
-	IMULQ      R8, R10
-	PREFETCHT0 (AX)(R10*1)
-	PREFETCHT0 64(AX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(AX)(R10*1)
-	MOVL       4(BX), R10
-	IMULQ      R8, R10
-	MOVL       (BX), R11
-	IMULQ      R9, R11
-	LEAQ       (AX)(R10*1), R10
-	LEAQ       (DX)(R11*1), R11
-	XORL       R12, R12
-	TESTQ      CX, CX
-	JZ         skip3
-
-line2:
-	VMOVDQU64 (R10)(R12*1), Z0
-	VMOVDQU64 (R11)(R12*1), Z1
-	VPADDW    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line2
-
-skip3:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip4
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8.Z (R11)(R12*1), K1, Z1
-	VPADDW     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R12*1)
-
-skip4:
-	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedAddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedAddInt16ShortRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  extra+56(FP), BX
-	MOVQ  l+24(FP), SI
-	MOVQ  step+48(FP), DI
-	MOVQ  48(SI), R8
-	MOVQ  32(SI), SI
+// func listedAddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt16Of2AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
 	MOVL       4(DX)(BX*8), R9
@@ -19087,10 +19190,10 @@ repeat1:
 	IMULQ      DI, R9
 	MOVL       (DX), R10
 	IMULQ      R8, R10
-	VMOVDQU8.Z (AX)(R9*1), K1, Y0
-	VMOVDQU8.Z (CX)(R10*1), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	VMOVD      (AX)(R9*1), X0
+	VMOVD      (CX)(R10*1), X1
+	VPADDW     X1, X0, X0
+	VMOVD      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -19099,9 +19202,81 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of3AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL         4(DX)(BX*8), R9
+	IMULQ        DI, R9
+	PREFETCHT0   (AX)(R9*1)
+	ADDQ         bytes+32(FP), R9
+	PREFETCHT0   -1(AX)(R9*1)
+	MOVL         4(DX), R9
+	IMULQ        DI, R9
+	MOVL         (DX), R10
+	IMULQ        R8, R10
+	VMOVD        (AX)(R9*1), X0
+	VMOVD        (CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (AX)(R9*1)
+	VPBROADCASTW 4(AX)(R9*1), X0
+	VPBROADCASTW 4(CX)(R10*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(AX)(R9*1)
+	ADDQ         $+8, DX
+	DECQ         SI
+	JNZ          repeat1
+	MOVQ         $+0, AX
+	MOVQ         AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt16Of4AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VPADDW     X1, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddInt32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19130,7 +19305,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -19141,11 +19316,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -19156,7 +19331,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -19167,7 +19342,7 @@ skip5:
 
 skip6:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
 	VMOVQ  (R10)(R12*1), X0
@@ -19178,7 +19353,7 @@ skip6:
 
 skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip8
 	VMOVD  (R10)(R12*1), X0
@@ -19188,7 +19363,7 @@ skip7:
 	ADDQ   $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -19197,9 +19372,103 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedAddInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·listedAddInt32Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19229,86 +19498,17 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·listedAddInt32AnyRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), DX
-	MOVQ  x+16(FP), BX
-	MOVQ  extra+56(FP), SI
-	MOVQ  l+24(FP), DI
-	MOVQ  step+48(FP), R8
-	MOVQ  48(DI), R9
-	MOVQ  32(DI), DI
-
-repeat1:
-	MOVL       4(BX)(SI*8), R10
-	IMULQ      R8, R10
-	PREFETCHT0 (AX)(R10*1)
-	PREFETCHT0 64(AX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(AX)(R10*1)
-	MOVL       4(BX), R10
-	IMULQ      R8, R10
-	MOVL       (BX), R11
-	IMULQ      R9, R11
-	LEAQ       (AX)(R10*1), R10
-	LEAQ       (DX)(R11*1), R11
-	XORL       R12, R12
-	TESTQ      CX, CX
-	JZ         skip3
-
-line2:
-	VMOVDQU64 (R10)(R12*1), Z0
-	VMOVDQU64 (R11)(R12*1), Z1
-	VPADDD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line2
-
-skip3:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip4
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8.Z (R11)(R12*1), K1, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R12*1)
-
-skip4:
-	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedAddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedAddInt32ShortRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  extra+56(FP), BX
-	MOVQ  l+24(FP), SI
-	MOVQ  step+48(FP), DI
-	MOVQ  48(SI), R8
-	MOVQ  32(SI), SI
+// func listedAddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt32Of2AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
 	MOVL       4(DX)(BX*8), R9
@@ -19320,10 +19520,10 @@ repeat1:
 	IMULQ      DI, R9
 	MOVL       (DX), R10
 	IMULQ      R8, R10
-	VMOVDQU8.Z (AX)(R9*1), K1, Y0
-	VMOVDQU8.Z (CX)(R10*1), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VPADDD     X1, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -19332,9 +19532,81 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt32Of3AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VPADDD     X1, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
+	VMOVD      8(AX)(R9*1), X0
+	VMOVD      8(CX)(R10*1), X1
+	VPADDD     X1, X0, X0
+	VMOVD      X0, 8(AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt32Of4AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (AX)(R9*1), X0
+	VMOVDQU    (CX)(R10*1), X1
+	VPADDD     X1, X0, X0
+	VMOVDQU    X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt64AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19363,7 +19635,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPADDQ  Y1, Y0, Y0
@@ -19374,11 +19646,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -19389,7 +19661,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -19400,7 +19672,7 @@ skip5:
 
 skip6:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
 	VMOVQ  (R10)(R12*1), X0
@@ -19410,7 +19682,7 @@ skip6:
 	ADDQ   $+8, R12
 
 skip7:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -19419,9 +19691,92 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedAddInt64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·listedAddInt64Of0AVX512(SB), NOSPLIT, $0-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ a+0(FP), CX
+	MOVQ b+8(FP), DX
+	MOVQ x+16(FP), BX
+	MOVQ extra+56(FP), SI
+	MOVQ l+24(FP), DI
+	MOVQ step+48(FP), R8
+	MOVQ 48(DI), R9
+	MOVQ 32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt64OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19451,86 +19806,17 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·listedAddInt64AnyRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), DX
-	MOVQ  x+16(FP), BX
-	MOVQ  extra+56(FP), SI
-	MOVQ  l+24(FP), DI
-	MOVQ  step+48(FP), R8
-	MOVQ  48(DI), R9
-	MOVQ  32(DI), DI
-
-repeat1:
-	MOVL       4(BX)(SI*8), R10
-	IMULQ      R8, R10
-	PREFETCHT0 (AX)(R10*1)
-	PREFETCHT0 64(AX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(AX)(R10*1)
-	MOVL       4(BX), R10
-	IMULQ      R8, R10
-	MOVL       (BX), R11
-	IMULQ      R9, R11
-	LEAQ       (AX)(R10*1), R10
-	LEAQ       (DX)(R11*1), R11
-	XORL       R12, R12
-	TESTQ      CX, CX
-	JZ         skip3
-
-line2:
-	VMOVDQU64 (R10)(R12*1), Z0
-	VMOVDQU64 (R11)(R12*1), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line2
-
-skip3:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip4
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8.Z (R11)(R12*1), K1, Z1
-	VPADDQ     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R12*1)
-
-skip4:
-	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedAddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedAddInt64ShortRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  a+0(FP), AX
-	MOVQ  b+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  extra+56(FP), BX
-	MOVQ  l+24(FP), SI
-	MOVQ  step+48(FP), DI
-	MOVQ  48(SI), R8
-	MOVQ  32(SI), SI
+// func listedAddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt64Of2AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
 
 repeat1:
 	MOVL       4(DX)(BX*8), R9
@@ -19542,10 +19828,10 @@ repeat1:
 	IMULQ      DI, R9
 	MOVL       (DX), R10
 	IMULQ      R8, R10
-	VMOVDQU8.Z (AX)(R9*1), K1, Y0
-	VMOVDQU8.Z (CX)(R10*1), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	VMOVDQU    (AX)(R9*1), X0
+	VMOVDQU    (CX)(R10*1), X1
+	VPADDQ     X1, X0, X0
+	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -19554,9 +19840,81 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMulInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·listedAddInt64Of3AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (AX)(R9*1), X0
+	VMOVDQU    (CX)(R10*1), X1
+	VPADDQ     X1, X0, X0
+	VMOVDQU    X0, (AX)(R9*1)
+	VMOVQ      16(AX)(R9*1), X0
+	VMOVQ      16(CX)(R10*1), X1
+	VPADDQ     X1, X0, X0
+	VMOVQ      X0, 16(AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt16AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of4AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ extra+56(FP), BX
+	MOVQ l+24(FP), SI
+	MOVQ step+48(FP), DI
+	MOVQ 48(SI), R8
+	MOVQ 32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (AX)(R9*1), Y0
+	VMOVDQU    (CX)(R10*1), Y1
+	VPADDQ     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulInt16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19585,7 +19943,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMULLW Y1, Y0, Y0
@@ -19596,11 +19954,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -19611,7 +19969,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -19622,7 +19980,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -19633,7 +19991,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -19644,7 +20002,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -19654,7 +20012,7 @@ skip8:
 	ADDQ         $+2, R12
 
 skip9:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -19663,9 +20021,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMulInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt16OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19695,9 +20053,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMulInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19726,7 +20084,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMULLD Y1, Y0, Y0
@@ -19737,11 +20095,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -19752,7 +20110,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -19763,7 +20121,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -19774,7 +20132,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -19784,7 +20142,7 @@ skip7:
 	ADDQ    $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -19793,9 +20151,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMulInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMulInt32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19825,9 +20183,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt8AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt8Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19856,7 +20214,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSB Y1, Y0, Y0
@@ -19867,11 +20225,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -19882,7 +20240,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -19893,7 +20251,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -19904,7 +20262,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -19915,7 +20273,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -19926,7 +20284,7 @@ skip8:
 
 skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTB (R10)(R12*1), X0
@@ -19936,7 +20294,7 @@ skip9:
 	ADDQ         $+1, R12
 
 skip10:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -19945,9 +20303,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt8OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt8Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19977,9 +20335,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt16AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20008,7 +20366,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSW Y1, Y0, Y0
@@ -20019,11 +20377,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20034,7 +20392,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20045,7 +20403,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20056,7 +20414,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20067,7 +20425,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -20077,7 +20435,7 @@ skip8:
 	ADDQ         $+2, R12
 
 skip9:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20086,9 +20444,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt16OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20118,9 +20476,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20149,7 +20507,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINSD Y1, Y0, Y0
@@ -20160,11 +20518,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20175,7 +20533,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20186,7 +20544,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20197,7 +20555,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20207,7 +20565,7 @@ skip7:
 	ADDQ    $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20216,9 +20574,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMinInt32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20248,9 +20606,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint8AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint8Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20279,7 +20637,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUB Y1, Y0, Y0
@@ -20290,11 +20648,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20305,7 +20663,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20316,7 +20674,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20327,7 +20685,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20338,7 +20696,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -20349,7 +20707,7 @@ skip8:
 
 skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTB (R10)(R12*1), X0
@@ -20359,7 +20717,7 @@ skip9:
 	ADDQ         $+1, R12
 
 skip10:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20368,9 +20726,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint8OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint8Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20400,9 +20758,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint16AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20431,7 +20789,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUW Y1, Y0, Y0
@@ -20442,11 +20800,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20457,7 +20815,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20468,7 +20826,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20479,7 +20837,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20490,7 +20848,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -20500,7 +20858,7 @@ skip8:
 	ADDQ         $+2, R12
 
 skip9:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20509,9 +20867,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint16OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20541,9 +20899,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20572,7 +20930,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMINUD Y1, Y0, Y0
@@ -20583,11 +20941,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20598,7 +20956,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20609,7 +20967,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20620,7 +20978,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20630,7 +20988,7 @@ skip7:
 	ADDQ    $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20639,9 +20997,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMinUint32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20671,9 +21029,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt8AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt8Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20702,7 +21060,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSB Y1, Y0, Y0
@@ -20713,11 +21071,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20728,7 +21086,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20739,7 +21097,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20750,7 +21108,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20761,7 +21119,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -20772,7 +21130,7 @@ skip8:
 
 skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTB (R10)(R12*1), X0
@@ -20782,7 +21140,7 @@ skip9:
 	ADDQ         $+1, R12
 
 skip10:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20791,9 +21149,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt8OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt8Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20823,9 +21181,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt16AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20854,7 +21212,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSW Y1, Y0, Y0
@@ -20865,11 +21223,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -20880,7 +21238,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -20891,7 +21249,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -20902,7 +21260,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -20913,7 +21271,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -20923,7 +21281,7 @@ skip8:
 	ADDQ         $+2, R12
 
 skip9:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -20932,9 +21290,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt16OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20964,9 +21322,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20995,7 +21353,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXSD Y1, Y0, Y0
@@ -21006,11 +21364,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -21021,7 +21379,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -21032,7 +21390,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -21043,7 +21401,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -21053,7 +21411,7 @@ skip7:
 	ADDQ    $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -21062,9 +21420,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMaxInt32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21094,9 +21452,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint8AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint8Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21125,7 +21483,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUB Y1, Y0, Y0
@@ -21136,11 +21494,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -21151,7 +21509,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -21162,7 +21520,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -21173,7 +21531,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -21184,7 +21542,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -21195,7 +21553,7 @@ skip8:
 
 skip9:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip10
 	VPBROADCASTB (R10)(R12*1), X0
@@ -21205,7 +21563,7 @@ skip9:
 	ADDQ         $+1, R12
 
 skip10:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -21214,9 +21572,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint8OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint8Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21246,9 +21604,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint16AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint16Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21277,7 +21635,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUW Y1, Y0, Y0
@@ -21288,11 +21646,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -21303,7 +21661,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -21314,7 +21672,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -21325,7 +21683,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -21336,7 +21694,7 @@ skip7:
 
 skip8:
 	CMPQ         R12, bytes+32(FP)
-	JE           row2
+	JE           row3
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip9
 	VPBROADCASTW (R10)(R12*1), X0
@@ -21346,7 +21704,7 @@ skip8:
 	ADDQ         $+2, R12
 
 skip9:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -21355,9 +21713,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint16OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint16Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21387,9 +21745,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21418,7 +21776,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VPMAXUD Y1, Y0, Y0
@@ -21429,11 +21787,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -21444,7 +21802,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -21455,7 +21813,7 @@ skip5:
 
 skip6:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip7
 	VMOVQ   (R10)(R12*1), X0
@@ -21466,7 +21824,7 @@ skip6:
 
 skip7:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip8
 	VMOVD   (R10)(R12*1), X0
@@ -21476,7 +21834,7 @@ skip7:
 	ADDQ    $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -21485,9 +21843,9 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMaxUint32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21517,9 +21875,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -21551,7 +21909,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -21564,11 +21922,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -21580,7 +21938,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -21592,7 +21950,7 @@ skip5:
 
 skip6:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
 	VMOVQ  (R10)(R12*1), X0
@@ -21604,7 +21962,7 @@ skip6:
 
 skip7:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip8
 	VMOVD  (R10)(R12*1), X0
@@ -21615,7 +21973,7 @@ skip7:
 	ADDQ   $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -21624,12 +21982,114 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
+// func listedAddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·listedAddFloat32Of0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VXORPS    Z4, Z1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip8
+	VMOVD  (R10)(R12*1), X0
+	VMOVD  (R11)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R12*1)
+	ADDQ   $+4, R12
+
+skip8:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat32Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -21660,86 +22120,12 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·listedAddFloat32AnyRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ         $0x8000000080000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Z4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         a+0(FP), AX
-	MOVQ         b+8(FP), DX
-	MOVQ         x+16(FP), BX
-	MOVQ         extra+56(FP), SI
-	MOVQ         l+24(FP), DI
-	MOVQ         step+48(FP), R8
-	MOVQ         48(DI), R9
-	MOVQ         32(DI), DI
-
-repeat1:
-	MOVL       4(BX)(SI*8), R10
-	IMULQ      R8, R10
-	PREFETCHT0 (AX)(R10*1)
-	PREFETCHT0 64(AX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(AX)(R10*1)
-	MOVL       4(BX), R10
-	IMULQ      R8, R10
-	MOVL       (BX), R11
-	IMULQ      R9, R11
-	LEAQ       (AX)(R10*1), R10
-	LEAQ       (DX)(R11*1), R11
-	XORL       R12, R12
-	TESTQ      CX, CX
-	JZ         skip3
-
-line2:
-	VMOVDQU64 (R10)(R12*1), Z0
-	VMOVDQU64 (R11)(R12*1), Z1
-	VXORPS    Z4, Z1, Z1
-	VSUBPS    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line2
-
-skip3:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip4
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8.Z (R11)(R12*1), K1, Z1
-	VXORPS     Z4, Z1, Z1
-	VSUBPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R12*1)
-
-skip4:
-	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedAddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedAddFloat32ShortRowAVX512(SB), NOSPLIT, $0-72
+// func listedAddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat32Of2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -21759,11 +22145,11 @@ repeat1:
 	IMULQ      DI, R9
 	MOVL       (DX), R10
 	IMULQ      R8, R10
-	VMOVDQU8.Z (AX)(R9*1), K1, Y0
-	VMOVDQU8.Z (CX)(R10*1), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VXORPS     X4, X1, X1
+	VSUBPS     X1, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -21772,9 +22158,90 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of3AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVQ      (AX)(R9*1), X0
+	VMOVQ      (CX)(R10*1), X1
+	VXORPS     X4, X1, X1
+	VSUBPS     X1, X0, X0
+	VMOVQ      X0, (AX)(R9*1)
+	VMOVD      8(AX)(R9*1), X0
+	VMOVD      8(CX)(R10*1), X1
+	VXORPS     X4, X1, X1
+	VSUBPS     X1, X0, X0
+	VMOVD      X0, 8(AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat32Of4AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (AX)(R9*1), X0
+	VMOVDQU    (CX)(R10*1), X1
+	VXORPS     X4, X1, X1
+	VSUBPS     X1, X0, X0
+	VMOVDQU    X0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat64Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -21806,7 +22273,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU (R11)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -21819,11 +22286,11 @@ line3:
 	VMOVDQU Y0, 32(R10)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line3
+	JL      line2
 
 skip4:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip5
 	VMOVDQU (R10)(R12*1), Y0
@@ -21835,7 +22302,7 @@ skip4:
 
 skip5:
 	CMPQ    R12, bytes+32(FP)
-	JE      row2
+	JE      row3
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip6
 	VMOVDQU (R10)(R12*1), X0
@@ -21847,7 +22314,7 @@ skip5:
 
 skip6:
 	CMPQ   R12, bytes+32(FP)
-	JE     row2
+	JE     row3
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip7
 	VMOVQ  (R10)(R12*1), X0
@@ -21858,7 +22325,7 @@ skip6:
 	ADDQ   $+8, R12
 
 skip7:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -21867,12 +22334,102 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
+// func listedAddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·listedAddFloat64Of0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         bytes+32(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         a+0(FP), CX
+	MOVQ         b+8(FP), DX
+	MOVQ         x+16(FP), BX
+	MOVQ         extra+56(FP), SI
+	MOVQ         l+24(FP), DI
+	MOVQ         step+48(FP), R8
+	MOVQ         48(DI), R9
+	MOVQ         32(DI), DI
+
+repeat1:
+	MOVL       4(BX)(SI*8), R10
+	IMULQ      R8, R10
+	PREFETCHT0 (CX)(R10*1)
+	PREFETCHT0 64(CX)(R10*1)
+	ADDQ       bytes+32(FP), R10
+	PREFETCHT0 -1(CX)(R10*1)
+	MOVL       4(BX), R10
+	IMULQ      R8, R10
+	MOVL       (BX), R11
+	IMULQ      R9, R11
+	LEAQ       (CX)(R10*1), R10
+	LEAQ       (DX)(R11*1), R11
+	XORL       R12, R12
+	TESTQ      AX, AX
+	JZ         skip4
+
+line2:
+	VMOVDQU64 (R10)(R12*1), Z0
+	VMOVDQU64 (R11)(R12*1), Z1
+	VXORPD    Z4, Z1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line2
+
+skip4:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip5
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU (R11)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R12*1)
+	ADDQ    $+32, R12
+
+skip5:
+	CMPQ    R12, bytes+32(FP)
+	JE      row3
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip6
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU (R11)(R12*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R12*1)
+	ADDQ    $+16, R12
+
+skip6:
+	CMPQ   R12, bytes+32(FP)
+	JE     row3
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip7
+	VMOVQ  (R10)(R12*1), X0
+	VMOVQ  (R11)(R12*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R12*1)
+	ADDQ   $+8, R12
+
+skip7:
+row3:
+	ADDQ $+8, BX
+	DECQ DI
+	JNZ  repeat1
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat64Of1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -21903,86 +22460,12 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·listedAddFloat64AnyRowAVX512(SB), NOSPLIT, $0-72
-	MOVQ         $0x8000000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, Z4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         a+0(FP), AX
-	MOVQ         b+8(FP), DX
-	MOVQ         x+16(FP), BX
-	MOVQ         extra+56(FP), SI
-	MOVQ         l+24(FP), DI
-	MOVQ         step+48(FP), R8
-	MOVQ         48(DI), R9
-	MOVQ         32(DI), DI
-
-repeat1:
-	MOVL       4(BX)(SI*8), R10
-	IMULQ      R8, R10
-	PREFETCHT0 (AX)(R10*1)
-	PREFETCHT0 64(AX)(R10*1)
-	ADDQ       bytes+32(FP), R10
-	PREFETCHT0 -1(AX)(R10*1)
-	MOVL       4(BX), R10
-	IMULQ      R8, R10
-	MOVL       (BX), R11
-	IMULQ      R9, R11
-	LEAQ       (AX)(R10*1), R10
-	LEAQ       (DX)(R11*1), R11
-	XORL       R12, R12
-	TESTQ      CX, CX
-	JZ         skip3
-
-line2:
-	VMOVDQU64 (R10)(R12*1), Z0
-	VMOVDQU64 (R11)(R12*1), Z1
-	VXORPD    Z4, Z1, Z1
-	VSUBPD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line2
-
-skip3:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip4
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8.Z (R11)(R12*1), K1, Z1
-	VXORPD     Z4, Z1, Z1
-	VSUBPD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R12*1)
-
-skip4:
-	ADDQ $+8, BX
-	DECQ DI
-	JNZ  repeat1
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func listedAddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedAddFloat64ShortRowAVX512(SB), NOSPLIT, $0-72
+// func listedAddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat64Of2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22002,11 +22485,11 @@ repeat1:
 	IMULQ      DI, R9
 	MOVL       (DX), R10
 	IMULQ      R8, R10
-	VMOVDQU8.Z (AX)(R9*1), K1, Y0
-	VMOVDQU8.Z (CX)(R10*1), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (AX)(R9*1)
+	VMOVDQU    (AX)(R9*1), X0
+	VMOVDQU    (CX)(R10*1), X1
+	VXORPD     X4, X1, X1
+	VSUBPD     X1, X0, X0
+	VMOVDQU    X0, (AX)(R9*1)
 	ADDQ       $+8, DX
 	DECQ       SI
 	JNZ        repeat1
@@ -22015,9 +22498,90 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMulFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of3AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (AX)(R9*1), X0
+	VMOVDQU    (CX)(R10*1), X1
+	VXORPD     X4, X1, X1
+	VSUBPD     X1, X0, X0
+	VMOVDQU    X0, (AX)(R9*1)
+	VMOVQ      16(AX)(R9*1), X0
+	VMOVQ      16(CX)(R10*1), X1
+	VXORPD     X4, X1, X1
+	VSUBPD     X1, X0, X0
+	VMOVQ      X0, 16(AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedAddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedAddFloat64Of4AVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         extra+56(FP), BX
+	MOVQ         l+24(FP), SI
+	MOVQ         step+48(FP), DI
+	MOVQ         48(SI), R8
+	MOVQ         32(SI), SI
+
+repeat1:
+	MOVL       4(DX)(BX*8), R9
+	IMULQ      DI, R9
+	PREFETCHT0 (AX)(R9*1)
+	ADDQ       bytes+32(FP), R9
+	PREFETCHT0 -1(AX)(R9*1)
+	MOVL       4(DX), R9
+	IMULQ      DI, R9
+	MOVL       (DX), R10
+	IMULQ      R8, R10
+	VMOVDQU    (AX)(R9*1), Y0
+	VMOVDQU    (CX)(R10*1), Y1
+	VXORPD     Y4, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMOVDQU    Y0, (AX)(R9*1)
+	ADDQ       $+8, DX
+	DECQ       SI
+	JNZ        repeat1
+	MOVQ       $+0, AX
+	MOVQ       AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func listedMulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·listedMulFloat32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22049,7 +22613,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -22064,11 +22628,11 @@ line3:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line3
+	JL        line2
 
 skip4:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
 	VMOVDQU   (R10)(R12*1), Y0
@@ -22081,7 +22645,7 @@ skip4:
 
 skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
@@ -22094,7 +22658,7 @@ skip5:
 
 skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
@@ -22107,7 +22671,7 @@ skip6:
 
 skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip8
 	VMOVD     (R10)(R12*1), X0
@@ -22119,7 +22683,7 @@ skip7:
 	ADDQ      $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -22128,12 +22692,12 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMulFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22165,9 +22729,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMulFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat64Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22199,7 +22763,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -22214,11 +22778,11 @@ line3:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line3
+	JL        line2
 
 skip4:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
 	VMOVDQU   (R10)(R12*1), Y0
@@ -22231,7 +22795,7 @@ skip4:
 
 skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
@@ -22244,7 +22808,7 @@ skip5:
 
 skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
@@ -22256,7 +22820,7 @@ skip6:
 	ADDQ      $+8, R12
 
 skip7:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -22265,12 +22829,12 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMulFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat64Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22302,9 +22866,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22336,7 +22900,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -22355,11 +22919,11 @@ line3:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line3
+	JL        line2
 
 skip4:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
 	VMOVDQU   (R10)(R12*1), Y0
@@ -22374,7 +22938,7 @@ skip4:
 
 skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
@@ -22389,7 +22953,7 @@ skip5:
 
 skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
@@ -22404,7 +22968,7 @@ skip6:
 
 skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip8
 	VMOVD     (R10)(R12*1), X0
@@ -22418,7 +22982,7 @@ skip7:
 	ADDQ      $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -22427,12 +22991,12 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22466,9 +23030,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMinFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat64Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22500,7 +23064,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -22519,11 +23083,11 @@ line3:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line3
+	JL        line2
 
 skip4:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
 	VMOVDQU   (R10)(R12*1), Y0
@@ -22538,7 +23102,7 @@ skip4:
 
 skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
@@ -22553,7 +23117,7 @@ skip5:
 
 skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
@@ -22567,7 +23131,7 @@ skip6:
 	ADDQ      $+8, R12
 
 skip7:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -22576,12 +23140,12 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMinFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat64Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22615,9 +23179,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat32AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat32Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22649,7 +23213,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -22668,11 +23232,11 @@ line3:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line3
+	JL        line2
 
 skip4:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
 	VMOVDQU   (R10)(R12*1), Y0
@@ -22687,7 +23251,7 @@ skip4:
 
 skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
@@ -22702,7 +23266,7 @@ skip5:
 
 skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
@@ -22717,7 +23281,7 @@ skip6:
 
 skip7:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip8
 	VMOVD     (R10)(R12*1), X0
@@ -22731,7 +23295,7 @@ skip7:
 	ADDQ      $+4, R12
 
 skip8:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -22740,12 +23304,12 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat32OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat32Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22779,9 +23343,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat64AnyRowAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat64Of0AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22813,7 +23377,7 @@ repeat1:
 	TESTQ      AX, AX
 	JZ         skip4
 
-line3:
+line2:
 	VMOVDQU   (R10)(R12*1), Y0
 	VMOVDQU   (R11)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -22832,11 +23396,11 @@ line3:
 	VMOVDQU   Y0, 32(R10)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line3
+	JL        line2
 
 skip4:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip5
 	VMOVDQU   (R10)(R12*1), Y0
@@ -22851,7 +23415,7 @@ skip4:
 
 skip5:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip6
 	VMOVDQU   (R10)(R12*1), X0
@@ -22866,7 +23430,7 @@ skip5:
 
 skip6:
 	CMPQ      R12, bytes+32(FP)
-	JE        row2
+	JE        row3
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip7
 	VMOVQ     (R10)(R12*1), X0
@@ -22880,7 +23444,7 @@ skip6:
 	ADDQ      $+8, R12
 
 skip7:
-row2:
+row3:
 	ADDQ $+8, BX
 	DECQ DI
 	JNZ  repeat1
@@ -22889,12 +23453,12 @@ row2:
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat64OneLaneAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat64Of1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -22928,9 +23492,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -22976,7 +23540,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -22987,11 +23551,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -23002,7 +23566,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -23013,7 +23577,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -23024,7 +23588,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -23035,7 +23599,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -23046,7 +23610,7 @@ skip13:
 
 skip14:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip15
 	VPBROADCASTB (R11)(R12*1), X0
@@ -23056,7 +23620,7 @@ skip14:
 	ADDQ         $+1, R12
 
 skip15:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -23080,7 +23644,7 @@ inside19:
 	TESTQ AX, AX
 	JZ    skip22
 
-line21:
+line20:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -23091,11 +23655,11 @@ line21:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line21
+	JL      line20
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
@@ -23106,7 +23670,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
@@ -23117,7 +23681,7 @@ skip23:
 
 skip24:
 	CMPQ   R11, bytes+32(FP)
-	JE     row20
+	JE     row21
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip25
 	VMOVQ  (R10)(R11*1), X0
@@ -23128,7 +23692,7 @@ skip24:
 
 skip25:
 	CMPQ   R11, bytes+32(FP)
-	JE     row20
+	JE     row21
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip26
 	VMOVD  (R10)(R11*1), X0
@@ -23139,7 +23703,7 @@ skip25:
 
 skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
@@ -23150,7 +23714,7 @@ skip26:
 
 skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
@@ -23160,7 +23724,7 @@ skip27:
 	ADDQ         $+1, R11
 
 skip28:
-row20:
+row21:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -23196,411 +23760,9 @@ done29:
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVQ       (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        step+48(FP), R10
-	VPBROADCASTB (DX)(R10*1), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (DX)(R10*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
-	ADDQ         R8, SI
-	SUBQ         $+1, DI
-	CMPQ         DI, extra+56(FP)
-	JG           rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVQ (SI), R9
-	CMPQ R9, AX
-	JCC  negative9
-
-inside10:
-	IMULQ        step+48(FP), R9
-	VPBROADCASTB (DX)(R9*1), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (DX)(R9*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
-	ADDQ         R8, SI
-	SUBQ         $+1, DI
-	CMPQ         DI, $+0
-	JG           rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter64AddInt8AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVQ       (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDB    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVQ (DI), R10
-	CMPQ R10, AX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDB    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64AddInt8ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  40(CX), R9
-	MOVQ  48(CX), R10
-	MOVQ  step+48(FP), R11
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ R8, R12
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
-
-skip4:
-	CMPQ 40(CX), $+0
-	JNE  skip7
-	CMPQ DI, $+1
-	JLE  skip9
-
-rows8:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative10
-
-inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVQ       (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
-
-inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
-
-skip9:
-skip7:
-	CMPQ DI, $+0
-	JLE  skip15
-
-rows14:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative16
-
-inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
-
-skip15:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done18
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative10:
-	ADDQ AX, R12
-	JCS  inside11
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R12
-	JCS  inside13
-	JMP  fail1
-
-negative16:
-	ADDQ AX, R12
-	JCS  inside17
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done18:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+// func scatter64AddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·scatter64AddInt8Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -23646,7 +23808,877 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line20:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line20
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row21
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row21
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row21
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip25
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip25:
+	CMPQ   R11, bytes+32(FP)
+	JE     row21
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip26
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row21
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row21
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row21:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt8Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTB (DX)(R13*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt8Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt8Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	VPBROADCASTB 2(DX)(R13*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	VPBROADCASTB 2(DX)(R12*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	VPBROADCASTB 2(DX)(R12*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	VPBROADCASTB 2(DX)(R12*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt8Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -23657,11 +24689,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -23672,7 +24704,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -23683,7 +24715,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -23694,7 +24726,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -23705,7 +24737,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -23715,7 +24747,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -23739,7 +24771,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -23750,11 +24782,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -23765,7 +24797,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -23776,7 +24808,7 @@ skip22:
 
 skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row19
+	JE     row20
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip24
 	VMOVQ  (R10)(R11*1), X0
@@ -23787,7 +24819,7 @@ skip23:
 
 skip24:
 	CMPQ   R11, bytes+32(FP)
-	JE     row19
+	JE     row20
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip25
 	VMOVD  (R10)(R11*1), X0
@@ -23798,7 +24830,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -23808,7 +24840,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -23844,411 +24876,9 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt16OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVQ       (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        step+48(FP), R10
-	VPBROADCASTW (DX)(R10*1), X0
-	VPBROADCASTW (BX), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (DX)(R10*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
-	ADDQ         R8, SI
-	SUBQ         $+1, DI
-	CMPQ         DI, extra+56(FP)
-	JG           rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVQ (SI), R9
-	CMPQ R9, AX
-	JCC  negative9
-
-inside10:
-	IMULQ        step+48(FP), R9
-	VPBROADCASTW (DX)(R9*1), X0
-	VPBROADCASTW (BX), X1
-	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (DX)(R9*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
-	ADDQ         R8, SI
-	SUBQ         $+1, DI
-	CMPQ         DI, $+0
-	JG           rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter64AddInt16AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVQ       (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDW    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDW     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVQ (DI), R10
-	CMPQ R10, AX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDW    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDW     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64AddInt16ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  40(CX), R9
-	MOVQ  48(CX), R10
-	MOVQ  step+48(FP), R11
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ R8, R12
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
-
-skip4:
-	CMPQ 40(CX), $+0
-	JNE  skip7
-	CMPQ DI, $+1
-	JLE  skip9
-
-rows8:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative10
-
-inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVQ       (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
-
-inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
-
-skip9:
-skip7:
-	CMPQ DI, $+0
-	JLE  skip15
-
-rows14:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative16
-
-inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
-
-skip15:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done18
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative10:
-	ADDQ AX, R12
-	JCS  inside11
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R12
-	JCS  inside13
-	JMP  fail1
-
-negative16:
-	ADDQ AX, R12
-	JCS  inside17
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done18:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+// func scatter64AddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·scatter64AddInt16Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -24294,7 +24924,855 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line19:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line19
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row20
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip24
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row20
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip25
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt16Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt16Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt16Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VMOVD        (DX)(R13*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R13*1)
+	VPBROADCASTW 4(DX)(R13*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ        R11, R12
+	VMOVD        (DX)(R12*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R12*1)
+	VPBROADCASTW 4(DX)(R12*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R12*1)
+	ADDQ         R10, BX
+	MOVQ         (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VMOVD        (DX)(R12*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R12*1)
+	VPBROADCASTW 4(DX)(R12*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ        R11, R12
+	VMOVD        (DX)(R12*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R12*1)
+	VPBROADCASTW 4(DX)(R12*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt16Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt32Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -24305,11 +25783,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -24320,7 +25798,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -24331,7 +25809,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -24342,7 +25820,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -24352,7 +25830,7 @@ skip12:
 	ADDQ   $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -24376,7 +25854,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -24387,11 +25865,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -24402,7 +25880,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -24413,7 +25891,7 @@ skip21:
 
 skip22:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip23
 	VMOVQ  (R10)(R11*1), X0
@@ -24424,7 +25902,7 @@ skip22:
 
 skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip24
 	VMOVD  (R10)(R11*1), X0
@@ -24434,7 +25912,7 @@ skip23:
 	ADDQ   $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -24470,411 +25948,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64AddInt32OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVQ       (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVD  (DX)(R10*1), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVQ (SI), R9
-	CMPQ R9, AX
-	JCC  negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVD  (DX)(R9*1), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter64AddInt32AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVQ       (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVQ (DI), R10
-	CMPQ R10, AX
-	JCC  negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64AddInt32ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  40(CX), R9
-	MOVQ  48(CX), R10
-	MOVQ  step+48(FP), R11
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ R8, R12
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
-	MOVQ       (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
-
-skip4:
-	CMPQ 40(CX), $+0
-	JNE  skip7
-	CMPQ DI, $+1
-	JLE  skip9
-
-rows8:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative10
-
-inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVQ       (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
-
-inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
-
-skip9:
-skip7:
-	CMPQ DI, $+0
-	JLE  skip15
-
-rows14:
-	MOVQ (SI), R12
-	CMPQ R12, AX
-	JCC  negative16
-
-inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
-
-skip15:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done18
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative10:
-	ADDQ AX, R12
-	JCS  inside11
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R12
-	JCS  inside13
-	JMP  fail1
-
-negative16:
-	ADDQ AX, R12
-	JCS  inside17
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done18:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt64AnyRowAVX2(SB), NOSPLIT, $16-72
+// func scatter64AddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·scatter64AddInt32Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -24920,7 +25996,833 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (DI), R10
+	CMPQ R10, CX
+	JCC  negative16
+
+inside17:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip20
+
+line18:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row19:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done25
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done25:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt32Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt32Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt32Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	VMOVD  8(DX)(R13*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt32Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddInt64Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVQ       (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDQ  Y1, Y0, Y0
@@ -24931,11 +26833,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -24946,7 +26848,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -24957,7 +26859,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -24967,7 +26869,7 @@ skip11:
 	ADDQ   $+8, R12
 
 skip12:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -24991,7 +26893,7 @@ inside16:
 	TESTQ AX, AX
 	JZ    skip19
 
-line18:
+line17:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDQ  Y1, Y0, Y0
@@ -25002,11 +26904,11 @@ line18:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line18
+	JL      line17
 
 skip19:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
+	JE      row18
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip20
 	VMOVDQU (R10)(R11*1), Y0
@@ -25017,7 +26919,7 @@ skip19:
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
+	JE      row18
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), X0
@@ -25028,7 +26930,7 @@ skip20:
 
 skip21:
 	CMPQ   R11, bytes+32(FP)
-	JE     row17
+	JE     row18
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip22
 	VMOVQ  (R10)(R11*1), X0
@@ -25038,7 +26940,7 @@ skip21:
 	ADDQ   $+8, R11
 
 skip22:
-row17:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -25074,118 +26976,14 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter64AddInt64OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
+// func scatter64AddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·scatter64AddInt64Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
 	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVQ       (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVQ  (DX)(R10*1), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVQ (SI), R9
-	CMPQ R9, AX
-	JCC  negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVQ  (DX)(R9*1), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter64AddInt64AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
 
 plane2:
 	MOVQ  (SP), BX
@@ -25216,15 +27014,15 @@ rows3:
 	ADDQ       bytes+32(FP), R11
 	PREFETCHT0 -1(BX)(R11*1)
 	MOVQ       (DI), R11
-	CMPQ       R11, AX
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
 	IMULQ step+48(FP), R11
 	LEAQ  (BX)(R11*1), R11
 	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
+	TESTQ AX, AX
+	JZ    skip9
 
 line7:
 	VMOVDQU64 (R11)(R12*1), Z0
@@ -25232,18 +27030,44 @@ line7:
 	VPADDQ    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R11)(R12*1)
 	ADDQ      $+64, R12
-	CMPQ      R12, CX
+	CMPQ      R12, AX
 	JL        line7
 
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDQ     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
 skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -25253,60 +27077,86 @@ skip9:
 
 skip4:
 	CMPQ R8, $+0
-	JLE  skip11
+	JLE  skip14
 
-rows10:
+rows13:
 	MOVQ (DI), R10
-	CMPQ R10, AX
-	JCC  negative12
+	CMPQ R10, CX
+	JCC  negative15
 
-inside13:
+inside16:
 	IMULQ step+48(FP), R10
 	LEAQ  (BX)(R10*1), R10
 	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
+	TESTQ AX, AX
+	JZ    skip19
 
-line14:
+line17:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 (SI)(R11*1), Z1
 	VPADDQ    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
+	CMPQ      R11, AX
+	JL        line17
 
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDQ     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
-skip16:
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
 	SUBQ $+1, R8
 	CMPQ R8, $+0
-	JG   rows10
+	JG   rows13
 
-skip11:
+skip14:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done17
+	JMP  done23
 
 negative5:
-	ADDQ AX, R11
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
 
 fail1:
 	MOVQ $+1, AX
@@ -25314,25 +27164,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done17:
+done23:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64AddInt64ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
+// func scatter64AddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt64Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
 
 plane2:
 	MOVQ  (SP), DX
@@ -25362,24 +27205,22 @@ rows3:
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
 	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
 	MOVQ       (SI), R13
 	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
 
 skip4:
 	CMPQ 40(CX), $+0
@@ -25393,27 +27234,27 @@ rows8:
 	JCC  negative10
 
 inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVQ       (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
 
 inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
 
 skip9:
 skip7:
@@ -25426,17 +27267,17 @@ rows14:
 	JCC  negative16
 
 inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
 
 skip15:
 	INCQ (SP)
@@ -25476,9 +27317,472 @@ done18:
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt64Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter64AddInt64Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	VMOVQ   16(DX)(R13*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulInt16Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -25524,7 +27828,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMULLW Y1, Y0, Y0
@@ -25535,11 +27839,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -25550,7 +27854,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -25561,7 +27865,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -25572,7 +27876,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -25583,7 +27887,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -25593,7 +27897,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -25617,7 +27921,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMULLW Y1, Y0, Y0
@@ -25628,11 +27932,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -25643,7 +27947,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -25654,7 +27958,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip24
 	VMOVQ   (R10)(R11*1), X0
@@ -25665,7 +27969,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip25
 	VMOVD   (R10)(R11*1), X0
@@ -25676,7 +27980,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -25686,7 +27990,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -25722,9 +28026,9 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt16Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -25821,9 +28125,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -25869,7 +28173,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMULLD Y1, Y0, Y0
@@ -25880,11 +28184,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -25895,7 +28199,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -25906,7 +28210,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -25917,7 +28221,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -25927,7 +28231,7 @@ skip12:
 	ADDQ    $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -25951,7 +28255,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMULLD Y1, Y0, Y0
@@ -25962,11 +28266,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -25977,7 +28281,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -25988,7 +28292,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip23
 	VMOVQ   (R10)(R11*1), X0
@@ -25999,7 +28303,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip24
 	VMOVD   (R10)(R11*1), X0
@@ -26009,7 +28313,7 @@ skip23:
 	ADDQ    $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -26045,9 +28349,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MulInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26144,9 +28448,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt8Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -26192,7 +28496,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMINSB Y1, Y0, Y0
@@ -26203,11 +28507,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -26218,7 +28522,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -26229,7 +28533,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -26240,7 +28544,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -26251,7 +28555,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -26262,7 +28566,7 @@ skip13:
 
 skip14:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip15
 	VPBROADCASTB (R11)(R12*1), X0
@@ -26272,7 +28576,7 @@ skip14:
 	ADDQ         $+1, R12
 
 skip15:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -26296,7 +28600,7 @@ inside19:
 	TESTQ AX, AX
 	JZ    skip22
 
-line21:
+line20:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMINSB Y1, Y0, Y0
@@ -26307,11 +28611,11 @@ line21:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line21
+	JL      line20
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
@@ -26322,7 +28626,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
@@ -26333,7 +28637,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip25
 	VMOVQ   (R10)(R11*1), X0
@@ -26344,7 +28648,7 @@ skip24:
 
 skip25:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip26
 	VMOVD   (R10)(R11*1), X0
@@ -26355,7 +28659,7 @@ skip25:
 
 skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
@@ -26366,7 +28670,7 @@ skip26:
 
 skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
@@ -26376,7 +28680,7 @@ skip27:
 	ADDQ         $+1, R11
 
 skip28:
-row20:
+row21:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -26412,9 +28716,9 @@ done29:
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt8OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt8Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26511,9 +28815,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt16Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -26559,7 +28863,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMINSW Y1, Y0, Y0
@@ -26570,11 +28874,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -26585,7 +28889,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -26596,7 +28900,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -26607,7 +28911,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -26618,7 +28922,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -26628,7 +28932,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -26652,7 +28956,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMINSW Y1, Y0, Y0
@@ -26663,11 +28967,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -26678,7 +28982,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -26689,7 +28993,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip24
 	VMOVQ   (R10)(R11*1), X0
@@ -26700,7 +29004,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip25
 	VMOVD   (R10)(R11*1), X0
@@ -26711,7 +29015,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -26721,7 +29025,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -26757,9 +29061,9 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt16Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26856,9 +29160,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -26904,7 +29208,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMINSD Y1, Y0, Y0
@@ -26915,11 +29219,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -26930,7 +29234,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -26941,7 +29245,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -26952,7 +29256,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -26962,7 +29266,7 @@ skip12:
 	ADDQ    $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -26986,7 +29290,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMINSD Y1, Y0, Y0
@@ -26997,11 +29301,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -27012,7 +29316,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -27023,7 +29327,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip23
 	VMOVQ   (R10)(R11*1), X0
@@ -27034,7 +29338,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip24
 	VMOVD   (R10)(R11*1), X0
@@ -27044,7 +29348,7 @@ skip23:
 	ADDQ    $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -27080,9 +29384,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MinInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27179,9 +29483,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint8AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint8Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -27227,7 +29531,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMINUB Y1, Y0, Y0
@@ -27238,11 +29542,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -27253,7 +29557,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -27264,7 +29568,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -27275,7 +29579,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -27286,7 +29590,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -27297,7 +29601,7 @@ skip13:
 
 skip14:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip15
 	VPBROADCASTB (R11)(R12*1), X0
@@ -27307,7 +29611,7 @@ skip14:
 	ADDQ         $+1, R12
 
 skip15:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -27331,7 +29635,7 @@ inside19:
 	TESTQ AX, AX
 	JZ    skip22
 
-line21:
+line20:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMINUB Y1, Y0, Y0
@@ -27342,11 +29646,11 @@ line21:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line21
+	JL      line20
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
@@ -27357,7 +29661,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
@@ -27368,7 +29672,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip25
 	VMOVQ   (R10)(R11*1), X0
@@ -27379,7 +29683,7 @@ skip24:
 
 skip25:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip26
 	VMOVD   (R10)(R11*1), X0
@@ -27390,7 +29694,7 @@ skip25:
 
 skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
@@ -27401,7 +29705,7 @@ skip26:
 
 skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
@@ -27411,7 +29715,7 @@ skip27:
 	ADDQ         $+1, R11
 
 skip28:
-row20:
+row21:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -27447,9 +29751,9 @@ done29:
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint8OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint8Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27546,9 +29850,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint16AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint16Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -27594,7 +29898,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMINUW Y1, Y0, Y0
@@ -27605,11 +29909,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -27620,7 +29924,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -27631,7 +29935,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -27642,7 +29946,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -27653,7 +29957,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -27663,7 +29967,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -27687,7 +29991,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMINUW Y1, Y0, Y0
@@ -27698,11 +30002,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -27713,7 +30017,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -27724,7 +30028,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip24
 	VMOVQ   (R10)(R11*1), X0
@@ -27735,7 +30039,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip25
 	VMOVD   (R10)(R11*1), X0
@@ -27746,7 +30050,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -27756,7 +30060,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -27792,9 +30096,9 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint16OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint16Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27891,9 +30195,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -27939,7 +30243,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMINUD Y1, Y0, Y0
@@ -27950,11 +30254,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -27965,7 +30269,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -27976,7 +30280,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -27987,7 +30291,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -27997,7 +30301,7 @@ skip12:
 	ADDQ    $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -28021,7 +30325,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMINUD Y1, Y0, Y0
@@ -28032,11 +30336,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -28047,7 +30351,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -28058,7 +30362,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip23
 	VMOVQ   (R10)(R11*1), X0
@@ -28069,7 +30373,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip24
 	VMOVD   (R10)(R11*1), X0
@@ -28079,7 +30383,7 @@ skip23:
 	ADDQ    $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -28115,9 +30419,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MinUint32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28214,9 +30518,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt8Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -28262,7 +30566,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMAXSB Y1, Y0, Y0
@@ -28273,11 +30577,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -28288,7 +30592,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -28299,7 +30603,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -28310,7 +30614,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -28321,7 +30625,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -28332,7 +30636,7 @@ skip13:
 
 skip14:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip15
 	VPBROADCASTB (R11)(R12*1), X0
@@ -28342,7 +30646,7 @@ skip14:
 	ADDQ         $+1, R12
 
 skip15:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -28366,7 +30670,7 @@ inside19:
 	TESTQ AX, AX
 	JZ    skip22
 
-line21:
+line20:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMAXSB Y1, Y0, Y0
@@ -28377,11 +30681,11 @@ line21:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line21
+	JL      line20
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
@@ -28392,7 +30696,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
@@ -28403,7 +30707,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip25
 	VMOVQ   (R10)(R11*1), X0
@@ -28414,7 +30718,7 @@ skip24:
 
 skip25:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip26
 	VMOVD   (R10)(R11*1), X0
@@ -28425,7 +30729,7 @@ skip25:
 
 skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
@@ -28436,7 +30740,7 @@ skip26:
 
 skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
@@ -28446,7 +30750,7 @@ skip27:
 	ADDQ         $+1, R11
 
 skip28:
-row20:
+row21:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -28482,9 +30786,9 @@ done29:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt8OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt8Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28581,9 +30885,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt16Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -28629,7 +30933,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMAXSW Y1, Y0, Y0
@@ -28640,11 +30944,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -28655,7 +30959,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -28666,7 +30970,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -28677,7 +30981,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -28688,7 +30992,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -28698,7 +31002,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -28722,7 +31026,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMAXSW Y1, Y0, Y0
@@ -28733,11 +31037,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -28748,7 +31052,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -28759,7 +31063,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip24
 	VMOVQ   (R10)(R11*1), X0
@@ -28770,7 +31074,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip25
 	VMOVD   (R10)(R11*1), X0
@@ -28781,7 +31085,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -28791,7 +31095,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -28827,9 +31131,9 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt16Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28926,9 +31230,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -28974,7 +31278,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMAXSD Y1, Y0, Y0
@@ -28985,11 +31289,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -29000,7 +31304,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -29011,7 +31315,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -29022,7 +31326,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -29032,7 +31336,7 @@ skip12:
 	ADDQ    $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -29056,7 +31360,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMAXSD Y1, Y0, Y0
@@ -29067,11 +31371,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -29082,7 +31386,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -29093,7 +31397,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip23
 	VMOVQ   (R10)(R11*1), X0
@@ -29104,7 +31408,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip24
 	VMOVD   (R10)(R11*1), X0
@@ -29114,7 +31418,7 @@ skip23:
 	ADDQ    $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -29150,9 +31454,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MaxInt32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -29249,9 +31553,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint8AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint8Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -29297,7 +31601,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMAXUB Y1, Y0, Y0
@@ -29308,11 +31612,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -29323,7 +31627,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -29334,7 +31638,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -29345,7 +31649,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -29356,7 +31660,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -29367,7 +31671,7 @@ skip13:
 
 skip14:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip15
 	VPBROADCASTB (R11)(R12*1), X0
@@ -29377,7 +31681,7 @@ skip14:
 	ADDQ         $+1, R12
 
 skip15:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -29401,7 +31705,7 @@ inside19:
 	TESTQ AX, AX
 	JZ    skip22
 
-line21:
+line20:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMAXUB Y1, Y0, Y0
@@ -29412,11 +31716,11 @@ line21:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line21
+	JL      line20
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
@@ -29427,7 +31731,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
@@ -29438,7 +31742,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip25
 	VMOVQ   (R10)(R11*1), X0
@@ -29449,7 +31753,7 @@ skip24:
 
 skip25:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip26
 	VMOVD   (R10)(R11*1), X0
@@ -29460,7 +31764,7 @@ skip25:
 
 skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
@@ -29471,7 +31775,7 @@ skip26:
 
 skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
@@ -29481,7 +31785,7 @@ skip27:
 	ADDQ         $+1, R11
 
 skip28:
-row20:
+row21:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -29517,9 +31821,9 @@ done29:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint8OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint8Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -29616,9 +31920,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint16AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint16Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -29664,7 +31968,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMAXUW Y1, Y0, Y0
@@ -29675,11 +31979,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -29690,7 +31994,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -29701,7 +32005,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -29712,7 +32016,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -29723,7 +32027,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -29733,7 +32037,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -29757,7 +32061,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMAXUW Y1, Y0, Y0
@@ -29768,11 +32072,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -29783,7 +32087,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -29794,7 +32098,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip24
 	VMOVQ   (R10)(R11*1), X0
@@ -29805,7 +32109,7 @@ skip23:
 
 skip24:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip25
 	VMOVD   (R10)(R11*1), X0
@@ -29816,7 +32120,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -29826,7 +32130,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -29862,9 +32166,9 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint16OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint16Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -29961,9 +32265,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -30009,7 +32313,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPMAXUD Y1, Y0, Y0
@@ -30020,11 +32324,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -30035,7 +32339,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -30046,7 +32350,7 @@ skip10:
 
 skip11:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip12
 	VMOVQ   (R11)(R12*1), X0
@@ -30057,7 +32361,7 @@ skip11:
 
 skip12:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip13
 	VMOVD   (R11)(R12*1), X0
@@ -30067,7 +32371,7 @@ skip12:
 	ADDQ    $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -30091,7 +32395,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPMAXUD Y1, Y0, Y0
@@ -30102,11 +32406,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -30117,7 +32421,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -30128,7 +32432,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+8, bytes+32(FP)
 	JZ      skip23
 	VMOVQ   (R10)(R11*1), X0
@@ -30139,7 +32443,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+4, bytes+32(FP)
 	JZ      skip24
 	VMOVD   (R10)(R11*1), X0
@@ -30149,7 +32453,7 @@ skip23:
 	ADDQ    $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -30185,9 +32489,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MaxUint32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -30284,9 +32588,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -30335,7 +32639,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -30348,11 +32652,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -30364,7 +32668,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -30376,7 +32680,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -30388,7 +32692,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -30399,7 +32703,7 @@ skip12:
 	ADDQ   $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -30423,7 +32727,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -30436,11 +32740,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -30452,7 +32756,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -30464,7 +32768,7 @@ skip21:
 
 skip22:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip23
 	VMOVQ  (R10)(R11*1), X0
@@ -30476,7 +32780,7 @@ skip22:
 
 skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip24
 	VMOVD  (R10)(R11*1), X0
@@ -30487,7 +32791,7 @@ skip23:
 	ADDQ   $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -30523,124 +32827,15 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000080000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVQ       (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVD  (DX)(R10*1), X0
-	VMOVD  (BX), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVQ (SI), R9
-	CMPQ R9, AX
-	JCC  negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVD  (DX)(R9*1), X0
-	VMOVD  (BX), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·scatter64AddFloat32AnyRowAVX512(SB), NOSPLIT, $16-72
+// func scatter64AddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter64AddFloat32Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
 	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         size+40(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
 	MOVQ         l+24(FP), DX
 	MOVQ         $+0, (SP)
 
@@ -30673,15 +32868,15 @@ rows3:
 	ADDQ       bytes+32(FP), R11
 	PREFETCHT0 -1(BX)(R11*1)
 	MOVQ       (DI), R11
-	CMPQ       R11, AX
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
 	IMULQ step+48(FP), R11
 	LEAQ  (BX)(R11*1), R11
 	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
+	TESTQ AX, AX
+	JZ    skip9
 
 line7:
 	VMOVDQU64 (R11)(R12*1), Z0
@@ -30690,19 +32885,59 @@ line7:
 	VSUBPS    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R11)(R12*1)
 	ADDQ      $+64, R12
-	CMPQ      R12, CX
+	CMPQ      R12, AX
 	JL        line7
 
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VXORPS     Z4, Z1, Z1
-	VSUBPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
 skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -30712,62 +32947,102 @@ skip9:
 
 skip4:
 	CMPQ R8, $+0
-	JLE  skip11
+	JLE  skip15
 
-rows10:
+rows14:
 	MOVQ (DI), R10
-	CMPQ R10, AX
-	JCC  negative12
+	CMPQ R10, CX
+	JCC  negative16
 
-inside13:
+inside17:
 	IMULQ step+48(FP), R10
 	LEAQ  (BX)(R10*1), R10
 	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
+	TESTQ AX, AX
+	JZ    skip20
 
-line14:
+line18:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 (SI)(R11*1), Z1
 	VXORPS    Z4, Z1, Z1
 	VSUBPS    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
+	CMPQ      R11, AX
+	JL        line18
 
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VXORPS     Z4, Z1, Z1
-	VSUBPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
-skip16:
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
 	SUBQ $+1, R8
 	CMPQ R8, $+0
-	JG   rows10
+	JG   rows14
 
-skip11:
+skip15:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done17
+	JMP  done25
 
 negative5:
-	ADDQ AX, R11
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -30775,25 +33050,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done17:
+done25:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64AddFloat32ShortRowAVX512(SB), NOSPLIT, $16-72
+// func scatter64AddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -30826,25 +33094,23 @@ rows3:
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
 	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
 	MOVQ       (SI), R13
 	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
 
 skip4:
 	CMPQ 40(CX), $+0
@@ -30858,29 +33124,29 @@ rows8:
 	JCC  negative10
 
 inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVQ       (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
 
 inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
 
 skip9:
 skip7:
@@ -30893,18 +33159,18 @@ rows14:
 	JCC  negative16
 
 inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
 
 skip15:
 	INCQ (SP)
@@ -30944,9 +33210,497 @@ done18:
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat32Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	VMOVD  8(DX)(R13*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat32Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat64Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -30995,7 +33749,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -31008,11 +33762,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -31024,7 +33778,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -31036,7 +33790,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -31047,7 +33801,7 @@ skip11:
 	ADDQ   $+8, R12
 
 skip12:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -31071,7 +33825,7 @@ inside16:
 	TESTQ AX, AX
 	JZ    skip19
 
-line18:
+line17:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -31084,11 +33838,11 @@ line18:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line18
+	JL      line17
 
 skip19:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
+	JE      row18
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip20
 	VMOVDQU (R10)(R11*1), Y0
@@ -31100,7 +33854,7 @@ skip19:
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
+	JE      row18
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), X0
@@ -31112,7 +33866,7 @@ skip20:
 
 skip21:
 	CMPQ   R11, bytes+32(FP)
-	JE     row17
+	JE     row18
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip22
 	VMOVQ  (R10)(R11*1), X0
@@ -31123,7 +33877,7 @@ skip21:
 	ADDQ   $+8, R11
 
 skip22:
-row17:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -31159,124 +33913,15 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVQ       (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVQ       (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVQ  (DX)(R10*1), X0
-	VMOVQ  (BX), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVQ (SI), R9
-	CMPQ R9, AX
-	JCC  negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVQ  (DX)(R9*1), X0
-	VMOVQ  (BX), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter64AddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·scatter64AddFloat64AnyRowAVX512(SB), NOSPLIT, $16-72
+// func scatter64AddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter64AddFloat64Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
 	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         size+40(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
 	MOVQ         l+24(FP), DX
 	MOVQ         $+0, (SP)
 
@@ -31309,15 +33954,15 @@ rows3:
 	ADDQ       bytes+32(FP), R11
 	PREFETCHT0 -1(BX)(R11*1)
 	MOVQ       (DI), R11
-	CMPQ       R11, AX
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
 	IMULQ step+48(FP), R11
 	LEAQ  (BX)(R11*1), R11
 	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
+	TESTQ AX, AX
+	JZ    skip9
 
 line7:
 	VMOVDQU64 (R11)(R12*1), Z0
@@ -31326,19 +33971,47 @@ line7:
 	VSUBPD    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R11)(R12*1)
 	ADDQ      $+64, R12
-	CMPQ      R12, CX
+	CMPQ      R12, AX
 	JL        line7
 
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VXORPD     Z4, Z1, Z1
-	VSUBPD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
 skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -31348,62 +34021,90 @@ skip9:
 
 skip4:
 	CMPQ R8, $+0
-	JLE  skip11
+	JLE  skip14
 
-rows10:
+rows13:
 	MOVQ (DI), R10
-	CMPQ R10, AX
-	JCC  negative12
+	CMPQ R10, CX
+	JCC  negative15
 
-inside13:
+inside16:
 	IMULQ step+48(FP), R10
 	LEAQ  (BX)(R10*1), R10
 	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
+	TESTQ AX, AX
+	JZ    skip19
 
-line14:
+line17:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 (SI)(R11*1), Z1
 	VXORPD    Z4, Z1, Z1
 	VSUBPD    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
+	CMPQ      R11, AX
+	JL        line17
 
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VXORPD     Z4, Z1, Z1
-	VSUBPD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
-skip16:
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
 	SUBQ $+1, R8
 	CMPQ R8, $+0
-	JG   rows10
+	JG   rows13
 
-skip11:
+skip14:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done17
+	JMP  done23
 
 negative5:
-	ADDQ AX, R11
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
 
 fail1:
 	MOVQ $+1, AX
@@ -31411,25 +34112,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done17:
+done23:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64AddFloat64ShortRowAVX512(SB), NOSPLIT, $16-72
+// func scatter64AddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat64Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -31462,25 +34156,23 @@ rows3:
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
 	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
 	MOVQ       (SI), R13
 	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
 
 skip4:
 	CMPQ 40(CX), $+0
@@ -31494,29 +34186,29 @@ rows8:
 	JCC  negative10
 
 inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVQ       (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	MOVQ   (SI)(R8*1), R12
+	CMPQ   R12, AX
+	JCC    negative12
 
 inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
 
 skip9:
 skip7:
@@ -31529,18 +34221,18 @@ rows14:
 	JCC  negative16
 
 inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
 
 skip15:
 	INCQ (SP)
@@ -31580,9 +34272,497 @@ done18:
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat64Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	VMOVQ   16(DX)(R13*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64AddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64AddFloat64Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVQ       (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVQ       (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVQ    (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVQ (SI), R12
+	CMPQ R12, AX
+	JCC  negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter64MulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter64MulFloat32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -31631,7 +34811,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU   (R11)(R12*1), Y0
 	VMOVDQU   (SI)(R12*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -31646,11 +34826,11 @@ line8:
 	VMOVDQU   Y0, 32(R11)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line8
+	JL        line7
 
 skip9:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip10
 	VMOVDQU   (R11)(R12*1), Y0
@@ -31663,7 +34843,7 @@ skip9:
 
 skip10:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip11
 	VMOVDQU   (R11)(R12*1), X0
@@ -31676,7 +34856,7 @@ skip10:
 
 skip11:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip12
 	VMOVQ     (R11)(R12*1), X0
@@ -31689,7 +34869,7 @@ skip11:
 
 skip12:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip13
 	VMOVD     (R11)(R12*1), X0
@@ -31701,7 +34881,7 @@ skip12:
 	ADDQ      $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -31725,7 +34905,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU   (R10)(R11*1), Y0
 	VMOVDQU   (SI)(R11*1), Y1
 	VMULPS    Y1, Y0, Y0
@@ -31740,11 +34920,11 @@ line19:
 	VMOVDQU   Y0, 32(R10)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, AX
-	JL        line19
+	JL        line18
 
 skip20:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip21
 	VMOVDQU   (R10)(R11*1), Y0
@@ -31757,7 +34937,7 @@ skip20:
 
 skip21:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip22
 	VMOVDQU   (R10)(R11*1), X0
@@ -31770,7 +34950,7 @@ skip21:
 
 skip22:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip23
 	VMOVQ     (R10)(R11*1), X0
@@ -31783,7 +34963,7 @@ skip22:
 
 skip23:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip24
 	VMOVD     (R10)(R11*1), X0
@@ -31795,7 +34975,7 @@ skip23:
 	ADDQ      $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -31831,12 +35011,12 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -31937,9 +35117,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat64Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -31988,7 +35168,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU   (R11)(R12*1), Y0
 	VMOVDQU   (SI)(R12*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -32003,11 +35183,11 @@ line8:
 	VMOVDQU   Y0, 32(R11)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line8
+	JL        line7
 
 skip9:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip10
 	VMOVDQU   (R11)(R12*1), Y0
@@ -32020,7 +35200,7 @@ skip9:
 
 skip10:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip11
 	VMOVDQU   (R11)(R12*1), X0
@@ -32033,7 +35213,7 @@ skip10:
 
 skip11:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip12
 	VMOVQ     (R11)(R12*1), X0
@@ -32045,7 +35225,7 @@ skip11:
 	ADDQ      $+8, R12
 
 skip12:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -32069,7 +35249,7 @@ inside16:
 	TESTQ AX, AX
 	JZ    skip19
 
-line18:
+line17:
 	VMOVDQU   (R10)(R11*1), Y0
 	VMOVDQU   (SI)(R11*1), Y1
 	VMULPD    Y1, Y0, Y0
@@ -32084,11 +35264,11 @@ line18:
 	VMOVDQU   Y0, 32(R10)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, AX
-	JL        line18
+	JL        line17
 
 skip19:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip20
 	VMOVDQU   (R10)(R11*1), Y0
@@ -32101,7 +35281,7 @@ skip19:
 
 skip20:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip21
 	VMOVDQU   (R10)(R11*1), X0
@@ -32114,7 +35294,7 @@ skip20:
 
 skip21:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip22
 	VMOVQ     (R10)(R11*1), X0
@@ -32126,7 +35306,7 @@ skip21:
 	ADDQ      $+8, R11
 
 skip22:
-row17:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -32162,12 +35342,12 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat64Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -32268,9 +35448,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -32319,7 +35499,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU   (R11)(R12*1), Y0
 	VMOVDQU   (SI)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -32338,11 +35518,11 @@ line8:
 	VMOVDQU   Y0, 32(R11)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line8
+	JL        line7
 
 skip9:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip10
 	VMOVDQU   (R11)(R12*1), Y0
@@ -32357,7 +35537,7 @@ skip9:
 
 skip10:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip11
 	VMOVDQU   (R11)(R12*1), X0
@@ -32372,7 +35552,7 @@ skip10:
 
 skip11:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip12
 	VMOVQ     (R11)(R12*1), X0
@@ -32387,7 +35567,7 @@ skip11:
 
 skip12:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip13
 	VMOVD     (R11)(R12*1), X0
@@ -32401,7 +35581,7 @@ skip12:
 	ADDQ      $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -32425,7 +35605,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU   (R10)(R11*1), Y0
 	VMOVDQU   (SI)(R11*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -32444,11 +35624,11 @@ line19:
 	VMOVDQU   Y0, 32(R10)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, AX
-	JL        line19
+	JL        line18
 
 skip20:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip21
 	VMOVDQU   (R10)(R11*1), Y0
@@ -32463,7 +35643,7 @@ skip20:
 
 skip21:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip22
 	VMOVDQU   (R10)(R11*1), X0
@@ -32478,7 +35658,7 @@ skip21:
 
 skip22:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip23
 	VMOVQ     (R10)(R11*1), X0
@@ -32493,7 +35673,7 @@ skip22:
 
 skip23:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip24
 	VMOVD     (R10)(R11*1), X0
@@ -32507,7 +35687,7 @@ skip23:
 	ADDQ      $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -32543,12 +35723,12 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -32653,9 +35833,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat64Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -32704,7 +35884,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU   (R11)(R12*1), Y0
 	VMOVDQU   (SI)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -32723,11 +35903,11 @@ line8:
 	VMOVDQU   Y0, 32(R11)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line8
+	JL        line7
 
 skip9:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip10
 	VMOVDQU   (R11)(R12*1), Y0
@@ -32742,7 +35922,7 @@ skip9:
 
 skip10:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip11
 	VMOVDQU   (R11)(R12*1), X0
@@ -32757,7 +35937,7 @@ skip10:
 
 skip11:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip12
 	VMOVQ     (R11)(R12*1), X0
@@ -32771,7 +35951,7 @@ skip11:
 	ADDQ      $+8, R12
 
 skip12:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -32795,7 +35975,7 @@ inside16:
 	TESTQ AX, AX
 	JZ    skip19
 
-line18:
+line17:
 	VMOVDQU   (R10)(R11*1), Y0
 	VMOVDQU   (SI)(R11*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -32814,11 +35994,11 @@ line18:
 	VMOVDQU   Y0, 32(R10)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, AX
-	JL        line18
+	JL        line17
 
 skip19:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip20
 	VMOVDQU   (R10)(R11*1), Y0
@@ -32833,7 +36013,7 @@ skip19:
 
 skip20:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip21
 	VMOVDQU   (R10)(R11*1), X0
@@ -32848,7 +36028,7 @@ skip20:
 
 skip21:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip22
 	VMOVQ     (R10)(R11*1), X0
@@ -32862,7 +36042,7 @@ skip21:
 	ADDQ      $+8, R11
 
 skip22:
-row17:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -32898,12 +36078,12 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat64Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -33008,9 +36188,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -33059,7 +36239,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU   (R11)(R12*1), Y0
 	VMOVDQU   (SI)(R12*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -33078,11 +36258,11 @@ line8:
 	VMOVDQU   Y0, 32(R11)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line8
+	JL        line7
 
 skip9:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip10
 	VMOVDQU   (R11)(R12*1), Y0
@@ -33097,7 +36277,7 @@ skip9:
 
 skip10:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip11
 	VMOVDQU   (R11)(R12*1), X0
@@ -33112,7 +36292,7 @@ skip10:
 
 skip11:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip12
 	VMOVQ     (R11)(R12*1), X0
@@ -33127,7 +36307,7 @@ skip11:
 
 skip12:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip13
 	VMOVD     (R11)(R12*1), X0
@@ -33141,7 +36321,7 @@ skip12:
 	ADDQ      $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -33165,7 +36345,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU   (R10)(R11*1), Y0
 	VMOVDQU   (SI)(R11*1), Y1
 	VCMPPS    $0x03, Y1, Y0, Y3
@@ -33184,11 +36364,11 @@ line19:
 	VMOVDQU   Y0, 32(R10)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, AX
-	JL        line19
+	JL        line18
 
 skip20:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip21
 	VMOVDQU   (R10)(R11*1), Y0
@@ -33203,7 +36383,7 @@ skip20:
 
 skip21:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip22
 	VMOVDQU   (R10)(R11*1), X0
@@ -33218,7 +36398,7 @@ skip21:
 
 skip22:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip23
 	VMOVQ     (R10)(R11*1), X0
@@ -33233,7 +36413,7 @@ skip22:
 
 skip23:
 	CMPQ      R11, bytes+32(FP)
-	JE        row18
+	JE        row19
 	TESTQ     $+4, bytes+32(FP)
 	JZ        skip24
 	VMOVD     (R10)(R11*1), X0
@@ -33247,7 +36427,7 @@ skip23:
 	ADDQ      $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -33283,12 +36463,12 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -33393,9 +36573,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat64Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -33444,7 +36624,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU   (R11)(R12*1), Y0
 	VMOVDQU   (SI)(R12*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -33463,11 +36643,11 @@ line8:
 	VMOVDQU   Y0, 32(R11)(R12*1)
 	ADDQ      $+64, R12
 	CMPQ      R12, AX
-	JL        line8
+	JL        line7
 
 skip9:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip10
 	VMOVDQU   (R11)(R12*1), Y0
@@ -33482,7 +36662,7 @@ skip9:
 
 skip10:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip11
 	VMOVDQU   (R11)(R12*1), X0
@@ -33497,7 +36677,7 @@ skip10:
 
 skip11:
 	CMPQ      R12, bytes+32(FP)
-	JE        row7
+	JE        row8
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip12
 	VMOVQ     (R11)(R12*1), X0
@@ -33511,7 +36691,7 @@ skip11:
 	ADDQ      $+8, R12
 
 skip12:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -33535,7 +36715,7 @@ inside16:
 	TESTQ AX, AX
 	JZ    skip19
 
-line18:
+line17:
 	VMOVDQU   (R10)(R11*1), Y0
 	VMOVDQU   (SI)(R11*1), Y1
 	VCMPPD    $0x03, Y1, Y0, Y3
@@ -33554,11 +36734,11 @@ line18:
 	VMOVDQU   Y0, 32(R10)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, AX
-	JL        line18
+	JL        line17
 
 skip19:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+32, bytes+32(FP)
 	JZ        skip20
 	VMOVDQU   (R10)(R11*1), Y0
@@ -33573,7 +36753,7 @@ skip19:
 
 skip20:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+16, bytes+32(FP)
 	JZ        skip21
 	VMOVDQU   (R10)(R11*1), X0
@@ -33588,7 +36768,7 @@ skip20:
 
 skip21:
 	CMPQ      R11, bytes+32(FP)
-	JE        row17
+	JE        row18
 	TESTQ     $+8, bytes+32(FP)
 	JZ        skip22
 	VMOVQ     (R10)(R11*1), X0
@@ -33602,7 +36782,7 @@ skip21:
 	ADDQ      $+8, R11
 
 skip22:
-row17:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -33638,12 +36818,12 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat64Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -33748,9 +36928,9 @@ done11:
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -33796,7 +36976,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -33807,11 +36987,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -33822,7 +37002,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -33833,7 +37013,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -33844,7 +37024,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -33855,7 +37035,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -33866,7 +37046,7 @@ skip13:
 
 skip14:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip15
 	VPBROADCASTB (R11)(R12*1), X0
@@ -33876,7 +37056,7 @@ skip14:
 	ADDQ         $+1, R12
 
 skip15:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -33900,7 +37080,7 @@ inside19:
 	TESTQ AX, AX
 	JZ    skip22
 
-line21:
+line20:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDB  Y1, Y0, Y0
@@ -33911,11 +37091,11 @@ line21:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line21
+	JL      line20
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), Y0
@@ -33926,7 +37106,7 @@ skip22:
 
 skip23:
 	CMPQ    R11, bytes+32(FP)
-	JE      row20
+	JE      row21
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip24
 	VMOVDQU (R10)(R11*1), X0
@@ -33937,7 +37117,7 @@ skip23:
 
 skip24:
 	CMPQ   R11, bytes+32(FP)
-	JE     row20
+	JE     row21
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip25
 	VMOVQ  (R10)(R11*1), X0
@@ -33948,7 +37128,7 @@ skip24:
 
 skip25:
 	CMPQ   R11, bytes+32(FP)
-	JE     row20
+	JE     row21
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip26
 	VMOVD  (R10)(R11*1), X0
@@ -33959,7 +37139,7 @@ skip25:
 
 skip26:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip27
 	VPBROADCASTW (R10)(R11*1), X0
@@ -33970,7 +37150,7 @@ skip26:
 
 skip27:
 	CMPQ         R11, bytes+32(FP)
-	JE           row20
+	JE           row21
 	TESTQ        $+1, bytes+32(FP)
 	JZ           skip28
 	VPBROADCASTB (R10)(R11*1), X0
@@ -33980,7 +37160,7 @@ skip27:
 	ADDQ         $+1, R11
 
 skip28:
-row20:
+row21:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -34016,411 +37196,9 @@ done29:
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVLQSX    (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ        step+48(FP), R10
-	VPBROADCASTB (DX)(R10*1), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (DX)(R10*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
-	ADDQ         R8, SI
-	SUBQ         $+1, DI
-	CMPQ         DI, extra+56(FP)
-	JG           rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVLQSX (SI), R9
-	CMPQ    R9, AX
-	JCC     negative9
-
-inside10:
-	IMULQ        step+48(FP), R9
-	VPBROADCASTB (DX)(R9*1), X0
-	VPBROADCASTB (BX), X1
-	VPADDB       X1, X0, X0
-	VPEXTRB      $0x00, X0, (DX)(R9*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
-	ADDQ         R8, SI
-	SUBQ         $+1, DI
-	CMPQ         DI, $+0
-	JG           rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt8AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter32AddInt8AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVLQSX    (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDB    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVLQSX (DI), R10
-	CMPQ    R10, AX
-	JCC     negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDB    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt8ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32AddInt8ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  40(CX), R9
-	MOVQ  48(CX), R10
-	MOVQ  step+48(FP), R11
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ R8, R12
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
-
-skip4:
-	CMPQ 40(CX), $+0
-	JNE  skip7
-	CMPQ DI, $+1
-	JLE  skip9
-
-rows8:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative10
-
-inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVLQSX    (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
-
-inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
-
-skip9:
-skip7:
-	CMPQ DI, $+0
-	JLE  skip15
-
-rows14:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative16
-
-inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDB     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
-
-skip15:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done18
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative10:
-	ADDQ AX, R12
-	JCS  inside11
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R12
-	JCS  inside13
-	JMP  fail1
-
-negative16:
-	ADDQ AX, R12
-	JCS  inside17
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done18:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt16AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt16AnyRowAVX2(SB), NOSPLIT, $16-72
+// func scatter32AddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·scatter32AddInt8Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -34466,7 +37244,877 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip15
+	VPBROADCASTB (R11)(R12*1), X0
+	VPBROADCASTB (SI)(R12*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+1, R12
+
+skip15:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip17
+
+rows16:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative18
+
+inside19:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip22
+
+line20:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDB    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line20
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row21
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip23:
+	CMPQ    R11, bytes+32(FP)
+	JE      row21
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip24
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDB  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row21
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip25
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip25:
+	CMPQ   R11, bytes+32(FP)
+	JE     row21
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip26
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip26:
+	CMPQ         R11, bytes+32(FP)
+	JE           row21
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip27
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip27:
+	CMPQ         R11, bytes+32(FP)
+	JE           row21
+	TESTQ        $+1, bytes+32(FP)
+	JZ           skip28
+	VPBROADCASTB (R10)(R11*1), X0
+	VPBROADCASTB (SI)(R11*1), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+1, R11
+
+skip28:
+row21:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows16
+
+skip17:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done29
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative18:
+	ADDQ CX, R10
+	JCS  inside19
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done29:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt8Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTB (DX)(R13*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTB (DX)(R12*1), X0
+	VPBROADCASTB (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt8Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt8Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	VPBROADCASTB 2(DX)(R13*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	VPBROADCASTB 2(DX)(R12*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	VPBROADCASTB 2(DX)(R12*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	VPBROADCASTB 2(DX)(R12*1), X0
+	VPBROADCASTB 2(BX), X1
+	VPADDB       X1, X0, X0
+	VPEXTRB      $0x00, X0, 2(DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt8Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVD   (DX)(R12*1), X0
+	VMOVD   (BX), X1
+	VPADDB  X1, X0, X0
+	VMOVD   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt16Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -34477,11 +38125,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -34492,7 +38140,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -34503,7 +38151,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -34514,7 +38162,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -34525,7 +38173,7 @@ skip12:
 
 skip13:
 	CMPQ         R12, bytes+32(FP)
-	JE           row7
+	JE           row8
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip14
 	VPBROADCASTW (R11)(R12*1), X0
@@ -34535,7 +38183,7 @@ skip13:
 	ADDQ         $+2, R12
 
 skip14:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -34559,7 +38207,7 @@ inside18:
 	TESTQ AX, AX
 	JZ    skip21
 
-line20:
+line19:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDW  Y1, Y0, Y0
@@ -34570,11 +38218,11 @@ line20:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line20
+	JL      line19
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), Y0
@@ -34585,7 +38233,7 @@ skip21:
 
 skip22:
 	CMPQ    R11, bytes+32(FP)
-	JE      row19
+	JE      row20
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip23
 	VMOVDQU (R10)(R11*1), X0
@@ -34596,7 +38244,7 @@ skip22:
 
 skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row19
+	JE     row20
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip24
 	VMOVQ  (R10)(R11*1), X0
@@ -34607,7 +38255,7 @@ skip23:
 
 skip24:
 	CMPQ   R11, bytes+32(FP)
-	JE     row19
+	JE     row20
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip25
 	VMOVD  (R10)(R11*1), X0
@@ -34618,7 +38266,7 @@ skip24:
 
 skip25:
 	CMPQ         R11, bytes+32(FP)
-	JE           row19
+	JE           row20
 	TESTQ        $+2, bytes+32(FP)
 	JZ           skip26
 	VPBROADCASTW (R10)(R11*1), X0
@@ -34628,7 +38276,7 @@ skip25:
 	ADDQ         $+2, R11
 
 skip26:
-row19:
+row20:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -34664,9 +38312,247 @@ done27:
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·scatter32AddInt16Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+	CMPQ         R12, bytes+32(FP)
+	JE           row8
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip14
+	VPBROADCASTW (R11)(R12*1), X0
+	VPBROADCASTW (SI)(R12*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R11)(R12*1)
+	ADDQ         $+2, R12
+
+skip14:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip16
+
+rows15:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative17
+
+inside18:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip21
+
+line19:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDW    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line19
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip22:
+	CMPQ    R11, bytes+32(FP)
+	JE      row20
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip23
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDW  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row20
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip24
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip24:
+	CMPQ   R11, bytes+32(FP)
+	JE     row20
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip25
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip25:
+	CMPQ         R11, bytes+32(FP)
+	JE           row20
+	TESTQ        $+2, bytes+32(FP)
+	JZ           skip26
+	VPBROADCASTW (R10)(R11*1), X0
+	VPBROADCASTW (SI)(R11*1), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (R10)(R11*1)
+	ADDQ         $+2, R11
+
+skip26:
+row20:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows15
+
+skip16:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done27
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative17:
+	ADDQ CX, R10
+	JCS  inside18
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done27:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt16OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -34683,350 +38569,95 @@ plane2:
 	ADDQ  x+16(FP), SI
 	MOVQ  32(CX), DI
 	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
 	CMPQ  DI, extra+56(FP)
 	JLE   skip4
 
 rows3:
-	MOVLQSX    (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVLQSX    (SI), R10
-	CMPQ       R10, AX
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ        step+48(FP), R10
-	VPBROADCASTW (DX)(R10*1), X0
+	IMULQ        R11, R13
+	VPBROADCASTW (DX)(R13*1), X0
 	VPBROADCASTW (BX), X1
 	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (DX)(R10*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
+	VPEXTRW      $0x00, X0, (DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
 	ADDQ         R8, SI
 	SUBQ         $+1, DI
 	CMPQ         DI, extra+56(FP)
 	JG           rows3
 
 skip4:
-	CMPQ DI, $+0
-	JLE  skip8
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
 
-rows7:
-	MOVLQSX (SI), R9
-	CMPQ    R9, AX
-	JCC     negative9
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
 
-inside10:
-	IMULQ        step+48(FP), R9
-	VPBROADCASTW (DX)(R9*1), X0
+inside11:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
 	VPBROADCASTW (BX), X1
 	VPADDW       X1, X0, X0
-	VPEXTRW      $0x00, X0, (DX)(R9*1)
-	ADDQ         40(CX), DX
-	ADDQ         48(CX), BX
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VPBROADCASTW (DX)(R12*1), X0
+	VPBROADCASTW (BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, (DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
 	ADDQ         R8, SI
 	SUBQ         $+1, DI
 	CMPQ         DI, $+0
-	JG           rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt16AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter32AddInt16AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVLQSX    (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDW    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDW     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVLQSX (DI), R10
-	CMPQ    R10, AX
-	JCC     negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDW    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDW     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt16ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32AddInt16ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  40(CX), R9
-	MOVQ  48(CX), R10
-	MOVQ  step+48(FP), R11
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ R8, R12
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
-
-skip4:
-	CMPQ 40(CX), $+0
-	JNE  skip7
-	CMPQ DI, $+1
-	JLE  skip9
-
-rows8:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative10
-
-inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVLQSX    (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
-
-inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
-
-skip9:
-skip7:
-	CMPQ DI, $+0
-	JLE  skip15
-
-rows14:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative16
-
-inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDW     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	JG           rows14
 
 skip15:
 	INCQ (SP)
@@ -35066,9 +38697,472 @@ done18:
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt16Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVD   (DX)(R12*1), X0
+	VMOVD   (BX), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ        R11, R13
+	VMOVD        (DX)(R13*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R13*1)
+	VPBROADCASTW 4(DX)(R13*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R13*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, extra+56(FP)
+	JG           rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ        R11, R12
+	VMOVD        (DX)(R12*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R12*1)
+	VPBROADCASTW 4(DX)(R12*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R12*1)
+	ADDQ         R10, BX
+	MOVLQSX      (SI)(R8*1), R12
+	CMPQ         R12, AX
+	JCC          negative12
+
+inside13:
+	IMULQ        R11, R12
+	VMOVD        (DX)(R12*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R12*1)
+	VPBROADCASTW 4(DX)(R12*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R12*1)
+	ADDQ         R10, BX
+	LEAQ         (SI)(R8*2), SI
+	SUBQ         $+2, DI
+	CMPQ         DI, $+1
+	JG           rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ        R11, R12
+	VMOVD        (DX)(R12*1), X0
+	VMOVD        (BX), X1
+	VPADDW       X1, X0, X0
+	VMOVD        X0, (DX)(R12*1)
+	VPBROADCASTW 4(DX)(R12*1), X0
+	VPBROADCASTW 4(BX), X1
+	VPADDW       X1, X0, X0
+	VPEXTRW      $0x00, X0, 4(DX)(R12*1)
+	ADDQ         R9, DX
+	ADDQ         R10, BX
+	ADDQ         R8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+0
+	JG           rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt16Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VPADDW  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -35114,7 +39208,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -35125,11 +39219,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -35140,7 +39234,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -35151,7 +39245,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -35162,7 +39256,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -35172,7 +39266,7 @@ skip12:
 	ADDQ   $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -35196,7 +39290,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VPADDD  Y1, Y0, Y0
@@ -35207,11 +39301,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -35222,7 +39316,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -35233,7 +39327,7 @@ skip21:
 
 skip22:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip23
 	VMOVQ  (R10)(R11*1), X0
@@ -35244,7 +39338,7 @@ skip22:
 
 skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip24
 	VMOVD  (R10)(R11*1), X0
@@ -35254,7 +39348,7 @@ skip23:
 	ADDQ   $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -35290,411 +39384,9 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, MMX+
-TEXT ·scatter32AddInt32OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ size+40(FP), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVLQSX    (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVD  (DX)(R10*1), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVLQSX (SI), R9
-	CMPQ    R9, AX
-	JCC     negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVD  (DX)(R9*1), X0
-	VMOVD  (BX), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter32AddInt32AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVLQSX    (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVLQSX (DI), R10
-	CMPQ    R10, AX
-	JCC     negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDD    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32AddInt32ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  40(CX), R9
-	MOVQ  48(CX), R10
-	MOVQ  step+48(FP), R11
-	MOVQ  extra+56(FP), R12
-	IMULQ 40(CX), R12
-	MOVQ  R12, 8(SP)
-	MOVQ  extra+56(FP), R12
-	IMULQ R8, R12
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R12*1), R13
-	IMULQ      R11, R13
-	ADDQ       8(SP), R13
-	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
-	MOVLQSX    (SI), R13
-	CMPQ       R13, AX
-	JCC        negative5
-
-inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
-
-skip4:
-	CMPQ 40(CX), $+0
-	JNE  skip7
-	CMPQ DI, $+1
-	JLE  skip9
-
-rows8:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative10
-
-inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVLQSX    (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
-
-inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
-
-skip9:
-skip7:
-	CMPQ DI, $+0
-	JLE  skip15
-
-rows14:
-	MOVLQSX (SI), R12
-	CMPQ    R12, AX
-	JCC     negative16
-
-inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
-
-skip15:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done18
-
-negative5:
-	ADDQ AX, R13
-	JCS  inside6
-	JMP  fail1
-
-negative10:
-	ADDQ AX, R12
-	JCS  inside11
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R12
-	JCS  inside13
-	JMP  fail1
-
-negative16:
-	ADDQ AX, R12
-	JCS  inside17
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done18:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt64AnyRowAVX2(SB), NOSPLIT, $16-72
+// func scatter32AddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·scatter32AddInt32Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -35740,54 +39432,61 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
-	VMOVDQU (R11)(R12*1), Y0
-	VMOVDQU (SI)(R12*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R11)(R12*1)
-	VMOVDQU 32(R11)(R12*1), Y0
-	VMOVDQU 32(SI)(R12*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, 32(R11)(R12*1)
-	ADDQ    $+64, R12
-	CMPQ    R12, AX
-	JL      line8
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
-	VPADDQ  Y1, Y0, Y0
+	VPADDD  Y1, Y0, Y0
 	VMOVDQU Y0, (R11)(R12*1)
 	ADDQ    $+32, R12
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
 	VMOVDQU (SI)(R12*1), X1
-	VPADDQ  X1, X0, X0
+	VPADDD  X1, X0, X0
 	VMOVDQU X0, (R11)(R12*1)
 	ADDQ    $+16, R12
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
 	VMOVQ  (SI)(R12*1), X1
-	VPADDQ X1, X0, X0
+	VPADDD X1, X0, X0
 	VMOVQ  X0, (R11)(R12*1)
 	ADDQ   $+8, R12
 
 skip12:
-row7:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -35797,90 +39496,97 @@ row7:
 
 skip4:
 	CMPQ R8, $+0
-	JLE  skip14
+	JLE  skip15
 
-rows13:
+rows14:
 	MOVLQSX (DI), R10
 	CMPQ    R10, CX
-	JCC     negative15
+	JCC     negative16
 
-inside16:
+inside17:
 	IMULQ step+48(FP), R10
 	LEAQ  (BX)(R10*1), R10
 	XORL  R11, R11
 	TESTQ AX, AX
-	JZ    skip19
+	JZ    skip20
 
 line18:
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	VMOVDQU 32(R10)(R11*1), Y0
-	VMOVDQU 32(SI)(R11*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, 32(R10)(R11*1)
-	ADDQ    $+64, R11
-	CMPQ    R11, AX
-	JL      line18
-
-skip19:
-	CMPQ    R11, bytes+32(FP)
-	JE      row17
-	TESTQ   $+32, bytes+32(FP)
-	JZ      skip20
-	VMOVDQU (R10)(R11*1), Y0
-	VMOVDQU (SI)(R11*1), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVDQU Y0, (R10)(R11*1)
-	ADDQ    $+32, R11
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDD    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
-	TESTQ   $+16, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
 	VMOVDQU (SI)(R11*1), X1
-	VPADDQ  X1, X0, X0
+	VPADDD  X1, X0, X0
 	VMOVDQU X0, (R10)(R11*1)
 	ADDQ    $+16, R11
 
-skip21:
+skip22:
 	CMPQ   R11, bytes+32(FP)
-	JE     row17
+	JE     row19
 	TESTQ  $+8, bytes+32(FP)
-	JZ     skip22
+	JZ     skip23
 	VMOVQ  (R10)(R11*1), X0
 	VMOVQ  (SI)(R11*1), X1
-	VPADDQ X1, X0, X0
+	VPADDD X1, X0, X0
 	VMOVQ  X0, (R10)(R11*1)
 	ADDQ   $+8, R11
 
-skip22:
-row17:
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
 	SUBQ $+1, R8
 	CMPQ R8, $+0
-	JG   rows13
+	JG   rows14
 
-skip14:
+skip15:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done23
+	JMP  done25
 
 negative5:
 	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative15:
+negative16:
 	ADDQ CX, R10
-	JCS  inside16
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -35888,271 +39594,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done23:
+done25:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt64OneLaneAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVLQSX    (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVQ  (DX)(R10*1), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVLQSX (SI), R9
-	CMPQ    R9, AX
-	JCC     negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVQ  (DX)(R9*1), X0
-	VMOVQ  (BX), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
-TEXT ·scatter32AddInt64AnyRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, DX
-	BZHIQ AX, DX, DX
-	KMOVQ DX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), DX
-	MOVQ  $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 24(DX), DI
-	ADDQ  x+16(FP), DI
-	MOVQ  32(DX), R8
-	MOVQ  56(DX), R9
-	MOVQ  extra+56(FP), R10
-	IMULQ 40(DX), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  extra+56(FP), R10
-	IMULQ R9, R10
-	CMPQ  R8, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (DI)(R10*1), R11
-	IMULQ      step+48(FP), R11
-	ADDQ       8(SP), R11
-	PREFETCHT0 (BX)(R11*1)
-	PREFETCHT0 64(BX)(R11*1)
-	ADDQ       bytes+32(FP), R11
-	PREFETCHT0 -1(BX)(R11*1)
-	MOVLQSX    (DI), R11
-	CMPQ       R11, AX
-	JCC        negative5
-
-inside6:
-	IMULQ step+48(FP), R11
-	LEAQ  (BX)(R11*1), R11
-	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
-
-line7:
-	VMOVDQU64 (R11)(R12*1), Z0
-	VMOVDQU64 (SI)(R12*1), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R11)(R12*1)
-	ADDQ      $+64, R12
-	CMPQ      R12, CX
-	JL        line7
-
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VPADDQ     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
-skip9:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, extra+56(FP)
-	JG   rows3
-
-skip4:
-	CMPQ R8, $+0
-	JLE  skip11
-
-rows10:
-	MOVLQSX (DI), R10
-	CMPQ    R10, AX
-	JCC     negative12
-
-inside13:
-	IMULQ step+48(FP), R10
-	LEAQ  (BX)(R10*1), R10
-	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
-
-line14:
-	VMOVDQU64 (R10)(R11*1), Z0
-	VMOVDQU64 (SI)(R11*1), Z1
-	VPADDQ    Z1, Z0, Z0
-	VMOVDQU64 Z0, (R10)(R11*1)
-	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
-
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VPADDQ     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
-
-skip16:
-	ADDQ 40(DX), BX
-	ADDQ 48(DX), SI
-	ADDQ R9, DI
-	SUBQ $+1, R8
-	CMPQ R8, $+0
-	JG   rows10
-
-skip11:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane2
-	JMP  done17
-
-negative5:
-	ADDQ AX, R11
-	JCS  inside6
-	JMP  fail1
-
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done17:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddInt64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32AddInt64ShortRowAVX512(SB), NOSPLIT, $16-72
-	MOVQ  bytes+32(FP), AX
-	MOVQ  bytes+32(FP), CX
-	ANDQ  $+63, AX
-	ANDQ  $-64, CX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVQ CX, K1
-	MOVQ  size+40(FP), AX
-	MOVQ  l+24(FP), CX
-	MOVQ  $+0, (SP)
 
 plane2:
 	MOVQ  (SP), DX
@@ -36182,24 +39635,22 @@ rows3:
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
 	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
 	MOVLQSX    (SI), R13
 	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
 
 skip4:
 	CMPQ 40(CX), $+0
@@ -36213,27 +39664,27 @@ rows8:
 	JCC     negative10
 
 inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVLQSX    (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
+	IMULQ   R11, R12
+	VMOVD   (DX)(R12*1), X0
+	VMOVD   (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVD   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
 
 inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
 
 skip9:
 skip7:
@@ -36246,17 +39697,17 @@ rows14:
 	JCC     negative16
 
 inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VPADDQ     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
 
 skip15:
 	INCQ (SP)
@@ -36296,9 +39747,1478 @@ done18:
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt32Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt32Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	VMOVD  8(DX)(R13*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	VMOVD   8(DX)(R12*1), X0
+	VMOVD   8(BX), X1
+	VPADDD  X1, X0, X0
+	VMOVD   X0, 8(DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VPADDD X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt32Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of0AVX2(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	VMOVDQU 32(R11)(R12*1), Y0
+	VMOVDQU 32(SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R11)(R12*1)
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JL      line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	VMOVDQU 32(R10)(R11*1), Y0
+	VMOVDQU 32(SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, 32(R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JL      line17
+
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·scatter32AddInt64Of0AVX512(SB), NOSPLIT, $16-72
+	MOVQ bytes+32(FP), AX
+	ANDQ $-64, AX
+	MOVQ size+40(FP), CX
+	MOVQ l+24(FP), DX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), BX
+	IMULQ 8(DX), BX
+	ADDQ  a+0(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 16(DX), SI
+	ADDQ  b+8(FP), SI
+	MOVQ  (SP), DI
+	IMULQ 24(DX), DI
+	ADDQ  x+16(FP), DI
+	MOVQ  32(DX), R8
+	MOVQ  56(DX), R9
+	MOVQ  extra+56(FP), R10
+	IMULQ 40(DX), R10
+	MOVQ  R10, 8(SP)
+	MOVQ  extra+56(FP), R10
+	IMULQ R9, R10
+	CMPQ  R8, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (DI)(R10*1), R11
+	IMULQ      step+48(FP), R11
+	ADDQ       8(SP), R11
+	PREFETCHT0 (BX)(R11*1)
+	PREFETCHT0 64(BX)(R11*1)
+	ADDQ       bytes+32(FP), R11
+	PREFETCHT0 -1(BX)(R11*1)
+	MOVLQSX    (DI), R11
+	CMPQ       R11, CX
+	JCC        negative5
+
+inside6:
+	IMULQ step+48(FP), R11
+	LEAQ  (BX)(R11*1), R11
+	XORL  R12, R12
+	TESTQ AX, AX
+	JZ    skip9
+
+line7:
+	VMOVDQU64 (R11)(R12*1), Z0
+	VMOVDQU64 (SI)(R12*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R11)(R12*1)
+	ADDQ      $+64, R12
+	CMPQ      R12, AX
+	JL        line7
+
+skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row8:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, extra+56(FP)
+	JG   rows3
+
+skip4:
+	CMPQ R8, $+0
+	JLE  skip14
+
+rows13:
+	MOVLQSX (DI), R10
+	CMPQ    R10, CX
+	JCC     negative15
+
+inside16:
+	IMULQ step+48(FP), R10
+	LEAQ  (BX)(R10*1), R10
+	XORL  R11, R11
+	TESTQ AX, AX
+	JZ    skip19
+
+line17:
+	VMOVDQU64 (R10)(R11*1), Z0
+	VMOVDQU64 (SI)(R11*1), Z1
+	VPADDQ    Z1, Z0, Z0
+	VMOVDQU64 Z0, (R10)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, AX
+	JL        line17
+
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
+
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row18:
+	ADDQ 40(DX), BX
+	ADDQ 48(DX), SI
+	ADDQ R9, DI
+	SUBQ $+1, R8
+	CMPQ R8, $+0
+	JG   rows13
+
+skip14:
+	INCQ (SP)
+	MOVQ (SP), BX
+	CMPQ BX, (DX)
+	JL   plane2
+	JMP  done23
+
+negative5:
+	ADDQ CX, R11
+	JCS  inside6
+	JMP  fail1
+
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done23:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt64Of1AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VPADDQ X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt64Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, MMX+
+TEXT ·scatter32AddInt64Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	VMOVQ   16(DX)(R13*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VPADDQ  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddInt64Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ size+40(FP), AX
+	MOVQ l+24(FP), CX
+	MOVQ $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat32Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -36347,7 +41267,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -36360,11 +41280,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -36376,7 +41296,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -36388,7 +41308,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -36400,7 +41320,7 @@ skip11:
 
 skip12:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip13
 	VMOVD  (R11)(R12*1), X0
@@ -36411,7 +41331,7 @@ skip12:
 	ADDQ   $+4, R12
 
 skip13:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -36435,7 +41355,7 @@ inside17:
 	TESTQ AX, AX
 	JZ    skip20
 
-line19:
+line18:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VXORPS  Y4, Y1, Y1
@@ -36448,11 +41368,11 @@ line19:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line19
+	JL      line18
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), Y0
@@ -36464,7 +41384,7 @@ skip20:
 
 skip21:
 	CMPQ    R11, bytes+32(FP)
-	JE      row18
+	JE      row19
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip22
 	VMOVDQU (R10)(R11*1), X0
@@ -36476,7 +41396,7 @@ skip21:
 
 skip22:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip23
 	VMOVQ  (R10)(R11*1), X0
@@ -36488,7 +41408,7 @@ skip22:
 
 skip23:
 	CMPQ   R11, bytes+32(FP)
-	JE     row18
+	JE     row19
 	TESTQ  $+4, bytes+32(FP)
 	JZ     skip24
 	VMOVD  (R10)(R11*1), X0
@@ -36499,7 +41419,7 @@ skip23:
 	ADDQ   $+4, R11
 
 skip24:
-row18:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -36535,124 +41455,15 @@ done25:
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000080000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVLQSX    (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVD  (DX)(R10*1), X0
-	VMOVD  (BX), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVLQSX (SI), R9
-	CMPQ    R9, AX
-	JCC     negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVD  (DX)(R9*1), X0
-	VMOVD  (BX), X1
-	VXORPS X4, X1, X1
-	VSUBPS X1, X0, X0
-	VMOVD  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddFloat32AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·scatter32AddFloat32AnyRowAVX512(SB), NOSPLIT, $16-72
+// func scatter32AddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter32AddFloat32Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
 	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         size+40(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
 	MOVQ         l+24(FP), DX
 	MOVQ         $+0, (SP)
 
@@ -36685,15 +41496,15 @@ rows3:
 	ADDQ       bytes+32(FP), R11
 	PREFETCHT0 -1(BX)(R11*1)
 	MOVLQSX    (DI), R11
-	CMPQ       R11, AX
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
 	IMULQ step+48(FP), R11
 	LEAQ  (BX)(R11*1), R11
 	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
+	TESTQ AX, AX
+	JZ    skip9
 
 line7:
 	VMOVDQU64 (R11)(R12*1), Z0
@@ -36702,19 +41513,59 @@ line7:
 	VSUBPS    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R11)(R12*1)
 	ADDQ      $+64, R12
-	CMPQ      R12, CX
+	CMPQ      R12, AX
 	JL        line7
 
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VXORPS     Z4, Z1, Z1
-	VSUBPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
 skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip13
+	VMOVD  (R11)(R12*1), X0
+	VMOVD  (SI)(R12*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R11)(R12*1)
+	ADDQ   $+4, R12
+
+skip13:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -36724,62 +41575,102 @@ skip9:
 
 skip4:
 	CMPQ R8, $+0
-	JLE  skip11
+	JLE  skip15
 
-rows10:
+rows14:
 	MOVLQSX (DI), R10
-	CMPQ    R10, AX
-	JCC     negative12
+	CMPQ    R10, CX
+	JCC     negative16
 
-inside13:
+inside17:
 	IMULQ step+48(FP), R10
 	LEAQ  (BX)(R10*1), R10
 	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
+	TESTQ AX, AX
+	JZ    skip20
 
-line14:
+line18:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 (SI)(R11*1), Z1
 	VXORPS    Z4, Z1, Z1
 	VSUBPS    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
+	CMPQ      R11, AX
+	JL        line18
 
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VXORPS     Z4, Z1, Z1
-	VSUBPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPS  Y4, Y1, Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
-skip16:
+skip21:
+	CMPQ    R11, bytes+32(FP)
+	JE      row19
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip22
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip22:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip23
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip23:
+	CMPQ   R11, bytes+32(FP)
+	JE     row19
+	TESTQ  $+4, bytes+32(FP)
+	JZ     skip24
+	VMOVD  (R10)(R11*1), X0
+	VMOVD  (SI)(R11*1), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (R10)(R11*1)
+	ADDQ   $+4, R11
+
+skip24:
+row19:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
 	SUBQ $+1, R8
 	CMPQ R8, $+0
-	JG   rows10
+	JG   rows14
 
-skip11:
+skip15:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done17
+	JMP  done25
 
 negative5:
-	ADDQ AX, R11
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
+negative16:
+	ADDQ CX, R10
+	JCS  inside17
 
 fail1:
 	MOVQ $+1, AX
@@ -36787,25 +41678,18 @@ fail1:
 	VZEROUPPER
 	RET
 
-done17:
+done25:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32AddFloat32ShortRowAVX512(SB), NOSPLIT, $16-72
+// func scatter32AddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat32Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -36838,25 +41722,23 @@ rows3:
 	IMULQ      R11, R13
 	ADDQ       8(SP), R13
 	PREFETCHT0 (DX)(R13*1)
-	ADDQ       bytes+32(FP), R13
-	PREFETCHT0 -1(DX)(R13*1)
 	MOVLQSX    (SI), R13
 	CMPQ       R13, AX
 	JCC        negative5
 
 inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
+	IMULQ  R11, R13
+	VMOVD  (DX)(R13*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
 
 skip4:
 	CMPQ 40(CX), $+0
@@ -36870,29 +41752,29 @@ rows8:
 	JCC     negative10
 
 inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVLQSX    (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
+	IMULQ   R11, R12
+	VMOVD   (DX)(R12*1), X0
+	VMOVD   (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVD   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
 
 inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
 
 skip9:
 skip7:
@@ -36905,18 +41787,18 @@ rows14:
 	JCC     negative16
 
 inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPS     Y4, Y1, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	IMULQ  R11, R12
+	VMOVD  (DX)(R12*1), X0
+	VMOVD  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
 
 skip15:
 	INCQ (SP)
@@ -36956,9 +41838,497 @@ done18:
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64AnyRowAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64AnyRowAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat32Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	VMOVD  8(DX)(R13*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	VMOVD   8(DX)(R12*1), X0
+	VMOVD   8(BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVD   X0, 8(DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	VMOVD  8(DX)(R12*1), X0
+	VMOVD  8(BX), X1
+	VXORPS X4, X1, X1
+	VSUBPS X1, X0, X0
+	VMOVD  X0, 8(DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat32Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000080000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPS  X4, X1, X1
+	VSUBPS  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat64Of0AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -37007,7 +42377,7 @@ inside6:
 	TESTQ AX, AX
 	JZ    skip9
 
-line8:
+line7:
 	VMOVDQU (R11)(R12*1), Y0
 	VMOVDQU (SI)(R12*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -37020,11 +42390,11 @@ line8:
 	VMOVDQU Y0, 32(R11)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JL      line8
+	JL      line7
 
 skip9:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip10
 	VMOVDQU (R11)(R12*1), Y0
@@ -37036,7 +42406,7 @@ skip9:
 
 skip10:
 	CMPQ    R12, bytes+32(FP)
-	JE      row7
+	JE      row8
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip11
 	VMOVDQU (R11)(R12*1), X0
@@ -37048,7 +42418,7 @@ skip10:
 
 skip11:
 	CMPQ   R12, bytes+32(FP)
-	JE     row7
+	JE     row8
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip12
 	VMOVQ  (R11)(R12*1), X0
@@ -37059,7 +42429,7 @@ skip11:
 	ADDQ   $+8, R12
 
 skip12:
-row7:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -37083,7 +42453,7 @@ inside16:
 	TESTQ AX, AX
 	JZ    skip19
 
-line18:
+line17:
 	VMOVDQU (R10)(R11*1), Y0
 	VMOVDQU (SI)(R11*1), Y1
 	VXORPD  Y4, Y1, Y1
@@ -37096,11 +42466,11 @@ line18:
 	VMOVDQU Y0, 32(R10)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JL      line18
+	JL      line17
 
 skip19:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
+	JE      row18
 	TESTQ   $+32, bytes+32(FP)
 	JZ      skip20
 	VMOVDQU (R10)(R11*1), Y0
@@ -37112,7 +42482,7 @@ skip19:
 
 skip20:
 	CMPQ    R11, bytes+32(FP)
-	JE      row17
+	JE      row18
 	TESTQ   $+16, bytes+32(FP)
 	JZ      skip21
 	VMOVDQU (R10)(R11*1), X0
@@ -37124,7 +42494,7 @@ skip20:
 
 skip21:
 	CMPQ   R11, bytes+32(FP)
-	JE     row17
+	JE     row18
 	TESTQ  $+8, bytes+32(FP)
 	JZ     skip22
 	VMOVQ  (R10)(R11*1), X0
@@ -37135,7 +42505,7 @@ skip21:
 	ADDQ   $+8, R11
 
 skip22:
-row17:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -37171,124 +42541,15 @@ done23:
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64OneLaneAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64OneLaneAVX2(SB), NOSPLIT, $16-72
-	MOVQ         $0x8000000000000000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTQ X4, X4
-	MOVQ         size+40(FP), AX
-	MOVQ         l+24(FP), CX
-	MOVQ         $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 24(CX), SI
-	ADDQ  x+16(FP), SI
-	MOVQ  32(CX), DI
-	MOVQ  56(CX), R8
-	MOVQ  extra+56(FP), R9
-	IMULQ 40(CX), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  extra+56(FP), R9
-	IMULQ R8, R9
-	CMPQ  DI, extra+56(FP)
-	JLE   skip4
-
-rows3:
-	MOVLQSX    (SI)(R9*1), R10
-	IMULQ      step+48(FP), R10
-	ADDQ       8(SP), R10
-	PREFETCHT0 (DX)(R10*1)
-	MOVLQSX    (SI), R10
-	CMPQ       R10, AX
-	JCC        negative5
-
-inside6:
-	IMULQ  step+48(FP), R10
-	VMOVQ  (DX)(R10*1), X0
-	VMOVQ  (BX), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (DX)(R10*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, extra+56(FP)
-	JG     rows3
-
-skip4:
-	CMPQ DI, $+0
-	JLE  skip8
-
-rows7:
-	MOVLQSX (SI), R9
-	CMPQ    R9, AX
-	JCC     negative9
-
-inside10:
-	IMULQ  step+48(FP), R9
-	VMOVQ  (DX)(R9*1), X0
-	VMOVQ  (BX), X1
-	VXORPD X4, X1, X1
-	VSUBPD X1, X0, X0
-	VMOVQ  X0, (DX)(R9*1)
-	ADDQ   40(CX), DX
-	ADDQ   48(CX), BX
-	ADDQ   R8, SI
-	SUBQ   $+1, DI
-	CMPQ   DI, $+0
-	JG     rows7
-
-skip8:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	JMP  done11
-
-negative5:
-	ADDQ AX, R10
-	JCS  inside6
-	JMP  fail1
-
-negative9:
-	ADDQ AX, R9
-	JCS  inside10
-
-fail1:
-	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-done11:
-	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func scatter32AddFloat64AnyRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·scatter32AddFloat64AnyRowAVX512(SB), NOSPLIT, $16-72
+// func scatter32AddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scatter32AddFloat64Of0AVX512(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
 	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, DX
-	BZHIQ        AX, DX, DX
-	KMOVQ        DX, K1
-	MOVQ         size+40(FP), AX
+	ANDQ         $-64, AX
+	MOVQ         size+40(FP), CX
 	MOVQ         l+24(FP), DX
 	MOVQ         $+0, (SP)
 
@@ -37321,15 +42582,15 @@ rows3:
 	ADDQ       bytes+32(FP), R11
 	PREFETCHT0 -1(BX)(R11*1)
 	MOVLQSX    (DI), R11
-	CMPQ       R11, AX
+	CMPQ       R11, CX
 	JCC        negative5
 
 inside6:
 	IMULQ step+48(FP), R11
 	LEAQ  (BX)(R11*1), R11
 	XORL  R12, R12
-	TESTQ CX, CX
-	JZ    skip8
+	TESTQ AX, AX
+	JZ    skip9
 
 line7:
 	VMOVDQU64 (R11)(R12*1), Z0
@@ -37338,19 +42599,47 @@ line7:
 	VSUBPD    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R11)(R12*1)
 	ADDQ      $+64, R12
-	CMPQ      R12, CX
+	CMPQ      R12, AX
 	JL        line7
 
-skip8:
-	CMPQ       R12, bytes+32(FP)
-	JE         skip9
-	VMOVDQU8.Z (R11)(R12*1), K1, Z0
-	VMOVDQU8.Z (SI)(R12*1), K1, Z1
-	VXORPD     Z4, Z1, Z1
-	VSUBPD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R11)(R12*1)
-
 skip9:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip10
+	VMOVDQU (R11)(R12*1), Y0
+	VMOVDQU (SI)(R12*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R11)(R12*1)
+	ADDQ    $+32, R12
+
+skip10:
+	CMPQ    R12, bytes+32(FP)
+	JE      row8
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip11
+	VMOVDQU (R11)(R12*1), X0
+	VMOVDQU (SI)(R12*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R11)(R12*1)
+	ADDQ    $+16, R12
+
+skip11:
+	CMPQ   R12, bytes+32(FP)
+	JE     row8
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip12
+	VMOVQ  (R11)(R12*1), X0
+	VMOVQ  (SI)(R12*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R11)(R12*1)
+	ADDQ   $+8, R12
+
+skip12:
+row8:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
@@ -37360,62 +42649,90 @@ skip9:
 
 skip4:
 	CMPQ R8, $+0
-	JLE  skip11
+	JLE  skip14
 
-rows10:
+rows13:
 	MOVLQSX (DI), R10
-	CMPQ    R10, AX
-	JCC     negative12
+	CMPQ    R10, CX
+	JCC     negative15
 
-inside13:
+inside16:
 	IMULQ step+48(FP), R10
 	LEAQ  (BX)(R10*1), R10
 	XORL  R11, R11
-	TESTQ CX, CX
-	JZ    skip15
+	TESTQ AX, AX
+	JZ    skip19
 
-line14:
+line17:
 	VMOVDQU64 (R10)(R11*1), Z0
 	VMOVDQU64 (SI)(R11*1), Z1
 	VXORPD    Z4, Z1, Z1
 	VSUBPD    Z1, Z0, Z0
 	VMOVDQU64 Z0, (R10)(R11*1)
 	ADDQ      $+64, R11
-	CMPQ      R11, CX
-	JL        line14
+	CMPQ      R11, AX
+	JL        line17
 
-skip15:
-	CMPQ       R11, bytes+32(FP)
-	JE         skip16
-	VMOVDQU8.Z (R10)(R11*1), K1, Z0
-	VMOVDQU8.Z (SI)(R11*1), K1, Z1
-	VXORPD     Z4, Z1, Z1
-	VSUBPD     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (R10)(R11*1)
+skip19:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+32, bytes+32(FP)
+	JZ      skip20
+	VMOVDQU (R10)(R11*1), Y0
+	VMOVDQU (SI)(R11*1), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (R10)(R11*1)
+	ADDQ    $+32, R11
 
-skip16:
+skip20:
+	CMPQ    R11, bytes+32(FP)
+	JE      row18
+	TESTQ   $+16, bytes+32(FP)
+	JZ      skip21
+	VMOVDQU (R10)(R11*1), X0
+	VMOVDQU (SI)(R11*1), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (R10)(R11*1)
+	ADDQ    $+16, R11
+
+skip21:
+	CMPQ   R11, bytes+32(FP)
+	JE     row18
+	TESTQ  $+8, bytes+32(FP)
+	JZ     skip22
+	VMOVQ  (R10)(R11*1), X0
+	VMOVQ  (SI)(R11*1), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (R10)(R11*1)
+	ADDQ   $+8, R11
+
+skip22:
+row18:
 	ADDQ 40(DX), BX
 	ADDQ 48(DX), SI
 	ADDQ R9, DI
 	SUBQ $+1, R8
 	CMPQ R8, $+0
-	JG   rows10
+	JG   rows13
 
-skip11:
+skip14:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done17
+	JMP  done23
 
 negative5:
-	ADDQ AX, R11
+	ADDQ CX, R11
 	JCS  inside6
 	JMP  fail1
 
-negative12:
-	ADDQ AX, R10
-	JCS  inside13
+negative15:
+	ADDQ CX, R10
+	JCS  inside16
 
 fail1:
 	MOVQ $+1, AX
@@ -37423,25 +42740,172 @@ fail1:
 	VZEROUPPER
 	RET
 
-done17:
+done23:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64ShortRowAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32AddFloat64ShortRowAVX512(SB), NOSPLIT, $16-72
+// func scatter32AddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat64Of1AVX2(SB), NOSPLIT, $16-72
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
-	MOVQ         bytes+32(FP), AX
-	MOVQ         bytes+32(FP), CX
-	ANDQ         $+63, AX
-	ANDQ         $-64, CX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVQ        CX, K1
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ  R11, R13
+	VMOVQ  (DX)(R13*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R13*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, extra+56(FP)
+	JG     rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVQ   (DX)(R12*1), X0
+	VMOVQ   (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R10, BX
+	LEAQ   (SI)(R8*2), SI
+	SUBQ   $+2, DI
+	CMPQ   DI, $+1
+	JG     rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ  R11, R12
+	VMOVQ  (DX)(R12*1), X0
+	VMOVQ  (BX), X1
+	VXORPD X4, X1, X1
+	VSUBPD X1, X0, X0
+	VMOVQ  X0, (DX)(R12*1)
+	ADDQ   R9, DX
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	SUBQ   $+1, DI
+	CMPQ   DI, $+0
+	JG     rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat64Of2AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
 	MOVQ         size+40(FP), AX
 	MOVQ         l+24(FP), CX
 	MOVQ         $+0, (SP)
@@ -37481,18 +42945,18 @@ rows3:
 	JCC        negative5
 
 inside6:
-	IMULQ      R11, R13
-	VMOVDQU8.Z (DX)(R13*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R13*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, extra+56(FP)
-	JG         rows3
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
 
 skip4:
 	CMPQ 40(CX), $+0
@@ -37506,29 +42970,29 @@ rows8:
 	JCC     negative10
 
 inside11:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	MOVLQSX    (SI)(R8*1), R12
-	CMPQ       R12, AX
-	JCC        negative12
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
 
 inside13:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R10, BX
-	LEAQ       (SI)(R8*2), SI
-	SUBQ       $+2, DI
-	CMPQ       DI, $+1
-	JG         rows8
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
 
 skip9:
 skip7:
@@ -37541,18 +43005,350 @@ rows14:
 	JCC     negative16
 
 inside17:
-	IMULQ      R11, R12
-	VMOVDQU8.Z (DX)(R12*1), K1, Y0
-	VMOVDQU8.Z (BX), K1, Y1
-	VXORPD     Y4, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVDQU8   Y0, K1, (DX)(R12*1)
-	ADDQ       R9, DX
-	ADDQ       R10, BX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+0
-	JG         rows14
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat64Of3AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R13*1)
+	VMOVQ   16(DX)(R13*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), X0
+	VMOVDQU (BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVDQU X0, (DX)(R12*1)
+	VMOVQ   16(DX)(R12*1), X0
+	VMOVQ   16(BX), X1
+	VXORPD  X4, X1, X1
+	VSUBPD  X1, X0, X0
+	VMOVQ   X0, 16(DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
+
+skip15:
+	INCQ (SP)
+	MOVQ (SP), DX
+	CMPQ DX, (CX)
+	JL   plane2
+	JMP  done18
+
+negative5:
+	ADDQ AX, R13
+	JCS  inside6
+	JMP  fail1
+
+negative10:
+	ADDQ AX, R12
+	JCS  inside11
+	JMP  fail1
+
+negative12:
+	ADDQ AX, R12
+	JCS  inside13
+	JMP  fail1
+
+negative16:
+	ADDQ AX, R12
+	JCS  inside17
+
+fail1:
+	MOVQ $+1, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+done18:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func scatter32AddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scatter32AddFloat64Of4AVX2(SB), NOSPLIT, $16-72
+	MOVQ         $0x8000000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         size+40(FP), AX
+	MOVQ         l+24(FP), CX
+	MOVQ         $+0, (SP)
+
+plane2:
+	MOVQ  (SP), DX
+	IMULQ 8(CX), DX
+	ADDQ  a+0(FP), DX
+	MOVQ  (SP), BX
+	IMULQ 16(CX), BX
+	ADDQ  b+8(FP), BX
+	MOVQ  (SP), SI
+	IMULQ 24(CX), SI
+	ADDQ  x+16(FP), SI
+	MOVQ  32(CX), DI
+	MOVQ  56(CX), R8
+	MOVQ  40(CX), R9
+	MOVQ  48(CX), R10
+	MOVQ  step+48(FP), R11
+	MOVQ  extra+56(FP), R12
+	IMULQ 40(CX), R12
+	MOVQ  R12, 8(SP)
+	MOVQ  extra+56(FP), R12
+	IMULQ R8, R12
+	CMPQ  DI, extra+56(FP)
+	JLE   skip4
+
+rows3:
+	MOVLQSX    (SI)(R12*1), R13
+	IMULQ      R11, R13
+	ADDQ       8(SP), R13
+	PREFETCHT0 (DX)(R13*1)
+	ADDQ       bytes+32(FP), R13
+	PREFETCHT0 -1(DX)(R13*1)
+	MOVLQSX    (SI), R13
+	CMPQ       R13, AX
+	JCC        negative5
+
+inside6:
+	IMULQ   R11, R13
+	VMOVDQU (DX)(R13*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R13*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, extra+56(FP)
+	JG      rows3
+
+skip4:
+	CMPQ 40(CX), $+0
+	JNE  skip7
+	CMPQ DI, $+1
+	JLE  skip9
+
+rows8:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative10
+
+inside11:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	MOVLQSX (SI)(R8*1), R12
+	CMPQ    R12, AX
+	JCC     negative12
+
+inside13:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R10, BX
+	LEAQ    (SI)(R8*2), SI
+	SUBQ    $+2, DI
+	CMPQ    DI, $+1
+	JG      rows8
+
+skip9:
+skip7:
+	CMPQ DI, $+0
+	JLE  skip15
+
+rows14:
+	MOVLQSX (SI), R12
+	CMPQ    R12, AX
+	JCC     negative16
+
+inside17:
+	IMULQ   R11, R12
+	VMOVDQU (DX)(R12*1), Y0
+	VMOVDQU (BX), Y1
+	VXORPD  Y4, Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (DX)(R12*1)
+	ADDQ    R9, DX
+	ADDQ    R10, BX
+	ADDQ    R8, SI
+	SUBQ    $+1, DI
+	CMPQ    DI, $+0
+	JG      rows14
 
 skip15:
 	INCQ (SP)

@@ -214,718 +214,658 @@ func init() {
 	tiers[isa.AVX2].rows[gather32][long] = gather32LongAVX2
 	tiers[isa.AVX512].rows[gather32][long] = gather32LongAVX2
 	tiers[isa.AVX512].rows[gather32][long] = gather32LongAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Add] = stridedAddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Add] = stridedAddInt8ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Add] = stridedAddInt8ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Add] = stridedAddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Add] = stridedAddInt16ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Add] = stridedAddInt16ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Add] = stridedAddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Add] = stridedAddInt32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Add] = stridedAddInt32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int64][nest.Add] = stridedAddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int64][nest.Add] = stridedAddInt64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint64][nest.Add] = stridedAddInt64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Mul] = stridedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Mul] = stridedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Min] = stridedMinInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Min] = stridedMinInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Min] = stridedMinInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Min] = stridedMinUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Min] = stridedMinUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Min] = stridedMinUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int8][nest.Max] = stridedMaxInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int16][nest.Max] = stridedMaxInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Int32][nest.Max] = stridedMaxInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint8][nest.Max] = stridedMaxUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint16][nest.Max] = stridedMaxUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Uint32][nest.Max] = stridedMaxUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Add] = stridedAddFloat32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex64][nest.Add] = stridedAddFloat32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Add] = stridedAddFloat64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Complex128][nest.Add] = stridedAddFloat64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Mul] = stridedMulFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Mul] = stridedMulFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Min] = stridedMinFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Min] = stridedMinFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float32][nest.Max] = stridedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][strided][dtype.Float64][nest.Max] = stridedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int8][nest.Add] = listedAddInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint8][nest.Add] = listedAddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int8][nest.Add] = listedAddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint8][nest.Add] = listedAddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Add] = listedAddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Add] = listedAddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Add] = listedAddInt8ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Add] = listedAddInt8ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Add] = listedAddInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Add] = listedAddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Add] = listedAddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Add] = listedAddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Add] = listedAddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Add] = listedAddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Add] = listedAddInt16ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Add] = listedAddInt16ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Add] = listedAddInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Add] = listedAddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Add] = listedAddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Add] = listedAddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Add] = listedAddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Add] = listedAddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Add] = listedAddInt32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Add] = listedAddInt32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int64][nest.Add] = listedAddInt64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint64][nest.Add] = listedAddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int64][nest.Add] = listedAddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint64][nest.Add] = listedAddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int64][nest.Add] = listedAddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint64][nest.Add] = listedAddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int64][nest.Add] = listedAddInt64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint64][nest.Add] = listedAddInt64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Mul] = listedMulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Mul] = listedMulInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Mul] = listedMulInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Mul] = listedMulInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Mul] = listedMulInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Mul] = listedMulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Mul] = listedMulInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Mul] = listedMulInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Mul] = listedMulInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Mul] = listedMulInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Min] = listedMinInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int8][nest.Min] = listedMinInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int8][nest.Min] = listedMinInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Min] = listedMinInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Min] = listedMinInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Min] = listedMinInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Min] = listedMinInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Min] = listedMinInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Min] = listedMinInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Min] = listedMinUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint8][nest.Min] = listedMinUint8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint8][nest.Min] = listedMinUint8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Min] = listedMinUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Min] = listedMinUint16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Min] = listedMinUint16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Min] = listedMinUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Min] = listedMinUint32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Min] = listedMinUint32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int8][nest.Max] = listedMaxInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int8][nest.Max] = listedMaxInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int8][nest.Max] = listedMaxInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int16][nest.Max] = listedMaxInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int16][nest.Max] = listedMaxInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int16][nest.Max] = listedMaxInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Int32][nest.Max] = listedMaxInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Int32][nest.Max] = listedMaxInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Int32][nest.Max] = listedMaxInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint8][nest.Max] = listedMaxUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint8][nest.Max] = listedMaxUint8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint8][nest.Max] = listedMaxUint8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint16][nest.Max] = listedMaxUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint16][nest.Max] = listedMaxUint16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint16][nest.Max] = listedMaxUint16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Uint32][nest.Max] = listedMaxUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Uint32][nest.Max] = listedMaxUint32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Uint32][nest.Max] = listedMaxUint32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Add] = listedAddFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Complex64][nest.Add] = listedAddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Add] = listedAddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Complex64][nest.Add] = listedAddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Add] = listedAddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Add] = listedAddFloat32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex64][nest.Add] = listedAddFloat32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Add] = listedAddFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Complex128][nest.Add] = listedAddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Add] = listedAddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Complex128][nest.Add] = listedAddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Add] = listedAddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Add] = listedAddFloat64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Complex128][nest.Add] = listedAddFloat64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Mul] = listedMulFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Mul] = listedMulFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Mul] = listedMulFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Mul] = listedMulFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Mul] = listedMulFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Mul] = listedMulFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Min] = listedMinFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Min] = listedMinFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Min] = listedMinFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Min] = listedMinFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Min] = listedMinFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Min] = listedMinFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float32][nest.Max] = listedMaxFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float32][nest.Max] = listedMaxFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float32][nest.Max] = listedMaxFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][listed][dtype.Float64][nest.Max] = listedMaxFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][listed][dtype.Float64][nest.Max] = listedMaxFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][listed][dtype.Float64][nest.Max] = listedMaxFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32ShortRowAVX512
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64OneLaneAVX2
-	tiers[isa.AVX2].accumulate[oneLane][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[oneLane][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64OneLaneAVX2
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[anyRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64AnyRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64ShortRowAVX512
-	tiers[isa.AVX512].accumulate[shortRow][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64ShortRowAVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Add] = stridedAddInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Add] = stridedAddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Add] = stridedAddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Add] = stridedAddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Add] = stridedAddInt8Of0AVX512
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Add] = stridedAddInt8Of0AVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Add] = stridedAddInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Add] = stridedAddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Add] = stridedAddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Add] = stridedAddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Add] = stridedAddInt16Of0AVX512
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Add] = stridedAddInt16Of0AVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Add] = stridedAddInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Add] = stridedAddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Add] = stridedAddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Add] = stridedAddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Add] = stridedAddInt32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Add] = stridedAddInt32Of0AVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int64][nest.Add] = stridedAddInt64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint64][nest.Add] = stridedAddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int64][nest.Add] = stridedAddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint64][nest.Add] = stridedAddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int64][nest.Add] = stridedAddInt64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint64][nest.Add] = stridedAddInt64Of0AVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Mul] = stridedMulInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Mul] = stridedMulInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Mul] = stridedMulInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Mul] = stridedMulInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Mul] = stridedMulInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Mul] = stridedMulInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Mul] = stridedMulInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Mul] = stridedMulInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Min] = stridedMinInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Min] = stridedMinInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Min] = stridedMinInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Min] = stridedMinInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Min] = stridedMinInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Min] = stridedMinInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Min] = stridedMinUint8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Min] = stridedMinUint8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Min] = stridedMinUint16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Min] = stridedMinUint16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Min] = stridedMinUint32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Min] = stridedMinUint32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Max] = stridedMaxInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Max] = stridedMaxInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Max] = stridedMaxInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Max] = stridedMaxInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Max] = stridedMaxInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Max] = stridedMaxInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Max] = stridedMaxUint8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Max] = stridedMaxUint8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Max] = stridedMaxUint16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Max] = stridedMaxUint16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Max] = stridedMaxUint32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Max] = stridedMaxUint32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Add] = stridedAddFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Complex64][nest.Add] = stridedAddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Add] = stridedAddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex64][nest.Add] = stridedAddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Add] = stridedAddFloat32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex64][nest.Add] = stridedAddFloat32Of0AVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Add] = stridedAddFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Complex128][nest.Add] = stridedAddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Add] = stridedAddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex128][nest.Add] = stridedAddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Add] = stridedAddFloat64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex128][nest.Add] = stridedAddFloat64Of0AVX512
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Mul] = stridedMulFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Mul] = stridedMulFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Mul] = stridedMulFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Mul] = stridedMulFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Min] = stridedMinFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Min] = stridedMinFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Min] = stridedMinFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Min] = stridedMinFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Max] = stridedMaxFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Max] = stridedMaxFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Max] = stridedMaxFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Max] = stridedMaxFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Add] = listedAddInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Add] = listedAddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Add] = listedAddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Add] = listedAddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Add] = listedAddInt8Of0AVX512
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Add] = listedAddInt8Of0AVX512
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Add] = listedAddInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Add] = listedAddInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int8][nest.Add] = listedAddInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint8][nest.Add] = listedAddInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int8][nest.Add] = listedAddInt8Of2AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint8][nest.Add] = listedAddInt8Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Int8][nest.Add] = listedAddInt8Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint8][nest.Add] = listedAddInt8Of2AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int8][nest.Add] = listedAddInt8Of3AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint8][nest.Add] = listedAddInt8Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Int8][nest.Add] = listedAddInt8Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint8][nest.Add] = listedAddInt8Of3AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int8][nest.Add] = listedAddInt8Of4AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint8][nest.Add] = listedAddInt8Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Int8][nest.Add] = listedAddInt8Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint8][nest.Add] = listedAddInt8Of4AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Add] = listedAddInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Add] = listedAddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Add] = listedAddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Add] = listedAddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Add] = listedAddInt16Of0AVX512
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Add] = listedAddInt16Of0AVX512
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Add] = listedAddInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Add] = listedAddInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Add] = listedAddInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Add] = listedAddInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int16][nest.Add] = listedAddInt16Of2AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint16][nest.Add] = listedAddInt16Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Int16][nest.Add] = listedAddInt16Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint16][nest.Add] = listedAddInt16Of2AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int16][nest.Add] = listedAddInt16Of3AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint16][nest.Add] = listedAddInt16Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Int16][nest.Add] = listedAddInt16Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint16][nest.Add] = listedAddInt16Of3AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int16][nest.Add] = listedAddInt16Of4AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint16][nest.Add] = listedAddInt16Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Int16][nest.Add] = listedAddInt16Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint16][nest.Add] = listedAddInt16Of4AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Add] = listedAddInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Add] = listedAddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Add] = listedAddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Add] = listedAddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Add] = listedAddInt32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Add] = listedAddInt32Of0AVX512
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Add] = listedAddInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Add] = listedAddInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Add] = listedAddInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Add] = listedAddInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int32][nest.Add] = listedAddInt32Of2AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint32][nest.Add] = listedAddInt32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Int32][nest.Add] = listedAddInt32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint32][nest.Add] = listedAddInt32Of2AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int32][nest.Add] = listedAddInt32Of3AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint32][nest.Add] = listedAddInt32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Int32][nest.Add] = listedAddInt32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint32][nest.Add] = listedAddInt32Of3AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int32][nest.Add] = listedAddInt32Of4AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint32][nest.Add] = listedAddInt32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Int32][nest.Add] = listedAddInt32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint32][nest.Add] = listedAddInt32Of4AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int64][nest.Add] = listedAddInt64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint64][nest.Add] = listedAddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int64][nest.Add] = listedAddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint64][nest.Add] = listedAddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int64][nest.Add] = listedAddInt64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint64][nest.Add] = listedAddInt64Of0AVX512
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int64][nest.Add] = listedAddInt64Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint64][nest.Add] = listedAddInt64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int64][nest.Add] = listedAddInt64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint64][nest.Add] = listedAddInt64Of1AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int64][nest.Add] = listedAddInt64Of2AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint64][nest.Add] = listedAddInt64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Int64][nest.Add] = listedAddInt64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint64][nest.Add] = listedAddInt64Of2AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int64][nest.Add] = listedAddInt64Of3AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint64][nest.Add] = listedAddInt64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Int64][nest.Add] = listedAddInt64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint64][nest.Add] = listedAddInt64Of3AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int64][nest.Add] = listedAddInt64Of4AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint64][nest.Add] = listedAddInt64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Int64][nest.Add] = listedAddInt64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint64][nest.Add] = listedAddInt64Of4AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Mul] = listedMulInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Mul] = listedMulInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Mul] = listedMulInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Mul] = listedMulInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Mul] = listedMulInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Mul] = listedMulInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Mul] = listedMulInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Mul] = listedMulInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Min] = listedMinInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Min] = listedMinInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Min] = listedMinInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int8][nest.Min] = listedMinInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Min] = listedMinInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Min] = listedMinInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Min] = listedMinInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Min] = listedMinInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Min] = listedMinInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Min] = listedMinInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Min] = listedMinInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Min] = listedMinInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Min] = listedMinUint8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Min] = listedMinUint8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Min] = listedMinUint8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint8][nest.Min] = listedMinUint8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Min] = listedMinUint16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Min] = listedMinUint16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Min] = listedMinUint16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Min] = listedMinUint16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Min] = listedMinUint32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Min] = listedMinUint32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Min] = listedMinUint32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Min] = listedMinUint32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Max] = listedMaxInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Max] = listedMaxInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Max] = listedMaxInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int8][nest.Max] = listedMaxInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Max] = listedMaxInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Max] = listedMaxInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Max] = listedMaxInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Max] = listedMaxInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Max] = listedMaxInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Max] = listedMaxInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Max] = listedMaxInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Max] = listedMaxInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Add] = listedAddFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Add] = listedAddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Add] = listedAddFloat32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of0AVX512
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Add] = listedAddFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Add] = listedAddFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Float32][nest.Add] = listedAddFloat32Of2AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Float32][nest.Add] = listedAddFloat32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of2AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Float32][nest.Add] = listedAddFloat32Of3AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Float32][nest.Add] = listedAddFloat32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of3AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Float32][nest.Add] = listedAddFloat32Of4AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Float32][nest.Add] = listedAddFloat32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of4AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Add] = listedAddFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Add] = listedAddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Add] = listedAddFloat64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of0AVX512
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Add] = listedAddFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Add] = listedAddFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Float64][nest.Add] = listedAddFloat64Of2AVX2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Float64][nest.Add] = listedAddFloat64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of2AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Float64][nest.Add] = listedAddFloat64Of3AVX2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Float64][nest.Add] = listedAddFloat64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of3AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Float64][nest.Add] = listedAddFloat64Of4AVX2
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Float64][nest.Add] = listedAddFloat64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of4AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Min] = listedMinFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Min] = listedMinFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Min] = listedMinFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Min] = listedMinFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Min] = listedMinFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Min] = listedMinFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Min] = listedMinFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Min] = listedMinFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of4AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of0AVX2
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of0AVX2
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of0AVX512
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of0AVX512
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of1AVX2
+	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of1AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of2AVX2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of2AVX2
+	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of2AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of3AVX2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of3AVX2
+	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of3AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of4AVX2
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of4AVX2
+	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of4AVX2
 	tiers[isa.AVX2].shuffle[1][1] = shuffle1To1AVX2
 	tiers[isa.AVX512].shuffle[1][1] = shuffle1To1AVX2
 	tiers[isa.AVX512].shuffle[1][1] = shuffle1To1AVX512
@@ -1284,196 +1224,226 @@ func gather32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int)
 func gather32Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func gather32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64AnyRowAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64OneLaneAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64AnyRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64ShortRowAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedAddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func stridedMaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedAddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMulFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMinFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func listedMaxFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MulFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MinFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter64MaxFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func scatter32AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle1To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

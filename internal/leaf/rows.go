@@ -29,12 +29,8 @@ const (
 	classes
 )
 
-// The classes of row for arithmetic.
-const (
-	oneLane  = iota // a real number
-	shortRow        // at most 32 bytes
-	anyRow
-)
+// mostLanes is the longest row, in real numbers, that may have arithmetic of its own.
+const mostLanes = 4
 
 const (
 	// cachedBytes is the size of table up to which rows arrive soon enough without a prefetch.
@@ -60,7 +56,7 @@ func classOf(bytes int, fill bool) int {
 
 // Accumulates reports whether the Rows leaf can apply op to elements of type t.
 func Accumulates(t dtype.Type, op nest.Op) bool {
-	return active().accumulate[anyRow][strided][t][op] != nil
+	return active().accumulate[0][strided][t][op] != nil
 }
 
 // Swatch is a fill value, repeated as far as a row routine reads.
@@ -95,12 +91,15 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 func rowRoutine(k *nest.Nest, walker, bytes int) routine {
 	switch {
-	case k.Op > nest.Write && k.Row.N == 1 && walker != strided && k.Type < dtype.Complex64:
-		return active().accumulate[oneLane][walker][k.Type][k.Op]
-	case k.Op > nest.Write && bytes <= 32:
-		return active().accumulate[shortRow][walker][k.Type][k.Op]
 	case k.Op > nest.Write:
-		return active().accumulate[anyRow][walker][k.Type][k.Op]
+		lanes := k.Row.N
+		if k.Type >= dtype.Complex64 {
+			lanes *= 2
+		}
+		if lanes > mostLanes || active().accumulate[lanes][walker][k.Type][k.Op] == nil {
+			lanes = 0
+		}
+		return active().accumulate[lanes][walker][k.Type][k.Op]
 	case k.Stream && bytes >= 512:
 		return active().rows[walker][stream]
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -44,9 +43,16 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 	if direct && p.Op == nest.Write && p.Pair.Data == nil && len(p.Loops) > 1 && p.oneValue() {
 		p.followMemory()
 	}
+	if len(s.Terms) == 1 && t.Over == nil {
+		p.chooseRows(t.Step)
+	}
 	p.Family = nest.Pick
-	if n := len(p.Loops); n > 0 && (p.Loops[n-1].X == 0 || !direct && p.separates()) {
+	if n := len(p.Loops); n > 0 && p.Loops[n-1].X == 0 {
 		p.Family = nest.Gather
+		p.popRow()
+	}
+	if !direct && p.separates() {
+		p.Family, p.Cell = nest.Gather, p.Row
 		p.popRow()
 	}
 	if !direct {
@@ -54,6 +60,23 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 		p.measureTerms()
 	}
 	p.pad()
+}
+
+// chooseRows turns a pick whose positions are cache lines apart, as in a transposed
+// array, into a gather of rows, if one of the outer loops is dense enough to be the row.
+func (p *Plan) chooseRows(step int) {
+	const line, fewest, most = 64, 4, 1024 // b has a line in use for each element of the row
+	last := len(p.Loops) - 1
+	if last < 1 || p.Loops[last].X == 0 || p.Loops[last].A != 0 || abs(step) < line {
+		return
+	}
+	d := slices.IndexFunc(p.Loops, func(l nest.Loop) bool {
+		return l.X == 0 && l.A != 0 && abs(l.A) <= line/fewest && fewest <= l.N && l.N <= min(most, p.Loops[last].N)
+	})
+	for ; 0 <= d && d < last; d++ {
+		p.Loops[d], p.Loops[d+1] = p.Loops[d+1], p.Loops[d]
+		p.axes[d], p.axes[d+1] = p.axes[d+1], p.axes[d]
+	}
 }
 
 // followMemory reorders the loops of a fill, whose order does not matter, to walk a with the widest strides outermost.
@@ -89,9 +112,6 @@ func (p *Plan) readsDirectly(s *index.Selection) bool {
 	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add || t.OnStack || u.OnStack {
 		return false
 	}
-	if p.Op != nest.Read && isa.Active() != isa.Go && t.Size*abs(t.Step)+u.Size*abs(u.Step) > farBytes { // a leaf does better
-		return false
-	}
 	innermost := false
 	for axis, d := range s.Dims {
 		if t.Stride(axis) != u.Stride(axis) {
@@ -107,9 +127,10 @@ func (p *Plan) readsDirectly(s *index.Selection) bool {
 // separates reports whether one term alone varies along the innermost loop, and
 // along no other, as in an outer product. Its positions then serve every row.
 func (p *Plan) separates() bool {
-	const shortest = 8 // elements that repay a call of the kernel
+	const shortest = 8   // positions that repay a call of the kernel
+	const longCell = 512 // bytes beside which summing an offset costs nothing
 	last, found := len(p.Loops)-1, 0
-	if len(p.Terms) < 2 || last == 0 || p.Loops[last].N < shortest {
+	if len(p.Terms) < 2 || last < 1 || p.Loops[last].N < shortest || p.Row.N*p.Width > longCell {
 		return false
 	}
 	p.RowAxis = int(p.axes[last])

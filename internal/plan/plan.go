@@ -26,7 +26,8 @@ type Plan struct {
 	axes    [view.MaxRank]uint8 // by loop, from the innermost
 	RowTerm int                 // if Row.X is not 0, the one term that varies along Row, and nowhere else
 	RowAxis int
-	Origin  int // the offset to start each sum from, so that none is negative
+	Cell    nest.Loop // then, the elements at each of its positions
+	Origin  int       // the offset to start each sum from, so that none is negative
 
 	MaskLoops int         // how many of the innermost loops walk the mask
 	Tally     *mask.Tally // nil if the mask was not counted
@@ -106,7 +107,7 @@ func (p *Plan) Loop(d int) *nest.Loop {
 
 // Elements returns how many elements the loops visit, chosen or not.
 func (p *Plan) Elements() int {
-	n := p.Row.N
+	n, _ := view.Mul(p.Row.N, max(p.Cell.N, 1))
 	for _, l := range p.Loops {
 		n, _ = view.Mul(n, l.N)
 	}

@@ -19,7 +19,7 @@ func (p *Plan) Shares() bool {
 	if p.Type == dtype.Other || p.Pair.Data != nil || !leaf.Shares(p.Size) {
 		return false
 	}
-	const longRow = 16 // bytes that repay reading the whole index on every thread
+	const longRow, wideAxis = 16, 3 << 19 // bytes of either that repay reading the whole index on every thread
 	m, entry := p.last(0), 8
 	if p.Narrow {
 		entry = 4
@@ -27,7 +27,7 @@ func (p *Plan) Shares() bool {
 	switch {
 	case m.A != 0 || m.X != entry:
 		return false
-	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < farBytes && !parallel.Worth(0):
+	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < wideAxis && !parallel.Worth(0):
 		return false
 	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
 		p.pad()

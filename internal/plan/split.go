@@ -30,7 +30,7 @@ func (p *Plan) ownColumns(d, parts int) bool {
 
 // pieces returns the most parts that loop d can be cut into.
 func (p *Plan) pieces(d int) int {
-	const apart = 256 // bytes of the destination for each part, so that threads do not fight over cache lines
+	const apart = 256 // bytes of each operand for each part, so that threads do not share cache lines
 	l, firstMask := p.Loop(d), len(p.Loops)-p.MaskLoops
 	n, stride := l.N, abs(l.A)
 	switch {
@@ -38,12 +38,10 @@ func (p *Plan) pieces(d int) int {
 		return p.Tally.Parts
 	case p.Tally != nil && firstMask <= d && d < len(p.Loops): // no count says where a part's share of b begins
 		return 1
-	case p.Op == nest.Read:
-		stride = abs(l.B)
-	case stride == 0: // turns may write the same element, so their order counts
+	case stride == 0 && p.Op != nest.Read: // turns may write the same element, so their order counts
 		return 1
-	case p.Family == nest.Slice && l.B != 0: // nor all read the same lines
-		stride = min(stride, abs(l.B))
+	case stride == 0 || l.B != 0 && abs(l.B) < stride:
+		stride = abs(l.B)
 	}
 	if stride < apart && !parallel.Worth(0) {
 		n = n * stride / apart

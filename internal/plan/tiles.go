@@ -24,7 +24,7 @@ func (p *Plan) Tiles(tiles []int) []int {
 	for range rank + 1 {
 		tiles = append(tiles, 1)
 	}
-	room, positions := max(min(tileBytes/max(p.Width, 1), tileElements), 1), TilePositions
+	room, positions := max(min(tileBytes/max(p.Width, 1), tileElements)/max(p.Cell.N, 1), 1), TilePositions
 	for d := rank; d >= max(rank-nest.MaxRank, 0); d-- {
 		l := p.Loop(d)
 		n := min(l.N, room)

@@ -31,7 +31,11 @@ func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
 	switch {
 	case p.Family == nest.Slice:
 		p.tuneSlice(vector, swatch)
-	case !vector || p.Row.X != 0 || p.Pair.Data != nil:
+	case !vector || p.Pair.Data != nil:
+	case p.Row.X != 0:
+		if p.Cell.N > 1 {
+			p.tuneRows(p.Cell, swatch)
+		}
 	case p.Family == nest.Mask:
 		p.tuneMask(swatch)
 	case p.shuffleChosen():
@@ -70,11 +74,12 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 
 // oneValue reports whether b is the same element throughout.
 func (p *Plan) oneValue() bool {
-	return (p.Family != nest.Mask || p.Step == 0) && !slices.ContainsFunc(p.Loops, func(l nest.Loop) bool { return l.B != 0 })
+	return (p.Family != nest.Mask || p.Step == 0) && (p.Row.X == 0 || p.Row.B == 0) &&
+		!slices.ContainsFunc(p.Loops, func(l nest.Loop) bool { return l.B != 0 })
 }
 
 func (p *Plan) tuneMask(swatch *leaf.Swatch) {
-	if m := *p.last(0); m.N >= shortestMask && p.tuneRows(p.Row, swatch) {
+	if m := *p.last(0); m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask) && p.tuneRows(p.Row, swatch) {
 		p.Leaf = DenseMaskLeaf(&p.Nest, m)
 	}
 }

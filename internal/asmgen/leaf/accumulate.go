@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
@@ -26,7 +25,7 @@ var arithmetic = [][]string{
 }
 
 // accumulators emits the walkers that write, around each kind of arithmetic.
-// To keep programs small, only sums have routines of their own for AVX-512.
+// To keep programs small, only sums have routines for AVX-512 and for rows of two to four lanes.
 func (g *gen) accumulators() {
 	for _, w := range []walker{strided, listed, scatter64, scatter32} {
 		for _, row := range arithmetic {
@@ -34,22 +33,21 @@ func (g *gen) accumulators() {
 			if w.name == scatter32.name && op != "Add" { // as for the Go kernels
 				continue
 			}
-			emit := func(t tier, size rowSize, m mover, classes ...string) {
+			emit := func(t tier, size rowSize, m mover, lanes int) {
 				var slots []string
 				for _, typ := range types {
-					for _, class := range classes {
-						slots = append(slots, fmt.Sprintf("accumulate[%s][%s][dtype.%s][nest.%s]", class, w.name, typ, op))
-					}
+					slots = append(slots, fmt.Sprintf("accumulate[%d][%s][dtype.%s][nest.%s]", lanes, w.name, typ, op))
 				}
-				g.routine(w.name+op+types[0]+strings.ToUpper(classes[0][:1])+classes[0][1:], t, func() Op { w.walk(g, m, size); return nil }, slots...)
+				g.routine(fmt.Sprint(w.name, op, types[0], "Of", lanes), t, func() Op { w.walk(g, m, size); return nil }, slots...)
 			}
-			emit(avx2, rowSize{lines: 3}, g.combineRow(instruction), "anyRow", "shortRow")
-			if w.name != strided.name {
-				emit(avx2, rowSize{lines: 1}, g.combineOne(instruction), "oneLane")
-			}
+			emit(avx2, rowSize{lines: 3}, g.combineRow(instruction, 32), 0)
+			mostLanes := 1
 			if op == "Add" {
-				emit(avx512, rowSize{lines: 3}, g.addMasked(instruction, 64), "anyRow")
-				emit(avx512, rowSize{lines: 2, unroll: 2}, g.addMasked(instruction, 32), "shortRow")
+				mostLanes = 4
+				emit(avx512, rowSize{lines: 3}, g.combineRow(instruction, 64), 0)
+			}
+			for lanes := 1; lanes <= mostLanes && w.name != strided.name; lanes++ {
+				emit(avx2, rowSize{lines: min(lanes, 2), unroll: min(mostLanes, 2)}, g.combineLanes(instruction, lanes), lanes)
 			}
 		}
 	}
@@ -90,40 +88,39 @@ func (g *gen) combine(apply func(size int), size int, dst, src Mem) {
 	g.store(size, regDst, dst)
 }
 
-// combineOne applies an instruction to a row of one lane.
-func (g *gen) combineOne(instruction string) mover {
+// combineLanes applies an instruction to a row of a few lanes. Masks would
+// make a row wait for the store to its neighbour, so it takes exact pieces.
+func (g *gen) combineLanes(instruction string, lanes int) mover {
 	return func() func(dst, src Mem) {
-		width, apply := g.combiner(instruction, 16)
-		return func(dst, src Mem) { g.combine(apply, width, dst, src) }
+		width, apply := g.combiner(instruction, 32)
+		return func(dst, src Mem) {
+			g.combine(apply, width<<log2(lanes), dst, src)
+			if lanes == 3 {
+				g.combine(apply, width, dst.Offset(2*width), src.Offset(2*width))
+			}
+		}
 	}
 }
 
-// wholeLines applies an instruction to the first whole bytes of a row, a multiple of 64, and returns a register that holds whole.
-func (g *gen) wholeLines(apply func(size int), size int, dst, src, whole Register) GPVirtual {
-	i, top := g.GP64(), g.NewLabel("line")
-	g.XORL(i.As32(), i.As32())
-	g.TESTQ(whole, whole)
-	g.Unless("JZ", func() {
-		g.Mark(top)
-		for offset := 0; offset < 64; offset += size {
-			g.combine(apply, size, indexed(dst, i, offset), indexed(src, i, offset))
-		}
-		g.ADDQ(asm.Imm(64), i)
-		g.CMPQ(i, whole)
-		g.JL(top)
-	})
-	return i
-}
-
-// combineRow applies an instruction to a row: whole lines, then a piece for each bit left in its size.
-func (g *gen) combineRow(instruction string) mover {
+// combineRow applies an instruction to a row: whole lines, in vectors of the given size, then a piece for each bit left in its size.
+func (g *gen) combineRow(instruction string, vector int) mover {
 	return func() func(dst, src Mem) {
-		least, apply := g.combiner(instruction, 32)
+		least, apply := g.combiner(instruction, vector)
 		bytes, whole := g.Slot("bytes"), g.Arg("bytes")
 		g.ANDQ(asm.Imm(-64), whole)
 		return func(to, from Mem) {
-			dst, src, done := g.base(to), g.base(from), g.NewLabel("row")
-			i := g.wholeLines(apply, 32, dst, src, whole)
+			dst, src, i, top, done := g.base(to), g.base(from), g.GP64(), g.NewLabel("line"), g.NewLabel("row")
+			g.XORL(i.As32(), i.As32())
+			g.TESTQ(whole, whole)
+			g.Unless("JZ", func() {
+				g.Mark(top)
+				for offset := 0; offset < 64; offset += vector {
+					g.combine(apply, vector, indexed(dst, i, offset), indexed(src, i, offset))
+				}
+				g.ADDQ(asm.Imm(64), i)
+				g.CMPQ(i, whole)
+				g.JL(top)
+			})
 			for size := 32; size >= least; size /= 2 {
 				g.CMPQ(i, bytes)
 				g.JE(done)
@@ -134,32 +131,6 @@ func (g *gen) combineRow(instruction string) mover {
 				})
 			}
 			g.Mark(done)
-		}
-	}
-}
-
-// addMasked adds a row whose end goes under a mask. With vectors of 32 bytes, one must hold the whole row.
-func (g *gen) addMasked(instruction string, size int) mover {
-	return func() func(dst, src Mem) {
-		_, apply := g.combiner(instruction, size)
-		rest, whole := g.Arg("bytes"), g.Arg("bytes")
-		g.ANDQ(asm.Imm(63), rest)
-		g.ANDQ(asm.Imm(-64), whole)
-		g.maskBytes(rest)
-		end := func(dst, src Mem) {
-			g.VMOVDQU8_Z(dst, K1, vector(regDst, size))
-			g.VMOVDQU8_Z(src, K1, vector(regSrc, size))
-			apply(size)
-			g.VMOVDQU8(vector(regDst, size), K1, dst)
-		}
-		if size == 32 {
-			return end
-		}
-		return func(to, from Mem) {
-			dst, src := g.base(to), g.base(from)
-			i := g.wholeLines(apply, size, dst, src, whole)
-			g.CMPQ(i, g.Slot("bytes"))
-			g.Unless("JE", func() { end(indexed(dst, i, 0), indexed(src, i, 0)) })
 		}
 	}
 }

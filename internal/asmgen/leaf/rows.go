@@ -80,17 +80,12 @@ func (g *gen) moveEnds(size int) mover {
 	}
 }
 
-// maskBytes sets the first n bits of K1.
-func (g *gen) maskBytes(n Register) {
-	low := g.Copy(asm.Imm(-1))
-	g.BZHIQ(n, low, low)
-	g.KMOVQ(low, K1)
-}
-
 // moveMasked copies a row of under size bytes with one load and one store.
 func (g *gen) moveMasked(size int) mover {
 	return func() func(dst, src Mem) {
-		g.maskBytes(g.Arg("bytes"))
+		low := g.Copy(asm.Imm(-1))
+		g.BZHIQ(g.Arg("bytes"), low, low)
+		g.KMOVQ(low, K1)
 		return func(dst, src Mem) {
 			g.VMOVDQU8_Z(src, K1, vector(0, size))
 			g.VMOVDQU8(vector(0, size), K1, dst)
