@@ -50,11 +50,11 @@ func handOff(e Element, p *plan.Plan, cost int, onStack stacked) (ok, done bool)
 	}
 	defer parallel.Release()
 	j := &shared
-	if j.loop, j.parts = p.Split(parts); j.parts < 2 {
-		if !p.Shares() {
-			return false, false
-		}
+	if j.loop, j.parts = p.Split(parts); (j.parts < 2 || p.CutsShortRows(j.loop)) && p.Shares() {
 		j.loop, j.parts = byShares, parallel.Threads()
+	}
+	if j.parts < 2 {
+		return false, false
 	}
 	defer j.forget()
 	j.adopt(e, p, onStack)

@@ -14,16 +14,19 @@ import (
 func repeatsShortMask(s *index.Selection, t *index.Term) bool {
 	const often, shortRun, mostEntries = 32, 32, 4096
 	var buf [view.InlineRank]nest.Loop
+	var dims [view.InlineRank]view.Dim
 	entries, walks, loops := 1, 1, mask.Loops(buf[:0], t.Dims, t.Over)
 	for _, l := range loops {
 		entries *= l.N
 	}
-	for axis, d := range s.Dims { // the last axis after the mask is its row
-		if axis < t.At || axis > t.At && axis < len(s.Dims)-1 && d.Stride != s.Dims[axis+1].N*s.Dims[axis+1].Stride {
-			walks *= d.N
-		}
+	for _, d := range s.Dims[:t.At] {
+		walks *= d.N
 	}
-	return walks >= often && !s.Uncounted && (entries <= index.ShortMask || entries <= mostEntries && loops[len(loops)-1].N < shortRun)
+	inside, after := 1, view.Merge(dims[:0], s.Dims[t.At+1:])
+	for _, d := range after[:len(after)-1] { // the last is the mask's row; the others would each walk it again
+		inside *= d.N
+	}
+	return !s.Uncounted && entries <= mostEntries && (inside >= 4 || walks*inside >= often && (entries <= index.ShortMask || loops[len(loops)-1].N < shortRun))
 }
 
 // listMasks replaces masks that are mixed with other arrays, or short and repeated, by the offsets of their true entries.

@@ -59,8 +59,12 @@ type table struct {
 	// vector too far. The listed walker takes that list, on the inner loop alone.
 	sieve [2]routine
 
-	// positions takes bytes/8 dense entries at x, in whole vectors, and returns a bit
-	// for each lane that held one out of range for size. For entry j it puts extra + j*step in the
+	// check, by log2 of the width, adds step to each entry in the size*64 bytes at x, and
+	// returns a bit for each of 32 bytes whose lane was ever greater than extra, both signed.
+	check [4]routine
+
+	// positions takes bytes/8 dense entries at x, in whole vectors, and returns other than 0
+	// if one is out of range for size. For entry j it puts extra + j*step in the
 	// int64 at a, or adds j*step to it; size and step must then fit an int32.
 	positions [modes][dtype.Uint64 + 1]routine
 }

@@ -57705,32 +57705,98 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func checkInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func check8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·checkInt8AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
+TEXT ·check8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
+	VPBROADCASTB step+48(FP), Y2
+	VPBROADCASTB extra+56(FP), Y3
+	VPXOR        X4, X4, X4
+	MOVQ         size+40(FP), CX
 
 repeat1:
-	VPMOVSXBQ (AX), Y0
-	VPCMPGTQ  Y0, Y3, Y1
-	VPAND     Y4, Y1, Y1
-	VPADDQ    Y1, Y0, Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+4, AX
+	VPADDB    (AX), Y2, Y0
+	VPCMPGTB  Y3, Y0, Y0
+	VPADDB    32(AX), Y2, Y1
+	VPCMPGTB  Y3, Y1, Y1
+	VPOR      Y0, Y1, Y0
+	VPOR      Y0, Y4, Y4
+	ADDQ      $+64, AX
 	DECQ      CX
 	JNZ       repeat1
-	VMOVMSKPD Y2, AX
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func check16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·check16AVX2(SB), NOSPLIT, $0-72
+	MOVQ         x+16(FP), AX
+	VPBROADCASTW step+48(FP), Y2
+	VPBROADCASTW extra+56(FP), Y3
+	VPXOR        X4, X4, X4
+	MOVQ         size+40(FP), CX
+
+repeat1:
+	VPADDW    (AX), Y2, Y0
+	VPCMPGTW  Y3, Y0, Y0
+	VPADDW    32(AX), Y2, Y1
+	VPCMPGTW  Y3, Y1, Y1
+	VPOR      Y0, Y1, Y0
+	VPOR      Y0, Y4, Y4
+	ADDQ      $+64, AX
+	DECQ      CX
+	JNZ       repeat1
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func check32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·check32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         x+16(FP), AX
+	VPBROADCASTD step+48(FP), Y2
+	VPBROADCASTD extra+56(FP), Y3
+	VPXOR        X4, X4, X4
+	MOVQ         size+40(FP), CX
+
+repeat1:
+	VPADDD    (AX), Y2, Y0
+	VPCMPGTD  Y3, Y0, Y0
+	VPADDD    32(AX), Y2, Y1
+	VPCMPGTD  Y3, Y1, Y1
+	VPOR      Y0, Y1, Y0
+	VPOR      Y0, Y4, Y4
+	ADDQ      $+64, AX
+	DECQ      CX
+	JNZ       repeat1
+	VPMOVMSKB Y4, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func check64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX2
+TEXT ·check64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         x+16(FP), AX
+	VPBROADCASTQ step+48(FP), Y2
+	VPBROADCASTQ extra+56(FP), Y3
+	VPXOR        X4, X4, X4
+	MOVQ         size+40(FP), CX
+
+repeat1:
+	VPADDQ    (AX), Y2, Y0
+	VPCMPGTQ  Y3, Y0, Y0
+	VPADDQ    32(AX), Y2, Y1
+	VPCMPGTQ  Y3, Y1, Y1
+	VPOR      Y0, Y1, Y0
+	VPOR      Y0, Y4, Y4
+	ADDQ      $+64, AX
+	DECQ      CX
+	JNZ       repeat1
+	VPMOVMSKB Y4, AX
 	MOVQ      AX, r+64(FP)
 	VZEROUPPER
 	RET
@@ -57809,33 +57875,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkUint8AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VPMOVZXBQ (AX), Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+4, AX
-	DECQ      CX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint8AVX2(SB), NOSPLIT, $0-72
@@ -57898,36 +57937,6 @@ repeat1:
 	ADDQ      $+32, AX
 	ADDQ      $+4, CX
 	DECQ      DX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkInt16AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VPMOVSXWQ (AX), Y0
-	VPCMPGTQ  Y0, Y3, Y1
-	VPAND     Y4, Y1, Y1
-	VPADDQ    Y1, Y0, Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+8, AX
-	DECQ      CX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
 	MOVQ      AX, r+64(FP)
@@ -58008,33 +58017,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkUint16AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VPMOVZXWQ (AX), Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+8, AX
-	DECQ      CX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint16AVX2(SB), NOSPLIT, $0-72
@@ -58097,36 +58079,6 @@ repeat1:
 	ADDQ      $+32, AX
 	ADDQ      $+8, CX
 	DECQ      DX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkInt32AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VPMOVSXDQ (AX), Y0
-	VPCMPGTQ  Y0, Y3, Y1
-	VPAND     Y4, Y1, Y1
-	VPADDQ    Y1, Y0, Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+16, AX
-	DECQ      CX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
 	MOVQ      AX, r+64(FP)
@@ -58207,33 +58159,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkUint32AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VPMOVZXDQ (AX), Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+16, AX
-	DECQ      CX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint32AVX2(SB), NOSPLIT, $0-72
@@ -58296,36 +58221,6 @@ repeat1:
 	ADDQ      $+32, AX
 	ADDQ      $+16, CX
 	DECQ      DX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkInt64AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VMOVDQU   (AX), Y0
-	VPCMPGTQ  Y0, Y3, Y1
-	VPAND     Y4, Y1, Y1
-	VPADDQ    Y1, Y0, Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+32, AX
-	DECQ      CX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
 	MOVQ      AX, r+64(FP)
@@ -58406,33 +58301,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX2
-TEXT ·checkUint64AVX2(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x05, CX
-
-repeat1:
-	VMOVDQU   (AX), Y0
-	VPSUBQ    Y0, Y5, Y1
-	VPOR      Y0, Y1, Y1
-	VPOR      Y1, Y2, Y2
-	ADDQ      $+32, AX
-	DECQ      CX
-	JNZ       repeat1
-	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
 TEXT ·replaceUint64AVX2(SB), NOSPLIT, $0-72
@@ -58497,37 +58365,6 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkInt8AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VPMOVSXBQ (AX), Z0
-	VPSRAQ    $0x3f, Z0, Z1
-	VPANDQ    Z4, Z1, Z1
-	VPADDQ    Z1, Z0, Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+8, AX
-	DECQ      CX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
 	MOVQ      AX, r+64(FP)
 	VZEROUPPER
 	RET
@@ -58608,34 +58445,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkUint8AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VPMOVZXBQ (AX), Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+8, AX
-	DECQ      CX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint8AVX512(SB), NOSPLIT, $0-72
@@ -58699,37 +58508,6 @@ repeat1:
 	ADDQ      $+64, AX
 	ADDQ      $+8, CX
 	DECQ      DX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkInt16AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VPMOVSXWQ (AX), Z0
-	VPSRAQ    $0x3f, Z0, Z1
-	VPANDQ    Z4, Z1, Z1
-	VPADDQ    Z1, Z0, Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+16, AX
-	DECQ      CX
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
@@ -58813,34 +58591,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkUint16AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VPMOVZXWQ (AX), Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+16, AX
-	DECQ      CX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint16AVX512(SB), NOSPLIT, $0-72
@@ -58904,37 +58654,6 @@ repeat1:
 	ADDQ      $+64, AX
 	ADDQ      $+16, CX
 	DECQ      DX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkInt32AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VPMOVSXDQ (AX), Z0
-	VPSRAQ    $0x3f, Z0, Z1
-	VPANDQ    Z4, Z1, Z1
-	VPADDQ    Z1, Z0, Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+32, AX
-	DECQ      CX
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
@@ -59018,34 +58737,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func checkUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkUint32AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VPMOVZXDQ (AX), Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+32, AX
-	DECQ      CX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
 // func replaceUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint32AVX512(SB), NOSPLIT, $0-72
@@ -59109,37 +58800,6 @@ repeat1:
 	ADDQ      $+64, AX
 	ADDQ      $+32, CX
 	DECQ      DX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkInt64AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VMOVDQU64 (AX), Z0
-	VPSRAQ    $0x3f, Z0, Z1
-	VPANDQ    Z4, Z1, Z1
-	VPADDQ    Z1, Z0, Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+64, AX
-	DECQ      CX
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
@@ -59216,34 +58876,6 @@ repeat1:
 	ADDQ      $+64, AX
 	ADDQ      $+64, CX
 	DECQ      DX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
-	VZEROUPPER
-	RET
-
-// func checkUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·checkUint64AVX512(SB), NOSPLIT, $0-72
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+40(FP), Z4
-	MOVQ         size+40(FP), AX
-	LEAQ         -1(AX), AX
-	VMOVQ        AX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+16(FP), AX
-	MOVQ         bytes+32(FP), CX
-	SHRQ         $0x06, CX
-
-repeat1:
-	VMOVDQU64 (AX), Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	ADDQ      $+64, AX
-	DECQ      CX
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX

@@ -1020,76 +1020,60 @@ func init() {
 	tiers[isa.AVX512].listDense = listDenseAVX2
 	tiers[isa.AVX512].listSparse = listAVX512
 	tiers[isa.AVX512].listDense = listAVX512
-	tiers[isa.AVX2].positions[check][dtype.Int8] = checkInt8AVX2
-	tiers[isa.AVX512].positions[check][dtype.Int8] = checkInt8AVX2
+	tiers[isa.AVX2].check[0] = check8AVX2
+	tiers[isa.AVX512].check[0] = check8AVX2
+	tiers[isa.AVX2].check[1] = check16AVX2
+	tiers[isa.AVX512].check[1] = check16AVX2
+	tiers[isa.AVX2].check[2] = check32AVX2
+	tiers[isa.AVX512].check[2] = check32AVX2
+	tiers[isa.AVX2].check[3] = check64AVX2
+	tiers[isa.AVX512].check[3] = check64AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Int8] = replaceInt8AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Int8] = replaceInt8AVX2
 	tiers[isa.AVX2].positions[add][dtype.Int8] = addInt8AVX2
 	tiers[isa.AVX512].positions[add][dtype.Int8] = addInt8AVX2
-	tiers[isa.AVX2].positions[check][dtype.Uint8] = checkUint8AVX2
-	tiers[isa.AVX512].positions[check][dtype.Uint8] = checkUint8AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Uint8] = replaceUint8AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Uint8] = replaceUint8AVX2
 	tiers[isa.AVX2].positions[add][dtype.Uint8] = addUint8AVX2
 	tiers[isa.AVX512].positions[add][dtype.Uint8] = addUint8AVX2
-	tiers[isa.AVX2].positions[check][dtype.Int16] = checkInt16AVX2
-	tiers[isa.AVX512].positions[check][dtype.Int16] = checkInt16AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Int16] = replaceInt16AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Int16] = replaceInt16AVX2
 	tiers[isa.AVX2].positions[add][dtype.Int16] = addInt16AVX2
 	tiers[isa.AVX512].positions[add][dtype.Int16] = addInt16AVX2
-	tiers[isa.AVX2].positions[check][dtype.Uint16] = checkUint16AVX2
-	tiers[isa.AVX512].positions[check][dtype.Uint16] = checkUint16AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Uint16] = replaceUint16AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Uint16] = replaceUint16AVX2
 	tiers[isa.AVX2].positions[add][dtype.Uint16] = addUint16AVX2
 	tiers[isa.AVX512].positions[add][dtype.Uint16] = addUint16AVX2
-	tiers[isa.AVX2].positions[check][dtype.Int32] = checkInt32AVX2
-	tiers[isa.AVX512].positions[check][dtype.Int32] = checkInt32AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Int32] = replaceInt32AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Int32] = replaceInt32AVX2
 	tiers[isa.AVX2].positions[add][dtype.Int32] = addInt32AVX2
 	tiers[isa.AVX512].positions[add][dtype.Int32] = addInt32AVX2
-	tiers[isa.AVX2].positions[check][dtype.Uint32] = checkUint32AVX2
-	tiers[isa.AVX512].positions[check][dtype.Uint32] = checkUint32AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Uint32] = replaceUint32AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Uint32] = replaceUint32AVX2
 	tiers[isa.AVX2].positions[add][dtype.Uint32] = addUint32AVX2
 	tiers[isa.AVX512].positions[add][dtype.Uint32] = addUint32AVX2
-	tiers[isa.AVX2].positions[check][dtype.Int64] = checkInt64AVX2
-	tiers[isa.AVX512].positions[check][dtype.Int64] = checkInt64AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Int64] = replaceInt64AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Int64] = replaceInt64AVX2
 	tiers[isa.AVX2].positions[add][dtype.Int64] = addInt64AVX2
 	tiers[isa.AVX512].positions[add][dtype.Int64] = addInt64AVX2
-	tiers[isa.AVX2].positions[check][dtype.Uint64] = checkUint64AVX2
-	tiers[isa.AVX512].positions[check][dtype.Uint64] = checkUint64AVX2
 	tiers[isa.AVX2].positions[replace][dtype.Uint64] = replaceUint64AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX2
 	tiers[isa.AVX2].positions[add][dtype.Uint64] = addUint64AVX2
 	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX2
-	tiers[isa.AVX512].positions[check][dtype.Int8] = checkInt8AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int8] = replaceInt8AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int8] = addInt8AVX512
-	tiers[isa.AVX512].positions[check][dtype.Uint8] = checkUint8AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint8] = replaceUint8AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint8] = addUint8AVX512
-	tiers[isa.AVX512].positions[check][dtype.Int16] = checkInt16AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int16] = replaceInt16AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int16] = addInt16AVX512
-	tiers[isa.AVX512].positions[check][dtype.Uint16] = checkUint16AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint16] = replaceUint16AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint16] = addUint16AVX512
-	tiers[isa.AVX512].positions[check][dtype.Int32] = checkInt32AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int32] = replaceInt32AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int32] = addInt32AVX512
-	tiers[isa.AVX512].positions[check][dtype.Uint32] = checkUint32AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint32] = replaceUint32AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint32] = addUint32AVX512
-	tiers[isa.AVX512].positions[check][dtype.Int64] = checkInt64AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int64] = replaceInt64AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int64] = addInt64AVX512
-	tiers[isa.AVX512].positions[check][dtype.Uint64] = checkUint64AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX512
 	tiers[isa.AVX2].sieve[0] = sieve64AVX2
@@ -1548,52 +1532,40 @@ func fillLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (
 func listSparseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listDenseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func listAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func check8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func check16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func check32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func check64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func checkUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func sieve64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

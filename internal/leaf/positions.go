@@ -1,6 +1,8 @@
 package leaf
 
 import (
+	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
@@ -9,8 +11,7 @@ import (
 
 // What a positions routine does with the entries.
 const (
-	check = iota
-	replace
+	replace = iota
 	add
 	modes
 )
@@ -21,23 +22,28 @@ const positionsAtOnce = 8
 // CheckPositions reports whether the first done of the n index entries at x,
 // stride bytes apart, are in range for size, where done is as much of n as the assembly takes.
 func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done int, ok bool) {
-	const most = 1 << 16 // entries in one call, which cannot be preempted
-	run, apart, lanes := active().positions[check][t], 1, -1
-	switch stride { // for coordinates, the routine reads the entries between too, and their lanes are ignored
-	case t.Width():
-	case 2 * t.Width():
-		n, apart, lanes = n-1, 2, 0x55
-	case 4 * t.Width():
-		n, apart, lanes = n-1, 4, 0x11
-	default:
+	const most = 1 << 19 // bytes in one call, which cannot be preempted
+	width := t.Width()
+	run := active().check[bits.Len(uint(width))-1]
+	if run == nil || stride != width && stride != 2*width && stride != 4*width {
 		return 0, true
 	}
-	for run != nil && n-done >= positionsAtOnce {
-		some := min(n-done, most) &^ (positionsAtOnce - 1)
-		if run(nil, nil, view.HidePointer(unsafe.Add(x, done*stride)), nil, 8*some*apart, size, 0, 0)&lanes != 0 {
+	if stride > width { // for coordinates, the routine reads the entries between too, and their lanes are ignored
+		n--
+	}
+	lanes := int(math.MaxUint32 / (uint64(1)<<stride - 1))
+	// The entries in range are from -below to above, which the shift moves to the bottom of the signed range.
+	sign := uint64(1) << (8*width - 1)
+	below, above := uint64(0), min(uint64(size)-1, 2*sign-1)
+	if t.IsSigned() {
+		below, above = min(uint64(size), sign), min(above, sign-1)
+	}
+	for size > 0 && (n-done)*stride >= 64 {
+		lines := min((n-done)*stride, most) / 64
+		if run(nil, nil, view.HidePointer(unsafe.Add(x, done*stride)), nil, 0, lines, int(below+sign), int(below+above+sign))&lanes != 0 {
 			return 0, false
 		}
-		done += some
+		done += lines * 64 / stride
 	}
 	return done, true
 }

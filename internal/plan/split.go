@@ -25,31 +25,41 @@ func (p *Plan) Split(parts int) (loop, can int) {
 
 // ownColumns reports whether loop d of a pick walks a in pieces wide enough for each of parts.
 func (p *Plan) ownColumns(d, parts int) bool {
-	return p.Family == nest.Pick && d < len(p.Loops) && p.Loops[d].A != 0 && p.Loops[d].N >= 64*parts
+	return p.Family == nest.Pick && d < len(p.Loops) && p.Loops[d].A != 0 && p.Loops[d].N >= 64*parts && p.pieces(d) >= parts
 }
 
 // pieces returns the most parts that loop d can be cut into.
 func (p *Plan) pieces(d int) int {
-	const apart = 256 // bytes of each operand for each part, so that threads do not share cache lines
+	// The bytes of each operand for each part. Threads slow each other if they write lines nearby, or read the same ones.
+	const writeApart, readApart = 1024, 256
 	l, firstMask := p.Loop(d), len(p.Loops)-p.MaskLoops
-	n, stride := l.N, abs(l.A)
+	n, written, read := l.N, abs(l.A), abs(l.B)
 	switch {
 	case p.byTally(d):
 		return p.Tally.Parts
 	case p.Tally != nil && firstMask <= d && d < len(p.Loops): // no count says where a part's share of b begins
 		return 1
-	case stride == 0 && p.Op != nest.Read: // turns may write the same element, so their order counts
+	case p.Op == nest.Read:
+		written, read = read, written
+	case written == 0: // turns may write the same element, so their order counts
 		return 1
-	case stride == 0 || l.B != 0 && abs(l.B) < stride:
-		stride = abs(l.B)
 	}
-	if stride < apart && !parallel.Worth(0) {
-		n = n * stride / apart
+	if !parallel.Worth(0) {
+		n = l.N / (1 + (writeApart-1)/max(written, 1))
+		if read != 0 {
+			n = min(n, l.N/(1+(readApart-1)/read))
+		}
 	}
 	if d >= len(p.Loops)-2 && p.Least > 0 {
 		n = min(n, l.N/p.Least)
 	}
 	return n
+}
+
+// CutsShortRows reports whether to split the given loop is to cut many rows, so short that threads would fight over their middles.
+func (p *Plan) CutsShortRows(loop int) bool {
+	const many, long = 32, 32 << 10
+	return loop == len(p.Loops) && p.last(0).N >= many && p.Row.N*abs(p.Row.A) < long
 }
 
 func (p *Plan) byTally(loop int) bool { return p.Tally != nil && loop == len(p.Loops)-p.MaskLoops }

@@ -57,6 +57,8 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 	switch {
 	case row.N > 1 && (row.A != p.Width || row.B != p.Width && !fill):
 		return false
+	case !fill && p.copiesRows(row.N*p.Width):
+		return false
 	case p.Family == nest.Mask && (row.N*p.Width > longestRow || p.Op > nest.Add):
 		return false
 	case p.Op > nest.Write && (fill || !leaf.Accumulates(p.Type, p.Op)):
@@ -70,6 +72,16 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 	}
 	p.Leaf = nest.Rows
 	return true
+}
+
+// copiesRows reports whether dense rows of the given bytes are better left to the
+// runtime's copy, which need not read the lines that it overwrites.
+func (p *Plan) copiesRows(bytes int) bool {
+	const long = 2 << 10
+	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
+		return p.Op == nest.Read && bytes >= 4*long
+	}
+	return p.Op <= nest.Write && bytes >= long && (p.Family == nest.Mask || p.Elements()*p.Width < streamFrom)
 }
 
 // oneValue reports whether b is the same element throughout.

@@ -84,11 +84,11 @@ func (c *checker) Run(part int) {
 
 // allInRange is inRange, on several threads for a run that is too long to be on the stack.
 func allInRange(r Run) bool {
-	const entriesPerNs = 6
+	const bytesPerNs = 64
 	if r.N*r.Type.Width() <= view.StackMost {
 		return inRange(r)
 	}
-	parts := parallel.Reserve(r.N / entriesPerNs)
+	parts := parallel.Reserve(r.N * r.Type.Width() / bytesPerNs)
 	if parts < 2 {
 		return inRange(r)
 	}

@@ -11,10 +11,13 @@ import (
 
 // positions emits, for each index type, the routines that check entries and turn them into offsets.
 func (g *gen) positions() {
+	for _, width := range widths {
+		g.routine(fmt.Sprint("check", 8*width), avx2, func() Op { return g.check(width) }, fmt.Sprintf("check[%d]", log2(width)))
+	}
 	for _, t := range tiers {
 		for _, width := range widths {
 			for _, kind := range []string{"Int", "Uint"} {
-				for _, mode := range []string{"check", "replace", "add"} {
+				for _, mode := range []string{"replace", "add"} {
 					typ := fmt.Sprint(kind, 8*width)
 					g.routine(mode+typ, t, func() Op { return g.convert(int(t), width, kind == "Int", mode) },
 						fmt.Sprintf("positions[%s][dtype.%s]", mode, typ))
@@ -22,6 +25,25 @@ func (g *gen) positions() {
 			}
 		}
 	}
+}
+
+// check compares entries at their own width. Loads bound it, so one routine serves both tiers.
+func (g *gen) check(width int) Op {
+	x, bad := g.Arg("x"), g.GP64()
+	g.Op("VPBROADCAST"+lane[width], g.Slot("step"), Y2)
+	g.Op("VPBROADCAST"+lane[width], g.Slot("extra"), Y3)
+	g.VPXOR(X4, X4, X4)
+	g.Repeat(g.Slot("size"), func() {
+		for half, v := range []VecPhysical{Y0, Y1} {
+			g.Op("VPADD"+lane[width], Mem{Base: x, Disp: 32 * half}, Y2, v)
+			g.Op("VPCMPGT"+lane[width], Y3, v, v)
+		}
+		g.VPOR(Y0, Y1, Y0)
+		g.VPOR(Y0, Y4, Y4)
+		g.ADDQ(asm.Imm(64), x)
+	})
+	g.VPMOVMSKB(Y4, bad.As32())
+	return bad
 }
 
 // entries loads each vector of the bytes/8 entries at x into register 0, widened to
@@ -70,9 +92,6 @@ func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Re
 }
 
 func (g *gen) convert(size, width int, signed bool, mode string) Op {
-	if mode == "check" {
-		return g.entries(size, width, signed, func(VecPhysical) {})
-	}
 	a, scale, base := g.Arg("a"), vector(6, size), vector(7, size)
 	g.VPBROADCASTQ(g.Slot("step"), scale)
 	g.VPBROADCASTQ(g.Slot("extra"), base)
