@@ -44,6 +44,13 @@ func getInto(e engine.Element, r, a *view.View, items []index.Item, room int) er
 	if items = constant(items); len(items) == 1 && engine.QuickRead(e, r, a, &items[0], room) {
 		return nil
 	}
+	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && v.Size() <= room {
+		r.Width, r.Type = v.Width, v.Type
+		copy(r.SetRank(v.Rank()), v.Dims())
+		if r.Pack(); engine.QuickCopy(e, r, v) {
+			return nil
+		}
+	}
 	return runItems(&engine.Call{Verb: engine.Into, Elem: e, Array: a, Other: r, Room: room}, items)
 }
 

@@ -3,6 +3,7 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/engine"
 	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/view"
 )
@@ -12,7 +13,15 @@ import (
 // repeat, the last in row-major order wins. The result is as if v and the index
 // had been copied first, and after an error nothing has been written.
 func (a Array[T]) Set(v Array[T], idx ...Index) error {
-	return run(&engine.Call{Verb: engine.Set, Op: nest.Write, Elem: element[T]{}, Array: &a.v, Other: &v.v}, idx)
+	return set(element[T]{}, view.Hide(&a.v), view.Hide(&v.v), hideItems(idx))
+}
+
+func set(e engine.Element, a, value *view.View, items []index.Item) error {
+	items = constant(items)
+	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && engine.QuickCopy(e, v, value) {
+		return nil
+	}
+	return runItems(&engine.Call{Verb: engine.Set, Op: nest.Write, Elem: e, Array: a, Other: value}, items)
 }
 
 // Fill writes v to every element that idx selects (a[idx] = v, masked_fill). After an error nothing has been written.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/alloc"
@@ -16,8 +17,25 @@ import (
 const (
 	quickElements = 256     // in a result that an index chooses
 	quickEntries  = 1 << 13 // in a mask
-	quickBytes    = 1 << 17 // under a mask
+	quickBytes    = 1 << 17 // under a mask, or in one run
 )
+
+// QuickCopy is the small-call path for a write of one view to another of the same
+// shape. It reports false if there is more to it than that, and has then written nothing.
+func QuickCopy(e Element, dst, src *view.View) bool {
+	if dst.ReadOnly || src.Owner != nil || !slices.EqualFunc(dst.Dims(), src.Dims(), func(a, b view.Dim) bool { return a.N == b.N }) {
+		return false
+	}
+	switch size := dst.Size(); {
+	case size <= quickBytes/max(int(dst.Width), 1) && dst.Type != dtype.Other && src.Dense() && dst.Dense():
+		copy(unsafe.Slice((*byte)(dst.Data), size*int(dst.Width)), unsafe.Slice((*byte)(src.Data), size*int(dst.Width)))
+	case dst.Span().Overlaps(src.Span()):
+		return false
+	default:
+		Copy(e, dst, src)
+	}
+	return true
+}
 
 // QuickRead is the small-call path for the commonest copies: a few dense rows,
 // chosen by a dense mask or a dense vector of int64 or int32. The result goes to
