@@ -746,6 +746,13 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -771,6 +778,13 @@ func pickRead1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 			}
 			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pb, ob)) = *(*T)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -909,6 +923,13 @@ func pickRead2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x
 				}
 				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1104,6 +1125,13 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1129,6 +1157,13 @@ func pickWrite1Any[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, 
 			}
 			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*T)(unsafe.Add(pa, oa+int(j)*step)) = *(*T)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1267,6 +1302,13 @@ func pickWrite2Any[T any, I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, 
 				}
 				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*T)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(T)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}

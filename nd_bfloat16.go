@@ -774,6 +774,13 @@ func pickRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -799,6 +806,13 @@ func pickRead1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pb, ob)) = *(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -941,6 +955,13 @@ func pickRead2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				}
 				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1136,6 +1157,13 @@ func pickWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1161,6 +1189,13 @@ func pickWrite1BFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 			}
 			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*half.BFloat16)(unsafe.Add(pa, oa+int(j)*step)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1303,6 +1338,13 @@ func pickWrite2BFloat16[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x 
 				}
 				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*half.BFloat16)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(half.BFloat16))))) = *(*half.BFloat16)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(half.BFloat16)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}

@@ -759,6 +759,13 @@ func pickRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -784,6 +791,13 @@ func pickRead1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pb, ob)) = *(*bool)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -926,6 +940,13 @@ func pickRead2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				}
 				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1121,6 +1142,13 @@ func pickWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1146,6 +1174,13 @@ func pickWrite1Bool[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			}
 			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*bool)(unsafe.Add(pa, oa+int(j)*step)) = *(*bool)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1288,6 +1323,13 @@ func pickWrite2Bool[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				}
 				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*bool)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(bool))))) = *(*bool)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(bool)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}

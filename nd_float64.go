@@ -773,6 +773,13 @@ func pickRead1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -798,6 +805,13 @@ func pickRead1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 			}
 			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*float64)(unsafe.Add(pb, ob)) = *(*float64)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -940,6 +954,13 @@ func pickRead2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x un
 				}
 				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1135,6 +1156,13 @@ func pickWrite1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1160,6 +1188,13 @@ func pickWrite1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 			}
 			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = *(*float64)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1302,6 +1337,13 @@ func pickWrite2Float64[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x u
 				}
 				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = *(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1908,6 +1950,13 @@ func pickAdd1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))) = arith.Sum(*(*float64)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(float64))))), (*(*float64)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(float64)))))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1933,6 +1982,13 @@ func pickAdd1Float64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 			}
 			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*float64)(unsafe.Add(pa, oa+int(j)*step)) = arith.Sum(*(*float64)(unsafe.Add(pa, oa+int(j)*step)), (*(*float64)(unsafe.Add(pb, ob))))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}

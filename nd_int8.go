@@ -773,6 +773,13 @@ func pickRead1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -798,6 +805,13 @@ func pickRead1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 			}
 			*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa+int(j)*step))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int8)(unsafe.Add(pb, ob)) = *(*int8)(unsafe.Add(pa, oa+int(j)*step))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -940,6 +954,13 @@ func pickRead2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsaf
 				}
 				*(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1135,6 +1156,13 @@ func pickWrite1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8)))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1160,6 +1188,13 @@ func pickWrite1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 			}
 			*(*int8)(unsafe.Add(pa, oa+int(j)*step)) = *(*int8)(unsafe.Add(pb, ob))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int8)(unsafe.Add(pa, oa+int(j)*step)) = *(*int8)(unsafe.Add(pb, ob))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}
@@ -1302,6 +1337,13 @@ func pickWrite2Int8[I nest.Position](k *nest.Nest, l *[2]nest.Loop, a, b, x unsa
 				}
 				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8)))))
 				e = e + 1
+				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+					break
+				}
+				*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8)))))
+				e = e + 1
+			}
+			for e < n {
 				if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 					break
 				}
@@ -1908,6 +1950,13 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			e = e + 1
 		}
 		for e < n {
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) = *(*int8)(unsafe.Add(pa, int(j)*int(unsafe.Sizeof(*new(int8))))) + (*(*int8)(unsafe.Add(pb, e*int(unsafe.Sizeof(*new(int8))))))
+			e = e + 1
+		}
+		for e < n {
 			if j = nest.Wrap(int64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))), size); j >= size {
 				goto fail
 			}
@@ -1933,6 +1982,13 @@ func pickAdd1Int8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 			}
 			*(*int8)(unsafe.Add(pa, oa+int(j)*step)) = *(*int8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int8)(unsafe.Add(pb, ob)))
 			e, oa, ob = e+1, oa+sa, ob+sb
+			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
+				break
+			}
+			*(*int8)(unsafe.Add(pa, oa+int(j)*step)) = *(*int8)(unsafe.Add(pa, oa+int(j)*step)) + (*(*int8)(unsafe.Add(pb, ob)))
+			e, oa, ob = e+1, oa+sa, ob+sb
+		}
+		for e < n {
 			if j = uint64(*(*I)(unsafe.Add(px, e*int(unsafe.Sizeof(*new(I)))))); j >= size {
 				break
 			}

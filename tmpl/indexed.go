@@ -82,8 +82,8 @@ func (k kernel) pick(rank int) []Code {
 }
 
 // densePick emits the case of a dense index. If tight, it picks from one dense axis
-// into a dense b, so all strides are constants. The unrolled loop does not wrap: it
-// leaves the row, from the first negative entry on, to the loop after it.
+// into a dense b, so all strides are constants. Only the last loop wraps:
+// the others leave it the row from the first negative entry on.
 func (k kernel) densePick(each func(...Code) Code, tight bool) Code {
 	e, several := Id("e"), unroll
 	cursors := []cursor{{"e", Lit(1)}, {"oa", Id("sa")}, {"ob", Id("sb")}}
@@ -101,5 +101,6 @@ func (k kernel) densePick(each func(...Code) Code, tight bool) Code {
 	return Case(dense).Block(each(
 		start(cursors),
 		For(Add(e).Op("<=").Id("n").Op("-").Lit(several)).Block(turn...),
+		For(Add(e).Op("<").Id("n")).Block(unwrapped("j", "size", entry), move, advance(cursors)),
 		For(Add(e).Op("<").Id("n")).Block(position(entry), move, advance(cursors))))
 }
