@@ -2301,7 +2301,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -2330,21 +2330,46 @@ inside13:
 	MOVW    R14, -2(R13)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVQ    (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	MOVWLZX (SI), R14
 	MOVW    R14, (BX)(R13*1)
@@ -2356,14 +2381,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -2380,9 +2405,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2390,7 +2425,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -2793,7 +2828,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -2822,21 +2857,46 @@ inside13:
 	MOVL  R14, -4(R13)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	MOVQ  (DI), R13
+	CMPQ  R13, CX
+	JCC   negative14
+
+inside15:
+	IMULQ R12, R13
+	MOVL  (SI), R14
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVL  (SI), R14
+	MOVL  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(SI)(AX*1), R14
+	MOVL  R14, -4(R13)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVL  (SI), R14
 	MOVL  R14, (BX)(R13*1)
@@ -2848,14 +2908,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -2872,9 +2932,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -2882,7 +2952,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3285,7 +3355,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -3314,21 +3384,46 @@ inside13:
 	MOVQ  R14, -8(R13)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	MOVQ  (DI), R13
+	CMPQ  R13, CX
+	JCC   negative14
+
+inside15:
+	IMULQ R12, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVQ  (SI), R14
+	MOVQ  R14, (BX)(R13*1)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(SI)(AX*1), R14
+	MOVQ  R14, -8(R13)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVQ  (SI), R14
 	MOVQ  R14, (BX)(R13*1)
@@ -3340,14 +3435,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -3364,9 +3459,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -3374,7 +3479,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -3781,7 +3886,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -3810,21 +3915,46 @@ inside13:
 	VMOVDQU X1, -16(R13)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVQ    (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (SI), X0
 	VMOVDQU X0, (BX)(R13*1)
@@ -3836,14 +3966,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -3860,9 +3990,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -3870,7 +4010,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4279,7 +4419,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -4308,21 +4448,46 @@ inside13:
 	VMOVDQU Y1, -32(R13)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVQ    (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (SI), Y0
 	VMOVDQU Y0, (BX)(R13*1)
@@ -4334,14 +4499,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -4358,9 +4523,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4368,7 +4543,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -4604,7 +4779,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -4633,21 +4808,46 @@ inside13:
 	VMOVDQU64 Z1, -64(R13)(AX*1)
 	ADDQ      R11, SI
 	LEAQ      (DI)(R9*2), DI
-	SUBQ      $+2, R8
-	CMPQ      R8, $+1
+	MOVQ      (DI), R13
+	CMPQ      R13, CX
+	JCC       negative14
+
+inside15:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	MOVQ      (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+4, R8
+	CMPQ      R8, $+3
 	JG        rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ     R12, R13
 	VMOVDQU64 (SI), Z0
 	VMOVDQU64 Z0, (BX)(R13*1)
@@ -4659,14 +4859,14 @@ inside17:
 	ADDQ      R9, DI
 	SUBQ      $+1, R8
 	CMPQ      R8, $+0
-	JG        rows14
+	JG        rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -4683,9 +4883,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -4693,7 +4903,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -5796,7 +6006,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -5825,21 +6035,46 @@ inside13:
 	MOVW    R14, -2(R13)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (SI), R14
+	MOVW    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(SI)(AX*1), R14
+	MOVW    R14, -2(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	MOVWLZX (SI), R14
 	MOVW    R14, (BX)(R13*1)
@@ -5851,14 +6086,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -5875,9 +6110,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -5885,7 +6130,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -6288,7 +6533,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -6309,6 +6554,31 @@ inside11:
 	JCC     negative12
 
 inside13:
+	IMULQ   R12, R13
+	MOVL    (SI), R14
+	MOVL    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVL    -4(SI)(AX*1), R14
+	MOVL    R14, -4(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVL    (SI), R14
+	MOVL    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVL    -4(SI)(AX*1), R14
+	MOVL    R14, -4(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
 	IMULQ R12, R13
 	MOVL  (SI), R14
 	MOVL  R14, (BX)(R13*1)
@@ -6317,21 +6587,21 @@ inside13:
 	MOVL  R14, -4(R13)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVL  (SI), R14
 	MOVL  R14, (BX)(R13*1)
@@ -6343,14 +6613,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -6367,9 +6637,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -6377,7 +6657,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -6780,7 +7060,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -6801,6 +7081,31 @@ inside11:
 	JCC     negative12
 
 inside13:
+	IMULQ   R12, R13
+	MOVQ    (SI), R14
+	MOVQ    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVQ    -8(SI)(AX*1), R14
+	MOVQ    R14, -8(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVQ    (SI), R14
+	MOVQ    R14, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	MOVQ    -8(SI)(AX*1), R14
+	MOVQ    R14, -8(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
 	IMULQ R12, R13
 	MOVQ  (SI), R14
 	MOVQ  R14, (BX)(R13*1)
@@ -6809,21 +7114,21 @@ inside13:
 	MOVQ  R14, -8(R13)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVQ  (SI), R14
 	MOVQ  R14, (BX)(R13*1)
@@ -6835,14 +7140,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -6859,9 +7164,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -6869,7 +7184,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7276,7 +7591,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -7305,21 +7620,46 @@ inside13:
 	VMOVDQU X1, -16(R13)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(SI)(AX*1), X1
+	VMOVDQU X1, -16(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (SI), X0
 	VMOVDQU X0, (BX)(R13*1)
@@ -7331,14 +7671,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -7355,9 +7695,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -7365,7 +7715,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -7774,7 +8124,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -7803,21 +8153,46 @@ inside13:
 	VMOVDQU Y1, -32(R13)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(SI)(AX*1), Y1
+	VMOVDQU Y1, -32(R13)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (SI), Y0
 	VMOVDQU Y0, (BX)(R13*1)
@@ -7829,14 +8204,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -7853,9 +8228,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -7863,7 +8248,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -8099,7 +8484,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -8128,21 +8513,46 @@ inside13:
 	VMOVDQU64 Z1, -64(R13)(AX*1)
 	ADDQ      R11, SI
 	LEAQ      (DI)(R9*2), DI
-	SUBQ      $+2, R8
-	CMPQ      R8, $+1
+	MOVLQSX   (DI), R13
+	CMPQ      R13, CX
+	JCC       negative14
+
+inside15:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	MOVLQSX   (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, (BX)(R13*1)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(SI)(AX*1), Z1
+	VMOVDQU64 Z1, -64(R13)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+4, R8
+	CMPQ      R8, $+3
 	JG        rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ     R12, R13
 	VMOVDQU64 (SI), Z0
 	VMOVDQU64 Z0, (BX)(R13*1)
@@ -8154,14 +8564,14 @@ inside17:
 	ADDQ      R9, DI
 	SUBQ      $+1, R8
 	CMPQ      R8, $+0
-	JG        rows14
+	JG        rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -8178,9 +8588,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -8188,7 +8608,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9291,7 +9711,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -9320,21 +9740,46 @@ inside13:
 	MOVW    R13, -2(SI)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVQ    (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	MOVWLZX (BX)(R13*1), R14
 	MOVW    R14, (SI)
@@ -9346,14 +9791,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -9370,9 +9815,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9380,7 +9835,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -9783,7 +10238,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -9812,21 +10267,46 @@ inside13:
 	MOVL  R13, -4(SI)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	MOVQ  (DI), R13
+	CMPQ  R13, CX
+	JCC   negative14
+
+inside15:
+	IMULQ R12, R13
+	MOVL  (BX)(R13*1), R14
+	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVL  (BX)(R13*1), R14
+	MOVL  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVL  -4(R13)(AX*1), R13
+	MOVL  R13, -4(SI)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVL  (BX)(R13*1), R14
 	MOVL  R14, (SI)
@@ -9838,14 +10318,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -9862,9 +10342,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -9872,7 +10362,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10275,7 +10765,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -10304,21 +10794,46 @@ inside13:
 	MOVQ  R13, -8(SI)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	MOVQ  (DI), R13
+	CMPQ  R13, CX
+	JCC   negative14
+
+inside15:
+	IMULQ R12, R13
+	MOVQ  (BX)(R13*1), R14
+	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R11, SI
+	MOVQ  (DI)(R9*1), R13
+	CMPQ  R13, CX
+	JCC   negative16
+
+inside17:
+	IMULQ R12, R13
+	MOVQ  (BX)(R13*1), R14
+	MOVQ  R14, (SI)
+	LEAQ  (BX)(R13*1), R13
+	MOVQ  -8(R13)(AX*1), R13
+	MOVQ  R13, -8(SI)(AX*1)
+	ADDQ  R11, SI
+	LEAQ  (DI)(R9*2), DI
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVQ  (BX)(R13*1), R14
 	MOVQ  R14, (SI)
@@ -10330,14 +10845,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -10354,9 +10869,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10364,7 +10889,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -10771,7 +11296,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -10800,21 +11325,46 @@ inside13:
 	VMOVDQU X1, -16(SI)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVQ    (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (BX)(R13*1), X0
 	VMOVDQU X0, (SI)
@@ -10826,14 +11376,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -10850,9 +11400,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -10860,7 +11420,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -11269,7 +11829,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -11298,21 +11858,46 @@ inside13:
 	VMOVDQU Y1, -32(SI)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVQ    (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVQ    (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (BX)(R13*1), Y0
 	VMOVDQU Y0, (SI)
@@ -11324,14 +11909,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -11348,9 +11933,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -11358,7 +11953,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -11594,7 +12189,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -11623,21 +12218,46 @@ inside13:
 	VMOVDQU64 Z1, -64(SI)(AX*1)
 	ADDQ      R11, SI
 	LEAQ      (DI)(R9*2), DI
-	SUBQ      $+2, R8
-	CMPQ      R8, $+1
+	MOVQ      (DI), R13
+	CMPQ      R13, CX
+	JCC       negative14
+
+inside15:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R11, SI
+	MOVQ      (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+4, R8
+	CMPQ      R8, $+3
 	JG        rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVQ (DI), R13
 	CMPQ R13, CX
-	JCC  negative16
+	JCC  negative20
 
-inside17:
+inside21:
 	IMULQ     R12, R13
 	VMOVDQU64 (BX)(R13*1), Z0
 	VMOVDQU64 Z0, (SI)
@@ -11649,14 +12269,14 @@ inside17:
 	ADDQ      R9, DI
 	SUBQ      $+1, R8
 	CMPQ      R8, $+0
-	JG        rows14
+	JG        rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -11673,9 +12293,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -11683,7 +12313,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -12446,7 +13076,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -12475,21 +13105,46 @@ inside13:
 	MOVW    R13, -2(SI)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	MOVWLZX (BX)(R13*1), R14
+	MOVW    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVWLZX -2(R13)(AX*1), R13
+	MOVW    R13, -2(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	MOVWLZX (BX)(R13*1), R14
 	MOVW    R14, (SI)
@@ -12501,14 +13156,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -12525,9 +13180,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -12535,7 +13200,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -12938,7 +13603,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -12959,6 +13624,31 @@ inside11:
 	JCC     negative12
 
 inside13:
+	IMULQ   R12, R13
+	MOVL    (BX)(R13*1), R14
+	MOVL    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVL    -4(R13)(AX*1), R13
+	MOVL    R13, -4(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVL    (BX)(R13*1), R14
+	MOVL    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVL    -4(R13)(AX*1), R13
+	MOVL    R13, -4(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
 	IMULQ R12, R13
 	MOVL  (BX)(R13*1), R14
 	MOVL  R14, (SI)
@@ -12967,21 +13657,21 @@ inside13:
 	MOVL  R13, -4(SI)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVL  (BX)(R13*1), R14
 	MOVL  R14, (SI)
@@ -12993,14 +13683,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -13017,9 +13707,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -13027,7 +13727,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -13430,7 +14130,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -13451,6 +14151,31 @@ inside11:
 	JCC     negative12
 
 inside13:
+	IMULQ   R12, R13
+	MOVQ    (BX)(R13*1), R14
+	MOVQ    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVQ    -8(R13)(AX*1), R13
+	MOVQ    R13, -8(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	MOVQ    (BX)(R13*1), R14
+	MOVQ    R14, (SI)
+	LEAQ    (BX)(R13*1), R13
+	MOVQ    -8(R13)(AX*1), R13
+	MOVQ    R13, -8(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
 	IMULQ R12, R13
 	MOVQ  (BX)(R13*1), R14
 	MOVQ  R14, (SI)
@@ -13459,21 +14184,21 @@ inside13:
 	MOVQ  R13, -8(SI)(AX*1)
 	ADDQ  R11, SI
 	LEAQ  (DI)(R9*2), DI
-	SUBQ  $+2, R8
-	CMPQ  R8, $+1
+	SUBQ  $+4, R8
+	CMPQ  R8, $+3
 	JG    rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ R12, R13
 	MOVQ  (BX)(R13*1), R14
 	MOVQ  R14, (SI)
@@ -13485,14 +14210,14 @@ inside17:
 	ADDQ  R9, DI
 	SUBQ  $+1, R8
 	CMPQ  R8, $+0
-	JG    rows14
+	JG    rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -13509,9 +14234,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -13519,7 +14254,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -13926,7 +14661,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -13955,21 +14690,46 @@ inside13:
 	VMOVDQU X1, -16(SI)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), X0
+	VMOVDQU X0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -16(R13)(AX*1), X1
+	VMOVDQU X1, -16(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (BX)(R13*1), X0
 	VMOVDQU X0, (SI)
@@ -13981,14 +14741,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -14005,9 +14765,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -14015,7 +14785,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -14424,7 +15194,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -14453,21 +15223,46 @@ inside13:
 	VMOVDQU Y1, -32(SI)(AX*1)
 	ADDQ    R11, SI
 	LEAQ    (DI)(R9*2), DI
-	SUBQ    $+2, R8
-	CMPQ    R8, $+1
+	MOVLQSX (DI), R13
+	CMPQ    R13, CX
+	JCC     negative14
+
+inside15:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R11, SI
+	MOVLQSX (DI)(R9*1), R13
+	CMPQ    R13, CX
+	JCC     negative16
+
+inside17:
+	IMULQ   R12, R13
+	VMOVDQU (BX)(R13*1), Y0
+	VMOVDQU Y0, (SI)
+	LEAQ    (BX)(R13*1), R13
+	VMOVDQU -32(R13)(AX*1), Y1
+	VMOVDQU Y1, -32(SI)(AX*1)
+	ADDQ    R11, SI
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $+4, R8
+	CMPQ    R8, $+3
 	JG      rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ   R12, R13
 	VMOVDQU (BX)(R13*1), Y0
 	VMOVDQU Y0, (SI)
@@ -14479,14 +15274,14 @@ inside17:
 	ADDQ    R9, DI
 	SUBQ    $+1, R8
 	CMPQ    R8, $+0
-	JG      rows14
+	JG      rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -14503,9 +15298,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -14513,7 +15318,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -14749,7 +15554,7 @@ inside6:
 skip4:
 	CMPQ 40(DX), $+0
 	JNE  skip7
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JLE  skip9
 
 rows8:
@@ -14778,21 +15583,46 @@ inside13:
 	VMOVDQU64 Z1, -64(SI)(AX*1)
 	ADDQ      R11, SI
 	LEAQ      (DI)(R9*2), DI
-	SUBQ      $+2, R8
-	CMPQ      R8, $+1
+	MOVLQSX   (DI), R13
+	CMPQ      R13, CX
+	JCC       negative14
+
+inside15:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R11, SI
+	MOVLQSX   (DI)(R9*1), R13
+	CMPQ      R13, CX
+	JCC       negative16
+
+inside17:
+	IMULQ     R12, R13
+	VMOVDQU64 (BX)(R13*1), Z0
+	VMOVDQU64 Z0, (SI)
+	LEAQ      (BX)(R13*1), R13
+	VMOVDQU64 -64(R13)(AX*1), Z1
+	VMOVDQU64 Z1, -64(SI)(AX*1)
+	ADDQ      R11, SI
+	LEAQ      (DI)(R9*2), DI
+	SUBQ      $+4, R8
+	CMPQ      R8, $+3
 	JG        rows8
 
 skip9:
 skip7:
 	CMPQ R8, $+0
-	JLE  skip15
+	JLE  skip19
 
-rows14:
+rows18:
 	MOVLQSX (DI), R13
 	CMPQ    R13, CX
-	JCC     negative16
+	JCC     negative20
 
-inside17:
+inside21:
 	IMULQ     R12, R13
 	VMOVDQU64 (BX)(R13*1), Z0
 	VMOVDQU64 Z0, (SI)
@@ -14804,14 +15634,14 @@ inside17:
 	ADDQ      R9, DI
 	SUBQ      $+1, R8
 	CMPQ      R8, $+0
-	JG        rows14
+	JG        rows18
 
-skip15:
+skip19:
 	INCQ (SP)
 	MOVQ (SP), BX
 	CMPQ BX, (DX)
 	JL   plane2
-	JMP  done18
+	JMP  done22
 
 negative5:
 	ADDQ CX, R14
@@ -14828,9 +15658,19 @@ negative12:
 	JCS  inside13
 	JMP  fail1
 
+negative14:
+	ADDQ CX, R13
+	JCS  inside15
+	JMP  fail1
+
 negative16:
 	ADDQ CX, R13
 	JCS  inside17
+	JMP  fail1
+
+negative20:
+	ADDQ CX, R13
+	JCS  inside21
 
 fail1:
 	MOVQ $+1, AX
@@ -14838,7 +15678,7 @@ fail1:
 	VZEROUPPER
 	RET
 
-done18:
+done22:
 	MOVQ $+0, AX
 	MOVQ AX, r+64(FP)
 	VZEROUPPER
@@ -43390,7 +44230,7 @@ done18:
 
 // func shuffle1To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $16-72
 	MOVQ    x+16(FP), AX
 	CMPQ    648(AX), $+16
 	JNE     skip1
@@ -43409,34 +44249,33 @@ plane2:
 	MOVQ  (SP), SI
 	IMULQ 16(AX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(AX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 8(SP)
-	MOVQ  48(AX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 16(SP)
-	MOVQ  32(AX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(AX), R8
+	IMULQ DI, R8
+	MOVQ  48(AX), R9
+	IMULQ DI, R9
+	MOVQ  32(AX), R10
+	SUBQ  DI, R10
 
 span3:
 	VMOVDQU     (SI)(CX*1), X0
 	VINSERTI128 $0x01, (SI)(DX*1), Y0, Y0
 	VPSHUFB     Y8, Y0, Y4
 	VMOVDQU     Y4, (BX)
-	ADDQ        8(SP), BX
-	ADDQ        16(SP), SI
-	SUBQ        size+40(FP), DI
-	JGE         span3
-	MOVQ        DI, R8
-	ADDQ        size+40(FP), R8
-	JZ          skip4
-	MOVQ        40(AX), R8
-	IMULQ       DI, R8
 	ADDQ        R8, BX
-	MOVQ        48(AX), R8
-	IMULQ       DI, R8
-	ADDQ        R8, SI
-	XORQ        DI, DI
+	ADDQ        R9, SI
+	SUBQ        DI, R10
+	JGE         span3
+	MOVQ        R10, R11
+	ADDQ        DI, R11
+	JZ          skip4
+	MOVQ        40(AX), R11
+	IMULQ       R10, R11
+	ADDQ        R11, BX
+	MOVQ        48(AX), R11
+	IMULQ       R10, R11
+	ADDQ        R11, SI
+	XORQ        R10, R10
 	JMP         span3
 
 skip4:
@@ -43456,23 +44295,22 @@ skip1:
 	MOVQ    544(AX), DX
 	MOVQ    648(AX), AX
 	MOVQ    l+24(FP), BX
-	MOVQ    $+0, 24(SP)
+	MOVQ    $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 8(BX), SI
 	ADDQ  a+0(FP), SI
-	MOVQ  24(SP), DI
+	MOVQ  8(SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
-	MOVQ  40(BX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 32(SP)
-	MOVQ  48(BX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 40(SP)
-	MOVQ  32(BX), R8
-	SUBQ  size+40(FP), R8
+	MOVQ  size+40(FP), R8
+	MOVQ  40(BX), R9
+	IMULQ R8, R9
+	MOVQ  48(BX), R10
+	IMULQ R8, R10
+	MOVQ  32(BX), R11
+	SUBQ  R8, R11
 
 span6:
 	VMOVDQU      (DI)(CX*1), X0
@@ -43480,25 +44318,25 @@ span6:
 	VPSHUFB      Y8, Y0, Y4
 	VMOVDQU      X4, (SI)
 	VEXTRACTI128 $0x01, Y4, (SI)(AX*1)
-	ADDQ         32(SP), SI
-	ADDQ         40(SP), DI
-	SUBQ         size+40(FP), R8
-	JGE          span6
-	MOVQ         R8, R9
-	ADDQ         size+40(FP), R9
-	JZ           skip7
-	MOVQ         40(BX), R9
-	IMULQ        R8, R9
 	ADDQ         R9, SI
-	MOVQ         48(BX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	XORQ         R8, R8
+	ADDQ         R10, DI
+	SUBQ         R8, R11
+	JGE          span6
+	MOVQ         R11, R12
+	ADDQ         R8, R12
+	JZ           skip7
+	MOVQ         40(BX), R12
+	IMULQ        R11, R12
+	ADDQ         R12, SI
+	MOVQ         48(BX), R12
+	IMULQ        R11, R12
+	ADDQ         R12, DI
+	XORQ         R11, R11
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), SI
+	INCQ 8(SP)
+	MOVQ 8(SP), SI
 	CMPQ SI, (BX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -43508,7 +44346,7 @@ skip7:
 
 // func shuffle1To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To1AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To1AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -43527,14 +44365,13 @@ plane1:
 	MOVQ  (SP), BX
 	IMULQ 16(AX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(AX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(AX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(AX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(AX), DI
+	IMULQ SI, DI
+	MOVQ  48(AX), R8
+	IMULQ SI, R8
+	MOVQ  32(AX), R9
+	SUBQ  SI, R9
 
 span2:
 	VMOVDQU8.Z (BX)(CX*1), K1, Z0
@@ -43542,20 +44379,20 @@ span2:
 	VPERMB     Z0, Z8, Z4
 	VMOVDQU8   Z4, K5, (DX)
 	PREFETCHT0 2048(DX)
-	ADDQ       8(SP), DX
-	ADDQ       16(SP), BX
-	SUBQ       size+40(FP), SI
-	JGE        span2
-	MOVQ       SI, DI
-	ADDQ       size+40(FP), DI
-	JZ         skip3
-	MOVQ       40(AX), DI
-	IMULQ      SI, DI
 	ADDQ       DI, DX
-	MOVQ       48(AX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	XORQ       SI, SI
+	ADDQ       R8, BX
+	SUBQ       SI, R9
+	JGE        span2
+	MOVQ       R9, R10
+	ADDQ       SI, R10
+	JZ         skip3
+	MOVQ       40(AX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, DX
+	MOVQ       48(AX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, BX
+	XORQ       R9, R9
 	JMP        span2
 
 skip3:
@@ -43570,7 +44407,7 @@ skip3:
 
 // func shuffle1To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To2AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle1To2AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -43586,40 +44423,39 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
 	VPSHUFB     (AX), Y0, Y4
 	VMOVDQU     Y4, (DX)
 	VPSHUFB     128(AX), Y0, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -43636,56 +44472,55 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
 	VPSHUFB      (AX), Y0, Y4
 	VMOVDQU      X4, (BX)
 	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
 	VPSHUFB      128(AX), Y0, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -43695,7 +44530,7 @@ skip7:
 
 // func shuffle1To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To2AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To2AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -43716,14 +44551,13 @@ plane1:
 	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 8(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 16(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span2:
 	VMOVDQU8.Z (SI)(CX*1), K1, Z0
@@ -43734,20 +44568,20 @@ span2:
 	VPERMB     Z0, Z9, Z4
 	VMOVDQU64  Z4, (BX)(AX*1)
 	PREFETCHT0 2048(BX)(AX*1)
-	ADDQ       8(SP), BX
-	ADDQ       16(SP), SI
-	SUBQ       size+40(FP), DI
-	JGE        span2
-	MOVQ       DI, R8
-	ADDQ       size+40(FP), R8
-	JZ         skip3
-	MOVQ       40(DX), R8
-	IMULQ      DI, R8
 	ADDQ       R8, BX
-	MOVQ       48(DX), R8
-	IMULQ      DI, R8
-	ADDQ       R8, SI
-	XORQ       DI, DI
+	ADDQ       R9, SI
+	SUBQ       DI, R10
+	JGE        span2
+	MOVQ       R10, R11
+	ADDQ       DI, R11
+	JZ         skip3
+	MOVQ       40(DX), R11
+	IMULQ      R10, R11
+	ADDQ       R11, BX
+	MOVQ       48(DX), R11
+	IMULQ      R10, R11
+	ADDQ       R11, SI
+	XORQ       R10, R10
 	JMP        span2
 
 skip3:
@@ -43762,7 +44596,7 @@ skip3:
 
 // func shuffle1To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To3AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle1To3AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -43778,44 +44612,43 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
 	VPSHUFB     (AX), Y0, Y4
 	VMOVDQU     Y4, (DX)
 	VPSHUFB     128(AX), Y0, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -43832,61 +44665,60 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
 	VPSHUFB      (AX), Y0, Y4
 	VMOVDQU      X4, (BX)
 	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
 	VPSHUFB      128(AX), Y0, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -43896,7 +44728,7 @@ skip7:
 
 // func shuffle1To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To3AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To3AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -43919,14 +44751,13 @@ plane1:
 	MOVQ  (SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
-	MOVQ  40(BX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  48(BX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 16(SP)
-	MOVQ  32(BX), R8
-	SUBQ  size+40(FP), R8
+	MOVQ  size+40(FP), R8
+	MOVQ  40(BX), R9
+	IMULQ R8, R9
+	MOVQ  48(BX), R10
+	IMULQ R8, R10
+	MOVQ  32(BX), R11
+	SUBQ  R8, R11
 
 span2:
 	VMOVDQU8.Z (DI)(CX*1), K1, Z0
@@ -43940,20 +44771,20 @@ span2:
 	VPERMB     Z0, Z10, Z4
 	VMOVDQU64  Z4, (SI)(AX*1)
 	PREFETCHT0 2048(SI)(AX*1)
-	ADDQ       8(SP), SI
-	ADDQ       16(SP), DI
-	SUBQ       size+40(FP), R8
-	JGE        span2
-	MOVQ       R8, R9
-	ADDQ       size+40(FP), R9
-	JZ         skip3
-	MOVQ       40(BX), R9
-	IMULQ      R8, R9
 	ADDQ       R9, SI
-	MOVQ       48(BX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	XORQ       R8, R8
+	ADDQ       R10, DI
+	SUBQ       R8, R11
+	JGE        span2
+	MOVQ       R11, R12
+	ADDQ       R8, R12
+	JZ         skip3
+	MOVQ       40(BX), R12
+	IMULQ      R11, R12
+	ADDQ       R12, SI
+	MOVQ       48(BX), R12
+	IMULQ      R11, R12
+	ADDQ       R12, DI
+	XORQ       R11, R11
 	JMP        span2
 
 skip3:
@@ -43968,7 +44799,7 @@ skip3:
 
 // func shuffle1To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To4AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle1To4AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -43984,48 +44815,47 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
 	VPSHUFB     (AX), Y0, Y4
 	VMOVDQU     Y4, (DX)
 	VPSHUFB     128(AX), Y0, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     384(AX), Y0, Y4
-	MOVQ        600(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        600(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -44042,66 +44872,65 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
 	VPSHUFB      (AX), Y0, Y4
 	VMOVDQU      X4, (BX)
 	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
 	VPSHUFB      128(AX), Y0, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      384(AX), Y0, Y4
-	MOVQ         600(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         600(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -44111,7 +44940,7 @@ skip7:
 
 // func shuffle1To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To4AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle1To4AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44136,14 +44965,13 @@ plane1:
 	MOVQ  (SP), R8
 	IMULQ 16(SI), R8
 	ADDQ  b+8(FP), R8
-	MOVQ  40(SI), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  48(SI), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 16(SP)
-	MOVQ  32(SI), R9
-	SUBQ  size+40(FP), R9
+	MOVQ  size+40(FP), R9
+	MOVQ  40(SI), R10
+	IMULQ R9, R10
+	MOVQ  48(SI), R11
+	IMULQ R9, R11
+	MOVQ  32(SI), R12
+	SUBQ  R9, R12
 
 span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
@@ -44160,20 +44988,20 @@ span2:
 	VPERMB     Z0, Z11, Z4
 	VMOVDQU64  Z4, (DI)(AX*1)
 	PREFETCHT0 2048(DI)(AX*1)
-	ADDQ       8(SP), DI
-	ADDQ       16(SP), R8
-	SUBQ       size+40(FP), R9
-	JGE        span2
-	MOVQ       R9, R10
-	ADDQ       size+40(FP), R10
-	JZ         skip3
-	MOVQ       40(SI), R10
-	IMULQ      R9, R10
 	ADDQ       R10, DI
-	MOVQ       48(SI), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	XORQ       R9, R9
+	ADDQ       R11, R8
+	SUBQ       R9, R12
+	JGE        span2
+	MOVQ       R12, R13
+	ADDQ       R9, R13
+	JZ         skip3
+	MOVQ       40(SI), R13
+	IMULQ      R12, R13
+	ADDQ       R13, DI
+	MOVQ       48(SI), R13
+	IMULQ      R12, R13
+	ADDQ       R13, R8
+	XORQ       R12, R12
 	JMP        span2
 
 skip3:
@@ -44188,7 +45016,7 @@ skip3:
 
 // func shuffle2To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $16-72
 	MOVQ    x+16(FP), AX
 	CMPQ    648(AX), $+16
 	JNE     skip1
@@ -44210,14 +45038,13 @@ plane2:
 	MOVQ  (SP), R8
 	IMULQ 16(AX), R8
 	ADDQ  b+8(FP), R8
-	MOVQ  40(AX), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  48(AX), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 16(SP)
-	MOVQ  32(AX), R9
-	SUBQ  size+40(FP), R9
+	MOVQ  size+40(FP), R9
+	MOVQ  40(AX), R10
+	IMULQ R9, R10
+	MOVQ  48(AX), R11
+	IMULQ R9, R11
+	MOVQ  32(AX), R12
+	SUBQ  R9, R12
 
 span3:
 	VMOVDQU     (R8)(CX*1), X0
@@ -44228,20 +45055,20 @@ span3:
 	VPSHUFB     Y9, Y1, Y5
 	VPOR        Y5, Y4, Y4
 	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DI
-	ADDQ        16(SP), R8
-	SUBQ        size+40(FP), R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        size+40(FP), R10
-	JZ          skip4
-	MOVQ        40(AX), R10
-	IMULQ       R9, R10
 	ADDQ        R10, DI
-	MOVQ        48(AX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, R8
-	XORQ        R9, R9
+	ADDQ        R11, R8
+	SUBQ        R9, R12
+	JGE         span3
+	MOVQ        R12, R13
+	ADDQ        R9, R13
+	JZ          skip4
+	MOVQ        40(AX), R13
+	IMULQ       R12, R13
+	ADDQ        R13, DI
+	MOVQ        48(AX), R13
+	IMULQ       R12, R13
+	ADDQ        R13, R8
+	XORQ        R12, R12
 	JMP         span3
 
 skip4:
@@ -44264,23 +45091,22 @@ skip1:
 	MOVQ    552(AX), SI
 	MOVQ    648(AX), AX
 	MOVQ    l+24(FP), DI
-	MOVQ    $+0, 24(SP)
+	MOVQ    $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), R8
+	MOVQ  8(SP), R8
 	IMULQ 8(DI), R8
 	ADDQ  a+0(FP), R8
-	MOVQ  24(SP), R9
+	MOVQ  8(SP), R9
 	IMULQ 16(DI), R9
 	ADDQ  b+8(FP), R9
-	MOVQ  40(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 32(SP)
-	MOVQ  48(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 40(SP)
-	MOVQ  32(DI), R10
-	SUBQ  size+40(FP), R10
+	MOVQ  size+40(FP), R10
+	MOVQ  40(DI), R11
+	IMULQ R10, R11
+	MOVQ  48(DI), R12
+	IMULQ R10, R12
+	MOVQ  32(DI), R13
+	SUBQ  R10, R13
 
 span6:
 	VMOVDQU      (R9)(CX*1), X0
@@ -44292,25 +45118,25 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VMOVDQU      X4, (R8)
 	VEXTRACTI128 $0x01, Y4, (R8)(AX*1)
-	ADDQ         32(SP), R8
-	ADDQ         40(SP), R9
-	SUBQ         size+40(FP), R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         size+40(FP), R11
-	JZ           skip7
-	MOVQ         40(DI), R11
-	IMULQ        R10, R11
 	ADDQ         R11, R8
-	MOVQ         48(DI), R11
-	IMULQ        R10, R11
-	ADDQ         R11, R9
-	XORQ         R10, R10
+	ADDQ         R12, R9
+	SUBQ         R10, R13
+	JGE          span6
+	MOVQ         R13, R14
+	ADDQ         R10, R14
+	JZ           skip7
+	MOVQ         40(DI), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R8
+	MOVQ         48(DI), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R9
+	XORQ         R13, R13
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), R8
+	INCQ 8(SP)
+	MOVQ 8(SP), R8
 	CMPQ R8, (DI)
 	JL   plane5
 	MOVQ $+0, AX
@@ -44320,7 +45146,7 @@ skip7:
 
 // func shuffle2To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To1AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle2To1AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44340,14 +45166,13 @@ plane1:
 	MOVQ  (SP), SI
 	IMULQ 16(AX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(AX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 8(SP)
-	MOVQ  48(AX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 16(SP)
-	MOVQ  32(AX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(AX), R8
+	IMULQ DI, R8
+	MOVQ  48(AX), R9
+	IMULQ DI, R9
+	MOVQ  32(AX), R10
+	SUBQ  DI, R10
 
 span2:
 	VMOVDQU8.Z (SI)(CX*1), K1, Z0
@@ -44358,20 +45183,20 @@ span2:
 	VPERMI2B   Z1, Z0, Z4
 	VMOVDQU8   Z4, K5, (BX)
 	PREFETCHT0 2048(BX)
-	ADDQ       8(SP), BX
-	ADDQ       16(SP), SI
-	SUBQ       size+40(FP), DI
-	JGE        span2
-	MOVQ       DI, R8
-	ADDQ       size+40(FP), R8
-	JZ         skip3
-	MOVQ       40(AX), R8
-	IMULQ      DI, R8
 	ADDQ       R8, BX
-	MOVQ       48(AX), R8
-	IMULQ      DI, R8
-	ADDQ       R8, SI
-	XORQ       DI, DI
+	ADDQ       R9, SI
+	SUBQ       DI, R10
+	JGE        span2
+	MOVQ       R10, R11
+	ADDQ       DI, R11
+	JZ         skip3
+	MOVQ       40(AX), R11
+	IMULQ      R10, R11
+	ADDQ       R11, BX
+	MOVQ       48(AX), R11
+	IMULQ      R10, R11
+	ADDQ       R11, SI
+	XORQ       R10, R10
 	JMP        span2
 
 skip3:
@@ -44386,7 +45211,7 @@ skip3:
 
 // func shuffle2To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -44402,24 +45227,23 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -44427,23 +45251,23 @@ span3:
 	VPSHUFB     128(AX), Y0, Y4
 	VPSHUFB     160(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -44460,33 +45284,32 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -44495,29 +45318,29 @@ span6:
 	VPSHUFB      128(AX), Y0, Y4
 	VPSHUFB      160(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -44527,7 +45350,7 @@ skip7:
 
 // func shuffle2To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To2AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle2To2AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44549,14 +45372,13 @@ plane1:
 	MOVQ  (SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
-	MOVQ  40(BX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  48(BX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 16(SP)
-	MOVQ  32(BX), R8
-	SUBQ  size+40(FP), R8
+	MOVQ  size+40(FP), R8
+	MOVQ  40(BX), R9
+	IMULQ R8, R9
+	MOVQ  48(BX), R10
+	IMULQ R8, R10
+	MOVQ  32(BX), R11
+	SUBQ  R8, R11
 
 span2:
 	VMOVDQU8.Z (DI)(CX*1), K1, Z0
@@ -44571,20 +45393,20 @@ span2:
 	VPERMI2B   Z1, Z0, Z4
 	VMOVDQU64  Z4, (SI)(AX*1)
 	PREFETCHT0 2048(SI)(AX*1)
-	ADDQ       8(SP), SI
-	ADDQ       16(SP), DI
-	SUBQ       size+40(FP), R8
-	JGE        span2
-	MOVQ       R8, R9
-	ADDQ       size+40(FP), R9
-	JZ         skip3
-	MOVQ       40(BX), R9
-	IMULQ      R8, R9
 	ADDQ       R9, SI
-	MOVQ       48(BX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	XORQ       R8, R8
+	ADDQ       R10, DI
+	SUBQ       R8, R11
+	JGE        span2
+	MOVQ       R11, R12
+	ADDQ       R8, R12
+	JZ         skip3
+	MOVQ       40(BX), R12
+	IMULQ      R11, R12
+	ADDQ       R12, SI
+	MOVQ       48(BX), R12
+	IMULQ      R11, R12
+	ADDQ       R12, DI
+	XORQ       R11, R11
 	JMP        span2
 
 skip3:
@@ -44599,7 +45421,7 @@ skip3:
 
 // func shuffle2To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To3AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle2To3AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -44615,24 +45437,23 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -44640,29 +45461,29 @@ span3:
 	VPSHUFB     128(AX), Y0, Y4
 	VPSHUFB     160(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
 	VPSHUFB     288(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -44679,33 +45500,32 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -44714,36 +45534,36 @@ span6:
 	VPSHUFB      128(AX), Y0, Y4
 	VPSHUFB      160(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
 	VPSHUFB      288(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -44753,7 +45573,7 @@ skip7:
 
 // func shuffle2To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To3AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle2To3AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44777,14 +45597,13 @@ plane1:
 	MOVQ  (SP), R8
 	IMULQ 16(SI), R8
 	ADDQ  b+8(FP), R8
-	MOVQ  40(SI), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  48(SI), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 16(SP)
-	MOVQ  32(SI), R9
-	SUBQ  size+40(FP), R9
+	MOVQ  size+40(FP), R9
+	MOVQ  40(SI), R10
+	IMULQ R9, R10
+	MOVQ  48(SI), R11
+	IMULQ R9, R11
+	MOVQ  32(SI), R12
+	SUBQ  R9, R12
 
 span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
@@ -44803,20 +45622,20 @@ span2:
 	VPERMI2B   Z1, Z0, Z4
 	VMOVDQU64  Z4, (DI)(AX*1)
 	PREFETCHT0 2048(DI)(AX*1)
-	ADDQ       8(SP), DI
-	ADDQ       16(SP), R8
-	SUBQ       size+40(FP), R9
-	JGE        span2
-	MOVQ       R9, R10
-	ADDQ       size+40(FP), R10
-	JZ         skip3
-	MOVQ       40(SI), R10
-	IMULQ      R9, R10
 	ADDQ       R10, DI
-	MOVQ       48(SI), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	XORQ       R9, R9
+	ADDQ       R11, R8
+	SUBQ       R9, R12
+	JGE        span2
+	MOVQ       R12, R13
+	ADDQ       R9, R13
+	JZ         skip3
+	MOVQ       40(SI), R13
+	IMULQ      R12, R13
+	ADDQ       R13, DI
+	MOVQ       48(SI), R13
+	IMULQ      R12, R13
+	ADDQ       R13, R8
+	XORQ       R12, R12
 	JMP        span2
 
 skip3:
@@ -44831,7 +45650,7 @@ skip3:
 
 // func shuffle2To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To4AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle2To4AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -44847,24 +45666,23 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -44872,35 +45690,35 @@ span3:
 	VPSHUFB     128(AX), Y0, Y4
 	VPSHUFB     160(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
 	VPSHUFB     288(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     384(AX), Y0, Y4
 	VPSHUFB     416(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        600(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        600(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -44917,33 +45735,32 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -44952,43 +45769,43 @@ span6:
 	VPSHUFB      128(AX), Y0, Y4
 	VPSHUFB      160(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
 	VPSHUFB      288(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      384(AX), Y0, Y4
 	VPSHUFB      416(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         600(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         600(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -44998,7 +45815,7 @@ skip7:
 
 // func shuffle2To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To4AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle2To4AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45024,14 +45841,13 @@ plane1:
 	MOVQ  (SP), R9
 	IMULQ 16(DI), R9
 	ADDQ  b+8(FP), R9
-	MOVQ  40(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  48(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 16(SP)
-	MOVQ  32(DI), R10
-	SUBQ  size+40(FP), R10
+	MOVQ  size+40(FP), R10
+	MOVQ  40(DI), R11
+	IMULQ R10, R11
+	MOVQ  48(DI), R12
+	IMULQ R10, R12
+	MOVQ  32(DI), R13
+	SUBQ  R10, R13
 
 span2:
 	VMOVDQU8.Z (R9)(CX*1), K1, Z0
@@ -45054,20 +45870,20 @@ span2:
 	VPERMI2B   Z1, Z0, Z4
 	VMOVDQU64  Z4, (R8)(AX*1)
 	PREFETCHT0 2048(R8)(AX*1)
-	ADDQ       8(SP), R8
-	ADDQ       16(SP), R9
-	SUBQ       size+40(FP), R10
-	JGE        span2
-	MOVQ       R10, R11
-	ADDQ       size+40(FP), R11
-	JZ         skip3
-	MOVQ       40(DI), R11
-	IMULQ      R10, R11
 	ADDQ       R11, R8
-	MOVQ       48(DI), R11
-	IMULQ      R10, R11
-	ADDQ       R11, R9
-	XORQ       R10, R10
+	ADDQ       R12, R9
+	SUBQ       R10, R13
+	JGE        span2
+	MOVQ       R13, R14
+	ADDQ       R10, R14
+	JZ         skip3
+	MOVQ       40(DI), R14
+	IMULQ      R13, R14
+	ADDQ       R14, R8
+	MOVQ       48(DI), R14
+	IMULQ      R13, R14
+	ADDQ       R14, R9
+	XORQ       R13, R13
 	JMP        span2
 
 skip3:
@@ -45228,7 +46044,7 @@ skip7:
 
 // func shuffle3To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To1AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle3To1AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45249,14 +46065,13 @@ plane1:
 	MOVQ  (SP), DI
 	IMULQ 16(AX), DI
 	ADDQ  b+8(FP), DI
-	MOVQ  40(AX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 8(SP)
-	MOVQ  48(AX), R8
-	IMULQ size+40(FP), R8
-	MOVQ  R8, 16(SP)
-	MOVQ  32(AX), R8
-	SUBQ  size+40(FP), R8
+	MOVQ  size+40(FP), R8
+	MOVQ  40(AX), R9
+	IMULQ R8, R9
+	MOVQ  48(AX), R10
+	IMULQ R8, R10
+	MOVQ  32(AX), R11
+	SUBQ  R8, R11
 
 span2:
 	VMOVDQU8.Z (DI)(CX*1), K1, Z0
@@ -45271,20 +46086,20 @@ span2:
 	VPERMB     Z2, Z8, K6, Z4
 	VMOVDQU8   Z4, K5, (SI)
 	PREFETCHT0 2048(SI)
-	ADDQ       8(SP), SI
-	ADDQ       16(SP), DI
-	SUBQ       size+40(FP), R8
-	JGE        span2
-	MOVQ       R8, R9
-	ADDQ       size+40(FP), R9
-	JZ         skip3
-	MOVQ       40(AX), R9
-	IMULQ      R8, R9
 	ADDQ       R9, SI
-	MOVQ       48(AX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	XORQ       R8, R8
+	ADDQ       R10, DI
+	SUBQ       R8, R11
+	JGE        span2
+	MOVQ       R11, R12
+	ADDQ       R8, R12
+	JZ         skip3
+	MOVQ       40(AX), R12
+	IMULQ      R11, R12
+	ADDQ       R12, SI
+	MOVQ       48(AX), R12
+	IMULQ      R11, R12
+	ADDQ       R12, DI
+	XORQ       R11, R11
 	JMP        span2
 
 skip3:
@@ -45299,7 +46114,7 @@ skip3:
 
 // func shuffle3To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -45315,28 +46130,27 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
-	MOVQ        528(AX), DI
-	VMOVDQU     (BX)(DI*1), X2
-	MOVQ        560(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ        528(AX), R10
+	VMOVDQU     (BX)(R10*1), X2
+	MOVQ        560(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -45348,23 +46162,23 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     192(AX), Y2, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -45381,37 +46195,36 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
-	MOVQ         528(AX), R8
-	VMOVDQU      (SI)(R8*1), X2
-	MOVQ         560(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
+	MOVQ         528(AX), R11
+	VMOVDQU      (SI)(R11*1), X2
+	MOVQ         560(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -45424,29 +46237,29 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      192(AX), Y2, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -45456,7 +46269,7 @@ skip7:
 
 // func shuffle3To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To2AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle3To2AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45479,14 +46292,13 @@ plane1:
 	MOVQ  (SP), R8
 	IMULQ 16(SI), R8
 	ADDQ  b+8(FP), R8
-	MOVQ  40(SI), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  48(SI), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 16(SP)
-	MOVQ  32(SI), R9
-	SUBQ  size+40(FP), R9
+	MOVQ  size+40(FP), R9
+	MOVQ  40(SI), R10
+	IMULQ R9, R10
+	MOVQ  48(SI), R11
+	IMULQ R9, R11
+	MOVQ  32(SI), R12
+	SUBQ  R9, R12
 
 span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
@@ -45507,20 +46319,20 @@ span2:
 	VPERMB     Z2, Z9, K6, Z4
 	VMOVDQU64  Z4, (DI)(AX*1)
 	PREFETCHT0 2048(DI)(AX*1)
-	ADDQ       8(SP), DI
-	ADDQ       16(SP), R8
-	SUBQ       size+40(FP), R9
-	JGE        span2
-	MOVQ       R9, R10
-	ADDQ       size+40(FP), R10
-	JZ         skip3
-	MOVQ       40(SI), R10
-	IMULQ      R9, R10
 	ADDQ       R10, DI
-	MOVQ       48(SI), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	XORQ       R9, R9
+	ADDQ       R11, R8
+	SUBQ       R9, R12
+	JGE        span2
+	MOVQ       R12, R13
+	ADDQ       R9, R13
+	JZ         skip3
+	MOVQ       40(SI), R13
+	IMULQ      R12, R13
+	ADDQ       R13, DI
+	MOVQ       48(SI), R13
+	IMULQ      R12, R13
+	ADDQ       R13, R8
+	XORQ       R12, R12
 	JMP        span2
 
 skip3:
@@ -45535,7 +46347,7 @@ skip3:
 
 // func shuffle3To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -45551,28 +46363,27 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
-	MOVQ        528(AX), DI
-	VMOVDQU     (BX)(DI*1), X2
-	MOVQ        560(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ        528(AX), R10
+	VMOVDQU     (BX)(R10*1), X2
+	MOVQ        560(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -45584,31 +46395,31 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     192(AX), Y2, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
 	VPSHUFB     288(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     320(AX), Y2, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -45625,37 +46436,36 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
-	MOVQ         528(AX), R8
-	VMOVDQU      (SI)(R8*1), X2
-	MOVQ         560(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
+	MOVQ         528(AX), R11
+	VMOVDQU      (SI)(R11*1), X2
+	MOVQ         560(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -45668,38 +46478,38 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      192(AX), Y2, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
 	VPSHUFB      288(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      320(AX), Y2, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -45709,7 +46519,7 @@ skip7:
 
 // func shuffle3To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To3AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle3To3AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45734,14 +46544,13 @@ plane1:
 	MOVQ  (SP), R9
 	IMULQ 16(DI), R9
 	ADDQ  b+8(FP), R9
-	MOVQ  40(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  48(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 16(SP)
-	MOVQ  32(DI), R10
-	SUBQ  size+40(FP), R10
+	MOVQ  size+40(FP), R10
+	MOVQ  40(DI), R11
+	IMULQ R10, R11
+	MOVQ  48(DI), R12
+	IMULQ R10, R12
+	MOVQ  32(DI), R13
+	SUBQ  R10, R13
 
 span2:
 	VMOVDQU8.Z (R9)(CX*1), K1, Z0
@@ -45768,20 +46577,20 @@ span2:
 	VPERMB     Z2, Z10, K6, Z4
 	VMOVDQU64  Z4, (R8)(AX*1)
 	PREFETCHT0 2048(R8)(AX*1)
-	ADDQ       8(SP), R8
-	ADDQ       16(SP), R9
-	SUBQ       size+40(FP), R10
-	JGE        span2
-	MOVQ       R10, R11
-	ADDQ       size+40(FP), R11
-	JZ         skip3
-	MOVQ       40(DI), R11
-	IMULQ      R10, R11
 	ADDQ       R11, R8
-	MOVQ       48(DI), R11
-	IMULQ      R10, R11
-	ADDQ       R11, R9
-	XORQ       R10, R10
+	ADDQ       R12, R9
+	SUBQ       R10, R13
+	JGE        span2
+	MOVQ       R13, R14
+	ADDQ       R10, R14
+	JZ         skip3
+	MOVQ       40(DI), R14
+	IMULQ      R13, R14
+	ADDQ       R14, R8
+	MOVQ       48(DI), R14
+	IMULQ      R13, R14
+	ADDQ       R14, R9
+	XORQ       R13, R13
 	JMP        span2
 
 skip3:
@@ -45796,7 +46605,7 @@ skip3:
 
 // func shuffle3To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To4AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle3To4AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -45812,28 +46621,27 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
-	MOVQ        528(AX), DI
-	VMOVDQU     (BX)(DI*1), X2
-	MOVQ        560(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ        528(AX), R10
+	VMOVDQU     (BX)(R10*1), X2
+	MOVQ        560(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -45845,39 +46653,39 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     192(AX), Y2, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
 	VPSHUFB     288(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     320(AX), Y2, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     384(AX), Y0, Y4
 	VPSHUFB     416(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     448(AX), Y2, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        600(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        600(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -45894,37 +46702,36 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
-	MOVQ         528(AX), R8
-	VMOVDQU      (SI)(R8*1), X2
-	MOVQ         560(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
+	MOVQ         528(AX), R11
+	VMOVDQU      (SI)(R11*1), X2
+	MOVQ         560(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -45937,47 +46744,47 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      192(AX), Y2, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
 	VPSHUFB      288(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      320(AX), Y2, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      384(AX), Y0, Y4
 	VPSHUFB      416(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      448(AX), Y2, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         600(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         600(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -45987,7 +46794,7 @@ skip7:
 
 // func shuffle3To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To4AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle3To4AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46014,14 +46821,13 @@ plane1:
 	MOVQ  (SP), R10
 	IMULQ 16(R8), R10
 	ADDQ  b+8(FP), R10
-	MOVQ  40(R8), R11
-	IMULQ size+40(FP), R11
-	MOVQ  R11, 8(SP)
-	MOVQ  48(R8), R11
-	IMULQ size+40(FP), R11
-	MOVQ  R11, 16(SP)
-	MOVQ  32(R8), R11
-	SUBQ  size+40(FP), R11
+	MOVQ  size+40(FP), R11
+	MOVQ  40(R8), R12
+	IMULQ R11, R12
+	MOVQ  48(R8), R13
+	IMULQ R11, R13
+	MOVQ  32(R8), R14
+	SUBQ  R11, R14
 
 span2:
 	VMOVDQU8.Z (R10)(CX*1), K1, Z0
@@ -46054,20 +46860,20 @@ span2:
 	VPERMB     Z2, Z11, K6, Z4
 	VMOVDQU64  Z4, (R9)(AX*1)
 	PREFETCHT0 2048(R9)(AX*1)
-	ADDQ       8(SP), R9
-	ADDQ       16(SP), R10
-	SUBQ       size+40(FP), R11
-	JGE        span2
-	MOVQ       R11, R12
-	ADDQ       size+40(FP), R12
-	JZ         skip3
-	MOVQ       40(R8), R12
-	IMULQ      R11, R12
 	ADDQ       R12, R9
-	MOVQ       48(R8), R12
-	IMULQ      R11, R12
-	ADDQ       R12, R10
-	XORQ       R11, R11
+	ADDQ       R13, R10
+	SUBQ       R11, R14
+	JGE        span2
+	MOVQ       R14, R15
+	ADDQ       R11, R15
+	JZ         skip3
+	MOVQ       40(R8), R15
+	IMULQ      R14, R15
+	ADDQ       R15, R9
+	MOVQ       48(R8), R15
+	IMULQ      R14, R15
+	ADDQ       R15, R10
+	XORQ       R14, R14
 	JMP        span2
 
 skip3:
@@ -46242,7 +47048,7 @@ skip7:
 
 // func shuffle4To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To1AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle4To1AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46264,14 +47070,13 @@ plane1:
 	MOVQ  (SP), R8
 	IMULQ 16(AX), R8
 	ADDQ  b+8(FP), R8
-	MOVQ  40(AX), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 8(SP)
-	MOVQ  48(AX), R9
-	IMULQ size+40(FP), R9
-	MOVQ  R9, 16(SP)
-	MOVQ  32(AX), R9
-	SUBQ  size+40(FP), R9
+	MOVQ  size+40(FP), R9
+	MOVQ  40(AX), R10
+	IMULQ R9, R10
+	MOVQ  48(AX), R11
+	IMULQ R9, R11
+	MOVQ  32(AX), R12
+	SUBQ  R9, R12
 
 span2:
 	VMOVDQU8.Z (R8)(CX*1), K1, Z0
@@ -46290,20 +47095,20 @@ span2:
 	VMOVDQU8   Z5, K6, Z4
 	VMOVDQU8   Z4, K5, (DI)
 	PREFETCHT0 2048(DI)
-	ADDQ       8(SP), DI
-	ADDQ       16(SP), R8
-	SUBQ       size+40(FP), R9
-	JGE        span2
-	MOVQ       R9, R10
-	ADDQ       size+40(FP), R10
-	JZ         skip3
-	MOVQ       40(AX), R10
-	IMULQ      R9, R10
 	ADDQ       R10, DI
-	MOVQ       48(AX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	XORQ       R9, R9
+	ADDQ       R11, R8
+	SUBQ       R9, R12
+	JGE        span2
+	MOVQ       R12, R13
+	ADDQ       R9, R13
+	JZ         skip3
+	MOVQ       40(AX), R13
+	IMULQ      R12, R13
+	ADDQ       R13, DI
+	MOVQ       48(AX), R13
+	IMULQ      R12, R13
+	ADDQ       R13, R8
+	XORQ       R12, R12
 	JMP        span2
 
 skip3:
@@ -46318,7 +47123,7 @@ skip3:
 
 // func shuffle4To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -46334,32 +47139,31 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
-	MOVQ        528(AX), DI
-	VMOVDQU     (BX)(DI*1), X2
-	MOVQ        560(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
-	MOVQ        536(AX), DI
-	VMOVDQU     (BX)(DI*1), X3
-	MOVQ        568(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y3, Y3
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ        528(AX), R10
+	VMOVDQU     (BX)(R10*1), X2
+	MOVQ        560(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
+	MOVQ        536(AX), R10
+	VMOVDQU     (BX)(R10*1), X3
+	MOVQ        568(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y3, Y3
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -46375,23 +47179,23 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     224(AX), Y3, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -46408,41 +47212,40 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
-	MOVQ         528(AX), R8
-	VMOVDQU      (SI)(R8*1), X2
-	MOVQ         560(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
-	MOVQ         536(AX), R8
-	VMOVDQU      (SI)(R8*1), X3
-	MOVQ         568(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y3, Y3
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
+	MOVQ         528(AX), R11
+	VMOVDQU      (SI)(R11*1), X2
+	MOVQ         560(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
+	MOVQ         536(AX), R11
+	VMOVDQU      (SI)(R11*1), X3
+	MOVQ         568(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y3, Y3
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -46459,29 +47262,29 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      224(AX), Y3, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -46491,7 +47294,7 @@ skip7:
 
 // func shuffle4To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To2AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle4To2AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46515,14 +47318,13 @@ plane1:
 	MOVQ  (SP), R9
 	IMULQ 16(DI), R9
 	ADDQ  b+8(FP), R9
-	MOVQ  40(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 8(SP)
-	MOVQ  48(DI), R10
-	IMULQ size+40(FP), R10
-	MOVQ  R10, 16(SP)
-	MOVQ  32(DI), R10
-	SUBQ  size+40(FP), R10
+	MOVQ  size+40(FP), R10
+	MOVQ  40(DI), R11
+	IMULQ R10, R11
+	MOVQ  48(DI), R12
+	IMULQ R10, R12
+	MOVQ  32(DI), R13
+	SUBQ  R10, R13
 
 span2:
 	VMOVDQU8.Z (R9)(CX*1), K1, Z0
@@ -46549,20 +47351,20 @@ span2:
 	VMOVDQU8   Z5, K6, Z4
 	VMOVDQU64  Z4, (R8)(AX*1)
 	PREFETCHT0 2048(R8)(AX*1)
-	ADDQ       8(SP), R8
-	ADDQ       16(SP), R9
-	SUBQ       size+40(FP), R10
-	JGE        span2
-	MOVQ       R10, R11
-	ADDQ       size+40(FP), R11
-	JZ         skip3
-	MOVQ       40(DI), R11
-	IMULQ      R10, R11
 	ADDQ       R11, R8
-	MOVQ       48(DI), R11
-	IMULQ      R10, R11
-	ADDQ       R11, R9
-	XORQ       R10, R10
+	ADDQ       R12, R9
+	SUBQ       R10, R13
+	JGE        span2
+	MOVQ       R13, R14
+	ADDQ       R10, R14
+	JZ         skip3
+	MOVQ       40(DI), R14
+	IMULQ      R13, R14
+	ADDQ       R14, R8
+	MOVQ       48(DI), R14
+	IMULQ      R13, R14
+	ADDQ       R14, R9
+	XORQ       R13, R13
 	JMP        span2
 
 skip3:
@@ -46577,7 +47379,7 @@ skip3:
 
 // func shuffle4To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -46593,32 +47395,31 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
-	MOVQ        528(AX), DI
-	VMOVDQU     (BX)(DI*1), X2
-	MOVQ        560(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
-	MOVQ        536(AX), DI
-	VMOVDQU     (BX)(DI*1), X3
-	MOVQ        568(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y3, Y3
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ        528(AX), R10
+	VMOVDQU     (BX)(R10*1), X2
+	MOVQ        560(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
+	MOVQ        536(AX), R10
+	VMOVDQU     (BX)(R10*1), X3
+	MOVQ        568(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y3, Y3
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -46634,9 +47435,9 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     224(AX), Y3, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
 	VPSHUFB     288(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -46644,23 +47445,23 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     352(AX), Y3, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -46677,41 +47478,40 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
-	MOVQ         528(AX), R8
-	VMOVDQU      (SI)(R8*1), X2
-	MOVQ         560(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
-	MOVQ         536(AX), R8
-	VMOVDQU      (SI)(R8*1), X3
-	MOVQ         568(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y3, Y3
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
+	MOVQ         528(AX), R11
+	VMOVDQU      (SI)(R11*1), X2
+	MOVQ         560(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
+	MOVQ         536(AX), R11
+	VMOVDQU      (SI)(R11*1), X3
+	MOVQ         568(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y3, Y3
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -46728,10 +47528,10 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      224(AX), Y3, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
 	VPSHUFB      288(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -46739,29 +47539,29 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      352(AX), Y3, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -46771,7 +47571,7 @@ skip7:
 
 // func shuffle4To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To3AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle4To3AVX512(SB), NOSPLIT, $8-72
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46797,14 +47597,13 @@ plane1:
 	MOVQ  (SP), R10
 	IMULQ 16(R8), R10
 	ADDQ  b+8(FP), R10
-	MOVQ  40(R8), R11
-	IMULQ size+40(FP), R11
-	MOVQ  R11, 8(SP)
-	MOVQ  48(R8), R11
-	IMULQ size+40(FP), R11
-	MOVQ  R11, 16(SP)
-	MOVQ  32(R8), R11
-	SUBQ  size+40(FP), R11
+	MOVQ  size+40(FP), R11
+	MOVQ  40(R8), R12
+	IMULQ R11, R12
+	MOVQ  48(R8), R13
+	IMULQ R11, R13
+	MOVQ  32(R8), R14
+	SUBQ  R11, R14
 
 span2:
 	VMOVDQU8.Z (R10)(CX*1), K1, Z0
@@ -46839,20 +47638,20 @@ span2:
 	VMOVDQU8   Z5, K6, Z4
 	VMOVDQU64  Z4, (R9)(AX*1)
 	PREFETCHT0 2048(R9)(AX*1)
-	ADDQ       8(SP), R9
-	ADDQ       16(SP), R10
-	SUBQ       size+40(FP), R11
-	JGE        span2
-	MOVQ       R11, R12
-	ADDQ       size+40(FP), R12
-	JZ         skip3
-	MOVQ       40(R8), R12
-	IMULQ      R11, R12
 	ADDQ       R12, R9
-	MOVQ       48(R8), R12
-	IMULQ      R11, R12
-	ADDQ       R12, R10
-	XORQ       R11, R11
+	ADDQ       R13, R10
+	SUBQ       R11, R14
+	JGE        span2
+	MOVQ       R14, R15
+	ADDQ       R11, R15
+	JZ         skip3
+	MOVQ       40(R8), R15
+	IMULQ      R14, R15
+	ADDQ       R15, R9
+	MOVQ       48(R8), R15
+	IMULQ      R14, R15
+	ADDQ       R15, R10
+	XORQ       R14, R14
 	JMP        span2
 
 skip3:
@@ -46867,7 +47666,7 @@ skip3:
 
 // func shuffle4To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $16-72
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -46883,32 +47682,31 @@ plane2:
 	MOVQ  (SP), BX
 	IMULQ 16(CX), BX
 	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 8(SP)
-	MOVQ  48(CX), SI
-	IMULQ size+40(FP), SI
-	MOVQ  SI, 16(SP)
-	MOVQ  32(CX), SI
-	SUBQ  size+40(FP), SI
+	MOVQ  size+40(FP), SI
+	MOVQ  40(CX), DI
+	IMULQ SI, DI
+	MOVQ  48(CX), R8
+	IMULQ SI, R8
+	MOVQ  32(CX), R9
+	SUBQ  SI, R9
 
 span3:
-	MOVQ        512(AX), DI
-	VMOVDQU     (BX)(DI*1), X0
-	MOVQ        544(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y0, Y0
-	MOVQ        520(AX), DI
-	VMOVDQU     (BX)(DI*1), X1
-	MOVQ        552(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y1, Y1
-	MOVQ        528(AX), DI
-	VMOVDQU     (BX)(DI*1), X2
-	MOVQ        560(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y2, Y2
-	MOVQ        536(AX), DI
-	VMOVDQU     (BX)(DI*1), X3
-	MOVQ        568(AX), DI
-	VINSERTI128 $0x01, (BX)(DI*1), Y3, Y3
+	MOVQ        512(AX), R10
+	VMOVDQU     (BX)(R10*1), X0
+	MOVQ        544(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ        520(AX), R10
+	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        552(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ        528(AX), R10
+	VMOVDQU     (BX)(R10*1), X2
+	MOVQ        560(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
+	MOVQ        536(AX), R10
+	VMOVDQU     (BX)(R10*1), X3
+	MOVQ        568(AX), R10
+	VINSERTI128 $0x01, (BX)(R10*1), Y3, Y3
 	VPSHUFB     (AX), Y0, Y4
 	VPSHUFB     32(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -46924,9 +47722,9 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     224(AX), Y3, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        584(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     256(AX), Y0, Y4
 	VPSHUFB     288(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -46934,9 +47732,9 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     352(AX), Y3, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
+	MOVQ        592(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	VPSHUFB     384(AX), Y0, Y4
 	VPSHUFB     416(AX), Y1, Y5
 	VPOR        Y5, Y4, Y4
@@ -46944,23 +47742,23 @@ span3:
 	VPOR        Y5, Y4, Y4
 	VPSHUFB     480(AX), Y3, Y5
 	VPOR        Y5, Y4, Y4
-	MOVQ        600(AX), DI
-	ADDQ        DX, DI
-	VMOVDQU     Y4, (DI)
-	ADDQ        8(SP), DX
-	ADDQ        16(SP), BX
-	SUBQ        size+40(FP), SI
-	JGE         span3
-	MOVQ        SI, DI
-	ADDQ        size+40(FP), DI
-	JZ          skip4
-	MOVQ        40(CX), DI
-	IMULQ       SI, DI
+	MOVQ        600(AX), R10
+	ADDQ        DX, R10
+	VMOVDQU     Y4, (R10)
 	ADDQ        DI, DX
-	MOVQ        48(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	XORQ        SI, SI
+	ADDQ        R8, BX
+	SUBQ        SI, R9
+	JGE         span3
+	MOVQ        R9, R10
+	ADDQ        SI, R10
+	JZ          skip4
+	MOVQ        40(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, DX
+	MOVQ        48(CX), R10
+	IMULQ       R9, R10
+	ADDQ        R10, BX
+	XORQ        R9, R9
 	JMP         span3
 
 skip4:
@@ -46977,41 +47775,40 @@ skip1:
 	MOVQ x+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 24(SP)
+	MOVQ $+0, 8(SP)
 
 plane5:
-	MOVQ  24(SP), BX
+	MOVQ  8(SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  24(SP), SI
+	MOVQ  8(SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
-	MOVQ  40(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 32(SP)
-	MOVQ  48(DX), DI
-	IMULQ size+40(FP), DI
-	MOVQ  DI, 40(SP)
-	MOVQ  32(DX), DI
-	SUBQ  size+40(FP), DI
+	MOVQ  size+40(FP), DI
+	MOVQ  40(DX), R8
+	IMULQ DI, R8
+	MOVQ  48(DX), R9
+	IMULQ DI, R9
+	MOVQ  32(DX), R10
+	SUBQ  DI, R10
 
 span6:
-	MOVQ         512(AX), R8
-	VMOVDQU      (SI)(R8*1), X0
-	MOVQ         544(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y0, Y0
-	MOVQ         520(AX), R8
-	VMOVDQU      (SI)(R8*1), X1
-	MOVQ         552(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y1, Y1
-	MOVQ         528(AX), R8
-	VMOVDQU      (SI)(R8*1), X2
-	MOVQ         560(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y2, Y2
-	MOVQ         536(AX), R8
-	VMOVDQU      (SI)(R8*1), X3
-	MOVQ         568(AX), R8
-	VINSERTI128  $0x01, (SI)(R8*1), Y3, Y3
+	MOVQ         512(AX), R11
+	VMOVDQU      (SI)(R11*1), X0
+	MOVQ         544(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
+	MOVQ         520(AX), R11
+	VMOVDQU      (SI)(R11*1), X1
+	MOVQ         552(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
+	MOVQ         528(AX), R11
+	VMOVDQU      (SI)(R11*1), X2
+	MOVQ         560(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
+	MOVQ         536(AX), R11
+	VMOVDQU      (SI)(R11*1), X3
+	MOVQ         568(AX), R11
+	VINSERTI128  $0x01, (SI)(R11*1), Y3, Y3
 	VPSHUFB      (AX), Y0, Y4
 	VPSHUFB      32(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -47028,10 +47825,10 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      224(AX), Y3, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         584(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      256(AX), Y0, Y4
 	VPSHUFB      288(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -47039,10 +47836,10 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      352(AX), Y3, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
+	MOVQ         592(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	VPSHUFB      384(AX), Y0, Y4
 	VPSHUFB      416(AX), Y1, Y5
 	VPOR         Y5, Y4, Y4
@@ -47050,29 +47847,29 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VPSHUFB      480(AX), Y3, Y5
 	VPOR         Y5, Y4, Y4
-	MOVQ         600(AX), R8
-	ADDQ         BX, R8
-	VMOVDQU      X4, (R8)
-	VEXTRACTI128 $0x01, Y4, (R8)(CX*1)
-	ADDQ         32(SP), BX
-	ADDQ         40(SP), SI
-	SUBQ         size+40(FP), DI
-	JGE          span6
-	MOVQ         DI, R8
-	ADDQ         size+40(FP), R8
-	JZ           skip7
-	MOVQ         40(DX), R8
-	IMULQ        DI, R8
+	MOVQ         600(AX), R11
+	ADDQ         BX, R11
+	VMOVDQU      X4, (R11)
+	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
 	ADDQ         R8, BX
-	MOVQ         48(DX), R8
-	IMULQ        DI, R8
-	ADDQ         R8, SI
-	XORQ         DI, DI
+	ADDQ         R9, SI
+	SUBQ         DI, R10
+	JGE          span6
+	MOVQ         R10, R11
+	ADDQ         DI, R11
+	JZ           skip7
+	MOVQ         40(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, BX
+	MOVQ         48(DX), R11
+	IMULQ        R10, R11
+	ADDQ         R11, SI
+	XORQ         R10, R10
 	JMP          span6
 
 skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), BX
+	INCQ 8(SP)
+	MOVQ 8(SP), BX
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
@@ -53969,114 +54766,83 @@ repeat1:
 // func compressLanes0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI2, POPCNT
 TEXT ·compressLanes0AVX2(SB), NOSPLIT, $0-72
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), CX
-	MOVQ   x+16(FP), DX
-	MOVQ   bytes+32(FP), BX
-	MOVQ   $-1, SI
-	BZHIQ  BX, SI, SI
-	IMUL3Q $+8, BX, BX
-	MOVQ   size+40(FP), SI
+	MOVQ     a+0(FP), AX
+	MOVQ     b+8(FP), CX
+	MOVQ     x+16(FP), DX
+	MOVQ     bytes+32(FP), BX
+	MOVQ     $-1, SI
+	BZHIQ    BX, SI, SI
+	IMUL3Q   $+8, BX, BX
+	LEAQ     setBits<>+0(SB), SI
+	VPCMPEQB X3, X3, X3
+	MOVQ     size+40(FP), DI
 
 repeat1:
-	MOVQ    (DX), DI
 	MOVQ    AX, R8
-	TESTQ   DI, DI
-	JZ      skip2
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	CMPQ    (DX), $+0
+	JE      skip2
+	MOVBLZX (DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   (AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 1(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   8(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 2(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   16(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 3(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   24(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 4(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   32(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 5(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   40(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 6(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   48(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
-	MOVQ    DI, R9
-	ANDL    $0x000000ff, R9
-	POPCNTQ R9, R10
-	LEAQ    setBits<>+0(SB), R11
-	VMOVQ   (R8), X0
-	VMOVQ   (R11)(R9*8), X1
+	LEAQ    (CX)(R9*1), CX
+	MOVBLZX 7(DX), R8
+	POPCNTQ R8, R9
+	VMOVQ   56(AX), X0
+	VMOVQ   (SI)(R8*8), X1
 	VPSHUFB X1, X0, X0
 	VMOVQ   X0, (CX)
-	LEAQ    (CX)(R10*1), CX
-	SHRQ    $0x08, DI
-	ADDQ    BX, R8
+	LEAQ    (CX)(R9*1), CX
 
 skip2:
 	IMUL3Q $+8, BX, R8
 	ADDQ   R8, AX
 	ADDQ   $+8, DX
-	DECQ   SI
+	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -54096,25 +54862,25 @@ TEXT ·compressLanes0AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
 	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        $-1, R9
+	MOVQ        $-1, R8
 	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
-	BZHIQ       DI, R9, R9
-	KMOVQ       R9, K2
-	VMOVDQU8.Z  (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU8.Z  (AX), K1, Z0
+	PREFETCHT0  4096(AX)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*1), CX
 
 skip2:
-	IMUL3Q $+1, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+1, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -54136,25 +54902,25 @@ TEXT ·expandLanes0AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
+	MOVQ       AX, DI
+	CMPQ       (DX), $+0
+	JE         skip2
 	MOVQ       (DX), DI
-	MOVQ       AX, R8
-	TESTQ      DI, DI
-	JZ         skip2
-	MOVQ       $-1, R9
+	MOVQ       $-1, R8
 	KMOVQ      DI, K1
 	POPCNTQ    DI, DI
-	BZHIQ      DI, R9, R9
-	KMOVQ      R9, K2
+	BZHIQ      DI, R8, R8
+	KMOVQ      R8, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R8)
+	PREFETCHT0 2048(AX)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R8)
+	VMOVDQU8   Z0, K1, (AX)
 	LEAQ       (CX)(DI*1), CX
 
 skip2:
-	IMUL3Q $+1, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+1, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -54177,16 +54943,16 @@ TEXT ·fillLanes0AVX512(SB), NOSPLIT, $0-72
 	MOVQ         size+40(FP), CX
 
 repeat1:
+	MOVQ     AX, SI
+	CMPQ     (DX), $+0
+	JE       skip2
 	MOVQ     (DX), SI
-	MOVQ     AX, DI
-	TESTQ    SI, SI
-	JZ       skip2
 	KMOVQ    SI, K1
-	VMOVDQU8 Z0, K1, (DI)
+	VMOVDQU8 Z0, K1, (AX)
 
 skip2:
-	IMUL3Q $+1, BX, DI
-	ADDQ   DI, AX
+	IMUL3Q $+1, BX, SI
+	ADDQ   SI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -54198,146 +54964,107 @@ skip2:
 // func compressLanes1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, BMI2, POPCNT
 TEXT ·compressLanes1AVX2(SB), NOSPLIT, $0-72
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), CX
-	MOVQ   x+16(FP), DX
-	MOVQ   bytes+32(FP), BX
-	MOVQ   $-1, SI
-	BZHIQ  BX, SI, SI
-	IMUL3Q $+8, BX, BX
-	MOVQ   size+40(FP), SI
+	MOVQ     a+0(FP), AX
+	MOVQ     b+8(FP), CX
+	MOVQ     x+16(FP), DX
+	MOVQ     bytes+32(FP), BX
+	MOVQ     $-1, SI
+	BZHIQ    BX, SI, SI
+	IMUL3Q   $+8, BX, BX
+	LEAQ     setBits<>+0(SB), SI
+	VPCMPEQB X3, X3, X3
+	MOVQ     size+40(FP), DI
 
 repeat1:
-	MOVQ       (DX), DI
 	MOVQ       AX, R8
-	TESTQ      DI, DI
-	JZ         skip2
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    (AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    1(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    16(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    2(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    32(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    3(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    48(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    4(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    64(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    5(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    80(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    6(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    96(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       setBits<>+0(SB), R11
-	VMOVDQU    (R8), X0
-	VMOVQ      (R11)(R9*8), X1
+	LEAQ       (CX)(R9*2), CX
+	MOVBLZX    7(DX), R8
+	POPCNTQ    R8, R9
+	VMOVDQU    112(AX), X0
+	VMOVQ      (SI)(R8*8), X1
 	VPADDB     X1, X1, X1
-	VPCMPEQB   X2, X2, X2
-	VPSUBB     X2, X1, X2
+	VPSUBB     X3, X1, X2
 	VPUNPCKLBW X2, X1, X1
 	VPSHUFB    X1, X0, X0
 	VMOVDQU    X0, (CX)
-	LEAQ       (CX)(R10*2), CX
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
+	LEAQ       (CX)(R9*2), CX
 
 skip2:
 	IMUL3Q $+8, BX, R8
 	ADDQ   R8, AX
 	ADDQ   $+8, DX
-	DECQ   SI
+	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -54357,44 +55084,37 @@ TEXT ·compressLanes1AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        DI, R9
-	ANDL        $0xffffffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU16.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVL        (DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU16.Z (AX), K1, Z0
+	PREFETCHT0  4096(AX)
 	VPCOMPRESSW Z0, K1, Z0
 	VMOVDQU16   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*2), CX
-	SHRQ        $0x20, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0xffffffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU16.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*2), CX
+	MOVL        4(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU16.Z 64(AX), K1, Z0
+	PREFETCHT0  4160(AX)
 	VPCOMPRESSW Z0, K1, Z0
 	VMOVDQU16   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*2), CX
-	SHRQ        $0x20, DI
-	ADDQ        BX, R8
+	LEAQ        (CX)(DI*2), CX
 
 skip2:
-	IMUL3Q $+2, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+2, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -54416,44 +55136,37 @@ TEXT ·expandLanes1AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        DI, R9
-	ANDL        $0xffffffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVL        (DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU16.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2048(AX)
 	VPEXPANDW   Z0, K1, Z0
-	VMOVDQU16   Z0, K1, (R8)
-	LEAQ        (CX)(R9*2), CX
-	SHRQ        $0x20, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0xffffffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU16   Z0, K1, (AX)
+	LEAQ        (CX)(DI*2), CX
+	MOVL        4(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU16.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2112(AX)
 	VPEXPANDW   Z0, K1, Z0
-	VMOVDQU16   Z0, K1, (R8)
-	LEAQ        (CX)(R9*2), CX
-	SHRQ        $0x20, DI
-	ADDQ        BX, R8
+	VMOVDQU16   Z0, K1, 64(AX)
+	LEAQ        (CX)(DI*2), CX
 
 skip2:
-	IMUL3Q $+2, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+2, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -54476,26 +55189,19 @@ TEXT ·fillLanes1AVX512(SB), NOSPLIT, $0-72
 	MOVQ         size+40(FP), CX
 
 repeat1:
-	MOVQ      (DX), SI
-	MOVQ      AX, DI
-	TESTQ     SI, SI
-	JZ        skip2
-	MOVQ      SI, R8
-	ANDL      $0xffffffff, R8
-	KMOVQ     R8, K1
-	VMOVDQU16 Z0, K1, (DI)
-	SHRQ      $0x20, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0xffffffff, R8
-	KMOVQ     R8, K1
-	VMOVDQU16 Z0, K1, (DI)
-	SHRQ      $0x20, SI
-	ADDQ      BX, DI
+	MOVQ      AX, SI
+	CMPQ      (DX), $+0
+	JE        skip2
+	MOVL      (DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU16 Z0, K1, (AX)
+	MOVL      4(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU16 Z0, K1, 64(AX)
 
 skip2:
-	IMUL3Q $+2, BX, DI
-	ADDQ   DI, AX
+	IMUL3Q $+2, BX, SI
+	ADDQ   SI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -54507,114 +55213,75 @@ skip2:
 // func compressLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
 TEXT ·compressLanes2AVX2(SB), NOSPLIT, $0-72
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), CX
-	MOVQ   x+16(FP), DX
-	MOVQ   bytes+32(FP), BX
-	MOVQ   $-1, SI
-	BZHIQ  BX, SI, SI
-	IMUL3Q $+8, BX, BX
-	MOVQ   size+40(FP), SI
+	MOVQ     a+0(FP), AX
+	MOVQ     b+8(FP), CX
+	MOVQ     x+16(FP), DX
+	MOVQ     bytes+32(FP), BX
+	MOVQ     $-1, SI
+	BZHIQ    BX, SI, SI
+	IMUL3Q   $+8, BX, BX
+	LEAQ     setBits<>+0(SB), SI
+	VPCMPEQB X3, X3, X3
+	MOVQ     size+40(FP), DI
 
 repeat1:
-	MOVQ      (DX), DI
 	MOVQ      AX, R8
-	TESTQ     DI, DI
-	JZ        skip2
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	CMPQ      (DX), $+0
+	JE        skip2
+	MOVBLZX   (DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    (AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   1(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    32(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   2(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    64(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   3(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    96(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   4(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    128(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   5(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    160(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   6(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    192(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x000000ff, R9
-	POPCNTQ   R9, R10
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*4), CX
+	MOVBLZX   7(DX), R8
+	POPCNTQ   R8, R9
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    224(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*4), CX
-	SHRQ      $0x08, DI
-	ADDQ      BX, R8
+	LEAQ      (CX)(R9*4), CX
 
 skip2:
 	IMUL3Q $+8, BX, R8
 	ADDQ   R8, AX
 	ADDQ   $+8, DX
-	DECQ   SI
+	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -54631,99 +55298,67 @@ TEXT ·expandLanes2AVX2(SB), NOSPLIT, $0-72
 	MOVQ   $-1, SI
 	BZHIQ  BX, SI, SI
 	IMUL3Q $+8, BX, BX
-	MOVQ   size+40(FP), SI
+	LEAQ   ranks<>+0(SB), SI
+	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ       (DX), DI
 	MOVQ       AX, R8
-	TESTQ      DI, DI
-	JZ         skip2
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, (AX)
+	MOVBLZX    1(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 32(AX)
+	MOVBLZX    2(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 64(AX)
+	MOVBLZX    3(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 96(AX)
+	MOVBLZX    4(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 128(AX)
+	MOVBLZX    5(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 160(AX)
+	MOVBLZX    6(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x000000ff, R9
-	POPCNTQ    R9, R10
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 192(AX)
+	MOVBLZX    7(DX), R8
+	POPCNTQ    R8, R9
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*4), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x08, DI
-	ADDQ       BX, R8
+	LEAQ       (CX)(R9*4), CX
+	VPMASKMOVD Y0, Y1, 224(AX)
 
 skip2:
 	IMUL3Q $+8, BX, R8
 	ADDQ   R8, AX
 	ADDQ   $+8, DX
-	DECQ   SI
+	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -54741,83 +55376,51 @@ TEXT ·fillLanes2AVX2(SB), NOSPLIT, $0-72
 	BZHIQ        BX, SI, SI
 	IMUL3Q       $+8, BX, BX
 	VPBROADCASTD (CX), Y0
-	MOVQ         size+40(FP), CX
+	LEAQ         ranks<>+0(SB), CX
+	MOVQ         size+40(FP), SI
 
 repeat1:
-	MOVQ       (DX), SI
 	MOVQ       AX, DI
-	TESTQ      SI, SI
-	JZ         skip2
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x000000ff, R8
-	POPCNTQ    R8, R9
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x08, SI
-	ADDQ       BX, DI
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, (AX)
+	MOVBLZX    1(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 32(AX)
+	MOVBLZX    2(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 64(AX)
+	MOVBLZX    3(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 96(AX)
+	MOVBLZX    4(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 128(AX)
+	MOVBLZX    5(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 160(AX)
+	MOVBLZX    6(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 192(AX)
+	MOVBLZX    7(DX), DI
+	POPCNTQ    DI, R8
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 224(AX)
 
 skip2:
 	IMUL3Q $+8, BX, DI
 	ADDQ   DI, AX
 	ADDQ   $+8, DX
-	DECQ   CX
+	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -54837,74 +55440,61 @@ TEXT ·compressLanes2AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU32.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVWLZX     (DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU32.Z (AX), K1, Z0
+	PREFETCHT0  4096(AX)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU32.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*4), CX
+	MOVWLZX     2(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU32.Z 64(AX), K1, Z0
+	PREFETCHT0  4160(AX)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU32.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*4), CX
+	MOVWLZX     4(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU32.Z 128(AX), K1, Z0
+	PREFETCHT0  4224(AX)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU32.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*4), CX
+	MOVWLZX     6(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU32.Z 192(AX), K1, Z0
+	PREFETCHT0  4288(AX)
 	VPCOMPRESSD Z0, K1, Z0
 	VMOVDQU32   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
+	LEAQ        (CX)(DI*4), CX
 
 skip2:
-	IMUL3Q $+4, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+4, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -54926,74 +55516,61 @@ TEXT ·expandLanes2AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVWLZX     (DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU32.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2048(AX)
 	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, (R8)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU32   Z0, K1, (AX)
+	LEAQ        (CX)(DI*4), CX
+	MOVWLZX     2(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU32.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2112(AX)
 	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, (R8)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU32   Z0, K1, 64(AX)
+	LEAQ        (CX)(DI*4), CX
+	MOVWLZX     4(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU32.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2176(AX)
 	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, (R8)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x0000ffff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU32   Z0, K1, 128(AX)
+	LEAQ        (CX)(DI*4), CX
+	MOVWLZX     6(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU32.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2240(AX)
 	VPEXPANDD   Z0, K1, Z0
-	VMOVDQU32   Z0, K1, (R8)
-	LEAQ        (CX)(R9*4), CX
-	SHRQ        $0x10, DI
-	ADDQ        BX, R8
+	VMOVDQU32   Z0, K1, 192(AX)
+	LEAQ        (CX)(DI*4), CX
 
 skip2:
-	IMUL3Q $+4, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+4, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -55016,38 +55593,25 @@ TEXT ·fillLanes2AVX512(SB), NOSPLIT, $0-72
 	MOVQ         size+40(FP), CX
 
 repeat1:
-	MOVQ      (DX), SI
-	MOVQ      AX, DI
-	TESTQ     SI, SI
-	JZ        skip2
-	MOVQ      SI, R8
-	ANDL      $0x0000ffff, R8
-	KMOVQ     R8, K1
-	VMOVDQU32 Z0, K1, (DI)
-	SHRQ      $0x10, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x0000ffff, R8
-	KMOVQ     R8, K1
-	VMOVDQU32 Z0, K1, (DI)
-	SHRQ      $0x10, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x0000ffff, R8
-	KMOVQ     R8, K1
-	VMOVDQU32 Z0, K1, (DI)
-	SHRQ      $0x10, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x0000ffff, R8
-	KMOVQ     R8, K1
-	VMOVDQU32 Z0, K1, (DI)
-	SHRQ      $0x10, SI
-	ADDQ      BX, DI
+	MOVQ      AX, SI
+	CMPQ      (DX), $+0
+	JE        skip2
+	MOVWLZX   (DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, (AX)
+	MOVWLZX   2(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, 64(AX)
+	MOVWLZX   4(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, 128(AX)
+	MOVWLZX   6(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, 192(AX)
 
 skip2:
-	IMUL3Q $+4, BX, DI
-	ADDQ   DI, AX
+	IMUL3Q $+4, BX, SI
+	ADDQ   SI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -55059,250 +55623,187 @@ skip2:
 // func compressLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
 TEXT ·compressLanes3AVX2(SB), NOSPLIT, $0-72
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), CX
-	MOVQ   x+16(FP), DX
-	MOVQ   bytes+32(FP), BX
-	MOVQ   $-1, SI
-	BZHIQ  BX, SI, SI
-	IMUL3Q $+4, BX, BX
-	MOVQ   size+40(FP), SI
+	MOVQ     a+0(FP), AX
+	MOVQ     b+8(FP), CX
+	MOVQ     x+16(FP), DX
+	MOVQ     bytes+32(FP), BX
+	MOVQ     $-1, SI
+	BZHIQ    BX, SI, SI
+	IMUL3Q   $+4, BX, BX
+	LEAQ     setBits<>+0(SB), SI
+	VPCMPEQB X3, X3, X3
+	MOVQ     size+40(FP), DI
 
 repeat1:
-	MOVQ      (DX), DI
 	MOVQ      AX, R8
-	TESTQ     DI, DI
-	JZ        skip2
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	CMPQ      (DX), $+0
+	JE        skip2
+	MOVBLZX   (DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    (AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   (DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    32(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   1(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    64(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   1(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    96(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   2(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    128(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   2(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    160(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   3(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    192(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   3(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    224(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   4(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    256(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   4(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    288(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   5(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    320(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   5(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    352(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   6(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    384(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   6(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    416(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   7(DX), R8
+	ANDL      $0x0f, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    448(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
-	MOVQ      DI, R9
-	ANDL      $0x0000000f, R9
-	POPCNTQ   R9, R10
-	MOVQ      $+85, R11
-	PDEPQ     R11, R9, R9
-	LEAQ      (R9)(R9*2), R9
-	LEAQ      setBits<>+0(SB), R11
-	VMOVDQU   (R8), Y0
-	VPMOVZXBD (R11)(R9*8), Y1
-	VPERMD    Y0, Y1, Y0
+	LEAQ      (CX)(R9*8), CX
+	MOVBLZX   7(DX), R8
+	SHRL      $0x04, R8
+	POPCNTQ   R8, R9
+	MOVQ      $+85, R10
+	PDEPQ     R10, R8, R8
+	LEAQ      (R8)(R8*2), R8
+	VPMOVZXBD (SI)(R8*8), Y1
+	VPERMD    480(AX), Y1, Y0
 	VMOVDQU   Y0, (CX)
-	LEAQ      (CX)(R10*8), CX
-	SHRQ      $0x04, DI
-	ADDQ      BX, R8
+	LEAQ      (CX)(R9*8), CX
 
 skip2:
 	IMUL3Q $+16, BX, R8
 	ADDQ   R8, AX
 	ADDQ   $+8, DX
-	DECQ   SI
+	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -55319,227 +55820,179 @@ TEXT ·expandLanes3AVX2(SB), NOSPLIT, $0-72
 	MOVQ   $-1, SI
 	BZHIQ  BX, SI, SI
 	IMUL3Q $+4, BX, BX
-	MOVQ   size+40(FP), SI
+	LEAQ   ranks<>+0(SB), SI
+	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ       (DX), DI
 	MOVQ       AX, R8
-	TESTQ      DI, DI
-	JZ         skip2
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, (AX)
+	MOVBLZX    (DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 32(AX)
+	MOVBLZX    1(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 64(AX)
+	MOVBLZX    1(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 96(AX)
+	MOVBLZX    2(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 128(AX)
+	MOVBLZX    2(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 160(AX)
+	MOVBLZX    3(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 192(AX)
+	MOVBLZX    3(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 224(AX)
+	MOVBLZX    4(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 256(AX)
+	MOVBLZX    4(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 288(AX)
+	MOVBLZX    5(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 320(AX)
+	MOVBLZX    5(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 352(AX)
+	MOVBLZX    6(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 384(AX)
+	MOVBLZX    6(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 416(AX)
+	MOVBLZX    7(DX), R8
+	ANDL       $0x0f, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
-	MOVQ       DI, R9
-	ANDL       $0x0000000f, R9
-	POPCNTQ    R9, R10
-	MOVQ       $+85, R11
-	PDEPQ      R11, R9, R9
-	LEAQ       (R9)(R9*2), R9
-	LEAQ       ranks<>+0(SB), R11
-	VPMOVSXBD  (R11)(R9*8), Y1
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 448(AX)
+	MOVBLZX    7(DX), R8
+	SHRL       $0x04, R8
+	POPCNTQ    R8, R9
+	MOVQ       $+85, R10
+	PDEPQ      R10, R8, R8
+	LEAQ       (R8)(R8*2), R8
+	VPMOVSXBD  (SI)(R8*8), Y1
 	VPERMD     (CX), Y1, Y0
-	LEAQ       (CX)(R10*8), CX
-	VPMASKMOVD Y0, Y1, (R8)
-	SHRQ       $0x04, DI
-	ADDQ       BX, R8
+	LEAQ       (CX)(R9*8), CX
+	VPMASKMOVD Y0, Y1, 480(AX)
 
 skip2:
 	IMUL3Q $+16, BX, R8
 	ADDQ   R8, AX
 	ADDQ   $+8, DX
-	DECQ   SI
+	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -55557,195 +56010,147 @@ TEXT ·fillLanes3AVX2(SB), NOSPLIT, $0-72
 	BZHIQ        BX, SI, SI
 	IMUL3Q       $+4, BX, BX
 	VPBROADCASTQ (CX), Y0
-	MOVQ         size+40(FP), CX
+	LEAQ         ranks<>+0(SB), CX
+	MOVQ         size+40(FP), SI
 
 repeat1:
-	MOVQ       (DX), SI
 	MOVQ       AX, DI
-	TESTQ      SI, SI
-	JZ         skip2
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
-	MOVQ       SI, R8
-	ANDL       $0x0000000f, R8
-	POPCNTQ    R8, R9
-	MOVQ       $+85, R9
-	PDEPQ      R9, R8, R8
-	LEAQ       (R8)(R8*2), R8
-	LEAQ       ranks<>+0(SB), R9
-	VPMOVSXBD  (R9)(R8*8), Y1
-	VPMASKMOVD Y0, Y1, (DI)
-	SHRQ       $0x04, SI
-	ADDQ       BX, DI
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, (AX)
+	MOVBLZX    (DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 32(AX)
+	MOVBLZX    1(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 64(AX)
+	MOVBLZX    1(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 96(AX)
+	MOVBLZX    2(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 128(AX)
+	MOVBLZX    2(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 160(AX)
+	MOVBLZX    3(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 192(AX)
+	MOVBLZX    3(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 224(AX)
+	MOVBLZX    4(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 256(AX)
+	MOVBLZX    4(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 288(AX)
+	MOVBLZX    5(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 320(AX)
+	MOVBLZX    5(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 352(AX)
+	MOVBLZX    6(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 384(AX)
+	MOVBLZX    6(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 416(AX)
+	MOVBLZX    7(DX), DI
+	ANDL       $0x0f, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 448(AX)
+	MOVBLZX    7(DX), DI
+	SHRL       $0x04, DI
+	POPCNTQ    DI, R8
+	MOVQ       $+85, R8
+	PDEPQ      R8, DI, DI
+	LEAQ       (DI)(DI*2), DI
+	VPMOVSXBD  (CX)(DI*8), Y1
+	VPMASKMOVD Y0, Y1, 480(AX)
 
 skip2:
 	IMUL3Q $+16, BX, DI
 	ADDQ   DI, AX
 	ADDQ   $+8, DX
-	DECQ   CX
+	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
 	MOVQ   AX, r+64(FP)
@@ -55765,134 +56170,109 @@ TEXT ·compressLanes3AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVBLZX     (DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z (AX), K1, Z0
+	PREFETCHT0  4096(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     1(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 64(AX), K1, Z0
+	PREFETCHT0  4160(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     2(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 128(AX), K1, Z0
+	PREFETCHT0  4224(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     3(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 192(AX), K1, Z0
+	PREFETCHT0  4288(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     4(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 256(AX), K1, Z0
+	PREFETCHT0  4352(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     5(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 320(AX), K1, Z0
+	PREFETCHT0  4416(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     6(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 384(AX), K1, Z0
+	PREFETCHT0  4480(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
-	VMOVDQU64.Z (R8), K1, Z0
-	PREFETCHT0  4096(R8)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     7(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
+	VMOVDQU64.Z 448(AX), K1, Z0
+	PREFETCHT0  4544(AX)
 	VPCOMPRESSQ Z0, K1, Z0
 	VMOVDQU64   Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
+	LEAQ        (CX)(DI*8), CX
 
 skip2:
-	IMUL3Q $+8, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+8, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -55914,134 +56294,109 @@ TEXT ·expandLanes3AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), SI
 
 repeat1:
-	MOVQ        (DX), DI
-	MOVQ        AX, R8
-	TESTQ       DI, DI
-	JZ          skip2
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	MOVQ        AX, DI
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVBLZX     (DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2048(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, (AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     1(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2112(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, 64(AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     2(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2176(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, 128(AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     3(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2240(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, 192(AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     4(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2304(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, 256(AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     5(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2368(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, 320(AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     6(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2432(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
-	MOVQ        DI, R9
-	ANDL        $0x000000ff, R9
-	MOVQ        $-1, R10
-	KMOVQ       R9, K1
-	POPCNTQ     R9, R9
-	BZHIQ       R9, R10, R10
-	KMOVQ       R10, K2
+	VMOVDQU64   Z0, K1, 384(AX)
+	LEAQ        (CX)(DI*8), CX
+	MOVBLZX     7(DX), DI
+	MOVQ        $-1, R8
+	KMOVQ       DI, K1
+	POPCNTQ     DI, DI
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K2
 	VMOVDQU64.Z (CX), K2, Z0
 	PREFETCHT0  2048(CX)
-	PREFETCHT0  2048(R8)
+	PREFETCHT0  2496(AX)
 	VPEXPANDQ   Z0, K1, Z0
-	VMOVDQU64   Z0, K1, (R8)
-	LEAQ        (CX)(R9*8), CX
-	SHRQ        $0x08, DI
-	ADDQ        BX, R8
+	VMOVDQU64   Z0, K1, 448(AX)
+	LEAQ        (CX)(DI*8), CX
 
 skip2:
-	IMUL3Q $+8, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+8, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   SI
 	JNZ    repeat1
@@ -56064,62 +56419,37 @@ TEXT ·fillLanes3AVX512(SB), NOSPLIT, $0-72
 	MOVQ         size+40(FP), CX
 
 repeat1:
-	MOVQ      (DX), SI
-	MOVQ      AX, DI
-	TESTQ     SI, SI
-	JZ        skip2
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
-	MOVQ      SI, R8
-	ANDL      $0x000000ff, R8
-	KMOVQ     R8, K1
-	VMOVDQU64 Z0, K1, (DI)
-	SHRQ      $0x08, SI
-	ADDQ      BX, DI
+	MOVQ      AX, SI
+	CMPQ      (DX), $+0
+	JE        skip2
+	MOVBLZX   (DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, (AX)
+	MOVBLZX   1(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 64(AX)
+	MOVBLZX   2(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 128(AX)
+	MOVBLZX   3(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 192(AX)
+	MOVBLZX   4(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 256(AX)
+	MOVBLZX   5(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 320(AX)
+	MOVBLZX   6(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 384(AX)
+	MOVBLZX   7(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 448(AX)
 
 skip2:
-	IMUL3Q $+8, BX, DI
-	ADDQ   DI, AX
+	IMUL3Q $+8, BX, SI
+	ADDQ   SI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -56141,78 +56471,73 @@ TEXT ·compressLanes4AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ        (DX), R8
-	MOVQ        AX, R9
-	TESTQ       R8, R8
-	JZ          skip2
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	MOVQ        AX, R8
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVWLZX     (DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x10, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVWLZX     2(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x10, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVWLZX     4(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x10, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVWLZX     6(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x10, R8
-	ADDQ        BX, R9
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
 
 skip2:
-	IMUL3Q $+4, BX, R9
-	ADDQ   R9, AX
+	IMUL3Q $+4, BX, R8
+	ADDQ   R8, AX
 	ADDQ   $+8, DX
 	DECQ   DI
 	JNZ    repeat1
@@ -56234,78 +56559,73 @@ TEXT ·expandLanes4AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ       (DX), R8
-	MOVQ       AX, R9
-	TESTQ      R8, R8
-	JZ         skip2
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	MOVQ       AX, R8
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVWLZX    (DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x10, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVWLZX    2(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x10, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVWLZX    4(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x10, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVWLZX    6(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x10, R8
-	ADDQ       BX, R9
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
 
 skip2:
-	IMUL3Q $+4, BX, R9
-	ADDQ   R9, AX
+	IMUL3Q $+4, BX, R8
+	ADDQ   R8, AX
 	ADDQ   $+8, DX
 	DECQ   DI
 	JNZ    repeat1
@@ -56328,42 +56648,37 @@ TEXT ·fillLanes4AVX512(SB), NOSPLIT, $0-72
 	MOVQ      size+40(FP), CX
 
 repeat1:
-	MOVQ     (DX), DI
-	MOVQ     AX, R8
-	TESTQ    DI, DI
-	JZ       skip2
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x10, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x10, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x10, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x10, DI
-	ADDQ     BX, R8
+	MOVQ     AX, DI
+	CMPQ     (DX), $+0
+	JE       skip2
+	MOVWLZX  (DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVWLZX  2(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVWLZX  4(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVWLZX  6(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
 
 skip2:
-	IMUL3Q $+4, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+4, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -56385,142 +56700,133 @@ TEXT ·compressLanes5AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ        (DX), R8
-	MOVQ        AX, R9
-	TESTQ       R8, R8
-	JZ          skip2
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	MOVQ        AX, R8
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVBLZX     (DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     1(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     2(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     3(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     4(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     5(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     6(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     7(DX), R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x08, R8
-	ADDQ        BX, R9
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
 
 skip2:
-	IMUL3Q $+8, BX, R9
-	ADDQ   R9, AX
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
 	ADDQ   $+8, DX
 	DECQ   DI
 	JNZ    repeat1
@@ -56542,142 +56848,133 @@ TEXT ·expandLanes5AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ       (DX), R8
-	MOVQ       AX, R9
-	TESTQ      R8, R8
-	JZ         skip2
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	MOVQ       AX, R8
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    1(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    2(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    3(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    4(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    5(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    6(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    7(DX), R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x08, R8
-	ADDQ       BX, R9
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
 
 skip2:
-	IMUL3Q $+8, BX, R9
-	ADDQ   R9, AX
+	IMUL3Q $+8, BX, R8
+	ADDQ   R8, AX
 	ADDQ   $+8, DX
 	DECQ   DI
 	JNZ    repeat1
@@ -56700,70 +56997,61 @@ TEXT ·fillLanes5AVX512(SB), NOSPLIT, $0-72
 	MOVQ      size+40(FP), CX
 
 repeat1:
-	MOVQ     (DX), DI
-	MOVQ     AX, R8
-	TESTQ    DI, DI
-	JZ       skip2
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x08, DI
-	ADDQ     BX, R8
+	MOVQ     AX, DI
+	CMPQ     (DX), $+0
+	JE       skip2
+	MOVBLZX  (DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  1(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  2(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  3(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  4(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  5(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  6(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  7(DX), R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
 
 skip2:
-	IMUL3Q $+8, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+8, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -56785,270 +57073,269 @@ TEXT ·compressLanes6AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ        (DX), R8
-	MOVQ        AX, R9
-	TESTQ       R8, R8
-	JZ          skip2
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	MOVQ        AX, R8
+	CMPQ        (DX), $+0
+	JE          skip2
+	MOVBLZX     (DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     (DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     1(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     1(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     2(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     2(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     3(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     3(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     4(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     4(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     5(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     5(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     6(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     6(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     7(DX), R9
+	ANDL        $0x0f, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
-	MOVQ        R8, R10
-	PDEPQ       extra+56(FP), R10, R10
-	IMULQ       SI, R10
-	MOVQ        $-1, R11
-	KMOVQ       R10, K1
-	POPCNTQ     R10, R10
-	BZHIQ       R10, R11, R11
-	KMOVQ       R11, K2
-	VMOVDQU8.Z  (R9), K1, Z0
-	PREFETCHT0  4096(R9)
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
+	MOVBLZX     7(DX), R9
+	SHRL        $0x04, R9
+	PDEPQ       extra+56(FP), R9, R9
+	IMULQ       SI, R9
+	MOVQ        $-1, R10
+	KMOVQ       R9, K1
+	POPCNTQ     R9, R9
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K2
+	VMOVDQU8.Z  (R8), K1, Z0
+	PREFETCHT0  4096(R8)
 	VPCOMPRESSB Z0, K1, Z0
 	VMOVDQU8    Z0, K2, (CX)
 	PREFETCHT0  2048(CX)
-	LEAQ        (CX)(R10*1), CX
-	SHRQ        $0x04, R8
-	ADDQ        BX, R9
+	LEAQ        (CX)(R9*1), CX
+	ADDQ        BX, R8
 
 skip2:
-	IMUL3Q $+16, BX, R9
-	ADDQ   R9, AX
+	IMUL3Q $+16, BX, R8
+	ADDQ   R8, AX
 	ADDQ   $+8, DX
 	DECQ   DI
 	JNZ    repeat1
@@ -57070,270 +57357,269 @@ TEXT ·expandLanes6AVX512(SB), NOSPLIT, $0-72
 	MOVQ   size+40(FP), DI
 
 repeat1:
-	MOVQ       (DX), R8
-	MOVQ       AX, R9
-	TESTQ      R8, R8
-	JZ         skip2
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	MOVQ       AX, R8
+	CMPQ       (DX), $+0
+	JE         skip2
+	MOVBLZX    (DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    (DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    1(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    1(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    2(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    2(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    3(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    3(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    4(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    4(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    5(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    5(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    6(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    6(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    7(DX), R9
+	ANDL       $0x0f, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
-	MOVQ       R8, R10
-	PDEPQ      extra+56(FP), R10, R10
-	IMULQ      SI, R10
-	MOVQ       $-1, R11
-	KMOVQ      R10, K1
-	POPCNTQ    R10, R10
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K2
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
+	MOVBLZX    7(DX), R9
+	SHRL       $0x04, R9
+	PDEPQ      extra+56(FP), R9, R9
+	IMULQ      SI, R9
+	MOVQ       $-1, R10
+	KMOVQ      R9, K1
+	POPCNTQ    R9, R9
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K2
 	VMOVDQU8.Z (CX), K2, Z0
 	PREFETCHT0 2048(CX)
-	PREFETCHT0 2048(R9)
+	PREFETCHT0 2048(R8)
 	VPEXPANDB  Z0, K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (CX)(R10*1), CX
-	SHRQ       $0x04, R8
-	ADDQ       BX, R9
+	VMOVDQU8   Z0, K1, (R8)
+	LEAQ       (CX)(R9*1), CX
+	ADDQ       BX, R8
 
 skip2:
-	IMUL3Q $+16, BX, R9
-	ADDQ   R9, AX
+	IMUL3Q $+16, BX, R8
+	ADDQ   R8, AX
 	ADDQ   $+8, DX
 	DECQ   DI
 	JNZ    repeat1
@@ -57356,126 +57642,125 @@ TEXT ·fillLanes6AVX512(SB), NOSPLIT, $0-72
 	MOVQ      size+40(FP), CX
 
 repeat1:
-	MOVQ     (DX), DI
-	MOVQ     AX, R8
-	TESTQ    DI, DI
-	JZ       skip2
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
-	MOVQ     DI, R9
-	PDEPQ    extra+56(FP), R9, R9
-	IMULQ    SI, R9
-	KMOVQ    R9, K1
-	VMOVDQU8 Z0, K1, (R8)
-	SHRQ     $0x04, DI
-	ADDQ     BX, R8
+	MOVQ     AX, DI
+	CMPQ     (DX), $+0
+	JE       skip2
+	MOVBLZX  (DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  (DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  1(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  1(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  2(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  2(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  3(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  3(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  4(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  4(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  5(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  5(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  6(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  6(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  7(DX), R8
+	ANDL     $0x0f, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
+	MOVBLZX  7(DX), R8
+	SHRL     $0x04, R8
+	PDEPQ    extra+56(FP), R8, R8
+	IMULQ    SI, R8
+	KMOVQ    R8, K1
+	VMOVDQU8 Z0, K1, (DI)
+	ADDQ     BX, DI
 
 skip2:
-	IMUL3Q $+16, BX, R8
-	ADDQ   R8, AX
+	IMUL3Q $+16, BX, DI
+	ADDQ   DI, AX
 	ADDQ   $+8, DX
 	DECQ   CX
 	JNZ    repeat1
@@ -58958,27 +59243,28 @@ repeat1:
 TEXT ·sieve64AVX2(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
+	LEAQ         setBits<>+0(SB), DX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         $0x0706050403020100, DX
-	VMOVQ        DX, X8
+	MOVQ         $0x0706050403020100, BX
+	VMOVQ        BX, X8
 	VPMOVZXBQ    X8, Y8
-	MOVQ         $+4, DX
-	VMOVQ        DX, X9
+	MOVQ         $+4, BX
+	VMOVQ        BX, X9
 	VPBROADCASTQ X9, Y9
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), DX
-	LEAQ         -1(DX), DX
-	VMOVQ        DX, X5
+	MOVQ         size+40(FP), BX
+	LEAQ         -1(BX), BX
+	VMOVQ        BX, X5
 	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), DX
-	MOVQ         bytes+32(FP), BX
-	SHRQ         $0x05, BX
+	MOVQ         x+16(FP), BX
+	MOVQ         bytes+32(FP), SI
+	SHRQ         $0x05, SI
 
 repeat1:
-	VMOVDQU   (DX), Y0
+	VMOVDQU   (BX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
 	VPADDQ    Y1, Y0, Y0
@@ -58991,18 +59277,17 @@ repeat1:
 	VPADDQ    Y9, Y8, Y8
 	VPSUBQ    Y7, Y1, Y10
 	VPANDN    Y10, Y1, Y1
-	VMOVMSKPD Y1, SI
-	POPCNTQ   SI, DI
-	MOVQ      $+85, R8
-	PDEPQ     R8, SI, SI
-	LEAQ      (SI)(SI*2), SI
-	LEAQ      setBits<>+0(SB), R8
-	VPMOVZXBD (R8)(SI*8), Y1
+	VMOVMSKPD Y1, DI
+	POPCNTQ   DI, R8
+	MOVQ      $+85, R9
+	PDEPQ     R9, DI, DI
+	LEAQ      (DI)(DI*2), DI
+	VPMOVZXBD (DX)(DI*8), Y1
 	VPERMD    Y0, Y1, Y0
 	VMOVDQU   Y0, (AX)(CX*8)
-	ADDQ      DI, CX
-	ADDQ      $+32, DX
-	DECQ      BX
+	ADDQ      R8, CX
+	ADDQ      $+32, BX
+	DECQ      SI
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
 	TESTQ     AX, AX
@@ -59020,27 +59305,28 @@ skip2:
 TEXT ·sieve32AVX2(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
+	LEAQ         setBits<>+0(SB), DX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
-	MOVQ         $0x0706050403020100, DX
-	VMOVQ        DX, X8
+	MOVQ         $0x0706050403020100, BX
+	VMOVQ        BX, X8
 	VPMOVZXBQ    X8, Y8
-	MOVQ         $+4, DX
-	VMOVQ        DX, X9
+	MOVQ         $+4, BX
+	VMOVQ        BX, X9
 	VPBROADCASTQ X9, Y9
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
 	VPBROADCASTQ size+40(FP), Y4
-	MOVQ         size+40(FP), DX
-	LEAQ         -1(DX), DX
-	VMOVQ        DX, X5
+	MOVQ         size+40(FP), BX
+	LEAQ         -1(BX), BX
+	VMOVQ        BX, X5
 	VPBROADCASTQ X5, Y5
-	MOVQ         x+16(FP), DX
-	MOVQ         bytes+32(FP), BX
-	SHRQ         $0x05, BX
+	MOVQ         x+16(FP), BX
+	MOVQ         bytes+32(FP), SI
+	SHRQ         $0x05, SI
 
 repeat1:
-	VPMOVSXDQ (DX), Y0
+	VPMOVSXDQ (BX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
 	VPADDQ    Y1, Y0, Y0
@@ -59053,18 +59339,17 @@ repeat1:
 	VPADDQ    Y9, Y8, Y8
 	VPSUBQ    Y7, Y1, Y10
 	VPANDN    Y10, Y1, Y1
-	VMOVMSKPD Y1, SI
-	POPCNTQ   SI, DI
-	MOVQ      $+85, R8
-	PDEPQ     R8, SI, SI
-	LEAQ      (SI)(SI*2), SI
-	LEAQ      setBits<>+0(SB), R8
-	VPMOVZXBD (R8)(SI*8), Y1
+	VMOVMSKPD Y1, DI
+	POPCNTQ   DI, R8
+	MOVQ      $+85, R9
+	PDEPQ     R9, DI, DI
+	LEAQ      (DI)(DI*2), DI
+	VPMOVZXBD (DX)(DI*8), Y1
 	VPERMD    Y0, Y1, Y0
 	VMOVDQU   Y0, (AX)(CX*8)
-	ADDQ      DI, CX
-	ADDQ      $+16, DX
-	DECQ      BX
+	ADDQ      R8, CX
+	ADDQ      $+16, BX
+	DECQ      SI
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
 	TESTQ     AX, AX
@@ -59082,6 +59367,7 @@ skip2:
 TEXT ·sieve64AVX512(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
+	LEAQ         setBits<>+0(SB), DX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
 	MOVQ         $0x0706050403020100, DX
@@ -59139,6 +59425,7 @@ skip2:
 TEXT ·sieve32AVX512(SB), NOSPLIT, $0-72
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
+	LEAQ         setBits<>+0(SB), DX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
 	MOVQ         $0x0706050403020100, DX

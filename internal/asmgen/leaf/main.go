@@ -128,7 +128,8 @@ func (g *gen) planes(body func(l Mem, start []GPVirtual), operands ...string) {
 
 // spans runs body on spans of an extent that is at least one span long. The
 // last is moved back to end with the extent, so body must not mind a repeat.
-// Each cursor moves by its stride for every unit of the extent.
+// Each cursor moves by its stride for every unit of the extent. If span is a
+// register, so are the cursors' steps.
 func (g *gen) spans(extent, span Op, cursors []GPVirtual, strides []Op, body func()) {
 	jumps := make([]Op, len(cursors))
 	for i, stride := range strides {
@@ -138,8 +139,10 @@ func (g *gen) spans(extent, span Op, cursors []GPVirtual, strides []Op, body fun
 		} else {
 			g.IMULQ(span, jump)
 		}
-		jumps[i] = g.AllocLocal(8)
-		g.MOVQ(jump, jumps[i])
+		if jumps[i] = jump; !IsRegister(span) {
+			jumps[i] = g.AllocLocal(8)
+			g.MOVQ(jump, jumps[i])
+		}
 	}
 	left, top := g.Copy(extent), g.NewLabel("span") // what is left after this span
 	g.SUBQ(span, left)

@@ -20,10 +20,10 @@ func (g *gen) masks(setBits Mem) {
 	g.routine("ones", avx2, g.ones, "ones")
 	for slot, width := range widths {
 		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
-		g.eachVector("compress", avx2, shape, func(a Mem, b, bits GPVirtual) { g.compressByTable(width, setBits, a, b, bits) })
+		g.eachVector("compress", avx2, shape, func() vectorStep { return g.compressByTable(width, g.Address(setBits)) })
 		if width >= 4 { // AVX2 has no masked store for narrower lanes
-			g.eachVector("expand", avx2, shape, func(a Mem, b, bits GPVirtual) { g.expandByTable(width, ranks, a, b, bits, false) })
-			g.eachVector("fill", avx2, shape, func(a Mem, b, bits GPVirtual) { g.expandByTable(width, ranks, a, b, bits, true) })
+			g.eachVector("expand", avx2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), false) })
+			g.eachVector("fill", avx2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), true) })
 		}
 		shape.rows = 64 / width
 		g.maskedLanes(shape)
@@ -42,7 +42,8 @@ type lanes struct {
 // maskedLanes emits the AVX-512 routines. Compressing straight to memory is slow on AMD, so they work in a register.
 func (g *gen) maskedLanes(shape lanes) {
 	move, letter := fmt.Sprint("VMOVDQU", 8*shape.width), lane[shape.width]
-	g.eachVector("compress", avx512, shape, func(a Mem, b, bits GPVirtual) {
+	emit := func(name string, step vectorStep) { g.eachVector(name, avx512, shape, func() vectorStep { return step }) }
+	emit("compress", func(a Mem, b, bits GPVirtual) {
 		taken := g.selectLanes(bits)
 		g.Op(move+"_Z", a, K1, Z0)
 		g.PREFETCHT0(a.Offset(2 * streamAhead))
@@ -51,7 +52,7 @@ func (g *gen) maskedLanes(shape lanes) {
 		g.PREFETCHT0(Mem{Base: b, Disp: streamAhead})
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
 	})
-	g.eachVector("expand", avx512, shape, func(a Mem, b, bits GPVirtual) {
+	emit("expand", func(a Mem, b, bits GPVirtual) {
 		taken := g.selectLanes(bits)
 		g.Op(move+"_Z", Mem{Base: b}, K2, Z0)
 		g.PREFETCHT0(Mem{Base: b, Disp: streamAhead})
@@ -60,7 +61,7 @@ func (g *gen) maskedLanes(shape lanes) {
 		g.Op(move, Z0, K1, a)
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
 	})
-	g.eachVector("fill", avx512, shape, func(a Mem, _, bits GPVirtual) {
+	emit("fill", func(a Mem, _, bits GPVirtual) {
 		g.KMOVQ(bits, K1)
 		g.Op(move, Z0, K1, a)
 	})
@@ -110,9 +111,12 @@ func (g *gen) ones() Op {
 	return counts[0]
 }
 
-// eachVector emits a routine that runs body on each vector of a, with a bit for each
-// lane from the size words at x. It passes over words that are 0. A fill has its value in register 0.
-func (g *gen) eachVector(name string, t tier, shape lanes, body func(a Mem, b, bits GPVirtual)) {
+// A vectorStep emits the work on one vector of a, given a bit for each of its lanes, which it may change.
+type vectorStep func(a Mem, b, bits GPVirtual)
+
+// eachVector emits a routine that runs a step on each vector of a, with the bits from the
+// size words at x. It passes over words that are 0. A fill has its value in register 0.
+func (g *gen) eachVector(name string, t tier, shape lanes, setUp func() vectorStep) {
 	g.routine(fmt.Sprint(name, "Lanes", shape.slot), t, func() Op {
 		a, b, x, stride, ones := g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("bytes"), g.Copy(asm.Imm(-1))
 		g.BZHIQ(stride, ones, ones)
@@ -120,23 +124,21 @@ func (g *gen) eachVector(name string, t tier, shape lanes, body func(a Mem, b, b
 		if name == "fill" {
 			g.Op(map[bool]string{true: "VMOVDQU64", false: "VPBROADCAST" + lane[shape.width]}[shape.spread], Mem{Base: b}, vector(0, int(t)))
 		}
+		step := setUp()
 		g.Repeat(g.Slot("size"), func() {
-			word, p := g.Copy(Mem{Base: x}), g.Copy(a)
-			g.TESTQ(word, word)
-			g.Unless("JZ", func() {
-				for range 64 / shape.rows {
-					bits := g.Copy(word)
-					if shape.spread {
-						g.PDEPQ(g.Slot("extra"), bits, bits)
-						g.IMULQ(ones, bits)
-					} else if shape.rows < 64 {
-						g.ANDL(U32(1<<shape.rows-1), bits.As32())
+			p := g.Copy(a)
+			g.CMPQ(Mem{Base: x}, asm.Imm(0))
+			g.Unless("JE", func() {
+				for v := range 64 / shape.rows {
+					bits := g.bitsAt(x, v*shape.rows, shape.rows)
+					if !shape.spread {
+						step(Mem{Base: a, Disp: v * shape.rows * shape.width}, b, bits)
+						continue
 					}
-					body(Mem{Base: p}, b, bits)
-					if shape.rows < 64 {
-						g.SHRQ(U8(shape.rows), word)
-						g.ADDQ(stride, p)
-					}
+					g.PDEPQ(g.Slot("extra"), bits, bits)
+					g.IMULQ(ones, bits)
+					step(Mem{Base: p}, b, bits)
+					g.ADDQ(stride, p)
 				}
 			})
 			g.IMUL3Q(asm.Imm(64/shape.rows), stride, p)
@@ -145,6 +147,22 @@ func (g *gen) eachVector(name string, t tier, shape lanes, body func(a Mem, b, b
 		})
 		return nil
 	}, fmt.Sprintf("%sLanes[%d]", name, shape.slot))
+}
+
+// bitsAt loads n bits, a power of two from 4, from the given one on of the word at x.
+func (g *gen) bitsAt(x Register, first, n int) GPVirtual {
+	bits, at := g.GP64(), Mem{Base: x, Disp: first / 8}
+	if n == 64 {
+		g.MOVQ(at, bits)
+		return bits
+	}
+	g.Op(map[int]string{4: "MOVBLZX", 8: "MOVBLZX", 16: "MOVWLZX", 32: "MOVL"}[n], at, bits.As32())
+	if first%8 != 0 {
+		g.SHRL(U8(4), bits.As32())
+	} else if n == 4 {
+		g.ANDL(U8(15), bits.As32())
+	}
+	return bits
 }
 
 // selectLanes puts bits in K1, and as many low bits in K2. It returns how many that is.
@@ -175,46 +193,50 @@ func (g *gen) byteTable(name string, set func(entry *[8]byte, bit, rank int)) Me
 }
 
 // lookUp returns the entry of a byteTable for up to 8 elements, and how many of them are chosen.
-func (g *gen) lookUp(table Mem, width int, bits GPVirtual) (entry Mem, taken Register) {
+func (g *gen) lookUp(table Register, width int, bits GPVirtual) (entry Mem, taken Register) {
 	taken = g.GP64()
 	g.POPCNTQ(bits, taken)
 	if width == 8 { // as pairs of 4-byte lanes
 		g.PDEPQ(g.Copy(asm.Imm(0x55)), bits, bits)
 		g.LEAQ(Mem{Base: bits, Index: bits, Scale: 2}, bits)
 	}
-	return Mem{Base: g.Address(table), Index: bits, Scale: 8}, taken
+	return Mem{Base: table, Index: bits, Scale: 8}, taken
 }
 
 // expandByTable stores the next elements of b, or a fill, in the chosen lanes of a.
 // An entry's sign says whether to store a lane, and its low bits where that comes from.
-func (g *gen) expandByTable(width int, table, a Mem, b, bits GPVirtual, fill bool) {
-	entry, taken := g.lookUp(table, width, bits)
-	g.VPMOVSXBD(entry, Y1)
-	if !fill {
-		g.VPERMD(Mem{Base: b}, Y1, Y0)
-		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
+func (g *gen) expandByTable(width int, table Register, fill bool) vectorStep {
+	return func(a Mem, b, bits GPVirtual) {
+		entry, taken := g.lookUp(table, width, bits)
+		g.VPMOVSXBD(entry, Y1)
+		if !fill {
+			g.VPERMD(Mem{Base: b}, Y1, Y0)
+			g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
+		}
+		g.VPMASKMOVD(Y0, Y1, a)
 	}
-	g.VPMASKMOVD(Y0, Y1, a)
 }
 
 // compressByTable moves the chosen of up to 8 elements to the front of a vector, and stores all of that.
-func (g *gen) compressByTable(width int, table, a Mem, b, bits GPVirtual) {
-	order, taken := g.lookUp(table, width, bits)
+func (g *gen) compressByTable(width int, table Register) vectorStep {
 	size := min(8*width, 32)
-	g.load(size, a, 0)
-	if width >= 4 {
-		g.VPMOVZXBD(order, Y1)
-		g.VPERMD(Y0, Y1, Y0)
-	} else {
-		g.VMOVQ(order, X1)
-		if width == 2 { // lane i is bytes 2i and 2i+1
-			g.VPADDB(X1, X1, X1)
-			g.VPCMPEQB(X2, X2, X2)
-			g.VPSUBB(X2, X1, X2)
-			g.VPUNPCKLBW(X2, X1, X1)
+	g.VPCMPEQB(X3, X3, X3)
+	return func(a Mem, b, bits GPVirtual) {
+		order, taken := g.lookUp(table, width, bits)
+		if width >= 4 {
+			g.VPMOVZXBD(order, Y1)
+			g.VPERMD(a, Y1, Y0)
+		} else {
+			g.load(size, a, 0)
+			g.VMOVQ(order, X1)
+			if width == 2 { // lane i is bytes 2i and 2i+1
+				g.VPADDB(X1, X1, X1)
+				g.VPSUBB(X3, X1, X2)
+				g.VPUNPCKLBW(X2, X1, X1)
+			}
+			g.VPSHUFB(X1, X0, X0)
 		}
-		g.VPSHUFB(X1, X0, X0)
+		g.store(size, 0, Mem{Base: b})
+		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
 	}
-	g.store(size, 0, Mem{Base: b})
-	g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(width)}, b)
 }

@@ -113,7 +113,7 @@ func (g *gen) sieves(setBits Mem) {
 }
 
 func (g *gen) sieve(size, width int, setBits Mem) Op {
-	a, count := g.Arg("a"), g.Copy(asm.Imm(0))
+	a, count, table := g.Arg("a"), g.Copy(asm.Imm(0)), g.Address(setBits)
 	v := func(n int) VecPhysical { return vector(n, size) }
 	temp, first, share, places, lanes, below := v(1), v(6), v(7), v(8), v(9), v(10)
 	g.VPBROADCASTQ(g.Slot("step"), first)
@@ -140,7 +140,7 @@ func (g *gen) sieve(size, width int, setBits Mem) Op {
 			g.VPANDN(below, temp, temp)
 			g.VMOVMSKPD(temp, bits.As32())
 			var order Mem
-			order, kept = g.lookUp(setBits, 8, bits)
+			order, kept = g.lookUp(table, 8, bits)
 			g.VPMOVZXBD(order, temp)
 			g.VPERMD(j, temp, j)
 		}

@@ -20,7 +20,7 @@ func (g *gen) rows() {
 			t, short := max(avx2, tier(size)), rowSize{lines: 1 + min(size/16, 1), unroll: 4}
 			emit(fmt.Sprint("Of", size), fmt.Sprint(2*log2(size)), t, short, g.moveExact(size))
 			if size > 1 {
-				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, rowSize{short.lines + size/64, 2}, g.moveEnds(size))
+				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, rowSize{short.lines + size/64, short.unroll}, g.moveEnds(size))
 			}
 			if 1 < size && size < 32 {
 				emit(fmt.Sprint("Under", 2*size), fmt.Sprint(2*log2(size)+1), avx512, short, g.moveMasked(2*size))

@@ -28,22 +28,26 @@ func (g *gen) shuffles() {
 			g.routine(name, avx2, func() Op {
 				g.CMPQ(pattern().Offset(patternSecond), asm.Imm(16))
 				g.Unless("JNE", func() {
-					g.groups(g.shuffleLanes(pattern(), windows, vectors, true))
+					g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors, true))
 					g.leave(asm.Imm(0))
 				})
-				g.groups(g.shuffleLanes(pattern(), windows, vectors, false))
+				g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors, false))
 				return nil
 			}, slot)
-			g.routine(name, avx512, func() Op { g.groups(g.shuffleVectors(pattern(), windows, vectors)); return nil }, slot)
+			g.routine(name, avx512, func() Op { g.groups(windows+vectors > 7, g.shuffleVectors(pattern(), windows, vectors)); return nil }, slot)
 		}
 	}
 }
 
-// groups runs body on each group of size turns of the inner loop.
-func (g *gen) groups(body func(a, b Register)) {
+// groups runs body on each group of size turns of the inner loop. If cramped, body leaves few registers.
+func (g *gen) groups(cramped bool, body func(a, b Register)) {
 	g.planes(func(l Mem, start []GPVirtual) {
 		strides := []Op{l.Offset(innerA), l.Offset(innerB)}
-		g.spans(l.Offset(innerN), g.Slot("size"), start, strides, func() { body(start[0], start[1]) })
+		var span Op = g.Slot("size")
+		if !cramped {
+			span = g.Copy(span)
+		}
+		g.spans(l.Offset(innerN), span, start, strides, func() { body(start[0], start[1]) })
 	}, "a", "b")
 }
 
