@@ -47985,7 +47985,7 @@ skip3:
 
 // func transpose1By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
-TEXT ·transpose1By16AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose1By16AVX2(SB), NOSPLIT, $48-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -48003,12 +48003,9 @@ TEXT ·transpose1By16AVX2(SB), NOSPLIT, $64-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 32(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 40(SP)
+	MOVQ   R10, 32(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -48017,48 +48014,34 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 48(SP)
-	MOVQ   $+1, R13
-	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 56(SP)
+	MOVQ   R13, 40(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+16, R13
 
 span3:
-	MOVQ       R12, R14
-	VMOVDQU    (R14), X0
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X1
-	ADDQ       DX, R14
+	VMOVDQU    (R12), X0
+	VMOVDQU    (R12)(DX*1), X1
+	LEAQ       (R12)(DX*2), R14
 	VMOVDQU    (R14), X2
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X3
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X3
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X4
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X5
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X5
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X6
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X7
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X7
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X8
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X9
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X9
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X10
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X11
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X11
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X12
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X13
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X13
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X14
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X15
-	ADDQ       DX, R14
-	MOVQ       R11, R14
+	VMOVDQU    (R14)(DX*1), X15
 	VMOVDQU    X15, (SP)
 	VPUNPCKLBW X8, X0, X15
 	VPUNPCKHBW X8, X0, X0
@@ -48127,40 +48110,31 @@ span3:
 	VPUNPCKHBW X14, X13, X13
 	VPUNPCKLBW (SP), X0, X14
 	VPUNPCKHBW (SP), X0, X0
-	VMOVDQU    X1, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X3, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X1, (R11)
+	VMOVDQU    X3, (R11)(CX*1)
+	LEAQ       (R11)(CX*2), R14
 	VMOVDQU    X2, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X7, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X7, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X4, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X5, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X5, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X6, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X15, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X15, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X8, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X9, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X9, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X10, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X11, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X11, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X12, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X13, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X13, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X14, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X0, (R14)
-	ADDQ       CX, R14
-	ADDQ       48(SP), R11
-	ADDQ       56(SP), R12
+	VMOVDQU    X0, (R14)(CX*1)
+	ADDQ       40(SP), R11
+	ADDQ       $+16, R12
 	SUBQ       $+16, R13
 	JGE        span3
 	MOVQ       R13, R14
@@ -48176,8 +48150,8 @@ span3:
 	JMP        span3
 
 skip4:
-	ADDQ  32(SP), R8
-	ADDQ  40(SP), R9
+	ADDQ  $+16, R8
+	ADDQ  32(SP), R9
 	SUBQ  $+16, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -48217,7 +48191,7 @@ skip6:
 
 // func transpose1By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose1By32AVX2(SB), NOSPLIT, $80-72
+TEXT ·transpose1By32AVX2(SB), NOSPLIT, $64-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -48235,12 +48209,9 @@ TEXT ·transpose1By32AVX2(SB), NOSPLIT, $80-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 48(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 56(SP)
+	MOVQ   R10, 48(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
@@ -48249,80 +48220,58 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 64(SP)
-	MOVQ   $+1, R13
-	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 72(SP)
+	MOVQ   R13, 56(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+16, R13
 
 span3:
-	MOVQ        R12, R14
-	VMOVDQU     (R14), X0
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X1
-	ADDQ        DX, R14
+	VMOVDQU     (R12), X0
+	VMOVDQU     (R12)(DX*1), X1
+	LEAQ        (R12)(DX*2), R14
 	VMOVDQU     (R14), X2
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X3
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X3
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X4
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X5
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X5
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X6
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X7
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X7
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X8
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X9
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X9
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X10
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X11
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X11
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X12
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X13
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X13
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X14
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X15
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X15
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y0, Y0
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y1, Y1
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y1, Y1
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y2, Y2
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y3, Y3
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y3, Y3
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y4, Y4
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y5, Y5
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y5, Y5
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y6, Y6
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y7, Y7
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y7, Y7
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y8, Y8
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y9, Y9
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y9, Y9
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y10, Y10
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y11, Y11
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y11, Y11
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y12, Y12
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y13, Y13
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y13, Y13
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y14, Y14
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y15, Y15
-	ADDQ        DX, R14
-	MOVQ        R11, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y15, Y15
 	VMOVDQU     Y15, (SP)
 	VPUNPCKLBW  Y8, Y0, Y15
 	VPUNPCKHBW  Y8, Y0, Y0
@@ -48391,40 +48340,31 @@ span3:
 	VPUNPCKHBW  Y14, Y13, Y13
 	VPUNPCKLBW  (SP), Y0, Y14
 	VPUNPCKHBW  (SP), Y0, Y0
-	VMOVDQU     Y1, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y3, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y1, (R11)
+	VMOVDQU     Y3, (R11)(CX*1)
+	LEAQ        (R11)(CX*2), R14
 	VMOVDQU     Y2, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y7, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y7, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y4, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y5, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y5, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y6, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y15, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y15, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y8, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y9, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y9, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y10, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y11, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y11, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y12, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y13, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y13, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y14, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y0, (R14)
-	ADDQ        CX, R14
-	ADDQ        64(SP), R11
-	ADDQ        72(SP), R12
+	VMOVDQU     Y0, (R14)(CX*1)
+	ADDQ        56(SP), R11
+	ADDQ        $+16, R12
 	SUBQ        $+16, R13
 	JGE         span3
 	MOVQ        R13, R14
@@ -48440,8 +48380,8 @@ span3:
 	JMP         span3
 
 skip4:
-	ADDQ  48(SP), R8
-	ADDQ  56(SP), R9
+	ADDQ  $+32, R8
+	ADDQ  48(SP), R9
 	SUBQ  $+32, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -48481,7 +48421,7 @@ skip6:
 
 // func transpose1By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·transpose1By64AVX512(SB), NOSPLIT, $112-72
+TEXT ·transpose1By64AVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -48499,12 +48439,9 @@ TEXT ·transpose1By64AVX512(SB), NOSPLIT, $112-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 80(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 80(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+64, R10
 
@@ -48513,144 +48450,106 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+1, R13
-	IMUL3Q $+16, R13, R13
-	MOVQ   R13, 104(SP)
+	MOVQ   R13, 88(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+16, R13
 
 span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
+	VMOVDQU      (R12), X0
+	VMOVDQU      (R12)(DX*1), X1
+	LEAQ         (R12)(DX*2), R14
 	VMOVDQU      (R14), X2
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X3
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X3
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X4
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X5
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X5
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X6
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X7
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X7
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X8
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X9
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X9
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X10
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X11
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X11
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X12
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X13
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X13
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X14
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X15
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X15
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z5, Z5
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z5, Z5
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z7, Z7
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z7, Z7
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z8, Z8
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z9, Z9
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z9, Z9
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z10, Z10
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z11, Z11
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z11, Z11
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z12, Z12
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z13, Z13
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z13, Z13
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z14, Z14
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z15, Z15
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z15, Z15
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z5, Z5
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z5, Z5
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z7, Z7
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z7, Z7
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z8, Z8
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z9, Z9
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z9, Z9
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z10, Z10
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z11, Z11
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z11, Z11
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z12, Z12
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z13, Z13
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z13, Z13
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z14, Z14
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z15, Z15
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z15, Z15
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z5, Z5
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z5, Z5
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z7, Z7
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z7, Z7
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z8, Z8
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z9, Z9
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z9, Z9
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z10, Z10
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z11, Z11
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z11, Z11
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z12, Z12
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z13, Z13
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z13, Z13
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z14, Z14
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z15, Z15
-	ADDQ         DX, R14
-	MOVQ         R11, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z15, Z15
 	VPUNPCKLBW   Z8, Z0, Z16
 	VPUNPCKHBW   Z8, Z0, Z0
 	VPUNPCKLBW   Z9, Z1, Z8
@@ -48715,40 +48614,31 @@ span3:
 	VPUNPCKHBW   Z14, Z13, Z13
 	VPUNPCKLBW   Z1, Z0, Z14
 	VPUNPCKHBW   Z1, Z0, Z0
-	VMOVDQU64    Z3, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z7, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z3, (R11)
+	VMOVDQU64    Z7, (R11)(CX*1)
+	LEAQ         (R11)(CX*2), R14
 	VMOVDQU64    Z2, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z15, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z15, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z4, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z5, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z5, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z6, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z16, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z16, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z8, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z9, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z9, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z10, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z11, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z11, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z12, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z13, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z13, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z14, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
+	VMOVDQU64    Z0, (R14)(CX*1)
+	ADDQ         88(SP), R11
+	ADDQ         $+16, R12
 	SUBQ         $+16, R13
 	JGE          span3
 	MOVQ         R13, R14
@@ -48764,8 +48654,8 @@ span3:
 	JMP          span3
 
 skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
+	ADDQ  $+64, R8
+	ADDQ  80(SP), R9
 	SUBQ  $+64, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -48805,7 +48695,7 @@ skip6:
 
 // func transpose1LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose1LinesAVX2(SB), NOSPLIT, $584-72
+TEXT ·transpose1LinesAVX2(SB), NOSPLIT, $576-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -48823,12 +48713,9 @@ TEXT ·transpose1LinesAVX2(SB), NOSPLIT, $584-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 568(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 576(SP)
+	MOVQ   R10, 568(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+64, R10
 
@@ -49169,8 +49056,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        568(SP), R8
-	ADDQ        576(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        568(SP), R9
 	SUBQ        $+64, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -49210,7 +49097,7 @@ skip6:
 
 // func transpose1StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose1StreamAVX2(SB), NOSPLIT, $584-72
+TEXT ·transpose1StreamAVX2(SB), NOSPLIT, $576-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -49228,12 +49115,9 @@ TEXT ·transpose1StreamAVX2(SB), NOSPLIT, $584-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 568(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 576(SP)
+	MOVQ   R10, 568(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+64, R10
 
@@ -49558,8 +49442,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        568(SP), R8
-	ADDQ        576(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        568(SP), R9
 	SUBQ        $+64, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -49600,7 +49484,7 @@ skip6:
 
 // func transpose1LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose1LinesAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose1LinesAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -49618,12 +49502,9 @@ TEXT ·transpose1LinesAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+64, R10
 
@@ -49836,8 +49717,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+64, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -49877,7 +49758,7 @@ skip6:
 
 // func transpose1StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -49895,12 +49776,9 @@ TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+1, R10
-	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+64, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+64, R10
 
@@ -50097,8 +49975,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+64, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -50139,7 +50017,7 @@ skip6:
 
 // func transpose2By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
-TEXT ·transpose2By16AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose2By16AVX2(SB), NOSPLIT, $48-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50157,12 +50035,9 @@ TEXT ·transpose2By16AVX2(SB), NOSPLIT, $64-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 32(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 40(SP)
+	MOVQ   R10, 32(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -50171,32 +50046,22 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 48(SP)
-	MOVQ   $+2, R13
-	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 56(SP)
+	MOVQ   R13, 40(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+8, R13
 
 span3:
-	MOVQ       R12, R14
-	VMOVDQU    (R14), X0
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X1
-	ADDQ       DX, R14
+	VMOVDQU    (R12), X0
+	VMOVDQU    (R12)(DX*1), X1
+	LEAQ       (R12)(DX*2), R14
 	VMOVDQU    (R14), X2
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X3
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X3
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X4
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X5
-	ADDQ       DX, R14
+	VMOVDQU    (R14)(DX*1), X5
+	LEAQ       (R14)(DX*2), R14
 	VMOVDQU    (R14), X6
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X7
-	ADDQ       DX, R14
-	MOVQ       R11, R14
+	VMOVDQU    (R14)(DX*1), X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -50221,24 +50086,19 @@ span3:
 	VPUNPCKHWD X6, X5, X5
 	VPUNPCKLWD X1, X0, X6
 	VPUNPCKHWD X1, X0, X0
-	VMOVDQU    X3, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X7, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X3, (R11)
+	VMOVDQU    X7, (R11)(CX*1)
+	LEAQ       (R11)(CX*2), R14
 	VMOVDQU    X2, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X8, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X8, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X4, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X5, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X5, (R14)(CX*1)
+	LEAQ       (R14)(CX*2), R14
 	VMOVDQU    X6, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X0, (R14)
-	ADDQ       CX, R14
-	ADDQ       48(SP), R11
-	ADDQ       56(SP), R12
+	VMOVDQU    X0, (R14)(CX*1)
+	ADDQ       40(SP), R11
+	ADDQ       $+16, R12
 	SUBQ       $+8, R13
 	JGE        span3
 	MOVQ       R13, R14
@@ -50254,8 +50114,8 @@ span3:
 	JMP        span3
 
 skip4:
-	ADDQ  32(SP), R8
-	ADDQ  40(SP), R9
+	ADDQ  $+16, R8
+	ADDQ  32(SP), R9
 	SUBQ  $+8, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -50295,7 +50155,7 @@ skip6:
 
 // func transpose2By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose2By32AVX2(SB), NOSPLIT, $80-72
+TEXT ·transpose2By32AVX2(SB), NOSPLIT, $64-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50313,12 +50173,9 @@ TEXT ·transpose2By32AVX2(SB), NOSPLIT, $80-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 48(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 56(SP)
+	MOVQ   R10, 48(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -50327,48 +50184,34 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 64(SP)
-	MOVQ   $+2, R13
-	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 72(SP)
+	MOVQ   R13, 56(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+8, R13
 
 span3:
-	MOVQ        R12, R14
-	VMOVDQU     (R14), X0
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X1
-	ADDQ        DX, R14
+	VMOVDQU     (R12), X0
+	VMOVDQU     (R12)(DX*1), X1
+	LEAQ        (R12)(DX*2), R14
 	VMOVDQU     (R14), X2
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X3
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X3
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X4
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X5
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X5
+	LEAQ        (R14)(DX*2), R14
 	VMOVDQU     (R14), X6
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X7
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X7
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y0, Y0
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y1, Y1
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y1, Y1
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y2, Y2
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y3, Y3
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y3, Y3
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y4, Y4
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y5, Y5
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y5, Y5
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y6, Y6
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y7, Y7
-	ADDQ        DX, R14
-	MOVQ        R11, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y7, Y7
 	VPUNPCKLWD  Y4, Y0, Y8
 	VPUNPCKHWD  Y4, Y0, Y0
 	VPUNPCKLWD  Y5, Y1, Y4
@@ -50393,24 +50236,19 @@ span3:
 	VPUNPCKHWD  Y6, Y5, Y5
 	VPUNPCKLWD  Y1, Y0, Y6
 	VPUNPCKHWD  Y1, Y0, Y0
-	VMOVDQU     Y3, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y7, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y3, (R11)
+	VMOVDQU     Y7, (R11)(CX*1)
+	LEAQ        (R11)(CX*2), R14
 	VMOVDQU     Y2, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y8, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y8, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y4, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y5, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y5, (R14)(CX*1)
+	LEAQ        (R14)(CX*2), R14
 	VMOVDQU     Y6, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y0, (R14)
-	ADDQ        CX, R14
-	ADDQ        64(SP), R11
-	ADDQ        72(SP), R12
+	VMOVDQU     Y0, (R14)(CX*1)
+	ADDQ        56(SP), R11
+	ADDQ        $+16, R12
 	SUBQ        $+8, R13
 	JGE         span3
 	MOVQ        R13, R14
@@ -50426,8 +50264,8 @@ span3:
 	JMP         span3
 
 skip4:
-	ADDQ  48(SP), R8
-	ADDQ  56(SP), R9
+	ADDQ  $+32, R8
+	ADDQ  48(SP), R9
 	SUBQ  $+16, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -50467,7 +50305,7 @@ skip6:
 
 // func transpose2By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·transpose2By64AVX512(SB), NOSPLIT, $112-72
+TEXT ·transpose2By64AVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50485,12 +50323,9 @@ TEXT ·transpose2By64AVX512(SB), NOSPLIT, $112-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 80(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 80(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
@@ -50499,80 +50334,58 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+2, R13
-	IMUL3Q $+8, R13, R13
-	MOVQ   R13, 104(SP)
+	MOVQ   R13, 88(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+8, R13
 
 span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
+	VMOVDQU      (R12), X0
+	VMOVDQU      (R12)(DX*1), X1
+	LEAQ         (R12)(DX*2), R14
 	VMOVDQU      (R14), X2
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X3
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X3
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X4
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X5
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X5
+	LEAQ         (R14)(DX*2), R14
 	VMOVDQU      (R14), X6
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X7
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X7
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z5, Z5
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z5, Z5
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z7, Z7
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z7, Z7
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z5, Z5
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z5, Z5
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z7, Z7
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z7, Z7
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z4, Z4
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z5, Z5
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z5, Z5
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z6, Z6
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z7, Z7
-	ADDQ         DX, R14
-	MOVQ         R11, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z7, Z7
 	VPUNPCKLWD   Z4, Z0, Z8
 	VPUNPCKHWD   Z4, Z0, Z0
 	VPUNPCKLWD   Z5, Z1, Z4
@@ -50597,24 +50410,19 @@ span3:
 	VPUNPCKHWD   Z6, Z5, Z5
 	VPUNPCKLWD   Z1, Z0, Z6
 	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVDQU64    Z3, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z7, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z3, (R11)
+	VMOVDQU64    Z7, (R11)(CX*1)
+	LEAQ         (R11)(CX*2), R14
 	VMOVDQU64    Z2, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z8, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z8, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z4, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z5, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z5, (R14)(CX*1)
+	LEAQ         (R14)(CX*2), R14
 	VMOVDQU64    Z6, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
+	VMOVDQU64    Z0, (R14)(CX*1)
+	ADDQ         88(SP), R11
+	ADDQ         $+16, R12
 	SUBQ         $+8, R13
 	JGE          span3
 	MOVQ         R13, R14
@@ -50630,8 +50438,8 @@ span3:
 	JMP          span3
 
 skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
+	ADDQ  $+64, R8
+	ADDQ  80(SP), R9
 	SUBQ  $+32, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -50671,7 +50479,7 @@ skip6:
 
 // func transpose2LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose2LinesAVX2(SB), NOSPLIT, $328-72
+TEXT ·transpose2LinesAVX2(SB), NOSPLIT, $320-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50689,12 +50497,9 @@ TEXT ·transpose2LinesAVX2(SB), NOSPLIT, $328-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 312(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 320(SP)
+	MOVQ   R10, 312(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
@@ -50867,8 +50672,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        312(SP), R8
-	ADDQ        320(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        312(SP), R9
 	SUBQ        $+32, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -50908,7 +50713,7 @@ skip6:
 
 // func transpose2StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose2StreamAVX2(SB), NOSPLIT, $328-72
+TEXT ·transpose2StreamAVX2(SB), NOSPLIT, $320-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50926,12 +50731,9 @@ TEXT ·transpose2StreamAVX2(SB), NOSPLIT, $328-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 312(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 320(SP)
+	MOVQ   R10, 312(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
@@ -51096,8 +50898,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        312(SP), R8
-	ADDQ        320(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        312(SP), R9
 	SUBQ        $+32, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -51138,7 +50940,7 @@ skip6:
 
 // func transpose2LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose2LinesAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose2LinesAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51156,12 +50958,9 @@ TEXT ·transpose2LinesAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
@@ -51278,8 +51077,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+32, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -51319,7 +51118,7 @@ skip6:
 
 // func transpose2StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51337,12 +51136,9 @@ TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+2, R10
-	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+32, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+32, R10
 
@@ -51451,8 +51247,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+32, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -51493,7 +51289,7 @@ skip6:
 
 // func transpose4By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
-TEXT ·transpose4By16AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose4By16AVX2(SB), NOSPLIT, $48-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51511,12 +51307,9 @@ TEXT ·transpose4By16AVX2(SB), NOSPLIT, $64-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 32(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 40(SP)
+	MOVQ   R10, 32(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -51525,24 +51318,16 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 48(SP)
-	MOVQ   $+4, R13
-	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 56(SP)
+	MOVQ   R13, 40(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+4, R13
 
 span3:
-	MOVQ       R12, R14
-	VMOVDQU    (R14), X0
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X1
-	ADDQ       DX, R14
+	VMOVDQU    (R12), X0
+	VMOVDQU    (R12)(DX*1), X1
+	LEAQ       (R12)(DX*2), R14
 	VMOVDQU    (R14), X2
-	ADDQ       DX, R14
-	VMOVDQU    (R14), X3
-	ADDQ       DX, R14
-	MOVQ       R11, R14
+	VMOVDQU    (R14)(DX*1), X3
 	VPUNPCKLDQ X2, X0, X4
 	VPUNPCKHDQ X2, X0, X0
 	VPUNPCKLDQ X3, X1, X2
@@ -51551,16 +51336,13 @@ span3:
 	VPUNPCKHDQ X2, X4, X4
 	VPUNPCKLDQ X1, X0, X2
 	VPUNPCKHDQ X1, X0, X0
-	VMOVDQU    X3, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X4, (R14)
-	ADDQ       CX, R14
+	VMOVDQU    X3, (R11)
+	VMOVDQU    X4, (R11)(CX*1)
+	LEAQ       (R11)(CX*2), R14
 	VMOVDQU    X2, (R14)
-	ADDQ       CX, R14
-	VMOVDQU    X0, (R14)
-	ADDQ       CX, R14
-	ADDQ       48(SP), R11
-	ADDQ       56(SP), R12
+	VMOVDQU    X0, (R14)(CX*1)
+	ADDQ       40(SP), R11
+	ADDQ       $+16, R12
 	SUBQ       $+4, R13
 	JGE        span3
 	MOVQ       R13, R14
@@ -51576,8 +51358,8 @@ span3:
 	JMP        span3
 
 skip4:
-	ADDQ  32(SP), R8
-	ADDQ  40(SP), R9
+	ADDQ  $+16, R8
+	ADDQ  32(SP), R9
 	SUBQ  $+4, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -51617,7 +51399,7 @@ skip6:
 
 // func transpose4By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose4By32AVX2(SB), NOSPLIT, $80-72
+TEXT ·transpose4By32AVX2(SB), NOSPLIT, $64-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51635,12 +51417,9 @@ TEXT ·transpose4By32AVX2(SB), NOSPLIT, $80-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 48(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 56(SP)
+	MOVQ   R10, 48(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -51649,32 +51428,22 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 64(SP)
-	MOVQ   $+4, R13
-	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 72(SP)
+	MOVQ   R13, 56(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+4, R13
 
 span3:
-	MOVQ        R12, R14
-	VMOVDQU     (R14), X0
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X1
-	ADDQ        DX, R14
+	VMOVDQU     (R12), X0
+	VMOVDQU     (R12)(DX*1), X1
+	LEAQ        (R12)(DX*2), R14
 	VMOVDQU     (R14), X2
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X3
-	ADDQ        DX, R14
+	VMOVDQU     (R14)(DX*1), X3
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y0, Y0
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y1, Y1
-	ADDQ        DX, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y1, Y1
+	LEAQ        (R14)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y2, Y2
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y3, Y3
-	ADDQ        DX, R14
-	MOVQ        R11, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y3, Y3
 	VPUNPCKLDQ  Y2, Y0, Y4
 	VPUNPCKHDQ  Y2, Y0, Y0
 	VPUNPCKLDQ  Y3, Y1, Y2
@@ -51683,16 +51452,13 @@ span3:
 	VPUNPCKHDQ  Y2, Y4, Y4
 	VPUNPCKLDQ  Y1, Y0, Y2
 	VPUNPCKHDQ  Y1, Y0, Y0
-	VMOVDQU     Y3, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y4, (R14)
-	ADDQ        CX, R14
+	VMOVDQU     Y3, (R11)
+	VMOVDQU     Y4, (R11)(CX*1)
+	LEAQ        (R11)(CX*2), R14
 	VMOVDQU     Y2, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y0, (R14)
-	ADDQ        CX, R14
-	ADDQ        64(SP), R11
-	ADDQ        72(SP), R12
+	VMOVDQU     Y0, (R14)(CX*1)
+	ADDQ        56(SP), R11
+	ADDQ        $+16, R12
 	SUBQ        $+4, R13
 	JGE         span3
 	MOVQ        R13, R14
@@ -51708,8 +51474,8 @@ span3:
 	JMP         span3
 
 skip4:
-	ADDQ  48(SP), R8
-	ADDQ  56(SP), R9
+	ADDQ  $+32, R8
+	ADDQ  48(SP), R9
 	SUBQ  $+8, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -51749,7 +51515,7 @@ skip6:
 
 // func transpose4By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose4By64AVX512(SB), NOSPLIT, $112-72
+TEXT ·transpose4By64AVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51767,12 +51533,9 @@ TEXT ·transpose4By64AVX512(SB), NOSPLIT, $112-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 80(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 80(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -51781,48 +51544,34 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+4, R13
-	IMUL3Q $+4, R13, R13
-	MOVQ   R13, 104(SP)
+	MOVQ   R13, 88(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+4, R13
 
 span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
+	VMOVDQU      (R12), X0
+	VMOVDQU      (R12)(DX*1), X1
+	LEAQ         (R12)(DX*2), R14
 	VMOVDQU      (R14), X2
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X3
-	ADDQ         DX, R14
+	VMOVDQU      (R14)(DX*1), X3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z3, Z3
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z3, Z3
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z2, Z2
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z3, Z3
-	ADDQ         DX, R14
-	MOVQ         R11, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z3, Z3
 	VPUNPCKLDQ   Z2, Z0, Z4
 	VPUNPCKHDQ   Z2, Z0, Z0
 	VPUNPCKLDQ   Z3, Z1, Z2
@@ -51831,16 +51580,13 @@ span3:
 	VPUNPCKHDQ   Z2, Z4, Z4
 	VPUNPCKLDQ   Z1, Z0, Z2
 	VPUNPCKHDQ   Z1, Z0, Z0
-	VMOVDQU64    Z3, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z4, (R14)
-	ADDQ         CX, R14
+	VMOVDQU64    Z3, (R11)
+	VMOVDQU64    Z4, (R11)(CX*1)
+	LEAQ         (R11)(CX*2), R14
 	VMOVDQU64    Z2, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
+	VMOVDQU64    Z0, (R14)(CX*1)
+	ADDQ         88(SP), R11
+	ADDQ         $+16, R12
 	SUBQ         $+4, R13
 	JGE          span3
 	MOVQ         R13, R14
@@ -51856,8 +51602,8 @@ span3:
 	JMP          span3
 
 skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
+	ADDQ  $+64, R8
+	ADDQ  80(SP), R9
 	SUBQ  $+16, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -51897,7 +51643,7 @@ skip6:
 
 // func transpose4LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose4LinesAVX2(SB), NOSPLIT, $200-72
+TEXT ·transpose4LinesAVX2(SB), NOSPLIT, $192-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51915,12 +51661,9 @@ TEXT ·transpose4LinesAVX2(SB), NOSPLIT, $200-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 184(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 192(SP)
+	MOVQ   R10, 184(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -52021,8 +51764,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        184(SP), R8
-	ADDQ        192(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        184(SP), R9
 	SUBQ        $+16, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -52062,7 +51805,7 @@ skip6:
 
 // func transpose4StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose4StreamAVX2(SB), NOSPLIT, $200-72
+TEXT ·transpose4StreamAVX2(SB), NOSPLIT, $192-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52080,12 +51823,9 @@ TEXT ·transpose4StreamAVX2(SB), NOSPLIT, $200-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 184(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 192(SP)
+	MOVQ   R10, 184(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -52182,8 +51922,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        184(SP), R8
-	ADDQ        192(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        184(SP), R9
 	SUBQ        $+16, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -52224,7 +51964,7 @@ skip6:
 
 // func transpose4LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose4LinesAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose4LinesAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52242,12 +51982,9 @@ TEXT ·transpose4LinesAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -52320,8 +52057,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+16, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -52361,7 +52098,7 @@ skip6:
 
 // func transpose4StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52379,12 +52116,9 @@ TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+4, R10
-	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+16, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+16, R10
 
@@ -52453,8 +52187,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+16, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -52495,7 +52229,7 @@ skip6:
 
 // func transpose8By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
-TEXT ·transpose8By16AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose8By16AVX2(SB), NOSPLIT, $48-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52513,12 +52247,9 @@ TEXT ·transpose8By16AVX2(SB), NOSPLIT, $64-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+2, R10, R10
-	MOVQ   R10, 32(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+2, R10, R10
-	MOVQ   R10, 40(SP)
+	MOVQ   R10, 32(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+2, R10
 
@@ -52527,28 +52258,19 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 48(SP)
-	MOVQ   $+8, R13
-	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 56(SP)
+	MOVQ   R13, 40(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+2, R13
 
 span3:
-	MOVQ        R12, R14
-	VMOVDQU     (R14), X0
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X1
-	ADDQ        DX, R14
-	MOVQ        R11, R14
+	VMOVDQU     (R12), X0
+	VMOVDQU     (R12)(DX*1), X1
 	VPUNPCKLQDQ X1, X0, X2
 	VPUNPCKHQDQ X1, X0, X0
-	VMOVDQU     X2, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     X0, (R14)
-	ADDQ        CX, R14
-	ADDQ        48(SP), R11
-	ADDQ        56(SP), R12
+	VMOVDQU     X2, (R11)
+	VMOVDQU     X0, (R11)(CX*1)
+	ADDQ        40(SP), R11
+	ADDQ        $+16, R12
 	SUBQ        $+2, R13
 	JGE         span3
 	MOVQ        R13, R14
@@ -52564,8 +52286,8 @@ span3:
 	JMP         span3
 
 skip4:
-	ADDQ  32(SP), R8
-	ADDQ  40(SP), R9
+	ADDQ  $+16, R8
+	ADDQ  32(SP), R9
 	SUBQ  $+2, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -52605,7 +52327,7 @@ skip6:
 
 // func transpose8By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose8By32AVX2(SB), NOSPLIT, $80-72
+TEXT ·transpose8By32AVX2(SB), NOSPLIT, $64-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52623,12 +52345,9 @@ TEXT ·transpose8By32AVX2(SB), NOSPLIT, $80-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 48(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 56(SP)
+	MOVQ   R10, 48(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -52637,32 +52356,22 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 64(SP)
-	MOVQ   $+8, R13
-	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 72(SP)
+	MOVQ   R13, 56(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+2, R13
 
 span3:
-	MOVQ        R12, R14
-	VMOVDQU     (R14), X0
-	ADDQ        DX, R14
-	VMOVDQU     (R14), X1
-	ADDQ        DX, R14
+	VMOVDQU     (R12), X0
+	VMOVDQU     (R12)(DX*1), X1
+	LEAQ        (R12)(DX*2), R14
 	VINSERTI128 $0x01, (R14), Y0, Y0
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y1, Y1
-	ADDQ        DX, R14
-	MOVQ        R11, R14
+	VINSERTI128 $0x01, (R14)(DX*1), Y1, Y1
 	VPUNPCKLQDQ Y1, Y0, Y2
 	VPUNPCKHQDQ Y1, Y0, Y0
-	VMOVDQU     Y2, (R14)
-	ADDQ        CX, R14
-	VMOVDQU     Y0, (R14)
-	ADDQ        CX, R14
-	ADDQ        64(SP), R11
-	ADDQ        72(SP), R12
+	VMOVDQU     Y2, (R11)
+	VMOVDQU     Y0, (R11)(CX*1)
+	ADDQ        56(SP), R11
+	ADDQ        $+16, R12
 	SUBQ        $+2, R13
 	JGE         span3
 	MOVQ        R13, R14
@@ -52678,8 +52387,8 @@ span3:
 	JMP         span3
 
 skip4:
-	ADDQ  48(SP), R8
-	ADDQ  56(SP), R9
+	ADDQ  $+32, R8
+	ADDQ  48(SP), R9
 	SUBQ  $+4, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -52719,7 +52428,7 @@ skip6:
 
 // func transpose8By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose8By64AVX512(SB), NOSPLIT, $112-72
+TEXT ·transpose8By64AVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52737,12 +52446,9 @@ TEXT ·transpose8By64AVX512(SB), NOSPLIT, $112-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 80(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 80(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -52751,40 +52457,28 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+8, R13
-	IMUL3Q $+2, R13, R13
-	MOVQ   R13, 104(SP)
+	MOVQ   R13, 88(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+2, R13
 
 span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VMOVDQU      (R14), X1
-	ADDQ         DX, R14
+	VMOVDQU      (R12), X0
+	VMOVDQU      (R12)(DX*1), X1
+	LEAQ         (R12)(DX*2), R14
 	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x01, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x02, (R14), Z1, Z1
-	ADDQ         DX, R14
+	VINSERTI32X4 $0x02, (R14)(DX*1), Z1, Z1
+	LEAQ         (R14)(DX*2), R14
 	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z1, Z1
-	ADDQ         DX, R14
-	MOVQ         R11, R14
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z1, Z1
 	VPUNPCKLQDQ  Z1, Z0, Z2
 	VPUNPCKHQDQ  Z1, Z0, Z0
-	VMOVDQU64    Z2, (R14)
-	ADDQ         CX, R14
-	VMOVDQU64    Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
+	VMOVDQU64    Z2, (R11)
+	VMOVDQU64    Z0, (R11)(CX*1)
+	ADDQ         88(SP), R11
+	ADDQ         $+16, R12
 	SUBQ         $+2, R13
 	JGE          span3
 	MOVQ         R13, R14
@@ -52800,8 +52494,8 @@ span3:
 	JMP          span3
 
 skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
+	ADDQ  $+64, R8
+	ADDQ  80(SP), R9
 	SUBQ  $+8, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -52841,7 +52535,7 @@ skip6:
 
 // func transpose8LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose8LinesAVX2(SB), NOSPLIT, $136-72
+TEXT ·transpose8LinesAVX2(SB), NOSPLIT, $128-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52859,12 +52553,9 @@ TEXT ·transpose8LinesAVX2(SB), NOSPLIT, $136-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 120(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 128(SP)
+	MOVQ   R10, 120(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -52933,8 +52624,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        120(SP), R8
-	ADDQ        128(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        120(SP), R9
 	SUBQ        $+8, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -52974,7 +52665,7 @@ skip6:
 
 // func transpose8StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose8StreamAVX2(SB), NOSPLIT, $136-72
+TEXT ·transpose8StreamAVX2(SB), NOSPLIT, $128-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52992,12 +52683,9 @@ TEXT ·transpose8StreamAVX2(SB), NOSPLIT, $136-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 120(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 128(SP)
+	MOVQ   R10, 120(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -53064,8 +52752,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        120(SP), R8
-	ADDQ        128(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        120(SP), R9
 	SUBQ        $+8, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -53106,7 +52794,7 @@ skip6:
 
 // func transpose8LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose8LinesAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose8LinesAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53124,12 +52812,9 @@ TEXT ·transpose8LinesAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -53182,8 +52867,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+8, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -53223,7 +52908,7 @@ skip6:
 
 // func transpose8StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53241,12 +52926,9 @@ TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+8, R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+8, R10
 
@@ -53297,8 +52979,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+8, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -53339,7 +53021,7 @@ skip6:
 
 // func transpose16By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
-TEXT ·transpose16By16AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose16By16AVX2(SB), NOSPLIT, $48-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53357,12 +53039,9 @@ TEXT ·transpose16By16AVX2(SB), NOSPLIT, $64-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+1, R10, R10
-	MOVQ   R10, 32(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+1, R10, R10
-	MOVQ   R10, 40(SP)
+	MOVQ   R10, 32(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+1, R10
 
@@ -53371,22 +53050,15 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 48(SP)
-	MOVQ   $+16, R13
-	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 56(SP)
+	MOVQ   R13, 40(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+1, R13
 
 span3:
-	MOVQ    R12, R14
-	VMOVDQU (R14), X0
-	ADDQ    DX, R14
-	MOVQ    R11, R14
-	VMOVDQU X0, (R14)
-	ADDQ    CX, R14
-	ADDQ    48(SP), R11
-	ADDQ    56(SP), R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R11)
+	ADDQ    40(SP), R11
+	ADDQ    $+16, R12
 	SUBQ    $+1, R13
 	JGE     span3
 	MOVQ    R13, R14
@@ -53402,8 +53074,8 @@ span3:
 	JMP     span3
 
 skip4:
-	ADDQ  32(SP), R8
-	ADDQ  40(SP), R9
+	ADDQ  $+16, R8
+	ADDQ  32(SP), R9
 	SUBQ  $+1, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -53443,7 +53115,7 @@ skip6:
 
 // func transpose16By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose16By32AVX2(SB), NOSPLIT, $80-72
+TEXT ·transpose16By32AVX2(SB), NOSPLIT, $64-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53461,12 +53133,9 @@ TEXT ·transpose16By32AVX2(SB), NOSPLIT, $80-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+2, R10, R10
-	MOVQ   R10, 48(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+2, R10, R10
-	MOVQ   R10, 56(SP)
+	MOVQ   R10, 48(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+2, R10
 
@@ -53475,24 +53144,16 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 64(SP)
-	MOVQ   $+16, R13
-	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 72(SP)
+	MOVQ   R13, 56(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+1, R13
 
 span3:
-	MOVQ        R12, R14
-	VMOVDQU     (R14), X0
-	ADDQ        DX, R14
-	VINSERTI128 $0x01, (R14), Y0, Y0
-	ADDQ        DX, R14
-	MOVQ        R11, R14
-	VMOVDQU     Y0, (R14)
-	ADDQ        CX, R14
-	ADDQ        64(SP), R11
-	ADDQ        72(SP), R12
+	VMOVDQU     (R12), X0
+	VINSERTI128 $0x01, (R12)(DX*1), Y0, Y0
+	VMOVDQU     Y0, (R11)
+	ADDQ        56(SP), R11
+	ADDQ        $+16, R12
 	SUBQ        $+1, R13
 	JGE         span3
 	MOVQ        R13, R14
@@ -53508,8 +53169,8 @@ span3:
 	JMP         span3
 
 skip4:
-	ADDQ  48(SP), R8
-	ADDQ  56(SP), R9
+	ADDQ  $+32, R8
+	ADDQ  48(SP), R9
 	SUBQ  $+2, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -53549,7 +53210,7 @@ skip6:
 
 // func transpose16By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose16By64AVX512(SB), NOSPLIT, $112-72
+TEXT ·transpose16By64AVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53567,12 +53228,9 @@ TEXT ·transpose16By64AVX512(SB), NOSPLIT, $112-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 80(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 88(SP)
+	MOVQ   R10, 80(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -53581,28 +53239,19 @@ span2:
 	MOVQ   R9, R12
 	MOVQ   CX, R13
 	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 96(SP)
-	MOVQ   $+16, R13
-	IMUL3Q $+1, R13, R13
-	MOVQ   R13, 104(SP)
+	MOVQ   R13, 88(SP)
 	MOVQ   size+40(FP), R13
 	SUBQ   $+1, R13
 
 span3:
-	MOVQ         R12, R14
-	VMOVDQU      (R14), X0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x01, (R14), Z0, Z0
-	ADDQ         DX, R14
+	VMOVDQU      (R12), X0
+	VINSERTI32X4 $0x01, (R12)(DX*1), Z0, Z0
+	LEAQ         (R12)(DX*2), R14
 	VINSERTI32X4 $0x02, (R14), Z0, Z0
-	ADDQ         DX, R14
-	VINSERTI32X4 $0x03, (R14), Z0, Z0
-	ADDQ         DX, R14
-	MOVQ         R11, R14
-	VMOVDQU64    Z0, (R14)
-	ADDQ         CX, R14
-	ADDQ         96(SP), R11
-	ADDQ         104(SP), R12
+	VINSERTI32X4 $0x03, (R14)(DX*1), Z0, Z0
+	VMOVDQU64    Z0, (R11)
+	ADDQ         88(SP), R11
+	ADDQ         $+16, R12
 	SUBQ         $+1, R13
 	JGE          span3
 	MOVQ         R13, R14
@@ -53618,8 +53267,8 @@ span3:
 	JMP          span3
 
 skip4:
-	ADDQ  80(SP), R8
-	ADDQ  88(SP), R9
+	ADDQ  $+64, R8
+	ADDQ  80(SP), R9
 	SUBQ  $+4, R10
 	JGE   span2
 	MOVQ  R10, R11
@@ -53659,7 +53308,7 @@ skip6:
 
 // func transpose16LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose16LinesAVX2(SB), NOSPLIT, $104-72
+TEXT ·transpose16LinesAVX2(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53677,12 +53326,9 @@ TEXT ·transpose16LinesAVX2(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -53737,8 +53383,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        88(SP), R8
-	ADDQ        96(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        88(SP), R9
 	SUBQ        $+4, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -53778,7 +53424,7 @@ skip6:
 
 // func transpose16StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose16StreamAVX2(SB), NOSPLIT, $104-72
+TEXT ·transpose16StreamAVX2(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53796,12 +53442,9 @@ TEXT ·transpose16StreamAVX2(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -53855,8 +53498,8 @@ repeat4:
 	ADDQ        $+16, R11
 	DECQ        R13
 	JNZ         repeat4
-	ADDQ        88(SP), R8
-	ADDQ        96(SP), R9
+	ADDQ        $+64, R8
+	ADDQ        88(SP), R9
 	SUBQ        $+4, R10
 	JGE         span2
 	MOVQ        R10, R11
@@ -53897,7 +53540,7 @@ skip6:
 
 // func transpose16LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose16LinesAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose16LinesAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53915,12 +53558,9 @@ TEXT ·transpose16LinesAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -53964,8 +53604,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+4, R10
 	JGE          span2
 	MOVQ         R10, R11
@@ -54005,7 +53645,7 @@ skip6:
 
 // func transpose16StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $104-72
+TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $96-72
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -54023,12 +53663,9 @@ TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $104-72
 span1:
 	MOVQ   BX, R8
 	MOVQ   SI, R9
-	MOVQ   $+16, R10
-	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 88(SP)
 	MOVQ   DX, R10
 	IMUL3Q $+4, R10, R10
-	MOVQ   R10, 96(SP)
+	MOVQ   R10, 88(SP)
 	MOVQ   32(AX), R10
 	SUBQ   $+4, R10
 
@@ -54071,8 +53708,8 @@ repeat4:
 	ADDQ         $+16, R11
 	DECQ         R13
 	JNZ          repeat4
-	ADDQ         88(SP), R8
-	ADDQ         96(SP), R9
+	ADDQ         $+64, R8
+	ADDQ         88(SP), R9
 	SUBQ         $+4, R10
 	JGE          span2
 	MOVQ         R10, R11

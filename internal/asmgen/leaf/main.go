@@ -133,6 +133,10 @@ func (g *gen) planes(body func(l Mem, start []GPVirtual), operands ...string) {
 func (g *gen) spans(extent, span Op, cursors []GPVirtual, strides []Op, body func()) {
 	jumps := make([]Op, len(cursors))
 	for i, stride := range strides {
+		if IsIMM32(span) && IsIMM32(stride) {
+			jumps[i] = span.(I32) * stride.(I32)
+			continue
+		}
 		jump := g.Copy(stride)
 		if IsIMM32(span) {
 			g.IMUL3Q(span, jump, jump)

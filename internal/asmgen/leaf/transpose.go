@@ -42,17 +42,28 @@ func (g *gen) strips(width, rows int, body func(a, b, across, down GPVirtual)) {
 	})
 }
 
+// rowsFrom returns the addresses of rows that are stride apart, which must be asked for in order.
+func (g *gen) rowsFrom(first, stride Register) func(row int) Mem {
+	return func(row int) Mem {
+		if row%2 == 1 {
+			return indexed(first, stride, 0)
+		}
+		if row > 0 {
+			first = g.Address(Mem{Base: first, Index: stride, Scale: 2})
+		}
+		return Mem{Base: first}
+	}
+}
+
 // transpose works on tiles of 16 bytes from each of enough rows of b to fill one vector for each row of a.
 func (g *gen) transpose(width, size int) {
 	spill := g.AllocLocal(size)
 	g.strips(width, size/width, func(a, b, across, down GPVirtual) {
 		g.nested(a, b, g.Slot("size"), asm.Imm(16/width), []Op{across, asm.Imm(width)}, func(a, b GPVirtual) {
-			p := g.Copy(b)
-			rows := g.loadTile(size, width, func(int) (Mem, func()) { return Mem{Base: p}, func() { g.ADDQ(down, p) } })
-			g.MOVQ(a, p)
-			for _, n := range g.interleave(rows, size, width, spill) {
-				g.store(size, n, Mem{Base: p})
-				g.ADDQ(across, p)
+			rows := g.interleave(g.loadTile(size, width, g.rowsFrom(b, down)), size, width, spill)
+			to := g.rowsFrom(a, across)
+			for i, n := range rows {
+				g.store(size, n, to(i))
 			}
 		})
 	})
@@ -82,7 +93,7 @@ func (g *gen) transposeLines(width, size int, stream bool) {
 		g.MOVQ(a, to)
 		g.Repeat(asm.Imm(line/16), func() {
 			tile := func(first int) []int {
-				return g.interleave(g.loadTile(size, width, func(row int) (Mem, func()) { return Mem{Base: from, Disp: (first + row) * line}, func() {} }), size, width, spill)
+				return g.interleave(g.loadTile(size, width, func(row int) Mem { return Mem{Base: from, Disp: (first + row) * line} }), size, width, spill)
 			}
 			if size < line {
 				for i, n := range tile(0) {
@@ -110,17 +121,16 @@ func (g *gen) transposeLines(width, size int, stream bool) {
 }
 
 // loadTile fills each 16-byte lane with a square of the source, a row to a register.
-func (g *gen) loadTile(size, width int, source func(row int) (at Mem, next func())) (rows []int) {
+func (g *gen) loadTile(size, width int, source func(row int) Mem) (rows []int) {
 	for part := range size / 16 {
 		for n := range 16 / width {
-			at, next := source(part*16/width + n)
+			at := source(part*16/width + n)
 			if part == 0 {
 				g.VMOVDQU(at, vector(n, 16))
 				rows = append(rows, n)
 			} else {
 				g.Op(map[int]string{32: "VINSERTI128", 64: "VINSERTI32X4"}[size], U8(part), at, vector(n, size), vector(n, size))
 			}
-			next()
 		}
 	}
 	return rows
