@@ -38,6 +38,9 @@ func leafUses() (uses []leafUse) {
 				uses = append(uses, leafUse{tier, l, nest.Slice, nest.Write, false, false, t})
 			}
 		}
+		if leaf.LooksUp(1, t.Width()) {
+			uses = append(uses, leafUse{tier, nest.Lookup, nest.Gather, nest.Read, false, false, t})
+		}
 		for _, op := range []nest.Op{nest.Read, nest.Write} {
 			uses = append(uses,
 				leafUse{tier, nest.Rows, nest.Gather, op, false, false, t},
@@ -93,6 +96,7 @@ func TestEveryLeafIsCompared(t *testing.T) {
 				}
 			}
 			try(over(list(1000), half(1000)), e, v, nil)
+			try(over(list(200), r.positions(200, 4500)), e, v, indexTypes[0])
 			try(over(list(1100), by(all, -1)), e, v, nil)
 			try(over(list(70, 90)).arranged(layouts{array: columnMajor}), e, v, nil)
 		}
@@ -186,6 +190,26 @@ func TestRepeatedMasks(t *testing.T) {
 		shape := list(r.between(2, 9000/n), n, oneOf(r, 1, 1, 1, 2, 3))
 		c := r.regular(over(shape, all, r.mask(n)), oneOf(r, widths...), oneOf(r, getInto, set, fill, add), anyEdge)
 		return c.arranged(layouts{array: oneOf(r, dense, dense, dense, padded), value: oneOf(r, dense, dense, padded)})
+	})
+}
+
+// TestSmallTables reads rows of up to five bytes from tables around the size that fits the registers, by every index type.
+func TestSmallTables(t *testing.T) {
+	forAll(t, 300, func(r dice) trial {
+		e, size, n := widths[r.IntN(3)], oneOf(r, r.between(1, 127), r.between(128, 255), 256, 256, 257), r.between(4000, 6300)
+		i := oneOf(r, r.positions(size, n), r.positions(size, 3, n/3+1))
+		of := oneOf(r, indexTypes...)
+		for k := 0; !of.holds(i.Values) && k < 2; k++ { // from the start, and then low enough too
+			for at, j := range i.Values {
+				i.Values[at] = (j + int64(size)) % int64(min(size, 256>>k))
+			}
+		}
+		if bad := []int64{oneOf(r, int64(size), int64(-size-1), 256+int64(size)/2+1)}; r.oneIn(4) && of.holds(bad) {
+			i.Values[oneOf(r, 0, len(i.Values)-1, r.IntN(len(i.Values)))] = bad[0]
+		}
+		c := r.regular(over(list(size, r.between(1, 5/e.size)), i), e, getInto, anyEdge)
+		c.indexType = of
+		return c.arranged(layouts{array: oneOf(r, dense, dense, padded, r.anyLayout())})
 	})
 }
 

@@ -59,13 +59,17 @@ type table struct {
 	// vector too far. The listed walker takes that list, on the inner loop alone.
 	sieve [2]routine
 
+	// lookup, by the bytes in a row, stores at b the row for each of size bytes at x,
+	// at least 64. The table at a is a plane of 256 for each byte of a row.
+	lookup [nest.MostWindows + 1]routine
+
 	// check, by log2 of the width, adds step to each entry in the size*64 bytes at x, and
 	// returns a bit for each of 32 bytes whose lane was ever greater than extra, both signed.
 	check [4]routine
 
 	// positions takes bytes/8 dense entries at x, in whole vectors, and returns other than 0
 	// if one is out of range for size. For entry j it puts extra + j*step in the
-	// int64 at a, or adds j*step to it; size and step must then fit an int32.
+	// int64 at a, or adds j*step to it; size and step must then fit an int32. Or it narrows j to a byte at a.
 	positions [modes][dtype.Uint64 + 1]routine
 }
 
@@ -80,6 +84,8 @@ func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		runMasked(k, l, a, b, x)
 	case k.Leaf == nest.Shuffle:
 		active().shuffle[k.Pattern.Windows][k.Pattern.Vectors](a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
+	case k.Leaf == nest.Lookup:
+		runLookup(k, l[1].N, a, b, x)
 	case k.Leaf == nest.Transpose:
 		transpose(l, a, b, k.Stream)
 	case k.Share.N > 0:

@@ -47983,6 +47983,381 @@ skip3:
 	VZEROUPPER
 	RET
 
+DATA merge1<>+0(SB)/8, $0x0706050403020100
+DATA merge1<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA merge1<>+16(SB)/8, $0x1716151413121110
+DATA merge1<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA merge1<>+32(SB)/8, $0x2726252423222120
+DATA merge1<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA merge1<>+48(SB)/8, $0x3736353433323130
+DATA merge1<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL merge1<>(SB), RODATA|NOPTR, $64
+
+// func lookup1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·lookup1AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	VMOVDQU64 merge1<>+0(SB), Z8
+	VMOVDQU64 (AX), Z16
+	VMOVDQU64 64(AX), Z17
+	VMOVDQU64 128(AX), Z18
+	VMOVDQU64 192(AX), Z19
+	MOVQ      b+8(FP), AX
+	MOVQ      x+16(FP), CX
+	MOVQ      size+40(FP), DX
+	SUBQ      $+64, DX
+
+span1:
+	VMOVDQU64 (CX), Z6
+	VPMOVB2M  Z6, K1
+	VMOVDQA64 Z6, Z0
+	VPERMI2B  Z17, Z16, Z0
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z19, Z18, Z7
+	VMOVDQU8  Z7, K1, Z0
+	VPERMB    Z0, Z8, Z4
+	VMOVDQU64 Z4, (AX)
+	ADDQ      $+64, AX
+	ADDQ      $+64, CX
+	SUBQ      $+64, DX
+	JGE       span1
+	MOVQ      DX, BX
+	ADDQ      $+64, BX
+	JZ        skip2
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, AX
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, CX
+	XORQ      DX, DX
+	JMP       span1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+DATA merge2<>+0(SB)/8, $0x4303420241014000
+DATA merge2<>+8(SB)/8, $0x4707460645054404
+DATA merge2<>+16(SB)/8, $0x4b0b4a0a49094808
+DATA merge2<>+24(SB)/8, $0x4f0f4e0e4d0d4c0c
+DATA merge2<>+32(SB)/8, $0x5313521251115010
+DATA merge2<>+40(SB)/8, $0x5717561655155414
+DATA merge2<>+48(SB)/8, $0x5b1b5a1a59195818
+DATA merge2<>+56(SB)/8, $0x5f1f5e1e5d1d5c1c
+DATA merge2<>+64(SB)/8, $0x6323622261216020
+DATA merge2<>+72(SB)/8, $0x6727662665256424
+DATA merge2<>+80(SB)/8, $0x6b2b6a2a69296828
+DATA merge2<>+88(SB)/8, $0x6f2f6e2e6d2d6c2c
+DATA merge2<>+96(SB)/8, $0x7333723271317030
+DATA merge2<>+104(SB)/8, $0x7737763675357434
+DATA merge2<>+112(SB)/8, $0x7b3b7a3a79397838
+DATA merge2<>+120(SB)/8, $0x7f3f7e3e7d3d7c3c
+GLOBL merge2<>(SB), RODATA|NOPTR, $128
+
+// func lookup2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·lookup2AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	VMOVDQU64 merge2<>+0(SB), Z8
+	VMOVDQU64 (AX), Z16
+	VMOVDQU64 64(AX), Z17
+	VMOVDQU64 128(AX), Z18
+	VMOVDQU64 192(AX), Z19
+	VMOVDQU64 merge2<>+64(SB), Z9
+	VMOVDQU64 256(AX), Z20
+	VMOVDQU64 320(AX), Z21
+	VMOVDQU64 384(AX), Z22
+	VMOVDQU64 448(AX), Z23
+	MOVQ      b+8(FP), AX
+	MOVQ      x+16(FP), CX
+	MOVQ      size+40(FP), DX
+	SUBQ      $+64, DX
+
+span1:
+	VMOVDQU64 (CX), Z6
+	VPMOVB2M  Z6, K1
+	VMOVDQA64 Z6, Z0
+	VPERMI2B  Z17, Z16, Z0
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z19, Z18, Z7
+	VMOVDQU8  Z7, K1, Z0
+	VMOVDQA64 Z6, Z1
+	VPERMI2B  Z21, Z20, Z1
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z23, Z22, Z7
+	VMOVDQU8  Z7, K1, Z1
+	VMOVDQA64 Z8, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VMOVDQU64 Z4, (AX)
+	VMOVDQA64 Z9, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VMOVDQU64 Z4, 64(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+64, CX
+	SUBQ      $+64, DX
+	JGE       span1
+	MOVQ      DX, BX
+	ADDQ      $+64, BX
+	JZ        skip2
+	MOVQ      $+2, BX
+	IMULQ     DX, BX
+	ADDQ      BX, AX
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, CX
+	XORQ      DX, DX
+	JMP       span1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+DATA merge3<>+0(SB)/8, $0x4202814101804000
+DATA merge3<>+8(SB)/8, $0x0584440483430382
+DATA merge3<>+16(SB)/8, $0x8747078646068545
+DATA merge3<>+24(SB)/8, $0x4a0a894909884808
+DATA merge3<>+32(SB)/8, $0x0d8c4c0c8b4b0b8a
+DATA merge3<>+40(SB)/8, $0x8f4f0f8e4e0e8d4d
+DATA merge3<>+48(SB)/8, $0x5212915111905010
+DATA merge3<>+56(SB)/8, $0x1594541493531392
+DATA merge3<>+64(SB)/8, $0x9757179656169555
+DATA merge3<>+72(SB)/8, $0x5a1a995919985818
+DATA merge3<>+80(SB)/8, $0x1d9c5c1c9b5b1b9a
+DATA merge3<>+88(SB)/8, $0x9f5f1f9e5e1e9d5d
+DATA merge3<>+96(SB)/8, $0x6222a16121a06020
+DATA merge3<>+104(SB)/8, $0x25a46424a36323a2
+DATA merge3<>+112(SB)/8, $0xa76727a66626a565
+DATA merge3<>+120(SB)/8, $0x6a2aa96929a86828
+DATA merge3<>+128(SB)/8, $0x2dac6c2cab6b2baa
+DATA merge3<>+136(SB)/8, $0xaf6f2fae6e2ead6d
+DATA merge3<>+144(SB)/8, $0x7232b17131b07030
+DATA merge3<>+152(SB)/8, $0x35b47434b37333b2
+DATA merge3<>+160(SB)/8, $0xb77737b67636b575
+DATA merge3<>+168(SB)/8, $0x7a3ab97939b87838
+DATA merge3<>+176(SB)/8, $0x3dbc7c3cbb7b3bba
+DATA merge3<>+184(SB)/8, $0xbf7f3fbe7e3ebd7d
+GLOBL merge3<>(SB), RODATA|NOPTR, $192
+
+// func lookup3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·lookup3AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	VMOVDQU64 merge3<>+0(SB), Z8
+	VMOVDQU64 (AX), Z16
+	VMOVDQU64 64(AX), Z17
+	VMOVDQU64 128(AX), Z18
+	VMOVDQU64 192(AX), Z19
+	VMOVDQU64 merge3<>+64(SB), Z9
+	VMOVDQU64 256(AX), Z20
+	VMOVDQU64 320(AX), Z21
+	VMOVDQU64 384(AX), Z22
+	VMOVDQU64 448(AX), Z23
+	VMOVDQU64 merge3<>+128(SB), Z10
+	VMOVDQU64 512(AX), Z24
+	VMOVDQU64 576(AX), Z25
+	VMOVDQU64 640(AX), Z26
+	VMOVDQU64 704(AX), Z27
+	MOVQ      b+8(FP), AX
+	MOVQ      x+16(FP), CX
+	MOVQ      size+40(FP), DX
+	SUBQ      $+64, DX
+
+span1:
+	VMOVDQU64 (CX), Z6
+	VPMOVB2M  Z6, K1
+	VMOVDQA64 Z6, Z0
+	VPERMI2B  Z17, Z16, Z0
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z19, Z18, Z7
+	VMOVDQU8  Z7, K1, Z0
+	VMOVDQA64 Z6, Z1
+	VPERMI2B  Z21, Z20, Z1
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z23, Z22, Z7
+	VMOVDQU8  Z7, K1, Z1
+	VMOVDQA64 Z6, Z2
+	VPERMI2B  Z25, Z24, Z2
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z27, Z26, Z7
+	VMOVDQU8  Z7, K1, Z2
+	VMOVDQA64 Z8, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z8, K6
+	VPERMB    Z2, Z8, K6, Z4
+	VMOVDQU64 Z4, (AX)
+	VMOVDQA64 Z9, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z9, K6
+	VPERMB    Z2, Z9, K6, Z4
+	VMOVDQU64 Z4, 64(AX)
+	VMOVDQA64 Z10, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z10, K6
+	VPERMB    Z2, Z10, K6, Z4
+	VMOVDQU64 Z4, 128(AX)
+	ADDQ      $+192, AX
+	ADDQ      $+64, CX
+	SUBQ      $+64, DX
+	JGE       span1
+	MOVQ      DX, BX
+	ADDQ      $+64, BX
+	JZ        skip2
+	MOVQ      $+3, BX
+	IMULQ     DX, BX
+	ADDQ      BX, AX
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, CX
+	XORQ      DX, DX
+	JMP       span1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+DATA merge4<>+0(SB)/8, $0xc1814101c0804000
+DATA merge4<>+8(SB)/8, $0xc3834303c2824202
+DATA merge4<>+16(SB)/8, $0xc5854505c4844404
+DATA merge4<>+24(SB)/8, $0xc7874707c6864606
+DATA merge4<>+32(SB)/8, $0xc9894909c8884808
+DATA merge4<>+40(SB)/8, $0xcb8b4b0bca8a4a0a
+DATA merge4<>+48(SB)/8, $0xcd8d4d0dcc8c4c0c
+DATA merge4<>+56(SB)/8, $0xcf8f4f0fce8e4e0e
+DATA merge4<>+64(SB)/8, $0xd1915111d0905010
+DATA merge4<>+72(SB)/8, $0xd3935313d2925212
+DATA merge4<>+80(SB)/8, $0xd5955515d4945414
+DATA merge4<>+88(SB)/8, $0xd7975717d6965616
+DATA merge4<>+96(SB)/8, $0xd9995919d8985818
+DATA merge4<>+104(SB)/8, $0xdb9b5b1bda9a5a1a
+DATA merge4<>+112(SB)/8, $0xdd9d5d1ddc9c5c1c
+DATA merge4<>+120(SB)/8, $0xdf9f5f1fde9e5e1e
+DATA merge4<>+128(SB)/8, $0xe1a16121e0a06020
+DATA merge4<>+136(SB)/8, $0xe3a36323e2a26222
+DATA merge4<>+144(SB)/8, $0xe5a56525e4a46424
+DATA merge4<>+152(SB)/8, $0xe7a76727e6a66626
+DATA merge4<>+160(SB)/8, $0xe9a96929e8a86828
+DATA merge4<>+168(SB)/8, $0xebab6b2beaaa6a2a
+DATA merge4<>+176(SB)/8, $0xedad6d2decac6c2c
+DATA merge4<>+184(SB)/8, $0xefaf6f2feeae6e2e
+DATA merge4<>+192(SB)/8, $0xf1b17131f0b07030
+DATA merge4<>+200(SB)/8, $0xf3b37333f2b27232
+DATA merge4<>+208(SB)/8, $0xf5b57535f4b47434
+DATA merge4<>+216(SB)/8, $0xf7b77737f6b67636
+DATA merge4<>+224(SB)/8, $0xf9b97939f8b87838
+DATA merge4<>+232(SB)/8, $0xfbbb7b3bfaba7a3a
+DATA merge4<>+240(SB)/8, $0xfdbd7d3dfcbc7c3c
+DATA merge4<>+248(SB)/8, $0xffbf7f3ffebe7e3e
+GLOBL merge4<>(SB), RODATA|NOPTR, $256
+
+// func lookup4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·lookup4AVX512(SB), NOSPLIT, $0-72
+	MOVQ      a+0(FP), AX
+	VMOVDQU64 merge4<>+0(SB), Z8
+	VMOVDQU64 (AX), Z16
+	VMOVDQU64 64(AX), Z17
+	VMOVDQU64 128(AX), Z18
+	VMOVDQU64 192(AX), Z19
+	VMOVDQU64 merge4<>+64(SB), Z9
+	VMOVDQU64 256(AX), Z20
+	VMOVDQU64 320(AX), Z21
+	VMOVDQU64 384(AX), Z22
+	VMOVDQU64 448(AX), Z23
+	VMOVDQU64 merge4<>+128(SB), Z10
+	VMOVDQU64 512(AX), Z24
+	VMOVDQU64 576(AX), Z25
+	VMOVDQU64 640(AX), Z26
+	VMOVDQU64 704(AX), Z27
+	VMOVDQU64 merge4<>+192(SB), Z11
+	VMOVDQU64 768(AX), Z28
+	VMOVDQU64 832(AX), Z29
+	VMOVDQU64 896(AX), Z30
+	VMOVDQU64 960(AX), Z31
+	MOVQ      b+8(FP), AX
+	MOVQ      x+16(FP), CX
+	MOVQ      size+40(FP), DX
+	SUBQ      $+64, DX
+
+span1:
+	VMOVDQU64 (CX), Z6
+	VPMOVB2M  Z6, K1
+	VMOVDQA64 Z6, Z0
+	VPERMI2B  Z17, Z16, Z0
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z19, Z18, Z7
+	VMOVDQU8  Z7, K1, Z0
+	VMOVDQA64 Z6, Z1
+	VPERMI2B  Z21, Z20, Z1
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z23, Z22, Z7
+	VMOVDQU8  Z7, K1, Z1
+	VMOVDQA64 Z6, Z2
+	VPERMI2B  Z25, Z24, Z2
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z27, Z26, Z7
+	VMOVDQU8  Z7, K1, Z2
+	VMOVDQA64 Z6, Z3
+	VPERMI2B  Z29, Z28, Z3
+	VMOVDQA64 Z6, Z7
+	VPERMI2B  Z31, Z30, Z7
+	VMOVDQU8  Z7, K1, Z3
+	VMOVDQA64 Z8, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z8, K6
+	VMOVDQA64 Z8, Z5
+	VPERMI2B  Z3, Z2, Z5
+	VMOVDQU8  Z5, K6, Z4
+	VMOVDQU64 Z4, (AX)
+	VMOVDQA64 Z9, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z9, K6
+	VMOVDQA64 Z9, Z5
+	VPERMI2B  Z3, Z2, Z5
+	VMOVDQU8  Z5, K6, Z4
+	VMOVDQU64 Z4, 64(AX)
+	VMOVDQA64 Z10, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z10, K6
+	VMOVDQA64 Z10, Z5
+	VPERMI2B  Z3, Z2, Z5
+	VMOVDQU8  Z5, K6, Z4
+	VMOVDQU64 Z4, 128(AX)
+	VMOVDQA64 Z11, Z4
+	VPERMI2B  Z1, Z0, Z4
+	VPMOVB2M  Z11, K6
+	VMOVDQA64 Z11, Z5
+	VPERMI2B  Z3, Z2, Z5
+	VMOVDQU8  Z5, K6, Z4
+	VMOVDQU64 Z4, 192(AX)
+	ADDQ      $+256, AX
+	ADDQ      $+64, CX
+	SUBQ      $+64, DX
+	JGE       span1
+	MOVQ      DX, BX
+	ADDQ      $+64, BX
+	JZ        skip2
+	MOVQ      $+4, BX
+	IMULQ     DX, BX
+	ADDQ      BX, AX
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, CX
+	XORQ      DX, DX
+	JMP       span1
+
+skip2:
+	MOVQ $+0, AX
+	MOVQ AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func transpose1By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX
 TEXT ·transpose1By16AVX2(SB), NOSPLIT, $48-72
@@ -58367,6 +58742,41 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func narrowInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowInt8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VPMOVSXBQ (CX), Z0
+	VPSRAQ    $0x3f, Z0, Z1
+	VPANDQ    Z4, Z1, Z1
+	VPADDQ    Z1, Z0, Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
+	ADDQ      $+8, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func replaceUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint8AVX512(SB), NOSPLIT, $0-72
@@ -58428,6 +58838,38 @@ repeat1:
 	VPADDQ    (AX), Z0, Z0
 	VMOVDQU64 Z0, (AX)
 	ADDQ      $+64, AX
+	ADDQ      $+8, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowUint8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VPMOVZXBQ (CX), Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
 	ADDQ      $+8, CX
 	DECQ      DX
 	JNZ       repeat1
@@ -58513,6 +58955,41 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func narrowInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowInt16AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VPMOVSXWQ (CX), Z0
+	VPSRAQ    $0x3f, Z0, Z1
+	VPANDQ    Z4, Z1, Z1
+	VPADDQ    Z1, Z0, Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
+	ADDQ      $+16, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func replaceUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint16AVX512(SB), NOSPLIT, $0-72
@@ -58574,6 +59051,38 @@ repeat1:
 	VPADDQ    (AX), Z0, Z0
 	VMOVDQU64 Z0, (AX)
 	ADDQ      $+64, AX
+	ADDQ      $+16, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowUint16AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VPMOVZXWQ (CX), Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
 	ADDQ      $+16, CX
 	DECQ      DX
 	JNZ       repeat1
@@ -58659,6 +59168,41 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func narrowInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowInt32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VPMOVSXDQ (CX), Z0
+	VPSRAQ    $0x3f, Z0, Z1
+	VPANDQ    Z4, Z1, Z1
+	VPADDQ    Z1, Z0, Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
+	ADDQ      $+32, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func replaceUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint32AVX512(SB), NOSPLIT, $0-72
@@ -58720,6 +59264,38 @@ repeat1:
 	VPADDQ    (AX), Z0, Z0
 	VMOVDQU64 Z0, (AX)
 	ADDQ      $+64, AX
+	ADDQ      $+32, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowUint32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VPMOVZXDQ (CX), Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
 	ADDQ      $+32, CX
 	DECQ      DX
 	JNZ       repeat1
@@ -58805,6 +59381,41 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func narrowInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowInt64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VMOVDQU64 (CX), Z0
+	VPSRAQ    $0x3f, Z0, Z1
+	VPANDQ    Z4, Z1, Z1
+	VPADDQ    Z1, Z0, Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
+	ADDQ      $+64, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
 // func replaceUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·replaceUint64AVX512(SB), NOSPLIT, $0-72
@@ -58866,6 +59477,38 @@ repeat1:
 	VPADDQ    (AX), Z0, Z0
 	VMOVDQU64 Z0, (AX)
 	ADDQ      $+64, AX
+	ADDQ      $+64, CX
+	DECQ      DX
+	JNZ       repeat1
+	VPMOVQ2M  Z2, K1
+	KMOVQ     K1, AX
+	MOVQ      AX, r+64(FP)
+	VZEROUPPER
+	RET
+
+// func narrowUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·narrowUint64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	VPXOR        X2, X2, X2
+	VPXOR        X3, X3, X3
+	VPBROADCASTQ size+40(FP), Z4
+	MOVQ         size+40(FP), CX
+	LEAQ         -1(CX), CX
+	VMOVQ        CX, X5
+	VPBROADCASTQ X5, Z5
+	MOVQ         x+16(FP), CX
+	MOVQ         bytes+32(FP), DX
+	SHRQ         $0x06, DX
+
+repeat1:
+	VMOVDQU64 (CX), Z0
+	VPSUBQ    Z0, Z5, Z1
+	VPORQ     Z0, Z1, Z1
+	VPORQ     Z1, Z2, Z2
+	VPMOVQB   Z0, X6
+	VMOVQ     X6, (AX)
+	ADDQ      $+8, AX
 	ADDQ      $+64, CX
 	DECQ      DX
 	JNZ       repeat1

@@ -914,6 +914,10 @@ func init() {
 	tiers[isa.AVX2].shuffle[4][4] = shuffle4To4AVX2
 	tiers[isa.AVX512].shuffle[4][4] = shuffle4To4AVX2
 	tiers[isa.AVX512].shuffle[4][4] = shuffle4To4AVX512
+	tiers[isa.AVX512].lookup[1] = lookup1AVX512
+	tiers[isa.AVX512].lookup[2] = lookup2AVX512
+	tiers[isa.AVX512].lookup[3] = lookup3AVX512
+	tiers[isa.AVX512].lookup[4] = lookup4AVX512
 	tiers[isa.AVX2].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX512].transpose[0][0] = transpose1By16AVX2
 	tiers[isa.AVX2].transpose[1][0] = transpose1By32AVX2
@@ -1062,20 +1066,28 @@ func init() {
 	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX2
 	tiers[isa.AVX512].positions[replace][dtype.Int8] = replaceInt8AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int8] = addInt8AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Int8] = narrowInt8AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint8] = replaceUint8AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint8] = addUint8AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Uint8] = narrowUint8AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int16] = replaceInt16AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int16] = addInt16AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Int16] = narrowInt16AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint16] = replaceUint16AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint16] = addUint16AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Uint16] = narrowUint16AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int32] = replaceInt32AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int32] = addInt32AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Int32] = narrowInt32AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint32] = replaceUint32AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint32] = addUint32AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Uint32] = narrowUint32AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Int64] = replaceInt64AVX512
 	tiers[isa.AVX512].positions[add][dtype.Int64] = addInt64AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Int64] = narrowInt64AVX512
 	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX512
 	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX512
+	tiers[isa.AVX512].positions[narrow][dtype.Uint64] = narrowUint64AVX512
 	tiers[isa.AVX2].sieve[0] = sieve64AVX2
 	tiers[isa.AVX512].sieve[0] = sieve64AVX2
 	tiers[isa.AVX2].sieve[1] = sieve32AVX2
@@ -1460,6 +1472,10 @@ func shuffle4To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r
 func shuffle4To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle4To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func shuffle4To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func lookup1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func lookup2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func lookup3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func lookup4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func transpose1By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
@@ -1554,20 +1570,28 @@ func replaceUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) 
 func addUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func replaceUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func addUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+func narrowUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func sieve64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func sieve32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
 func sieve64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)

@@ -13,6 +13,7 @@ import (
 const (
 	replace = iota
 	add
+	narrow
 	modes
 )
 

@@ -10,10 +10,11 @@ const (
 	Shuffle        // rearranges short groups of bytes by a table
 	Transpose      // transposes tiles in registers
 	Lanes          // compresses, expands or fills the lanes of a vector under a mask
+	Lookup         // gathers from a table that fits the registers
 )
 
 func (l Leaf) String() string {
-	return [...]string{"none", "rows", "shuffle", "transpose", "lanes"}[l]
+	return [...]string{"none", "rows", "shuffle", "transpose", "lanes", "lookup"}[l]
 }
 
 // MostWindows is the most loads, and the most stores, in one group of a Pattern.

@@ -86,8 +86,9 @@ type Nest struct {
 	Narrow bool // the index holds int32, not int64
 	Failed bool // set by a kernel that met a position out of range, or more than Size true entries
 
-	Leaf    Leaf     // if not 0, runs the last two loops in place of the Go kernel
-	Stream  bool     // the leaf may bypass the cache
-	Pattern *Pattern // for the Shuffle leaf
-	Share   Share    // for the Rows leaf
+	Leaf    Leaf       // if not 0, runs the last two loops in place of the Go kernel
+	Stream  bool       // the leaf may bypass the cache
+	Pattern *Pattern   // for the Shuffle leaf
+	Entry   dtype.Type // for the Lookup leaf, the type of the index
+	Share   Share      // for the Rows leaf
 }

@@ -22,6 +22,8 @@ func (p *Plan) cost() int {
 	switch {
 	case p.Leaf == nest.Shuffle:
 		return int(min(cost+rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group), mostCost))
+	case p.Leaf == nest.Lookup:
+		return int(min(cost+rows*float32(p.Entry.Width())/64, mostCost))
 	case p.Leaf == nest.Transpose || p.Leaf == nest.Lanes:
 		return int(min(2*cost+rows/64, mostCost))
 	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:

@@ -49,7 +49,7 @@ func (p *Plan) Lower(s *index.Selection, b []view.Dim) {
 		p.Slice(s.Dims, b)
 	case s.Terms[0].Kind == index.Mask:
 		p.mask(s, b)
-	default:
+	case !p.lookUp(s):
 		p.indexed(s, b)
 	}
 }

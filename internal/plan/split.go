@@ -34,18 +34,19 @@ func (p *Plan) pieces(d int) int {
 	const writeApart, readApart = 1024, 256
 	l, firstMask := p.Loop(d), len(p.Loops)-p.MaskLoops
 	n, written, read := l.N, abs(l.A), abs(l.B)
+	if p.Op == nest.Read {
+		written, read = read, written
+	}
 	switch {
 	case p.byTally(d):
 		return p.Tally.Parts
 	case p.Tally != nil && firstMask <= d && d < len(p.Loops): // no count says where a part's share of b begins
 		return 1
-	case p.Op == nest.Read:
-		written, read = read, written
-	case written == 0: // turns may write the same element, so their order counts
+	case written == 0: // turns may write the same element, so their order counts; or a leaf does the loop as a whole
 		return 1
 	}
 	if !parallel.Worth(0) {
-		n = l.N / (1 + (writeApart-1)/max(written, 1))
+		n = l.N / (1 + (writeApart-1)/written)
 		if read != 0 {
 			n = min(n, l.N/(1+(readApart-1)/read))
 		}

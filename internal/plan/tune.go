@@ -31,7 +31,7 @@ func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
 	switch {
 	case p.Family == nest.Slice:
 		p.tuneSlice(vector, swatch)
-	case !vector || p.Pair.Data != nil:
+	case !vector || p.Pair.Data != nil || p.Leaf == nest.Lookup:
 	case p.Row.X != 0:
 		if p.Cell.N > 1 {
 			p.tuneRows(p.Cell, swatch)

@@ -53,6 +53,7 @@ func main() {
 	g.rows()
 	g.accumulators()
 	g.shuffles()
+	g.lookups()
 	g.transposes()
 	setBits := g.byteTable("setBits", func(entry *[8]byte, bit, rank int) { entry[rank] = byte(bit) })
 	g.masks(setBits)

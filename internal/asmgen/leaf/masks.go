@@ -42,7 +42,9 @@ type lanes struct {
 // maskedLanes emits the AVX-512 routines. Compressing straight to memory is slow on AMD, so they work in a register.
 func (g *gen) maskedLanes(shape lanes) {
 	move, letter := fmt.Sprint("VMOVDQU", 8*shape.width), lane[shape.width]
-	emit := func(name string, step vectorStep) { g.eachVector(name, avx512, shape, func() vectorStep { return step }) }
+	emit := func(name string, step vectorStep) {
+		g.eachVector(name, avx512, shape, func() vectorStep { return step })
+	}
 	emit("compress", func(a Mem, b, bits GPVirtual) {
 		taken := g.selectLanes(bits)
 		g.Op(move+"_Z", a, K1, Z0)

@@ -17,7 +17,10 @@ func (g *gen) positions() {
 	for _, t := range tiers {
 		for _, width := range widths {
 			for _, kind := range []string{"Int", "Uint"} {
-				for _, mode := range []string{"replace", "add"} {
+				for _, mode := range []string{"replace", "add", "narrow"} {
+					if mode == "narrow" && t != avx512 { // only the lookups need it
+						continue
+					}
 					typ := fmt.Sprint(kind, 8*width)
 					g.routine(mode+typ, t, func() Op { return g.convert(int(t), width, kind == "Int", mode) },
 						fmt.Sprintf("positions[%s][dtype.%s]", mode, typ))
@@ -93,6 +96,13 @@ func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Re
 
 func (g *gen) convert(size, width int, signed bool, mode string) Op {
 	a, scale, base := g.Arg("a"), vector(6, size), vector(7, size)
+	if mode == "narrow" {
+		return g.entries(size, width, signed, func(j VecPhysical) {
+			g.VPMOVQB(j, X6)
+			g.VMOVQ(X6, Mem{Base: a})
+			g.ADDQ(asm.Imm(8), a)
+		})
+	}
 	g.VPBROADCASTQ(g.Slot("step"), scale)
 	g.VPBROADCASTQ(g.Slot("extra"), base)
 	return g.entries(size, width, signed, func(j VecPhysical) {
