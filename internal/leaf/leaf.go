@@ -16,11 +16,16 @@ import (
 
 //go:generate go run -C ../asmgen ./leaf ../leaf
 
-// routine is the signature of all the assembly. The operands a, b and x are a
-// kernel's, and l is its *[2]nest.Loop. The slots of table say what the rest mean.
-type routine func(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) int
+// routine is the number of a piece of assembly, or 0 for none. Unlike function
+// values, numbers need no wrappers, and give the garbage collector nothing to scan.
+type routine uint16
 
-// table is the routines of one tier. A slot is nil if the tier has none for it.
+// run runs r. The operands a, b and x are a kernel's, and l is its *[2]nest.Loop. The slots of table say what the rest mean.
+func (r routine) run(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) int {
+	return call(a, b, x, l, bytes, size, step, extra, r)
+}
+
+// table is the routines of one tier. A slot is 0 if the tier has none for it.
 type table struct {
 	// rows copies a row of the given bytes for each turn of both loops, and
 	// accumulate combines one of so many lanes, or at 0 of any. An indexed walker checks entries against
@@ -83,7 +88,7 @@ func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	case k.Family == nest.Mask:
 		runMasked(k, l, a, b, x)
 	case k.Leaf == nest.Shuffle:
-		active().shuffle[k.Pattern.Windows][k.Pattern.Vectors](a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
+		active().shuffle[k.Pattern.Windows][k.Pattern.Vectors].run(a, b, unsafe.Pointer(k.Pattern), unsafe.Pointer(l), 0, k.Pattern.Group, 0, 0)
 	case k.Leaf == nest.Lookup:
 		runLookup(k, l[1].N, a, b, x)
 	case k.Leaf == nest.Transpose:

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func stridedOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOf1AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOf1AVX2(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -33,13 +33,13 @@ repeat2:
 	CMPQ    CX, (AX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOf2AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOf2AVX2(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -66,13 +66,13 @@ repeat2:
 	CMPQ    CX, (AX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOver2AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOver2AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -102,13 +102,13 @@ repeat2:
 	CMPQ    DX, (CX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedUnder4AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedUnder4AVX512(SB), NOSPLIT, $8-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -139,13 +139,13 @@ repeat2:
 	CMPQ       CX, (AX)
 	JL         plane1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOf4AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOf4AVX2(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -172,13 +172,13 @@ repeat2:
 	CMPQ CX, (AX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOver4AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOver4AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -208,13 +208,13 @@ repeat2:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedUnder8AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedUnder8AVX512(SB), NOSPLIT, $8-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -245,13 +245,13 @@ repeat2:
 	CMPQ       CX, (AX)
 	JL         plane1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOf8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOf8AVX2(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -278,13 +278,13 @@ repeat2:
 	CMPQ CX, (AX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOver8AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOver8AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -314,13 +314,13 @@ repeat2:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedUnder16AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedUnder16AVX512(SB), NOSPLIT, $8-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -351,13 +351,13 @@ repeat2:
 	CMPQ       CX, (AX)
 	JL         plane1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOf16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOf16AVX2(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -384,13 +384,13 @@ repeat2:
 	CMPQ    CX, (AX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOver16AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOver16AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -420,13 +420,13 @@ repeat2:
 	CMPQ    DX, (CX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2
-TEXT ·stridedUnder32AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedUnder32AVX512(SB), NOSPLIT, $8-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -457,13 +457,13 @@ repeat2:
 	CMPQ       CX, (AX)
 	JL         plane1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOf32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOf32AVX2(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -490,13 +490,13 @@ repeat2:
 	CMPQ    CX, (AX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedOver32AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedOver32AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -526,13 +526,13 @@ repeat2:
 	CMPQ    DX, (CX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·stridedOf64AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedOf64AVX512(SB), NOSPLIT, $8-80
 	MOVQ l+24(FP), AX
 	MOVQ $+0, (SP)
 
@@ -559,13 +559,13 @@ repeat2:
 	CMPQ      CX, (AX)
 	JL        plane1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·stridedOver64AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedOver64AVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -595,13 +595,13 @@ repeat2:
 	CMPQ      DX, (CX)
 	JL        plane1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedLongAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedLongAVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ l+24(FP), CX
@@ -669,13 +669,13 @@ more7:
 	CMPQ    DX, (CX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedFillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedFillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·stridedFillAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedFillAVX2(SB), NOSPLIT, $8-80
 	MOVQ    bytes+32(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    b+8(FP), CX
@@ -739,13 +739,13 @@ more7:
 	CMPQ    DX, (CX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedStreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedStreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·stridedStreamAVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedStreamAVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ l+24(FP), CX
@@ -814,13 +814,13 @@ more7:
 	CMPQ    DX, (CX)
 	JL      plane1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·stridedLongAVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedLongAVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ l+24(FP), CX
@@ -888,13 +888,13 @@ more7:
 	CMPQ      DX, (CX)
 	JL        plane1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedFillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedFillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·stridedFillAVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedFillAVX512(SB), NOSPLIT, $8-80
 	MOVQ      bytes+32(FP), AX
 	LEAQ      -64(AX), AX
 	MOVQ      b+8(FP), CX
@@ -958,13 +958,13 @@ more7:
 	CMPQ      DX, (CX)
 	JL        plane1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedStreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedStreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·stridedStreamAVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedStreamAVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ l+24(FP), CX
@@ -1033,13 +1033,13 @@ more7:
 	CMPQ      DX, (CX)
 	JL        plane1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOf1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOf1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1063,13 +1063,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOf2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOf2AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1093,13 +1093,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOver2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOver2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOver2AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
@@ -1128,13 +1128,13 @@ repeat1:
 	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedUnder4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedUnder4AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedUnder4AVX512(SB), NOSPLIT, $0-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -1162,13 +1162,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOf4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOf4AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1192,13 +1192,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOver4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOver4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOver4AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
@@ -1227,13 +1227,13 @@ repeat1:
 	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedUnder8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedUnder8AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedUnder8AVX512(SB), NOSPLIT, $0-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -1261,13 +1261,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOf8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOf8AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1291,13 +1291,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOver8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOver8AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOver8AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
@@ -1326,13 +1326,13 @@ repeat1:
 	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedUnder16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedUnder16AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedUnder16AVX512(SB), NOSPLIT, $0-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -1360,13 +1360,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOf16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOf16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1392,13 +1392,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOver16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOver16AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOver16AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
@@ -1429,13 +1429,13 @@ repeat1:
 	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedUnder32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·listedUnder32AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedUnder32AVX512(SB), NOSPLIT, $0-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -1465,13 +1465,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOf32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOf32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1497,13 +1497,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOver32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedOver32AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedOver32AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
@@ -1534,13 +1534,13 @@ repeat1:
 	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOf64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·listedOf64AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedOf64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -1566,13 +1566,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedOver64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·listedOver64AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedOver64AVX512(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	MOVQ a+0(FP), CX
 	MOVQ b+8(FP), DX
@@ -1604,13 +1604,13 @@ repeat1:
 	DECQ       DI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedLongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedLongAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedLongAVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ a+0(FP), CX
@@ -1682,13 +1682,13 @@ more6:
 	DECQ    DI
 	JNZ     repeat1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedFillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedFillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedFillAVX2(SB), NOSPLIT, $0-72
+TEXT ·listedFillAVX2(SB), NOSPLIT, $0-80
 	MOVQ    bytes+32(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    b+8(FP), CX
@@ -1754,13 +1754,13 @@ more6:
 	DECQ    DI
 	JNZ     repeat1
 	MOVQ    $+0, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·listedLongAVX512(SB), NOSPLIT, $0-72
+TEXT ·listedLongAVX512(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ a+0(FP), CX
@@ -1832,13 +1832,13 @@ more6:
 	DECQ      DI
 	JNZ       repeat1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedFillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedFillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·listedFillAVX512(SB), NOSPLIT, $0-72
+TEXT ·listedFillAVX512(SB), NOSPLIT, $0-80
 	MOVQ      bytes+32(FP), AX
 	LEAQ      -64(AX), AX
 	MOVQ      b+8(FP), CX
@@ -1904,13 +1904,13 @@ more6:
 	DECQ      DI
 	JNZ       repeat1
 	MOVQ      $+0, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -2066,19 +2066,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -2234,19 +2234,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Over2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Over2AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -2421,19 +2421,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64Under4AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64Under4AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -2593,19 +2593,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -2761,19 +2761,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Over4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Over4AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -2948,19 +2948,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64Under8AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64Under8AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -3120,19 +3120,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Of8AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of8AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -3288,19 +3288,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Over8AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Over8AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -3475,19 +3475,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64Under16AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64Under16AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -3647,19 +3647,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Of16AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of16AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -3817,19 +3817,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Over16AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Over16AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -4006,19 +4006,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter64Under32AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64Under32AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -4180,19 +4180,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Of32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of32AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -4350,19 +4350,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64Over32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64Over32AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -4539,19 +4539,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter64Of64AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64Of64AVX512(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -4709,19 +4709,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter64Over64AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64Over64AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -4899,19 +4899,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64LongAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64LongAVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ size+40(FP), CX
@@ -5081,19 +5081,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64FillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64FillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64FillAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64FillAVX2(SB), NOSPLIT, $16-80
 	MOVQ    bytes+32(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    b+8(FP), CX
@@ -5251,19 +5251,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter64LongAVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64LongAVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ size+40(FP), CX
@@ -5433,19 +5433,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64FillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64FillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter64FillAVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64FillAVX512(SB), NOSPLIT, $16-80
 	MOVQ      bytes+32(FP), AX
 	LEAQ      -64(AX), AX
 	MOVQ      b+8(FP), CX
@@ -5603,19 +5603,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -5771,19 +5771,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -5939,19 +5939,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Over2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Over2AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -6126,19 +6126,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32Under4AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32Under4AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -6298,19 +6298,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -6466,19 +6466,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Over4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Over4AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -6653,19 +6653,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32Under8AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32Under8AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -6825,19 +6825,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Of8AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of8AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -6993,19 +6993,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Over8AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Over8AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -7180,19 +7180,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32Under16AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32Under16AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -7352,19 +7352,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Of16AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of16AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -7522,19 +7522,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Over16AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Over16AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -7711,19 +7711,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·scatter32Under32AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32Under32AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -7885,19 +7885,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Of32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of32AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -8055,19 +8055,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32Over32AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32Over32AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -8244,19 +8244,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter32Of64AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32Of64AVX512(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -8414,19 +8414,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter32Over64AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32Over64AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -8604,19 +8604,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32LongAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32LongAVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ size+40(FP), CX
@@ -8786,19 +8786,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32FillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32FillAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32FillAVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32FillAVX2(SB), NOSPLIT, $16-80
 	MOVQ    bytes+32(FP), AX
 	LEAQ    -32(AX), AX
 	MOVQ    b+8(FP), CX
@@ -8956,19 +8956,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter32LongAVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32LongAVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ size+40(FP), CX
@@ -9138,19 +9138,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32FillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32FillAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scatter32FillAVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32FillAVX512(SB), NOSPLIT, $16-80
 	MOVQ      bytes+32(FP), AX
 	LEAQ      -64(AX), AX
 	MOVQ      b+8(FP), CX
@@ -9308,19 +9308,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -9476,19 +9476,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -9644,19 +9644,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Over2AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Over2AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -9831,19 +9831,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather64Under4AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64Under4AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -10003,19 +10003,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -10171,19 +10171,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Over4AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Over4AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -10358,19 +10358,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather64Under8AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64Under8AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -10530,19 +10530,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Of8AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Of8AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -10698,19 +10698,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Over8AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Over8AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -10885,19 +10885,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather64Under16AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64Under16AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -11057,19 +11057,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Of16AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Of16AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -11227,19 +11227,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Over16AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Over16AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -11416,19 +11416,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather64Under32AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64Under32AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -11590,19 +11590,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Of32AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Of32AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -11760,19 +11760,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64Over32AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64Over32AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -11949,19 +11949,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·gather64Of64AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64Of64AVX512(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -12119,19 +12119,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·gather64Over64AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64Over64AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -12309,19 +12309,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather64LongAVX2(SB), NOSPLIT, $16-72
+TEXT ·gather64LongAVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ size+40(FP), CX
@@ -12491,19 +12491,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather64LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather64LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·gather64LongAVX512(SB), NOSPLIT, $16-72
+TEXT ·gather64LongAVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ size+40(FP), CX
@@ -12673,19 +12673,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -12841,19 +12841,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -13009,19 +13009,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Over2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Over2AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Over2AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -13196,19 +13196,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Under4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather32Under4AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32Under4AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -13368,19 +13368,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -13536,19 +13536,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Over4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Over4AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Over4AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -13723,19 +13723,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Under8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather32Under8AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32Under8AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -13895,19 +13895,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Of8AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Of8AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -14063,19 +14063,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Over8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Over8AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Over8AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -14250,19 +14250,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Under16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather32Under16AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32Under16AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -14422,19 +14422,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Of16AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Of16AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -14592,19 +14592,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Over16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Over16AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Over16AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -14781,19 +14781,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Under32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VL, BMI2, MMX+
-TEXT ·gather32Under32AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32Under32AVX512(SB), NOSPLIT, $16-80
 	MOVQ  $-1, AX
 	MOVQ  bytes+32(FP), CX
 	BZHIQ CX, AX, AX
@@ -14955,19 +14955,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Of32AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Of32AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -15125,19 +15125,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Over32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32Over32AVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32Over32AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -15314,19 +15314,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Of64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·gather32Of64AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32Of64AVX512(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -15484,19 +15484,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32Over64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·gather32Over64AVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32Over64AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	MOVQ size+40(FP), CX
 	MOVQ l+24(FP), DX
@@ -15674,19 +15674,19 @@ negative20:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done22:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32LongAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·gather32LongAVX2(SB), NOSPLIT, $16-72
+TEXT ·gather32LongAVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -32(AX), AX
 	MOVQ size+40(FP), CX
@@ -15856,19 +15856,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func gather32LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func gather32LongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·gather32LongAVX512(SB), NOSPLIT, $16-72
+TEXT ·gather32LongAVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	LEAQ -64(AX), AX
 	MOVQ size+40(FP), CX
@@ -16038,19 +16038,19 @@ negative14:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done21:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt8Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt8Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16162,13 +16162,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
-TEXT ·stridedAddInt8Of0AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt8Of0AVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16276,13 +16276,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt16Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt16Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16383,13 +16383,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
-TEXT ·stridedAddInt16Of0AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt16Of0AVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16486,13 +16486,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16582,13 +16582,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F
-TEXT ·stridedAddInt32Of0AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt32Of0AVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16674,13 +16674,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddInt64Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt64Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16759,13 +16759,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F
-TEXT ·stridedAddInt64Of0AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedAddInt64Of0AVX512(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16840,13 +16840,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulInt16Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulInt16Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -16947,13 +16947,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulInt32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulInt32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17043,13 +17043,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt8Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt8Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17161,13 +17161,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt16Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt16Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17268,13 +17268,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinInt32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinInt32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17364,13 +17364,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint8Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint8Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17482,13 +17482,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint16Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint16Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17589,13 +17589,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinUint32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinUint32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17685,13 +17685,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt8Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt8Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17803,13 +17803,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt16Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt16Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -17910,13 +17910,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxInt32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxInt32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -18006,13 +18006,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint8Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint8Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -18124,13 +18124,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint16Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint16Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -18231,13 +18231,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxUint32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxUint32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ l+24(FP), CX
@@ -18327,13 +18327,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddFloat32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18432,13 +18432,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·stridedAddFloat32Of0AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat32Of0AVX512(SB), NOSPLIT, $8-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -18532,13 +18532,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedAddFloat64Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat64Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18625,13 +18625,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedAddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedAddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·stridedAddFloat64Of0AVX512(SB), NOSPLIT, $8-72
+TEXT ·stridedAddFloat64Of0AVX512(SB), NOSPLIT, $8-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -18713,13 +18713,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulFloat32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulFloat32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18824,13 +18824,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMulFloat64Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMulFloat64Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -18922,13 +18922,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinFloat32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinFloat32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -19045,13 +19045,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMinFloat64Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMinFloat64Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -19153,13 +19153,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxFloat32Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxFloat32Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -19276,13 +19276,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func stridedMaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func stridedMaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·stridedMaxFloat64Of0AVX2(SB), NOSPLIT, $8-72
+TEXT ·stridedMaxFloat64Of0AVX2(SB), NOSPLIT, $8-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -19384,13 +19384,13 @@ row4:
 	CMPQ DX, (CX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19504,13 +19504,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
-TEXT ·listedAddInt8Of0AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of0AVX512(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19620,13 +19620,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19652,13 +19652,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8Of2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of2AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19686,13 +19686,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt8Of3AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of3AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19724,13 +19724,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt8Of4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt8Of4AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -19758,13 +19758,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt16Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19867,13 +19867,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
-TEXT ·listedAddInt16Of0AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of0AVX512(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -19972,13 +19972,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt16Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20004,13 +20004,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt16Of2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of2AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20038,13 +20038,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt16Of3AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of3AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20076,13 +20076,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt16Of4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt16Of4AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20110,13 +20110,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20208,13 +20208,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·listedAddInt32Of0AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of0AVX512(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20302,13 +20302,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20334,13 +20334,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt32Of2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of2AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20368,13 +20368,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt32Of3AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of3AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20406,13 +20406,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt32Of4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt32Of4AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20440,13 +20440,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt64Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20527,13 +20527,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·listedAddInt64Of0AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of0AVX512(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20610,13 +20610,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt64Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20642,13 +20642,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt64Of2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of2AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20676,13 +20676,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedAddInt64Of3AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of3AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20714,13 +20714,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddInt64Of4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddInt64Of4AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20748,13 +20748,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt16Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt16Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20857,13 +20857,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt16Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt16Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -20889,13 +20889,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulInt32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -20987,13 +20987,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMulInt32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulInt32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21019,13 +21019,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt8Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt8Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21139,13 +21139,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt8Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt8Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21171,13 +21171,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt16Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt16Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21280,13 +21280,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt16Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt16Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21312,13 +21312,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinInt32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21410,13 +21410,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMinInt32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinInt32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21442,13 +21442,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint8Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint8Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21562,13 +21562,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint8Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint8Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21594,13 +21594,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint16Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint16Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21703,13 +21703,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint16Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint16Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21735,13 +21735,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinUint32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21833,13 +21833,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMinUint32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinUint32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -21865,13 +21865,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt8Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt8Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -21985,13 +21985,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt8Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt8Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -22017,13 +22017,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt16Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt16Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -22126,13 +22126,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt16Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt16Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -22158,13 +22158,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxInt32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -22256,13 +22256,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMaxInt32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxInt32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -22288,13 +22288,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint8Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint8Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -22408,13 +22408,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint8Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint8Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -22440,13 +22440,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint16Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint16Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -22549,13 +22549,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint16Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint16Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -22581,13 +22581,13 @@ repeat1:
 	DECQ         SI
 	JNZ          repeat1
 	MOVQ         $+0, AX
-	MOVQ         AX, r+64(FP)
+	MOVQ         AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxUint32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ a+0(FP), CX
@@ -22679,13 +22679,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·listedMaxUint32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxUint32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -22711,13 +22711,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22818,13 +22818,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·listedAddFloat32Of0AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of0AVX512(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -22920,13 +22920,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22956,13 +22956,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32Of2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of2AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -22994,13 +22994,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32Of3AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of3AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23037,13 +23037,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat32Of4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat32Of4AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23075,13 +23075,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23170,13 +23170,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·listedAddFloat64Of0AVX512(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of0AVX512(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -23260,13 +23260,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23296,13 +23296,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64Of2AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of2AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23334,13 +23334,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64Of3AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of3AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23377,13 +23377,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedAddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedAddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedAddFloat64Of4AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedAddFloat64Of4AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23415,13 +23415,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23528,13 +23528,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23565,13 +23565,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat64Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat64Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23665,13 +23665,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMulFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMulFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMulFloat64Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMulFloat64Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23702,13 +23702,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23827,13 +23827,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23866,13 +23866,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat64Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat64Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -23976,13 +23976,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMinFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMinFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMinFloat64Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMinFloat64Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -24015,13 +24015,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat32Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat32Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -24140,13 +24140,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat32Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat32Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -24179,13 +24179,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat64Of0AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat64Of0AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -24289,13 +24289,13 @@ row3:
 	DECQ DI
 	JNZ  repeat1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listedMaxFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listedMaxFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·listedMaxFloat64Of1AVX2(SB), NOSPLIT, $0-72
+TEXT ·listedMaxFloat64Of1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -24328,13 +24328,13 @@ repeat1:
 	DECQ       SI
 	JNZ        repeat1
 	MOVQ       $+0, AX
-	MOVQ       AX, r+64(FP)
+	MOVQ       AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -24590,19 +24590,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
-TEXT ·scatter64AddInt8Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -24850,19 +24850,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -24997,19 +24997,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -25146,19 +25146,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt8Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -25311,19 +25311,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt8Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt8Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -25460,19 +25460,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -25706,19 +25706,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
-TEXT ·scatter64AddInt16Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt16Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -25944,19 +25944,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26091,19 +26091,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt16Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt16Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26240,19 +26240,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt16Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt16Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26405,19 +26405,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt16Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt16Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -26554,19 +26554,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -26778,19 +26778,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·scatter64AddInt32Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt32Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -26994,19 +26994,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27141,19 +27141,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt32Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt32Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27290,19 +27290,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt32Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt32Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27455,19 +27455,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt32Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt32Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -27604,19 +27604,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -27806,19 +27806,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·scatter64AddInt64Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -28000,19 +28000,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28147,19 +28147,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt64Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28296,19 +28296,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64AddInt64Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28461,19 +28461,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddInt64Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddInt64Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28610,19 +28610,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -28856,19 +28856,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -28955,19 +28955,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulInt32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -29179,19 +29179,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MulInt32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulInt32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -29278,19 +29278,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt8Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt8Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -29546,19 +29546,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt8Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt8Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -29645,19 +29645,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -29891,19 +29891,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -29990,19 +29990,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinInt32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -30214,19 +30214,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MinInt32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinInt32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -30313,19 +30313,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint8Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint8Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -30581,19 +30581,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint8Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint8Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -30680,19 +30680,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -30926,19 +30926,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -31025,19 +31025,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinUint32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -31249,19 +31249,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MinUint32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinUint32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -31348,19 +31348,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt8Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt8Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -31616,19 +31616,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt8Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt8Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -31715,19 +31715,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -31961,19 +31961,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -32060,19 +32060,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxInt32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -32284,19 +32284,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MaxInt32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxInt32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -32383,19 +32383,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint8Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint8Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -32651,19 +32651,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint8Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint8Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -32750,19 +32750,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -32996,19 +32996,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -33095,19 +33095,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxUint32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -33319,19 +33319,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxUint32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter64MaxUint32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxUint32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -33418,19 +33418,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -33657,19 +33657,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scatter64AddFloat32Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -33886,19 +33886,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -34040,19 +34040,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -34196,19 +34196,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -34372,19 +34372,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat32Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat32Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -34528,19 +34528,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -34743,19 +34743,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scatter64AddFloat64Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -34948,19 +34948,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -35102,19 +35102,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -35258,19 +35258,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -35434,19 +35434,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64AddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64AddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64AddFloat64Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64AddFloat64Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -35590,19 +35590,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -35841,19 +35841,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -35947,19 +35947,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -36172,19 +36172,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MulFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MulFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MulFloat64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MulFloat64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -36278,19 +36278,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -36553,19 +36553,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -36663,19 +36663,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -36908,19 +36908,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MinFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MinFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MinFloat64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MinFloat64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -37018,19 +37018,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -37293,19 +37293,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7fc000007fc00000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -37403,19 +37403,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -37648,19 +37648,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter64MaxFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter64MaxFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter64MaxFloat64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter64MaxFloat64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x7ff8000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -37758,19 +37758,19 @@ negative9:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done11:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -38026,19 +38026,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
-TEXT ·scatter32AddInt8Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -38286,19 +38286,19 @@ negative18:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done29:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -38433,19 +38433,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -38582,19 +38582,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt8Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -38747,19 +38747,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt8Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt8Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt8Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -38896,19 +38896,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt16Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -39142,19 +39142,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
-TEXT ·scatter32AddInt16Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -39380,19 +39380,19 @@ negative17:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done27:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt16Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -39527,19 +39527,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt16Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -39676,19 +39676,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt16Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -39841,19 +39841,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt16Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt16Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt16Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -39990,19 +39990,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -40214,19 +40214,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·scatter32AddInt32Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -40430,19 +40430,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -40577,19 +40577,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt32Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -40726,19 +40726,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt32Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -40891,19 +40891,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt32Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt32Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -41040,19 +41040,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -41242,19 +41242,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·scatter32AddInt64Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ bytes+32(FP), AX
 	ANDQ $-64, AX
 	MOVQ size+40(FP), CX
@@ -41436,19 +41436,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -41583,19 +41583,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt64Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -41732,19 +41732,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, MMX+
-TEXT ·scatter32AddInt64Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -41897,19 +41897,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddInt64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddInt64Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddInt64Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ size+40(FP), AX
 	MOVQ l+24(FP), CX
 	MOVQ $+0, (SP)
@@ -42046,19 +42046,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -42285,19 +42285,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scatter32AddFloat32Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -42514,19 +42514,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done25:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -42668,19 +42668,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -42824,19 +42824,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -43000,19 +43000,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat32Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat32Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat32Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000080000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -43156,19 +43156,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64Of0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64Of0AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64Of0AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -43371,19 +43371,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64Of0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scatter32AddFloat64Of0AVX512(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64Of0AVX512(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Z4
@@ -43576,19 +43576,19 @@ negative15:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done23:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64Of1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64Of1AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64Of1AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -43730,19 +43730,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64Of2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64Of2AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64Of2AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -43886,19 +43886,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64Of3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64Of3AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64Of3AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -44062,19 +44062,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func scatter32AddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func scatter32AddFloat64Of4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·scatter32AddFloat64Of4AVX2(SB), NOSPLIT, $16-72
+TEXT ·scatter32AddFloat64Of4AVX2(SB), NOSPLIT, $16-80
 	MOVQ         $0x8000000000000000, AX
 	VMOVQ        AX, X4
 	VPBROADCASTQ X4, Y4
@@ -44218,19 +44218,19 @@ negative16:
 
 fail1:
 	MOVQ $+1, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
 done18:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $16-80
 	MOVQ    x+16(FP), AX
 	CMPQ    648(AX), $+16
 	JNE     skip1
@@ -44284,7 +44284,7 @@ skip4:
 	CMPQ BX, (AX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -44340,13 +44340,13 @@ skip7:
 	CMPQ SI, (BX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To1AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle1To1AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44401,13 +44401,13 @@ skip3:
 	CMPQ DX, (AX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To2AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle1To2AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -44464,7 +44464,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -44524,13 +44524,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To2AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle1To2AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44590,13 +44590,13 @@ skip3:
 	CMPQ BX, (DX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To3AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle1To3AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -44657,7 +44657,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -44722,13 +44722,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To3AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle1To3AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -44793,13 +44793,13 @@ skip3:
 	CMPQ SI, (BX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To4AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle1To4AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -44864,7 +44864,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -44934,13 +44934,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle1To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle1To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To4AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle1To4AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45010,13 +45010,13 @@ skip3:
 	CMPQ DI, (SI)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $16-80
 	MOVQ    x+16(FP), AX
 	CMPQ    648(AX), $+16
 	JNE     skip1
@@ -45077,7 +45077,7 @@ skip4:
 	CMPQ DI, (AX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -45140,13 +45140,13 @@ skip7:
 	CMPQ R8, (DI)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To1AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle2To1AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45205,13 +45205,13 @@ skip3:
 	CMPQ BX, (AX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -45276,7 +45276,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -45344,13 +45344,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To2AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle2To2AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45415,13 +45415,13 @@ skip3:
 	CMPQ SI, (BX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To3AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle2To3AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -45492,7 +45492,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -45567,13 +45567,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To3AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle2To3AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45644,13 +45644,13 @@ skip3:
 	CMPQ DI, (SI)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To4AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle2To4AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -45727,7 +45727,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -45809,13 +45809,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle2To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle2To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To4AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle2To4AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -45892,13 +45892,13 @@ skip3:
 	CMPQ R8, (DI)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To1AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle3To1AVX2(SB), NOSPLIT, $48-80
 	MOVQ    x+16(FP), AX
 	CMPQ    648(AX), $+16
 	JNE     skip1
@@ -45967,7 +45967,7 @@ skip4:
 	CMPQ R9, (AX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -46038,13 +46038,13 @@ skip7:
 	CMPQ R10, (R9)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To1AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle3To1AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46108,13 +46108,13 @@ skip3:
 	CMPQ SI, (AX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -46187,7 +46187,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -46263,13 +46263,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To2AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle3To2AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46341,13 +46341,13 @@ skip3:
 	CMPQ DI, (SI)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -46428,7 +46428,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -46513,13 +46513,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To3AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle3To3AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46599,13 +46599,13 @@ skip3:
 	CMPQ R8, (DI)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To4AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle3To4AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -46694,7 +46694,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -46788,13 +46788,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle3To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle3To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To4AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle3To4AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -46882,13 +46882,13 @@ skip3:
 	CMPQ R9, (R8)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To1AVX2(SB), NOSPLIT, $48-72
+TEXT ·shuffle4To1AVX2(SB), NOSPLIT, $48-80
 	MOVQ    x+16(FP), AX
 	CMPQ    648(AX), $+16
 	JNE     skip1
@@ -46964,7 +46964,7 @@ skip4:
 	CMPQ R11, (AX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -47042,13 +47042,13 @@ skip7:
 	CMPQ R12, (R11)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To1AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle4To1AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -47117,13 +47117,13 @@ skip3:
 	CMPQ DI, (AX)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -47204,7 +47204,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -47288,13 +47288,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To2AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle4To2AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -47373,13 +47373,13 @@ skip3:
 	CMPQ R8, (DI)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -47470,7 +47470,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -47565,13 +47565,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To3AVX512(SB), NOSPLIT, $8-72
+TEXT ·shuffle4To3AVX512(SB), NOSPLIT, $8-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -47660,13 +47660,13 @@ skip3:
 	CMPQ R9, (R8)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $16-72
+TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $16-80
 	MOVQ x+16(FP), AX
 	CMPQ 648(AX), $+16
 	JNE  skip1
@@ -47767,7 +47767,7 @@ skip4:
 	CMPQ DX, (CX)
 	JL   plane2
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -47873,13 +47873,13 @@ skip7:
 	CMPQ BX, (DX)
 	JL   plane5
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func shuffle4To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func shuffle4To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle4To4AVX512(SB), NOSPLIT, $24-72
+TEXT ·shuffle4To4AVX512(SB), NOSPLIT, $24-80
 	MOVQ      x+16(FP), AX
 	KMOVQ     608(AX), K1
 	KMOVQ     616(AX), K2
@@ -47979,7 +47979,7 @@ skip3:
 	CMPQ R10, (R9)
 	JL   plane1
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -47993,9 +47993,9 @@ DATA merge1<>+48(SB)/8, $0x3736353433323130
 DATA merge1<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL merge1<>(SB), RODATA|NOPTR, $64
 
-// func lookup1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func lookup1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·lookup1AVX512(SB), NOSPLIT, $0-72
+TEXT ·lookup1AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	VMOVDQU64 merge1<>+0(SB), Z8
 	VMOVDQU64 (AX), Z16
@@ -48035,7 +48035,7 @@ span1:
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -48057,9 +48057,9 @@ DATA merge2<>+112(SB)/8, $0x7b3b7a3a79397838
 DATA merge2<>+120(SB)/8, $0x7f3f7e3e7d3d7c3c
 GLOBL merge2<>(SB), RODATA|NOPTR, $128
 
-// func lookup2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func lookup2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·lookup2AVX512(SB), NOSPLIT, $0-72
+TEXT ·lookup2AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	VMOVDQU64 merge2<>+0(SB), Z8
 	VMOVDQU64 (AX), Z16
@@ -48113,7 +48113,7 @@ span1:
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -48143,9 +48143,9 @@ DATA merge3<>+176(SB)/8, $0x3dbc7c3cbb7b3bba
 DATA merge3<>+184(SB)/8, $0xbf7f3fbe7e3ebd7d
 GLOBL merge3<>(SB), RODATA|NOPTR, $192
 
-// func lookup3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func lookup3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·lookup3AVX512(SB), NOSPLIT, $0-72
+TEXT ·lookup3AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	VMOVDQU64 merge3<>+0(SB), Z8
 	VMOVDQU64 (AX), Z16
@@ -48218,7 +48218,7 @@ span1:
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -48256,9 +48256,9 @@ DATA merge4<>+240(SB)/8, $0xfdbd7d3dfcbc7c3c
 DATA merge4<>+248(SB)/8, $0xffbf7f3ffebe7e3e
 GLOBL merge4<>(SB), RODATA|NOPTR, $256
 
-// func lookup4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func lookup4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·lookup4AVX512(SB), NOSPLIT, $0-72
+TEXT ·lookup4AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	VMOVDQU64 merge4<>+0(SB), Z8
 	VMOVDQU64 (AX), Z16
@@ -48354,13 +48354,13 @@ span1:
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·transpose1By16AVX2(SB), NOSPLIT, $48-72
+TEXT ·transpose1By16AVX2(SB), NOSPLIT, $48-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -48560,13 +48560,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose1By32AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose1By32AVX2(SB), NOSPLIT, $64-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -48790,13 +48790,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·transpose1By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose1By64AVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -49064,13 +49064,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose1LinesAVX2(SB), NOSPLIT, $576-72
+TEXT ·transpose1LinesAVX2(SB), NOSPLIT, $576-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -49466,13 +49466,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose1StreamAVX2(SB), NOSPLIT, $576-72
+TEXT ·transpose1StreamAVX2(SB), NOSPLIT, $576-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -49853,13 +49853,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose1LinesAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose1LinesAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50127,13 +50127,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose1StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose1StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose1StreamAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50386,13 +50386,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·transpose2By16AVX2(SB), NOSPLIT, $48-72
+TEXT ·transpose2By16AVX2(SB), NOSPLIT, $48-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50524,13 +50524,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose2By32AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose2By32AVX2(SB), NOSPLIT, $64-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50674,13 +50674,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·transpose2By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose2By64AVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -50848,13 +50848,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose2LinesAVX2(SB), NOSPLIT, $320-72
+TEXT ·transpose2LinesAVX2(SB), NOSPLIT, $320-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51082,13 +51082,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose2StreamAVX2(SB), NOSPLIT, $320-72
+TEXT ·transpose2StreamAVX2(SB), NOSPLIT, $320-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51309,13 +51309,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose2LinesAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose2LinesAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51487,13 +51487,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose2StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose2StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose2StreamAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51658,13 +51658,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·transpose4By16AVX2(SB), NOSPLIT, $48-72
+TEXT ·transpose4By16AVX2(SB), NOSPLIT, $48-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51768,13 +51768,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose4By32AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose4By32AVX2(SB), NOSPLIT, $64-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -51884,13 +51884,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose4By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose4By64AVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52012,13 +52012,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose4LinesAVX2(SB), NOSPLIT, $192-72
+TEXT ·transpose4LinesAVX2(SB), NOSPLIT, $192-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52174,13 +52174,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose4StreamAVX2(SB), NOSPLIT, $192-72
+TEXT ·transpose4StreamAVX2(SB), NOSPLIT, $192-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52333,13 +52333,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose4LinesAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose4LinesAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52467,13 +52467,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose4StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose4StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose4StreamAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52598,13 +52598,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·transpose8By16AVX2(SB), NOSPLIT, $48-72
+TEXT ·transpose8By16AVX2(SB), NOSPLIT, $48-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52696,13 +52696,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose8By32AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose8By32AVX2(SB), NOSPLIT, $64-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52797,13 +52797,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose8By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose8By64AVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -52904,13 +52904,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose8LinesAVX2(SB), NOSPLIT, $128-72
+TEXT ·transpose8LinesAVX2(SB), NOSPLIT, $128-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53034,13 +53034,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose8StreamAVX2(SB), NOSPLIT, $128-72
+TEXT ·transpose8StreamAVX2(SB), NOSPLIT, $128-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53163,13 +53163,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose8LinesAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose8LinesAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53277,13 +53277,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose8StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose8StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose8StreamAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53390,13 +53390,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16By16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX
-TEXT ·transpose16By16AVX2(SB), NOSPLIT, $48-72
+TEXT ·transpose16By16AVX2(SB), NOSPLIT, $48-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53484,13 +53484,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16By32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·transpose16By32AVX2(SB), NOSPLIT, $64-72
+TEXT ·transpose16By32AVX2(SB), NOSPLIT, $64-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53579,13 +53579,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16By64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F
-TEXT ·transpose16By64AVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose16By64AVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53677,13 +53677,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16LinesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose16LinesAVX2(SB), NOSPLIT, $96-72
+TEXT ·transpose16LinesAVX2(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53793,13 +53793,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16StreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·transpose16StreamAVX2(SB), NOSPLIT, $96-72
+TEXT ·transpose16StreamAVX2(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -53909,13 +53909,13 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16LinesAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose16LinesAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose16LinesAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -54014,13 +54014,13 @@ skip5:
 
 skip6:
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func transpose16StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func transpose16StreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $96-72
+TEXT ·transpose16StreamAVX512(SB), NOSPLIT, $96-80
 	MOVQ  l+24(FP), AX
 	MOVQ  8(AX), CX
 	MOVQ  48(AX), DX
@@ -54119,7 +54119,7 @@ skip5:
 skip6:
 	SFENCE
 	MOVQ $+0, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -54639,9 +54639,9 @@ DATA ranks<>+2032(SB)/8, $0x8685848382818000
 DATA ranks<>+2040(SB)/8, $0x8786858483828180
 GLOBL ranks<>(SB), RODATA|NOPTR, $2048
 
-// func countAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func countAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·countAVX2(SB), NOSPLIT, $0-72
+TEXT ·countAVX2(SB), NOSPLIT, $0-80
 	MOVQ  a+0(FP), AX
 	MOVQ  x+16(FP), AX
 	MOVQ  $+0, CX
@@ -54662,13 +54662,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	MOVQ      CX, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func wordsAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func wordsAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·wordsAVX2(SB), NOSPLIT, $0-72
+TEXT ·wordsAVX2(SB), NOSPLIT, $0-80
 	MOVQ  a+0(FP), AX
 	MOVQ  x+16(FP), CX
 	MOVQ  $+0, DX
@@ -54691,13 +54691,13 @@ repeat1:
 	DECQ      BX
 	JNZ       repeat1
 	MOVQ      DX, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func countAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func countAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, POPCNT
-TEXT ·countAVX512(SB), NOSPLIT, $0-72
+TEXT ·countAVX512(SB), NOSPLIT, $0-80
 	MOVQ  a+0(FP), AX
 	MOVQ  x+16(FP), AX
 	MOVQ  $+0, CX
@@ -54713,13 +54713,13 @@ repeat1:
 	DECQ    DX
 	JNZ     repeat1
 	MOVQ    CX, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func wordsAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func wordsAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, POPCNT
-TEXT ·wordsAVX512(SB), NOSPLIT, $0-72
+TEXT ·wordsAVX512(SB), NOSPLIT, $0-80
 	MOVQ  a+0(FP), AX
 	MOVQ  x+16(FP), CX
 	MOVQ  $+0, DX
@@ -54737,13 +54737,13 @@ repeat1:
 	DECQ    BX
 	JNZ     repeat1
 	MOVQ    DX, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func onesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func onesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, POPCNT
-TEXT ·onesAVX2(SB), NOSPLIT, $0-72
+TEXT ·onesAVX2(SB), NOSPLIT, $0-80
 	MOVQ x+16(FP), AX
 	MOVQ $+0, CX
 	MOVQ $+0, DX
@@ -54771,13 +54771,13 @@ repeat1:
 	JNZ     repeat1
 	ADDQ    DX, CX
 	MOVQ    CX, AX
-	MOVQ    AX, r+64(FP)
+	MOVQ    AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, BMI2, POPCNT
-TEXT ·compressLanes0AVX2(SB), NOSPLIT, $0-72
+TEXT ·compressLanes0AVX2(SB), NOSPLIT, $0-80
 	MOVQ     a+0(FP), AX
 	MOVQ     b+8(FP), CX
 	MOVQ     x+16(FP), DX
@@ -54857,13 +54857,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·compressLanes0AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes0AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -54897,13 +54897,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·expandLanes0AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes0AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -54937,13 +54937,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes0AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, BMI2
-TEXT ·fillLanes0AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes0AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -54969,13 +54969,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, BMI2, POPCNT
-TEXT ·compressLanes1AVX2(SB), NOSPLIT, $0-72
+TEXT ·compressLanes1AVX2(SB), NOSPLIT, $0-80
 	MOVQ     a+0(FP), AX
 	MOVQ     b+8(FP), CX
 	MOVQ     x+16(FP), DX
@@ -55079,13 +55079,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·compressLanes1AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes1AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -55131,13 +55131,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·expandLanes1AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes1AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -55183,13 +55183,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes1AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, BMI2
-TEXT ·fillLanes1AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes1AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -55218,13 +55218,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·compressLanes2AVX2(SB), NOSPLIT, $0-72
+TEXT ·compressLanes2AVX2(SB), NOSPLIT, $0-80
 	MOVQ     a+0(FP), AX
 	MOVQ     b+8(FP), CX
 	MOVQ     x+16(FP), DX
@@ -55296,13 +55296,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·expandLanes2AVX2(SB), NOSPLIT, $0-72
+TEXT ·expandLanes2AVX2(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -55373,13 +55373,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·fillLanes2AVX2(SB), NOSPLIT, $0-72
+TEXT ·fillLanes2AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -55435,13 +55435,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·compressLanes2AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes2AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -55511,13 +55511,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·expandLanes2AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes2AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -55587,13 +55587,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·fillLanes2AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes2AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -55628,13 +55628,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·compressLanes3AVX2(SB), NOSPLIT, $0-72
+TEXT ·compressLanes3AVX2(SB), NOSPLIT, $0-80
 	MOVQ     a+0(FP), AX
 	MOVQ     b+8(FP), CX
 	MOVQ     x+16(FP), DX
@@ -55818,13 +55818,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·expandLanes3AVX2(SB), NOSPLIT, $0-72
+TEXT ·expandLanes3AVX2(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56007,13 +56007,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·fillLanes3AVX2(SB), NOSPLIT, $0-72
+TEXT ·fillLanes3AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -56165,13 +56165,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·compressLanes3AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes3AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56289,13 +56289,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·expandLanes3AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes3AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56413,13 +56413,13 @@ skip2:
 	DECQ   SI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·fillLanes3AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes3AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         x+16(FP), DX
@@ -56466,13 +56466,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·compressLanes4AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes4AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56554,13 +56554,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·expandLanes4AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes4AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56642,13 +56642,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·fillLanes4AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes4AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	MOVQ      b+8(FP), CX
 	MOVQ      x+16(FP), DX
@@ -56695,13 +56695,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·compressLanes5AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes5AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56843,13 +56843,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·expandLanes5AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes5AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -56991,13 +56991,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes5AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·fillLanes5AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes5AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	MOVQ      b+8(FP), CX
 	MOVQ      x+16(FP), DX
@@ -57068,13 +57068,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func compressLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func compressLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·compressLanes6AVX512(SB), NOSPLIT, $0-72
+TEXT ·compressLanes6AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -57352,13 +57352,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func expandLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func expandLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·expandLanes6AVX512(SB), NOSPLIT, $0-72
+TEXT ·expandLanes6AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
 	MOVQ   x+16(FP), DX
@@ -57636,13 +57636,13 @@ skip2:
 	DECQ   DI
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func fillLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func fillLanes6AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
-TEXT ·fillLanes6AVX512(SB), NOSPLIT, $0-72
+TEXT ·fillLanes6AVX512(SB), NOSPLIT, $0-80
 	MOVQ      a+0(FP), AX
 	MOVQ      b+8(FP), CX
 	MOVQ      x+16(FP), DX
@@ -57777,13 +57777,13 @@ skip2:
 	DECQ   CX
 	JNZ    repeat1
 	MOVQ   $+0, AX
-	MOVQ   AX, r+64(FP)
+	MOVQ   AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listSparseAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listSparseAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, BMI, POPCNT
-TEXT ·listSparseAVX2(SB), NOSPLIT, $0-72
+TEXT ·listSparseAVX2(SB), NOSPLIT, $0-80
 	MOVQ a+0(FP), AX
 	MOVQ x+16(FP), CX
 	MOVQ $+0, DX
@@ -57824,13 +57824,13 @@ skip3:
 	SHLQ $0x10, BX
 	ORQ  BX, DX
 	MOVQ DX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func listDenseAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listDenseAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·listDenseAVX2(SB), NOSPLIT, $0-72
+TEXT ·listDenseAVX2(SB), NOSPLIT, $0-80
 	LEAQ         setBits<>+0(SB), AX
 	VPXOR        X2, X2, X2
 	MOVQ         $+8, CX
@@ -57924,7 +57924,7 @@ skip2:
 	SHLQ $0x10, SI
 	ORQ  SI, BX
 	MOVQ BX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
@@ -57938,9 +57938,9 @@ DATA counting<>+48(SB)/8, $0x3736353433323130
 DATA counting<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL counting<>(SB), RODATA|NOPTR, $64
 
-// func listAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func listAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·listAVX512(SB), NOSPLIT, $0-72
+TEXT ·listAVX512(SB), NOSPLIT, $0-80
 	VPXOR        X2, X2, X2
 	MOVQ         $+64, AX
 	VMOVQ        AX, X3
@@ -57998,13 +57998,13 @@ skip3:
 	SHLQ $0x10, BX
 	ORQ  BX, DX
 	MOVQ DX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func check8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func check8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·check8AVX2(SB), NOSPLIT, $0-72
+TEXT ·check8AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
 	VPBROADCASTB step+48(FP), Y2
 	VPBROADCASTB extra+56(FP), Y3
@@ -58022,13 +58022,13 @@ repeat1:
 	DECQ      CX
 	JNZ       repeat1
 	VPMOVMSKB Y4, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func check16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func check16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·check16AVX2(SB), NOSPLIT, $0-72
+TEXT ·check16AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
 	VPBROADCASTW step+48(FP), Y2
 	VPBROADCASTW extra+56(FP), Y3
@@ -58046,13 +58046,13 @@ repeat1:
 	DECQ      CX
 	JNZ       repeat1
 	VPMOVMSKB Y4, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func check32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func check32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·check32AVX2(SB), NOSPLIT, $0-72
+TEXT ·check32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
 	VPBROADCASTD step+48(FP), Y2
 	VPBROADCASTD extra+56(FP), Y3
@@ -58070,13 +58070,13 @@ repeat1:
 	DECQ      CX
 	JNZ       repeat1
 	VPMOVMSKB Y4, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func check64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func check64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·check64AVX2(SB), NOSPLIT, $0-72
+TEXT ·check64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
 	VPBROADCASTQ step+48(FP), Y2
 	VPBROADCASTQ extra+56(FP), Y3
@@ -58094,13 +58094,13 @@ repeat1:
 	DECQ      CX
 	JNZ       repeat1
 	VPMOVMSKB Y4, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceInt8AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58131,13 +58131,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addInt8AVX2(SB), NOSPLIT, $0-72
+TEXT ·addInt8AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58168,13 +58168,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceUint8AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceUint8AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58202,13 +58202,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint8AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addUint8AVX2(SB), NOSPLIT, $0-72
+TEXT ·addUint8AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58236,13 +58236,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceInt16AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58273,13 +58273,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addInt16AVX2(SB), NOSPLIT, $0-72
+TEXT ·addInt16AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58310,13 +58310,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceUint16AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceUint16AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58344,13 +58344,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint16AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addUint16AVX2(SB), NOSPLIT, $0-72
+TEXT ·addUint16AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58378,13 +58378,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceInt32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58415,13 +58415,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addInt32AVX2(SB), NOSPLIT, $0-72
+TEXT ·addInt32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58452,13 +58452,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceUint32AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceUint32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58486,13 +58486,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addUint32AVX2(SB), NOSPLIT, $0-72
+TEXT ·addUint32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58520,13 +58520,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceInt64AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceInt64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58557,13 +58557,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addInt64AVX2(SB), NOSPLIT, $0-72
+TEXT ·addInt64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58594,13 +58594,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·replaceUint64AVX2(SB), NOSPLIT, $0-72
+TEXT ·replaceUint64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58628,13 +58628,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
-TEXT ·addUint64AVX2(SB), NOSPLIT, $0-72
+TEXT ·addUint64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Y6
 	VPBROADCASTQ extra+56(FP), Y7
@@ -58662,13 +58662,13 @@ repeat1:
 	DECQ      DX
 	JNZ       repeat1
 	VMOVMSKPD Y2, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceInt8AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -58700,13 +58700,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addInt8AVX512(SB), NOSPLIT, $0-72
+TEXT ·addInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -58738,13 +58738,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowInt8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowInt8AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -58773,13 +58773,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceUint8AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -58808,13 +58808,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addUint8AVX512(SB), NOSPLIT, $0-72
+TEXT ·addUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -58843,13 +58843,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowUint8AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowUint8AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -58875,13 +58875,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceInt16AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -58913,13 +58913,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addInt16AVX512(SB), NOSPLIT, $0-72
+TEXT ·addInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -58951,13 +58951,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowInt16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowInt16AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -58986,13 +58986,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceUint16AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59021,13 +59021,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addUint16AVX512(SB), NOSPLIT, $0-72
+TEXT ·addUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59056,13 +59056,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowUint16AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowUint16AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -59088,13 +59088,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceInt32AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59126,13 +59126,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addInt32AVX512(SB), NOSPLIT, $0-72
+TEXT ·addInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59164,13 +59164,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowInt32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowInt32AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -59199,13 +59199,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceUint32AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59234,13 +59234,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addUint32AVX512(SB), NOSPLIT, $0-72
+TEXT ·addUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59269,13 +59269,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowUint32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowUint32AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -59301,13 +59301,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceInt64AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59339,13 +59339,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addInt64AVX512(SB), NOSPLIT, $0-72
+TEXT ·addInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59377,13 +59377,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowInt64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowInt64AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -59412,13 +59412,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func replaceUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func replaceUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·replaceUint64AVX512(SB), NOSPLIT, $0-72
+TEXT ·replaceUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59447,13 +59447,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func addUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func addUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·addUint64AVX512(SB), NOSPLIT, $0-72
+TEXT ·addUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPBROADCASTQ step+48(FP), Z6
 	VPBROADCASTQ extra+56(FP), Z7
@@ -59482,13 +59482,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrowUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func narrowUint64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowUint64AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrowUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	VPXOR        X2, X2, X2
 	VPXOR        X3, X3, X3
@@ -59514,13 +59514,13 @@ repeat1:
 	JNZ       repeat1
 	VPMOVQ2M  Z2, K1
 	KMOVQ     K1, AX
-	MOVQ      AX, r+64(FP)
+	MOVQ      AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func sieve64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func sieve64AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·sieve64AVX2(SB), NOSPLIT, $0-72
+TEXT ·sieve64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -59576,13 +59576,13 @@ repeat1:
 
 skip2:
 	MOVQ CX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func sieve32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func sieve32AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·sieve32AVX2(SB), NOSPLIT, $0-72
+TEXT ·sieve32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -59638,13 +59638,13 @@ repeat1:
 
 skip2:
 	MOVQ CX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func sieve64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func sieve64AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
-TEXT ·sieve64AVX512(SB), NOSPLIT, $0-72
+TEXT ·sieve64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -59696,13 +59696,13 @@ repeat1:
 
 skip2:
 	MOVQ CX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
 
-// func sieve32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int) (r int)
+// func sieve32AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
-TEXT ·sieve32AVX512(SB), NOSPLIT, $0-72
+TEXT ·sieve32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -59754,6 +59754,515 @@ repeat1:
 
 skip2:
 	MOVQ CX, AX
-	MOVQ AX, r+64(FP)
+	MOVQ AX, r+72(FP)
 	VZEROUPPER
 	RET
+
+DATA routines<>+8(SB)/8, $·stridedOf1AVX2(SB)
+DATA routines<>+16(SB)/8, $·stridedOf2AVX2(SB)
+DATA routines<>+24(SB)/8, $·stridedOver2AVX2(SB)
+DATA routines<>+32(SB)/8, $·stridedUnder4AVX512(SB)
+DATA routines<>+40(SB)/8, $·stridedOf4AVX2(SB)
+DATA routines<>+48(SB)/8, $·stridedOver4AVX2(SB)
+DATA routines<>+56(SB)/8, $·stridedUnder8AVX512(SB)
+DATA routines<>+64(SB)/8, $·stridedOf8AVX2(SB)
+DATA routines<>+72(SB)/8, $·stridedOver8AVX2(SB)
+DATA routines<>+80(SB)/8, $·stridedUnder16AVX512(SB)
+DATA routines<>+88(SB)/8, $·stridedOf16AVX2(SB)
+DATA routines<>+96(SB)/8, $·stridedOver16AVX2(SB)
+DATA routines<>+104(SB)/8, $·stridedUnder32AVX512(SB)
+DATA routines<>+112(SB)/8, $·stridedOf32AVX2(SB)
+DATA routines<>+120(SB)/8, $·stridedOver32AVX2(SB)
+DATA routines<>+128(SB)/8, $·stridedOf64AVX512(SB)
+DATA routines<>+136(SB)/8, $·stridedOver64AVX512(SB)
+DATA routines<>+144(SB)/8, $·stridedLongAVX2(SB)
+DATA routines<>+152(SB)/8, $·stridedFillAVX2(SB)
+DATA routines<>+160(SB)/8, $·stridedStreamAVX2(SB)
+DATA routines<>+168(SB)/8, $·stridedLongAVX512(SB)
+DATA routines<>+176(SB)/8, $·stridedFillAVX512(SB)
+DATA routines<>+184(SB)/8, $·stridedStreamAVX512(SB)
+DATA routines<>+192(SB)/8, $·listedOf1AVX2(SB)
+DATA routines<>+200(SB)/8, $·listedOf2AVX2(SB)
+DATA routines<>+208(SB)/8, $·listedOver2AVX2(SB)
+DATA routines<>+216(SB)/8, $·listedUnder4AVX512(SB)
+DATA routines<>+224(SB)/8, $·listedOf4AVX2(SB)
+DATA routines<>+232(SB)/8, $·listedOver4AVX2(SB)
+DATA routines<>+240(SB)/8, $·listedUnder8AVX512(SB)
+DATA routines<>+248(SB)/8, $·listedOf8AVX2(SB)
+DATA routines<>+256(SB)/8, $·listedOver8AVX2(SB)
+DATA routines<>+264(SB)/8, $·listedUnder16AVX512(SB)
+DATA routines<>+272(SB)/8, $·listedOf16AVX2(SB)
+DATA routines<>+280(SB)/8, $·listedOver16AVX2(SB)
+DATA routines<>+288(SB)/8, $·listedUnder32AVX512(SB)
+DATA routines<>+296(SB)/8, $·listedOf32AVX2(SB)
+DATA routines<>+304(SB)/8, $·listedOver32AVX2(SB)
+DATA routines<>+312(SB)/8, $·listedOf64AVX512(SB)
+DATA routines<>+320(SB)/8, $·listedOver64AVX512(SB)
+DATA routines<>+328(SB)/8, $·listedLongAVX2(SB)
+DATA routines<>+336(SB)/8, $·listedFillAVX2(SB)
+DATA routines<>+344(SB)/8, $·listedLongAVX512(SB)
+DATA routines<>+352(SB)/8, $·listedFillAVX512(SB)
+DATA routines<>+360(SB)/8, $·scatter64Of1AVX2(SB)
+DATA routines<>+368(SB)/8, $·scatter64Of2AVX2(SB)
+DATA routines<>+376(SB)/8, $·scatter64Over2AVX2(SB)
+DATA routines<>+384(SB)/8, $·scatter64Under4AVX512(SB)
+DATA routines<>+392(SB)/8, $·scatter64Of4AVX2(SB)
+DATA routines<>+400(SB)/8, $·scatter64Over4AVX2(SB)
+DATA routines<>+408(SB)/8, $·scatter64Under8AVX512(SB)
+DATA routines<>+416(SB)/8, $·scatter64Of8AVX2(SB)
+DATA routines<>+424(SB)/8, $·scatter64Over8AVX2(SB)
+DATA routines<>+432(SB)/8, $·scatter64Under16AVX512(SB)
+DATA routines<>+440(SB)/8, $·scatter64Of16AVX2(SB)
+DATA routines<>+448(SB)/8, $·scatter64Over16AVX2(SB)
+DATA routines<>+456(SB)/8, $·scatter64Under32AVX512(SB)
+DATA routines<>+464(SB)/8, $·scatter64Of32AVX2(SB)
+DATA routines<>+472(SB)/8, $·scatter64Over32AVX2(SB)
+DATA routines<>+480(SB)/8, $·scatter64Of64AVX512(SB)
+DATA routines<>+488(SB)/8, $·scatter64Over64AVX512(SB)
+DATA routines<>+496(SB)/8, $·scatter64LongAVX2(SB)
+DATA routines<>+504(SB)/8, $·scatter64FillAVX2(SB)
+DATA routines<>+512(SB)/8, $·scatter64LongAVX512(SB)
+DATA routines<>+520(SB)/8, $·scatter64FillAVX512(SB)
+DATA routines<>+528(SB)/8, $·scatter32Of1AVX2(SB)
+DATA routines<>+536(SB)/8, $·scatter32Of2AVX2(SB)
+DATA routines<>+544(SB)/8, $·scatter32Over2AVX2(SB)
+DATA routines<>+552(SB)/8, $·scatter32Under4AVX512(SB)
+DATA routines<>+560(SB)/8, $·scatter32Of4AVX2(SB)
+DATA routines<>+568(SB)/8, $·scatter32Over4AVX2(SB)
+DATA routines<>+576(SB)/8, $·scatter32Under8AVX512(SB)
+DATA routines<>+584(SB)/8, $·scatter32Of8AVX2(SB)
+DATA routines<>+592(SB)/8, $·scatter32Over8AVX2(SB)
+DATA routines<>+600(SB)/8, $·scatter32Under16AVX512(SB)
+DATA routines<>+608(SB)/8, $·scatter32Of16AVX2(SB)
+DATA routines<>+616(SB)/8, $·scatter32Over16AVX2(SB)
+DATA routines<>+624(SB)/8, $·scatter32Under32AVX512(SB)
+DATA routines<>+632(SB)/8, $·scatter32Of32AVX2(SB)
+DATA routines<>+640(SB)/8, $·scatter32Over32AVX2(SB)
+DATA routines<>+648(SB)/8, $·scatter32Of64AVX512(SB)
+DATA routines<>+656(SB)/8, $·scatter32Over64AVX512(SB)
+DATA routines<>+664(SB)/8, $·scatter32LongAVX2(SB)
+DATA routines<>+672(SB)/8, $·scatter32FillAVX2(SB)
+DATA routines<>+680(SB)/8, $·scatter32LongAVX512(SB)
+DATA routines<>+688(SB)/8, $·scatter32FillAVX512(SB)
+DATA routines<>+696(SB)/8, $·gather64Of1AVX2(SB)
+DATA routines<>+704(SB)/8, $·gather64Of2AVX2(SB)
+DATA routines<>+712(SB)/8, $·gather64Over2AVX2(SB)
+DATA routines<>+720(SB)/8, $·gather64Under4AVX512(SB)
+DATA routines<>+728(SB)/8, $·gather64Of4AVX2(SB)
+DATA routines<>+736(SB)/8, $·gather64Over4AVX2(SB)
+DATA routines<>+744(SB)/8, $·gather64Under8AVX512(SB)
+DATA routines<>+752(SB)/8, $·gather64Of8AVX2(SB)
+DATA routines<>+760(SB)/8, $·gather64Over8AVX2(SB)
+DATA routines<>+768(SB)/8, $·gather64Under16AVX512(SB)
+DATA routines<>+776(SB)/8, $·gather64Of16AVX2(SB)
+DATA routines<>+784(SB)/8, $·gather64Over16AVX2(SB)
+DATA routines<>+792(SB)/8, $·gather64Under32AVX512(SB)
+DATA routines<>+800(SB)/8, $·gather64Of32AVX2(SB)
+DATA routines<>+808(SB)/8, $·gather64Over32AVX2(SB)
+DATA routines<>+816(SB)/8, $·gather64Of64AVX512(SB)
+DATA routines<>+824(SB)/8, $·gather64Over64AVX512(SB)
+DATA routines<>+832(SB)/8, $·gather64LongAVX2(SB)
+DATA routines<>+840(SB)/8, $·gather64LongAVX512(SB)
+DATA routines<>+848(SB)/8, $·gather32Of1AVX2(SB)
+DATA routines<>+856(SB)/8, $·gather32Of2AVX2(SB)
+DATA routines<>+864(SB)/8, $·gather32Over2AVX2(SB)
+DATA routines<>+872(SB)/8, $·gather32Under4AVX512(SB)
+DATA routines<>+880(SB)/8, $·gather32Of4AVX2(SB)
+DATA routines<>+888(SB)/8, $·gather32Over4AVX2(SB)
+DATA routines<>+896(SB)/8, $·gather32Under8AVX512(SB)
+DATA routines<>+904(SB)/8, $·gather32Of8AVX2(SB)
+DATA routines<>+912(SB)/8, $·gather32Over8AVX2(SB)
+DATA routines<>+920(SB)/8, $·gather32Under16AVX512(SB)
+DATA routines<>+928(SB)/8, $·gather32Of16AVX2(SB)
+DATA routines<>+936(SB)/8, $·gather32Over16AVX2(SB)
+DATA routines<>+944(SB)/8, $·gather32Under32AVX512(SB)
+DATA routines<>+952(SB)/8, $·gather32Of32AVX2(SB)
+DATA routines<>+960(SB)/8, $·gather32Over32AVX2(SB)
+DATA routines<>+968(SB)/8, $·gather32Of64AVX512(SB)
+DATA routines<>+976(SB)/8, $·gather32Over64AVX512(SB)
+DATA routines<>+984(SB)/8, $·gather32LongAVX2(SB)
+DATA routines<>+992(SB)/8, $·gather32LongAVX512(SB)
+DATA routines<>+1000(SB)/8, $·stridedAddInt8Of0AVX2(SB)
+DATA routines<>+1008(SB)/8, $·stridedAddInt8Of0AVX512(SB)
+DATA routines<>+1016(SB)/8, $·stridedAddInt16Of0AVX2(SB)
+DATA routines<>+1024(SB)/8, $·stridedAddInt16Of0AVX512(SB)
+DATA routines<>+1032(SB)/8, $·stridedAddInt32Of0AVX2(SB)
+DATA routines<>+1040(SB)/8, $·stridedAddInt32Of0AVX512(SB)
+DATA routines<>+1048(SB)/8, $·stridedAddInt64Of0AVX2(SB)
+DATA routines<>+1056(SB)/8, $·stridedAddInt64Of0AVX512(SB)
+DATA routines<>+1064(SB)/8, $·stridedMulInt16Of0AVX2(SB)
+DATA routines<>+1072(SB)/8, $·stridedMulInt32Of0AVX2(SB)
+DATA routines<>+1080(SB)/8, $·stridedMinInt8Of0AVX2(SB)
+DATA routines<>+1088(SB)/8, $·stridedMinInt16Of0AVX2(SB)
+DATA routines<>+1096(SB)/8, $·stridedMinInt32Of0AVX2(SB)
+DATA routines<>+1104(SB)/8, $·stridedMinUint8Of0AVX2(SB)
+DATA routines<>+1112(SB)/8, $·stridedMinUint16Of0AVX2(SB)
+DATA routines<>+1120(SB)/8, $·stridedMinUint32Of0AVX2(SB)
+DATA routines<>+1128(SB)/8, $·stridedMaxInt8Of0AVX2(SB)
+DATA routines<>+1136(SB)/8, $·stridedMaxInt16Of0AVX2(SB)
+DATA routines<>+1144(SB)/8, $·stridedMaxInt32Of0AVX2(SB)
+DATA routines<>+1152(SB)/8, $·stridedMaxUint8Of0AVX2(SB)
+DATA routines<>+1160(SB)/8, $·stridedMaxUint16Of0AVX2(SB)
+DATA routines<>+1168(SB)/8, $·stridedMaxUint32Of0AVX2(SB)
+DATA routines<>+1176(SB)/8, $·stridedAddFloat32Of0AVX2(SB)
+DATA routines<>+1184(SB)/8, $·stridedAddFloat32Of0AVX512(SB)
+DATA routines<>+1192(SB)/8, $·stridedAddFloat64Of0AVX2(SB)
+DATA routines<>+1200(SB)/8, $·stridedAddFloat64Of0AVX512(SB)
+DATA routines<>+1208(SB)/8, $·stridedMulFloat32Of0AVX2(SB)
+DATA routines<>+1216(SB)/8, $·stridedMulFloat64Of0AVX2(SB)
+DATA routines<>+1224(SB)/8, $·stridedMinFloat32Of0AVX2(SB)
+DATA routines<>+1232(SB)/8, $·stridedMinFloat64Of0AVX2(SB)
+DATA routines<>+1240(SB)/8, $·stridedMaxFloat32Of0AVX2(SB)
+DATA routines<>+1248(SB)/8, $·stridedMaxFloat64Of0AVX2(SB)
+DATA routines<>+1256(SB)/8, $·listedAddInt8Of0AVX2(SB)
+DATA routines<>+1264(SB)/8, $·listedAddInt8Of0AVX512(SB)
+DATA routines<>+1272(SB)/8, $·listedAddInt8Of1AVX2(SB)
+DATA routines<>+1280(SB)/8, $·listedAddInt8Of2AVX2(SB)
+DATA routines<>+1288(SB)/8, $·listedAddInt8Of3AVX2(SB)
+DATA routines<>+1296(SB)/8, $·listedAddInt8Of4AVX2(SB)
+DATA routines<>+1304(SB)/8, $·listedAddInt16Of0AVX2(SB)
+DATA routines<>+1312(SB)/8, $·listedAddInt16Of0AVX512(SB)
+DATA routines<>+1320(SB)/8, $·listedAddInt16Of1AVX2(SB)
+DATA routines<>+1328(SB)/8, $·listedAddInt16Of2AVX2(SB)
+DATA routines<>+1336(SB)/8, $·listedAddInt16Of3AVX2(SB)
+DATA routines<>+1344(SB)/8, $·listedAddInt16Of4AVX2(SB)
+DATA routines<>+1352(SB)/8, $·listedAddInt32Of0AVX2(SB)
+DATA routines<>+1360(SB)/8, $·listedAddInt32Of0AVX512(SB)
+DATA routines<>+1368(SB)/8, $·listedAddInt32Of1AVX2(SB)
+DATA routines<>+1376(SB)/8, $·listedAddInt32Of2AVX2(SB)
+DATA routines<>+1384(SB)/8, $·listedAddInt32Of3AVX2(SB)
+DATA routines<>+1392(SB)/8, $·listedAddInt32Of4AVX2(SB)
+DATA routines<>+1400(SB)/8, $·listedAddInt64Of0AVX2(SB)
+DATA routines<>+1408(SB)/8, $·listedAddInt64Of0AVX512(SB)
+DATA routines<>+1416(SB)/8, $·listedAddInt64Of1AVX2(SB)
+DATA routines<>+1424(SB)/8, $·listedAddInt64Of2AVX2(SB)
+DATA routines<>+1432(SB)/8, $·listedAddInt64Of3AVX2(SB)
+DATA routines<>+1440(SB)/8, $·listedAddInt64Of4AVX2(SB)
+DATA routines<>+1448(SB)/8, $·listedMulInt16Of0AVX2(SB)
+DATA routines<>+1456(SB)/8, $·listedMulInt16Of1AVX2(SB)
+DATA routines<>+1464(SB)/8, $·listedMulInt32Of0AVX2(SB)
+DATA routines<>+1472(SB)/8, $·listedMulInt32Of1AVX2(SB)
+DATA routines<>+1480(SB)/8, $·listedMinInt8Of0AVX2(SB)
+DATA routines<>+1488(SB)/8, $·listedMinInt8Of1AVX2(SB)
+DATA routines<>+1496(SB)/8, $·listedMinInt16Of0AVX2(SB)
+DATA routines<>+1504(SB)/8, $·listedMinInt16Of1AVX2(SB)
+DATA routines<>+1512(SB)/8, $·listedMinInt32Of0AVX2(SB)
+DATA routines<>+1520(SB)/8, $·listedMinInt32Of1AVX2(SB)
+DATA routines<>+1528(SB)/8, $·listedMinUint8Of0AVX2(SB)
+DATA routines<>+1536(SB)/8, $·listedMinUint8Of1AVX2(SB)
+DATA routines<>+1544(SB)/8, $·listedMinUint16Of0AVX2(SB)
+DATA routines<>+1552(SB)/8, $·listedMinUint16Of1AVX2(SB)
+DATA routines<>+1560(SB)/8, $·listedMinUint32Of0AVX2(SB)
+DATA routines<>+1568(SB)/8, $·listedMinUint32Of1AVX2(SB)
+DATA routines<>+1576(SB)/8, $·listedMaxInt8Of0AVX2(SB)
+DATA routines<>+1584(SB)/8, $·listedMaxInt8Of1AVX2(SB)
+DATA routines<>+1592(SB)/8, $·listedMaxInt16Of0AVX2(SB)
+DATA routines<>+1600(SB)/8, $·listedMaxInt16Of1AVX2(SB)
+DATA routines<>+1608(SB)/8, $·listedMaxInt32Of0AVX2(SB)
+DATA routines<>+1616(SB)/8, $·listedMaxInt32Of1AVX2(SB)
+DATA routines<>+1624(SB)/8, $·listedMaxUint8Of0AVX2(SB)
+DATA routines<>+1632(SB)/8, $·listedMaxUint8Of1AVX2(SB)
+DATA routines<>+1640(SB)/8, $·listedMaxUint16Of0AVX2(SB)
+DATA routines<>+1648(SB)/8, $·listedMaxUint16Of1AVX2(SB)
+DATA routines<>+1656(SB)/8, $·listedMaxUint32Of0AVX2(SB)
+DATA routines<>+1664(SB)/8, $·listedMaxUint32Of1AVX2(SB)
+DATA routines<>+1672(SB)/8, $·listedAddFloat32Of0AVX2(SB)
+DATA routines<>+1680(SB)/8, $·listedAddFloat32Of0AVX512(SB)
+DATA routines<>+1688(SB)/8, $·listedAddFloat32Of1AVX2(SB)
+DATA routines<>+1696(SB)/8, $·listedAddFloat32Of2AVX2(SB)
+DATA routines<>+1704(SB)/8, $·listedAddFloat32Of3AVX2(SB)
+DATA routines<>+1712(SB)/8, $·listedAddFloat32Of4AVX2(SB)
+DATA routines<>+1720(SB)/8, $·listedAddFloat64Of0AVX2(SB)
+DATA routines<>+1728(SB)/8, $·listedAddFloat64Of0AVX512(SB)
+DATA routines<>+1736(SB)/8, $·listedAddFloat64Of1AVX2(SB)
+DATA routines<>+1744(SB)/8, $·listedAddFloat64Of2AVX2(SB)
+DATA routines<>+1752(SB)/8, $·listedAddFloat64Of3AVX2(SB)
+DATA routines<>+1760(SB)/8, $·listedAddFloat64Of4AVX2(SB)
+DATA routines<>+1768(SB)/8, $·listedMulFloat32Of0AVX2(SB)
+DATA routines<>+1776(SB)/8, $·listedMulFloat32Of1AVX2(SB)
+DATA routines<>+1784(SB)/8, $·listedMulFloat64Of0AVX2(SB)
+DATA routines<>+1792(SB)/8, $·listedMulFloat64Of1AVX2(SB)
+DATA routines<>+1800(SB)/8, $·listedMinFloat32Of0AVX2(SB)
+DATA routines<>+1808(SB)/8, $·listedMinFloat32Of1AVX2(SB)
+DATA routines<>+1816(SB)/8, $·listedMinFloat64Of0AVX2(SB)
+DATA routines<>+1824(SB)/8, $·listedMinFloat64Of1AVX2(SB)
+DATA routines<>+1832(SB)/8, $·listedMaxFloat32Of0AVX2(SB)
+DATA routines<>+1840(SB)/8, $·listedMaxFloat32Of1AVX2(SB)
+DATA routines<>+1848(SB)/8, $·listedMaxFloat64Of0AVX2(SB)
+DATA routines<>+1856(SB)/8, $·listedMaxFloat64Of1AVX2(SB)
+DATA routines<>+1864(SB)/8, $·scatter64AddInt8Of0AVX2(SB)
+DATA routines<>+1872(SB)/8, $·scatter64AddInt8Of0AVX512(SB)
+DATA routines<>+1880(SB)/8, $·scatter64AddInt8Of1AVX2(SB)
+DATA routines<>+1888(SB)/8, $·scatter64AddInt8Of2AVX2(SB)
+DATA routines<>+1896(SB)/8, $·scatter64AddInt8Of3AVX2(SB)
+DATA routines<>+1904(SB)/8, $·scatter64AddInt8Of4AVX2(SB)
+DATA routines<>+1912(SB)/8, $·scatter64AddInt16Of0AVX2(SB)
+DATA routines<>+1920(SB)/8, $·scatter64AddInt16Of0AVX512(SB)
+DATA routines<>+1928(SB)/8, $·scatter64AddInt16Of1AVX2(SB)
+DATA routines<>+1936(SB)/8, $·scatter64AddInt16Of2AVX2(SB)
+DATA routines<>+1944(SB)/8, $·scatter64AddInt16Of3AVX2(SB)
+DATA routines<>+1952(SB)/8, $·scatter64AddInt16Of4AVX2(SB)
+DATA routines<>+1960(SB)/8, $·scatter64AddInt32Of0AVX2(SB)
+DATA routines<>+1968(SB)/8, $·scatter64AddInt32Of0AVX512(SB)
+DATA routines<>+1976(SB)/8, $·scatter64AddInt32Of1AVX2(SB)
+DATA routines<>+1984(SB)/8, $·scatter64AddInt32Of2AVX2(SB)
+DATA routines<>+1992(SB)/8, $·scatter64AddInt32Of3AVX2(SB)
+DATA routines<>+2000(SB)/8, $·scatter64AddInt32Of4AVX2(SB)
+DATA routines<>+2008(SB)/8, $·scatter64AddInt64Of0AVX2(SB)
+DATA routines<>+2016(SB)/8, $·scatter64AddInt64Of0AVX512(SB)
+DATA routines<>+2024(SB)/8, $·scatter64AddInt64Of1AVX2(SB)
+DATA routines<>+2032(SB)/8, $·scatter64AddInt64Of2AVX2(SB)
+DATA routines<>+2040(SB)/8, $·scatter64AddInt64Of3AVX2(SB)
+DATA routines<>+2048(SB)/8, $·scatter64AddInt64Of4AVX2(SB)
+DATA routines<>+2056(SB)/8, $·scatter64MulInt16Of0AVX2(SB)
+DATA routines<>+2064(SB)/8, $·scatter64MulInt16Of1AVX2(SB)
+DATA routines<>+2072(SB)/8, $·scatter64MulInt32Of0AVX2(SB)
+DATA routines<>+2080(SB)/8, $·scatter64MulInt32Of1AVX2(SB)
+DATA routines<>+2088(SB)/8, $·scatter64MinInt8Of0AVX2(SB)
+DATA routines<>+2096(SB)/8, $·scatter64MinInt8Of1AVX2(SB)
+DATA routines<>+2104(SB)/8, $·scatter64MinInt16Of0AVX2(SB)
+DATA routines<>+2112(SB)/8, $·scatter64MinInt16Of1AVX2(SB)
+DATA routines<>+2120(SB)/8, $·scatter64MinInt32Of0AVX2(SB)
+DATA routines<>+2128(SB)/8, $·scatter64MinInt32Of1AVX2(SB)
+DATA routines<>+2136(SB)/8, $·scatter64MinUint8Of0AVX2(SB)
+DATA routines<>+2144(SB)/8, $·scatter64MinUint8Of1AVX2(SB)
+DATA routines<>+2152(SB)/8, $·scatter64MinUint16Of0AVX2(SB)
+DATA routines<>+2160(SB)/8, $·scatter64MinUint16Of1AVX2(SB)
+DATA routines<>+2168(SB)/8, $·scatter64MinUint32Of0AVX2(SB)
+DATA routines<>+2176(SB)/8, $·scatter64MinUint32Of1AVX2(SB)
+DATA routines<>+2184(SB)/8, $·scatter64MaxInt8Of0AVX2(SB)
+DATA routines<>+2192(SB)/8, $·scatter64MaxInt8Of1AVX2(SB)
+DATA routines<>+2200(SB)/8, $·scatter64MaxInt16Of0AVX2(SB)
+DATA routines<>+2208(SB)/8, $·scatter64MaxInt16Of1AVX2(SB)
+DATA routines<>+2216(SB)/8, $·scatter64MaxInt32Of0AVX2(SB)
+DATA routines<>+2224(SB)/8, $·scatter64MaxInt32Of1AVX2(SB)
+DATA routines<>+2232(SB)/8, $·scatter64MaxUint8Of0AVX2(SB)
+DATA routines<>+2240(SB)/8, $·scatter64MaxUint8Of1AVX2(SB)
+DATA routines<>+2248(SB)/8, $·scatter64MaxUint16Of0AVX2(SB)
+DATA routines<>+2256(SB)/8, $·scatter64MaxUint16Of1AVX2(SB)
+DATA routines<>+2264(SB)/8, $·scatter64MaxUint32Of0AVX2(SB)
+DATA routines<>+2272(SB)/8, $·scatter64MaxUint32Of1AVX2(SB)
+DATA routines<>+2280(SB)/8, $·scatter64AddFloat32Of0AVX2(SB)
+DATA routines<>+2288(SB)/8, $·scatter64AddFloat32Of0AVX512(SB)
+DATA routines<>+2296(SB)/8, $·scatter64AddFloat32Of1AVX2(SB)
+DATA routines<>+2304(SB)/8, $·scatter64AddFloat32Of2AVX2(SB)
+DATA routines<>+2312(SB)/8, $·scatter64AddFloat32Of3AVX2(SB)
+DATA routines<>+2320(SB)/8, $·scatter64AddFloat32Of4AVX2(SB)
+DATA routines<>+2328(SB)/8, $·scatter64AddFloat64Of0AVX2(SB)
+DATA routines<>+2336(SB)/8, $·scatter64AddFloat64Of0AVX512(SB)
+DATA routines<>+2344(SB)/8, $·scatter64AddFloat64Of1AVX2(SB)
+DATA routines<>+2352(SB)/8, $·scatter64AddFloat64Of2AVX2(SB)
+DATA routines<>+2360(SB)/8, $·scatter64AddFloat64Of3AVX2(SB)
+DATA routines<>+2368(SB)/8, $·scatter64AddFloat64Of4AVX2(SB)
+DATA routines<>+2376(SB)/8, $·scatter64MulFloat32Of0AVX2(SB)
+DATA routines<>+2384(SB)/8, $·scatter64MulFloat32Of1AVX2(SB)
+DATA routines<>+2392(SB)/8, $·scatter64MulFloat64Of0AVX2(SB)
+DATA routines<>+2400(SB)/8, $·scatter64MulFloat64Of1AVX2(SB)
+DATA routines<>+2408(SB)/8, $·scatter64MinFloat32Of0AVX2(SB)
+DATA routines<>+2416(SB)/8, $·scatter64MinFloat32Of1AVX2(SB)
+DATA routines<>+2424(SB)/8, $·scatter64MinFloat64Of0AVX2(SB)
+DATA routines<>+2432(SB)/8, $·scatter64MinFloat64Of1AVX2(SB)
+DATA routines<>+2440(SB)/8, $·scatter64MaxFloat32Of0AVX2(SB)
+DATA routines<>+2448(SB)/8, $·scatter64MaxFloat32Of1AVX2(SB)
+DATA routines<>+2456(SB)/8, $·scatter64MaxFloat64Of0AVX2(SB)
+DATA routines<>+2464(SB)/8, $·scatter64MaxFloat64Of1AVX2(SB)
+DATA routines<>+2472(SB)/8, $·scatter32AddInt8Of0AVX2(SB)
+DATA routines<>+2480(SB)/8, $·scatter32AddInt8Of0AVX512(SB)
+DATA routines<>+2488(SB)/8, $·scatter32AddInt8Of1AVX2(SB)
+DATA routines<>+2496(SB)/8, $·scatter32AddInt8Of2AVX2(SB)
+DATA routines<>+2504(SB)/8, $·scatter32AddInt8Of3AVX2(SB)
+DATA routines<>+2512(SB)/8, $·scatter32AddInt8Of4AVX2(SB)
+DATA routines<>+2520(SB)/8, $·scatter32AddInt16Of0AVX2(SB)
+DATA routines<>+2528(SB)/8, $·scatter32AddInt16Of0AVX512(SB)
+DATA routines<>+2536(SB)/8, $·scatter32AddInt16Of1AVX2(SB)
+DATA routines<>+2544(SB)/8, $·scatter32AddInt16Of2AVX2(SB)
+DATA routines<>+2552(SB)/8, $·scatter32AddInt16Of3AVX2(SB)
+DATA routines<>+2560(SB)/8, $·scatter32AddInt16Of4AVX2(SB)
+DATA routines<>+2568(SB)/8, $·scatter32AddInt32Of0AVX2(SB)
+DATA routines<>+2576(SB)/8, $·scatter32AddInt32Of0AVX512(SB)
+DATA routines<>+2584(SB)/8, $·scatter32AddInt32Of1AVX2(SB)
+DATA routines<>+2592(SB)/8, $·scatter32AddInt32Of2AVX2(SB)
+DATA routines<>+2600(SB)/8, $·scatter32AddInt32Of3AVX2(SB)
+DATA routines<>+2608(SB)/8, $·scatter32AddInt32Of4AVX2(SB)
+DATA routines<>+2616(SB)/8, $·scatter32AddInt64Of0AVX2(SB)
+DATA routines<>+2624(SB)/8, $·scatter32AddInt64Of0AVX512(SB)
+DATA routines<>+2632(SB)/8, $·scatter32AddInt64Of1AVX2(SB)
+DATA routines<>+2640(SB)/8, $·scatter32AddInt64Of2AVX2(SB)
+DATA routines<>+2648(SB)/8, $·scatter32AddInt64Of3AVX2(SB)
+DATA routines<>+2656(SB)/8, $·scatter32AddInt64Of4AVX2(SB)
+DATA routines<>+2664(SB)/8, $·scatter32AddFloat32Of0AVX2(SB)
+DATA routines<>+2672(SB)/8, $·scatter32AddFloat32Of0AVX512(SB)
+DATA routines<>+2680(SB)/8, $·scatter32AddFloat32Of1AVX2(SB)
+DATA routines<>+2688(SB)/8, $·scatter32AddFloat32Of2AVX2(SB)
+DATA routines<>+2696(SB)/8, $·scatter32AddFloat32Of3AVX2(SB)
+DATA routines<>+2704(SB)/8, $·scatter32AddFloat32Of4AVX2(SB)
+DATA routines<>+2712(SB)/8, $·scatter32AddFloat64Of0AVX2(SB)
+DATA routines<>+2720(SB)/8, $·scatter32AddFloat64Of0AVX512(SB)
+DATA routines<>+2728(SB)/8, $·scatter32AddFloat64Of1AVX2(SB)
+DATA routines<>+2736(SB)/8, $·scatter32AddFloat64Of2AVX2(SB)
+DATA routines<>+2744(SB)/8, $·scatter32AddFloat64Of3AVX2(SB)
+DATA routines<>+2752(SB)/8, $·scatter32AddFloat64Of4AVX2(SB)
+DATA routines<>+2760(SB)/8, $·shuffle1To1AVX2(SB)
+DATA routines<>+2768(SB)/8, $·shuffle1To1AVX512(SB)
+DATA routines<>+2776(SB)/8, $·shuffle1To2AVX2(SB)
+DATA routines<>+2784(SB)/8, $·shuffle1To2AVX512(SB)
+DATA routines<>+2792(SB)/8, $·shuffle1To3AVX2(SB)
+DATA routines<>+2800(SB)/8, $·shuffle1To3AVX512(SB)
+DATA routines<>+2808(SB)/8, $·shuffle1To4AVX2(SB)
+DATA routines<>+2816(SB)/8, $·shuffle1To4AVX512(SB)
+DATA routines<>+2824(SB)/8, $·shuffle2To1AVX2(SB)
+DATA routines<>+2832(SB)/8, $·shuffle2To1AVX512(SB)
+DATA routines<>+2840(SB)/8, $·shuffle2To2AVX2(SB)
+DATA routines<>+2848(SB)/8, $·shuffle2To2AVX512(SB)
+DATA routines<>+2856(SB)/8, $·shuffle2To3AVX2(SB)
+DATA routines<>+2864(SB)/8, $·shuffle2To3AVX512(SB)
+DATA routines<>+2872(SB)/8, $·shuffle2To4AVX2(SB)
+DATA routines<>+2880(SB)/8, $·shuffle2To4AVX512(SB)
+DATA routines<>+2888(SB)/8, $·shuffle3To1AVX2(SB)
+DATA routines<>+2896(SB)/8, $·shuffle3To1AVX512(SB)
+DATA routines<>+2904(SB)/8, $·shuffle3To2AVX2(SB)
+DATA routines<>+2912(SB)/8, $·shuffle3To2AVX512(SB)
+DATA routines<>+2920(SB)/8, $·shuffle3To3AVX2(SB)
+DATA routines<>+2928(SB)/8, $·shuffle3To3AVX512(SB)
+DATA routines<>+2936(SB)/8, $·shuffle3To4AVX2(SB)
+DATA routines<>+2944(SB)/8, $·shuffle3To4AVX512(SB)
+DATA routines<>+2952(SB)/8, $·shuffle4To1AVX2(SB)
+DATA routines<>+2960(SB)/8, $·shuffle4To1AVX512(SB)
+DATA routines<>+2968(SB)/8, $·shuffle4To2AVX2(SB)
+DATA routines<>+2976(SB)/8, $·shuffle4To2AVX512(SB)
+DATA routines<>+2984(SB)/8, $·shuffle4To3AVX2(SB)
+DATA routines<>+2992(SB)/8, $·shuffle4To3AVX512(SB)
+DATA routines<>+3000(SB)/8, $·shuffle4To4AVX2(SB)
+DATA routines<>+3008(SB)/8, $·shuffle4To4AVX512(SB)
+DATA routines<>+3016(SB)/8, $·lookup1AVX512(SB)
+DATA routines<>+3024(SB)/8, $·lookup2AVX512(SB)
+DATA routines<>+3032(SB)/8, $·lookup3AVX512(SB)
+DATA routines<>+3040(SB)/8, $·lookup4AVX512(SB)
+DATA routines<>+3048(SB)/8, $·transpose1By16AVX2(SB)
+DATA routines<>+3056(SB)/8, $·transpose1By32AVX2(SB)
+DATA routines<>+3064(SB)/8, $·transpose1By64AVX512(SB)
+DATA routines<>+3072(SB)/8, $·transpose1LinesAVX2(SB)
+DATA routines<>+3080(SB)/8, $·transpose1StreamAVX2(SB)
+DATA routines<>+3088(SB)/8, $·transpose1LinesAVX512(SB)
+DATA routines<>+3096(SB)/8, $·transpose1StreamAVX512(SB)
+DATA routines<>+3104(SB)/8, $·transpose2By16AVX2(SB)
+DATA routines<>+3112(SB)/8, $·transpose2By32AVX2(SB)
+DATA routines<>+3120(SB)/8, $·transpose2By64AVX512(SB)
+DATA routines<>+3128(SB)/8, $·transpose2LinesAVX2(SB)
+DATA routines<>+3136(SB)/8, $·transpose2StreamAVX2(SB)
+DATA routines<>+3144(SB)/8, $·transpose2LinesAVX512(SB)
+DATA routines<>+3152(SB)/8, $·transpose2StreamAVX512(SB)
+DATA routines<>+3160(SB)/8, $·transpose4By16AVX2(SB)
+DATA routines<>+3168(SB)/8, $·transpose4By32AVX2(SB)
+DATA routines<>+3176(SB)/8, $·transpose4By64AVX512(SB)
+DATA routines<>+3184(SB)/8, $·transpose4LinesAVX2(SB)
+DATA routines<>+3192(SB)/8, $·transpose4StreamAVX2(SB)
+DATA routines<>+3200(SB)/8, $·transpose4LinesAVX512(SB)
+DATA routines<>+3208(SB)/8, $·transpose4StreamAVX512(SB)
+DATA routines<>+3216(SB)/8, $·transpose8By16AVX2(SB)
+DATA routines<>+3224(SB)/8, $·transpose8By32AVX2(SB)
+DATA routines<>+3232(SB)/8, $·transpose8By64AVX512(SB)
+DATA routines<>+3240(SB)/8, $·transpose8LinesAVX2(SB)
+DATA routines<>+3248(SB)/8, $·transpose8StreamAVX2(SB)
+DATA routines<>+3256(SB)/8, $·transpose8LinesAVX512(SB)
+DATA routines<>+3264(SB)/8, $·transpose8StreamAVX512(SB)
+DATA routines<>+3272(SB)/8, $·transpose16By16AVX2(SB)
+DATA routines<>+3280(SB)/8, $·transpose16By32AVX2(SB)
+DATA routines<>+3288(SB)/8, $·transpose16By64AVX512(SB)
+DATA routines<>+3296(SB)/8, $·transpose16LinesAVX2(SB)
+DATA routines<>+3304(SB)/8, $·transpose16StreamAVX2(SB)
+DATA routines<>+3312(SB)/8, $·transpose16LinesAVX512(SB)
+DATA routines<>+3320(SB)/8, $·transpose16StreamAVX512(SB)
+DATA routines<>+3328(SB)/8, $·countAVX2(SB)
+DATA routines<>+3336(SB)/8, $·wordsAVX2(SB)
+DATA routines<>+3344(SB)/8, $·countAVX512(SB)
+DATA routines<>+3352(SB)/8, $·wordsAVX512(SB)
+DATA routines<>+3360(SB)/8, $·onesAVX2(SB)
+DATA routines<>+3368(SB)/8, $·compressLanes0AVX2(SB)
+DATA routines<>+3376(SB)/8, $·compressLanes0AVX512(SB)
+DATA routines<>+3384(SB)/8, $·expandLanes0AVX512(SB)
+DATA routines<>+3392(SB)/8, $·fillLanes0AVX512(SB)
+DATA routines<>+3400(SB)/8, $·compressLanes1AVX2(SB)
+DATA routines<>+3408(SB)/8, $·compressLanes1AVX512(SB)
+DATA routines<>+3416(SB)/8, $·expandLanes1AVX512(SB)
+DATA routines<>+3424(SB)/8, $·fillLanes1AVX512(SB)
+DATA routines<>+3432(SB)/8, $·compressLanes2AVX2(SB)
+DATA routines<>+3440(SB)/8, $·expandLanes2AVX2(SB)
+DATA routines<>+3448(SB)/8, $·fillLanes2AVX2(SB)
+DATA routines<>+3456(SB)/8, $·compressLanes2AVX512(SB)
+DATA routines<>+3464(SB)/8, $·expandLanes2AVX512(SB)
+DATA routines<>+3472(SB)/8, $·fillLanes2AVX512(SB)
+DATA routines<>+3480(SB)/8, $·compressLanes3AVX2(SB)
+DATA routines<>+3488(SB)/8, $·expandLanes3AVX2(SB)
+DATA routines<>+3496(SB)/8, $·fillLanes3AVX2(SB)
+DATA routines<>+3504(SB)/8, $·compressLanes3AVX512(SB)
+DATA routines<>+3512(SB)/8, $·expandLanes3AVX512(SB)
+DATA routines<>+3520(SB)/8, $·fillLanes3AVX512(SB)
+DATA routines<>+3528(SB)/8, $·compressLanes4AVX512(SB)
+DATA routines<>+3536(SB)/8, $·expandLanes4AVX512(SB)
+DATA routines<>+3544(SB)/8, $·fillLanes4AVX512(SB)
+DATA routines<>+3552(SB)/8, $·compressLanes5AVX512(SB)
+DATA routines<>+3560(SB)/8, $·expandLanes5AVX512(SB)
+DATA routines<>+3568(SB)/8, $·fillLanes5AVX512(SB)
+DATA routines<>+3576(SB)/8, $·compressLanes6AVX512(SB)
+DATA routines<>+3584(SB)/8, $·expandLanes6AVX512(SB)
+DATA routines<>+3592(SB)/8, $·fillLanes6AVX512(SB)
+DATA routines<>+3600(SB)/8, $·listSparseAVX2(SB)
+DATA routines<>+3608(SB)/8, $·listDenseAVX2(SB)
+DATA routines<>+3616(SB)/8, $·listAVX512(SB)
+DATA routines<>+3624(SB)/8, $·check8AVX2(SB)
+DATA routines<>+3632(SB)/8, $·check16AVX2(SB)
+DATA routines<>+3640(SB)/8, $·check32AVX2(SB)
+DATA routines<>+3648(SB)/8, $·check64AVX2(SB)
+DATA routines<>+3656(SB)/8, $·replaceInt8AVX2(SB)
+DATA routines<>+3664(SB)/8, $·addInt8AVX2(SB)
+DATA routines<>+3672(SB)/8, $·replaceUint8AVX2(SB)
+DATA routines<>+3680(SB)/8, $·addUint8AVX2(SB)
+DATA routines<>+3688(SB)/8, $·replaceInt16AVX2(SB)
+DATA routines<>+3696(SB)/8, $·addInt16AVX2(SB)
+DATA routines<>+3704(SB)/8, $·replaceUint16AVX2(SB)
+DATA routines<>+3712(SB)/8, $·addUint16AVX2(SB)
+DATA routines<>+3720(SB)/8, $·replaceInt32AVX2(SB)
+DATA routines<>+3728(SB)/8, $·addInt32AVX2(SB)
+DATA routines<>+3736(SB)/8, $·replaceUint32AVX2(SB)
+DATA routines<>+3744(SB)/8, $·addUint32AVX2(SB)
+DATA routines<>+3752(SB)/8, $·replaceInt64AVX2(SB)
+DATA routines<>+3760(SB)/8, $·addInt64AVX2(SB)
+DATA routines<>+3768(SB)/8, $·replaceUint64AVX2(SB)
+DATA routines<>+3776(SB)/8, $·addUint64AVX2(SB)
+DATA routines<>+3784(SB)/8, $·replaceInt8AVX512(SB)
+DATA routines<>+3792(SB)/8, $·addInt8AVX512(SB)
+DATA routines<>+3800(SB)/8, $·narrowInt8AVX512(SB)
+DATA routines<>+3808(SB)/8, $·replaceUint8AVX512(SB)
+DATA routines<>+3816(SB)/8, $·addUint8AVX512(SB)
+DATA routines<>+3824(SB)/8, $·narrowUint8AVX512(SB)
+DATA routines<>+3832(SB)/8, $·replaceInt16AVX512(SB)
+DATA routines<>+3840(SB)/8, $·addInt16AVX512(SB)
+DATA routines<>+3848(SB)/8, $·narrowInt16AVX512(SB)
+DATA routines<>+3856(SB)/8, $·replaceUint16AVX512(SB)
+DATA routines<>+3864(SB)/8, $·addUint16AVX512(SB)
+DATA routines<>+3872(SB)/8, $·narrowUint16AVX512(SB)
+DATA routines<>+3880(SB)/8, $·replaceInt32AVX512(SB)
+DATA routines<>+3888(SB)/8, $·addInt32AVX512(SB)
+DATA routines<>+3896(SB)/8, $·narrowInt32AVX512(SB)
+DATA routines<>+3904(SB)/8, $·replaceUint32AVX512(SB)
+DATA routines<>+3912(SB)/8, $·addUint32AVX512(SB)
+DATA routines<>+3920(SB)/8, $·narrowUint32AVX512(SB)
+DATA routines<>+3928(SB)/8, $·replaceInt64AVX512(SB)
+DATA routines<>+3936(SB)/8, $·addInt64AVX512(SB)
+DATA routines<>+3944(SB)/8, $·narrowInt64AVX512(SB)
+DATA routines<>+3952(SB)/8, $·replaceUint64AVX512(SB)
+DATA routines<>+3960(SB)/8, $·addUint64AVX512(SB)
+DATA routines<>+3968(SB)/8, $·narrowUint64AVX512(SB)
+DATA routines<>+3976(SB)/8, $·sieve64AVX2(SB)
+DATA routines<>+3984(SB)/8, $·sieve32AVX2(SB)
+DATA routines<>+3992(SB)/8, $·sieve64AVX512(SB)
+DATA routines<>+4000(SB)/8, $·sieve32AVX512(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $4008
+
+// func call(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+TEXT ·call(SB), NOSPLIT|NOFRAME, $0-80
+	MOVWQZX which+64(FP), AX
+	LEAQ    routines<>(SB), CX
+	MOVQ    (CX)(AX*8), AX
+	JMP     AX

@@ -13,1586 +13,1140 @@ import (
 )
 
 func init() {
-	tiers[isa.AVX2].rows[strided][0] = stridedOf1AVX2
-	tiers[isa.AVX512].rows[strided][0] = stridedOf1AVX2
-	tiers[isa.AVX2].rows[strided][2] = stridedOf2AVX2
-	tiers[isa.AVX512].rows[strided][2] = stridedOf2AVX2
-	tiers[isa.AVX2].rows[strided][3] = stridedOver2AVX2
-	tiers[isa.AVX512].rows[strided][3] = stridedOver2AVX2
-	tiers[isa.AVX512].rows[strided][3] = stridedUnder4AVX512
-	tiers[isa.AVX2].rows[strided][4] = stridedOf4AVX2
-	tiers[isa.AVX512].rows[strided][4] = stridedOf4AVX2
-	tiers[isa.AVX2].rows[strided][5] = stridedOver4AVX2
-	tiers[isa.AVX512].rows[strided][5] = stridedOver4AVX2
-	tiers[isa.AVX512].rows[strided][5] = stridedUnder8AVX512
-	tiers[isa.AVX2].rows[strided][6] = stridedOf8AVX2
-	tiers[isa.AVX512].rows[strided][6] = stridedOf8AVX2
-	tiers[isa.AVX2].rows[strided][7] = stridedOver8AVX2
-	tiers[isa.AVX512].rows[strided][7] = stridedOver8AVX2
-	tiers[isa.AVX512].rows[strided][7] = stridedUnder16AVX512
-	tiers[isa.AVX2].rows[strided][8] = stridedOf16AVX2
-	tiers[isa.AVX512].rows[strided][8] = stridedOf16AVX2
-	tiers[isa.AVX2].rows[strided][9] = stridedOver16AVX2
-	tiers[isa.AVX512].rows[strided][9] = stridedOver16AVX2
-	tiers[isa.AVX512].rows[strided][9] = stridedUnder32AVX512
-	tiers[isa.AVX2].rows[strided][10] = stridedOf32AVX2
-	tiers[isa.AVX512].rows[strided][10] = stridedOf32AVX2
-	tiers[isa.AVX2].rows[strided][11] = stridedOver32AVX2
-	tiers[isa.AVX512].rows[strided][11] = stridedOver32AVX2
-	tiers[isa.AVX512].rows[strided][12] = stridedOf64AVX512
-	tiers[isa.AVX512].rows[strided][13] = stridedOver64AVX512
-	tiers[isa.AVX2].rows[strided][long] = stridedLongAVX2
-	tiers[isa.AVX512].rows[strided][long] = stridedLongAVX2
-	tiers[isa.AVX2].rows[strided][longFill] = stridedFillAVX2
-	tiers[isa.AVX512].rows[strided][longFill] = stridedFillAVX2
-	tiers[isa.AVX2].rows[strided][stream] = stridedStreamAVX2
-	tiers[isa.AVX512].rows[strided][stream] = stridedStreamAVX2
-	tiers[isa.AVX512].rows[strided][long] = stridedLongAVX512
-	tiers[isa.AVX512].rows[strided][longFill] = stridedFillAVX512
-	tiers[isa.AVX512].rows[strided][stream] = stridedStreamAVX512
-	tiers[isa.AVX2].rows[listed][0] = listedOf1AVX2
-	tiers[isa.AVX512].rows[listed][0] = listedOf1AVX2
-	tiers[isa.AVX2].rows[listed][2] = listedOf2AVX2
-	tiers[isa.AVX512].rows[listed][2] = listedOf2AVX2
-	tiers[isa.AVX2].rows[listed][3] = listedOver2AVX2
-	tiers[isa.AVX512].rows[listed][3] = listedOver2AVX2
-	tiers[isa.AVX512].rows[listed][3] = listedUnder4AVX512
-	tiers[isa.AVX2].rows[listed][4] = listedOf4AVX2
-	tiers[isa.AVX512].rows[listed][4] = listedOf4AVX2
-	tiers[isa.AVX2].rows[listed][5] = listedOver4AVX2
-	tiers[isa.AVX512].rows[listed][5] = listedOver4AVX2
-	tiers[isa.AVX512].rows[listed][5] = listedUnder8AVX512
-	tiers[isa.AVX2].rows[listed][6] = listedOf8AVX2
-	tiers[isa.AVX512].rows[listed][6] = listedOf8AVX2
-	tiers[isa.AVX2].rows[listed][7] = listedOver8AVX2
-	tiers[isa.AVX512].rows[listed][7] = listedOver8AVX2
-	tiers[isa.AVX512].rows[listed][7] = listedUnder16AVX512
-	tiers[isa.AVX2].rows[listed][8] = listedOf16AVX2
-	tiers[isa.AVX512].rows[listed][8] = listedOf16AVX2
-	tiers[isa.AVX2].rows[listed][9] = listedOver16AVX2
-	tiers[isa.AVX512].rows[listed][9] = listedOver16AVX2
-	tiers[isa.AVX512].rows[listed][9] = listedUnder32AVX512
-	tiers[isa.AVX2].rows[listed][10] = listedOf32AVX2
-	tiers[isa.AVX512].rows[listed][10] = listedOf32AVX2
-	tiers[isa.AVX2].rows[listed][11] = listedOver32AVX2
-	tiers[isa.AVX512].rows[listed][11] = listedOver32AVX2
-	tiers[isa.AVX512].rows[listed][12] = listedOf64AVX512
-	tiers[isa.AVX512].rows[listed][13] = listedOver64AVX512
-	tiers[isa.AVX2].rows[listed][long] = listedLongAVX2
-	tiers[isa.AVX512].rows[listed][long] = listedLongAVX2
-	tiers[isa.AVX2].rows[listed][longFill] = listedFillAVX2
-	tiers[isa.AVX512].rows[listed][longFill] = listedFillAVX2
-	tiers[isa.AVX512].rows[listed][long] = listedLongAVX512
-	tiers[isa.AVX512].rows[listed][longFill] = listedFillAVX512
-	tiers[isa.AVX2].rows[scatter64][0] = scatter64Of1AVX2
-	tiers[isa.AVX512].rows[scatter64][0] = scatter64Of1AVX2
-	tiers[isa.AVX2].rows[scatter64][2] = scatter64Of2AVX2
-	tiers[isa.AVX512].rows[scatter64][2] = scatter64Of2AVX2
-	tiers[isa.AVX2].rows[scatter64][3] = scatter64Over2AVX2
-	tiers[isa.AVX512].rows[scatter64][3] = scatter64Over2AVX2
-	tiers[isa.AVX512].rows[scatter64][3] = scatter64Under4AVX512
-	tiers[isa.AVX2].rows[scatter64][4] = scatter64Of4AVX2
-	tiers[isa.AVX512].rows[scatter64][4] = scatter64Of4AVX2
-	tiers[isa.AVX2].rows[scatter64][5] = scatter64Over4AVX2
-	tiers[isa.AVX512].rows[scatter64][5] = scatter64Over4AVX2
-	tiers[isa.AVX512].rows[scatter64][5] = scatter64Under8AVX512
-	tiers[isa.AVX2].rows[scatter64][6] = scatter64Of8AVX2
-	tiers[isa.AVX512].rows[scatter64][6] = scatter64Of8AVX2
-	tiers[isa.AVX2].rows[scatter64][7] = scatter64Over8AVX2
-	tiers[isa.AVX512].rows[scatter64][7] = scatter64Over8AVX2
-	tiers[isa.AVX512].rows[scatter64][7] = scatter64Under16AVX512
-	tiers[isa.AVX2].rows[scatter64][8] = scatter64Of16AVX2
-	tiers[isa.AVX512].rows[scatter64][8] = scatter64Of16AVX2
-	tiers[isa.AVX2].rows[scatter64][9] = scatter64Over16AVX2
-	tiers[isa.AVX512].rows[scatter64][9] = scatter64Over16AVX2
-	tiers[isa.AVX512].rows[scatter64][9] = scatter64Under32AVX512
-	tiers[isa.AVX2].rows[scatter64][10] = scatter64Of32AVX2
-	tiers[isa.AVX512].rows[scatter64][10] = scatter64Of32AVX2
-	tiers[isa.AVX2].rows[scatter64][11] = scatter64Over32AVX2
-	tiers[isa.AVX512].rows[scatter64][11] = scatter64Over32AVX2
-	tiers[isa.AVX512].rows[scatter64][12] = scatter64Of64AVX512
-	tiers[isa.AVX512].rows[scatter64][13] = scatter64Over64AVX512
-	tiers[isa.AVX2].rows[scatter64][long] = scatter64LongAVX2
-	tiers[isa.AVX512].rows[scatter64][long] = scatter64LongAVX2
-	tiers[isa.AVX2].rows[scatter64][longFill] = scatter64FillAVX2
-	tiers[isa.AVX512].rows[scatter64][longFill] = scatter64FillAVX2
-	tiers[isa.AVX512].rows[scatter64][long] = scatter64LongAVX512
-	tiers[isa.AVX512].rows[scatter64][longFill] = scatter64FillAVX512
-	tiers[isa.AVX2].rows[scatter32][0] = scatter32Of1AVX2
-	tiers[isa.AVX512].rows[scatter32][0] = scatter32Of1AVX2
-	tiers[isa.AVX2].rows[scatter32][2] = scatter32Of2AVX2
-	tiers[isa.AVX512].rows[scatter32][2] = scatter32Of2AVX2
-	tiers[isa.AVX2].rows[scatter32][3] = scatter32Over2AVX2
-	tiers[isa.AVX512].rows[scatter32][3] = scatter32Over2AVX2
-	tiers[isa.AVX512].rows[scatter32][3] = scatter32Under4AVX512
-	tiers[isa.AVX2].rows[scatter32][4] = scatter32Of4AVX2
-	tiers[isa.AVX512].rows[scatter32][4] = scatter32Of4AVX2
-	tiers[isa.AVX2].rows[scatter32][5] = scatter32Over4AVX2
-	tiers[isa.AVX512].rows[scatter32][5] = scatter32Over4AVX2
-	tiers[isa.AVX512].rows[scatter32][5] = scatter32Under8AVX512
-	tiers[isa.AVX2].rows[scatter32][6] = scatter32Of8AVX2
-	tiers[isa.AVX512].rows[scatter32][6] = scatter32Of8AVX2
-	tiers[isa.AVX2].rows[scatter32][7] = scatter32Over8AVX2
-	tiers[isa.AVX512].rows[scatter32][7] = scatter32Over8AVX2
-	tiers[isa.AVX512].rows[scatter32][7] = scatter32Under16AVX512
-	tiers[isa.AVX2].rows[scatter32][8] = scatter32Of16AVX2
-	tiers[isa.AVX512].rows[scatter32][8] = scatter32Of16AVX2
-	tiers[isa.AVX2].rows[scatter32][9] = scatter32Over16AVX2
-	tiers[isa.AVX512].rows[scatter32][9] = scatter32Over16AVX2
-	tiers[isa.AVX512].rows[scatter32][9] = scatter32Under32AVX512
-	tiers[isa.AVX2].rows[scatter32][10] = scatter32Of32AVX2
-	tiers[isa.AVX512].rows[scatter32][10] = scatter32Of32AVX2
-	tiers[isa.AVX2].rows[scatter32][11] = scatter32Over32AVX2
-	tiers[isa.AVX512].rows[scatter32][11] = scatter32Over32AVX2
-	tiers[isa.AVX512].rows[scatter32][12] = scatter32Of64AVX512
-	tiers[isa.AVX512].rows[scatter32][13] = scatter32Over64AVX512
-	tiers[isa.AVX2].rows[scatter32][long] = scatter32LongAVX2
-	tiers[isa.AVX512].rows[scatter32][long] = scatter32LongAVX2
-	tiers[isa.AVX2].rows[scatter32][longFill] = scatter32FillAVX2
-	tiers[isa.AVX512].rows[scatter32][longFill] = scatter32FillAVX2
-	tiers[isa.AVX512].rows[scatter32][long] = scatter32LongAVX512
-	tiers[isa.AVX512].rows[scatter32][longFill] = scatter32FillAVX512
-	tiers[isa.AVX2].rows[gather64][0] = gather64Of1AVX2
-	tiers[isa.AVX512].rows[gather64][0] = gather64Of1AVX2
-	tiers[isa.AVX2].rows[gather64][2] = gather64Of2AVX2
-	tiers[isa.AVX512].rows[gather64][2] = gather64Of2AVX2
-	tiers[isa.AVX2].rows[gather64][3] = gather64Over2AVX2
-	tiers[isa.AVX512].rows[gather64][3] = gather64Over2AVX2
-	tiers[isa.AVX512].rows[gather64][3] = gather64Under4AVX512
-	tiers[isa.AVX2].rows[gather64][4] = gather64Of4AVX2
-	tiers[isa.AVX512].rows[gather64][4] = gather64Of4AVX2
-	tiers[isa.AVX2].rows[gather64][5] = gather64Over4AVX2
-	tiers[isa.AVX512].rows[gather64][5] = gather64Over4AVX2
-	tiers[isa.AVX512].rows[gather64][5] = gather64Under8AVX512
-	tiers[isa.AVX2].rows[gather64][6] = gather64Of8AVX2
-	tiers[isa.AVX512].rows[gather64][6] = gather64Of8AVX2
-	tiers[isa.AVX2].rows[gather64][7] = gather64Over8AVX2
-	tiers[isa.AVX512].rows[gather64][7] = gather64Over8AVX2
-	tiers[isa.AVX512].rows[gather64][7] = gather64Under16AVX512
-	tiers[isa.AVX2].rows[gather64][8] = gather64Of16AVX2
-	tiers[isa.AVX512].rows[gather64][8] = gather64Of16AVX2
-	tiers[isa.AVX2].rows[gather64][9] = gather64Over16AVX2
-	tiers[isa.AVX512].rows[gather64][9] = gather64Over16AVX2
-	tiers[isa.AVX512].rows[gather64][9] = gather64Under32AVX512
-	tiers[isa.AVX2].rows[gather64][10] = gather64Of32AVX2
-	tiers[isa.AVX512].rows[gather64][10] = gather64Of32AVX2
-	tiers[isa.AVX2].rows[gather64][11] = gather64Over32AVX2
-	tiers[isa.AVX512].rows[gather64][11] = gather64Over32AVX2
-	tiers[isa.AVX512].rows[gather64][12] = gather64Of64AVX512
-	tiers[isa.AVX512].rows[gather64][13] = gather64Over64AVX512
-	tiers[isa.AVX2].rows[gather64][long] = gather64LongAVX2
-	tiers[isa.AVX512].rows[gather64][long] = gather64LongAVX2
-	tiers[isa.AVX512].rows[gather64][long] = gather64LongAVX512
-	tiers[isa.AVX2].rows[gather32][0] = gather32Of1AVX2
-	tiers[isa.AVX512].rows[gather32][0] = gather32Of1AVX2
-	tiers[isa.AVX2].rows[gather32][2] = gather32Of2AVX2
-	tiers[isa.AVX512].rows[gather32][2] = gather32Of2AVX2
-	tiers[isa.AVX2].rows[gather32][3] = gather32Over2AVX2
-	tiers[isa.AVX512].rows[gather32][3] = gather32Over2AVX2
-	tiers[isa.AVX512].rows[gather32][3] = gather32Under4AVX512
-	tiers[isa.AVX2].rows[gather32][4] = gather32Of4AVX2
-	tiers[isa.AVX512].rows[gather32][4] = gather32Of4AVX2
-	tiers[isa.AVX2].rows[gather32][5] = gather32Over4AVX2
-	tiers[isa.AVX512].rows[gather32][5] = gather32Over4AVX2
-	tiers[isa.AVX512].rows[gather32][5] = gather32Under8AVX512
-	tiers[isa.AVX2].rows[gather32][6] = gather32Of8AVX2
-	tiers[isa.AVX512].rows[gather32][6] = gather32Of8AVX2
-	tiers[isa.AVX2].rows[gather32][7] = gather32Over8AVX2
-	tiers[isa.AVX512].rows[gather32][7] = gather32Over8AVX2
-	tiers[isa.AVX512].rows[gather32][7] = gather32Under16AVX512
-	tiers[isa.AVX2].rows[gather32][8] = gather32Of16AVX2
-	tiers[isa.AVX512].rows[gather32][8] = gather32Of16AVX2
-	tiers[isa.AVX2].rows[gather32][9] = gather32Over16AVX2
-	tiers[isa.AVX512].rows[gather32][9] = gather32Over16AVX2
-	tiers[isa.AVX512].rows[gather32][9] = gather32Under32AVX512
-	tiers[isa.AVX2].rows[gather32][10] = gather32Of32AVX2
-	tiers[isa.AVX512].rows[gather32][10] = gather32Of32AVX2
-	tiers[isa.AVX2].rows[gather32][11] = gather32Over32AVX2
-	tiers[isa.AVX512].rows[gather32][11] = gather32Over32AVX2
-	tiers[isa.AVX512].rows[gather32][12] = gather32Of64AVX512
-	tiers[isa.AVX512].rows[gather32][13] = gather32Over64AVX512
-	tiers[isa.AVX2].rows[gather32][long] = gather32LongAVX2
-	tiers[isa.AVX512].rows[gather32][long] = gather32LongAVX2
-	tiers[isa.AVX512].rows[gather32][long] = gather32LongAVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Add] = stridedAddInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Add] = stridedAddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Add] = stridedAddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Add] = stridedAddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Add] = stridedAddInt8Of0AVX512
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Add] = stridedAddInt8Of0AVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Add] = stridedAddInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Add] = stridedAddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Add] = stridedAddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Add] = stridedAddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Add] = stridedAddInt16Of0AVX512
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Add] = stridedAddInt16Of0AVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Add] = stridedAddInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Add] = stridedAddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Add] = stridedAddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Add] = stridedAddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Add] = stridedAddInt32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Add] = stridedAddInt32Of0AVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int64][nest.Add] = stridedAddInt64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint64][nest.Add] = stridedAddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int64][nest.Add] = stridedAddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint64][nest.Add] = stridedAddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int64][nest.Add] = stridedAddInt64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint64][nest.Add] = stridedAddInt64Of0AVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Mul] = stridedMulInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Mul] = stridedMulInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Mul] = stridedMulInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Mul] = stridedMulInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Mul] = stridedMulInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Mul] = stridedMulInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Mul] = stridedMulInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Mul] = stridedMulInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Min] = stridedMinInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Min] = stridedMinInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Min] = stridedMinInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Min] = stridedMinInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Min] = stridedMinInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Min] = stridedMinInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Min] = stridedMinUint8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Min] = stridedMinUint8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Min] = stridedMinUint16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Min] = stridedMinUint16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Min] = stridedMinUint32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Min] = stridedMinUint32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Max] = stridedMaxInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Max] = stridedMaxInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Max] = stridedMaxInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Max] = stridedMaxInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Max] = stridedMaxInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Max] = stridedMaxInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Max] = stridedMaxUint8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Max] = stridedMaxUint8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Max] = stridedMaxUint16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Max] = stridedMaxUint16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Max] = stridedMaxUint32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Max] = stridedMaxUint32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Add] = stridedAddFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Complex64][nest.Add] = stridedAddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Add] = stridedAddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex64][nest.Add] = stridedAddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Add] = stridedAddFloat32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex64][nest.Add] = stridedAddFloat32Of0AVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Add] = stridedAddFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Complex128][nest.Add] = stridedAddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Add] = stridedAddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex128][nest.Add] = stridedAddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Add] = stridedAddFloat64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex128][nest.Add] = stridedAddFloat64Of0AVX512
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Mul] = stridedMulFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Mul] = stridedMulFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Mul] = stridedMulFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Mul] = stridedMulFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Min] = stridedMinFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Min] = stridedMinFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Min] = stridedMinFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Min] = stridedMinFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Max] = stridedMaxFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Max] = stridedMaxFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Max] = stridedMaxFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Max] = stridedMaxFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Add] = listedAddInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Add] = listedAddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Add] = listedAddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Add] = listedAddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Add] = listedAddInt8Of0AVX512
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Add] = listedAddInt8Of0AVX512
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Add] = listedAddInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Add] = listedAddInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int8][nest.Add] = listedAddInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint8][nest.Add] = listedAddInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Int8][nest.Add] = listedAddInt8Of2AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint8][nest.Add] = listedAddInt8Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Int8][nest.Add] = listedAddInt8Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint8][nest.Add] = listedAddInt8Of2AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Int8][nest.Add] = listedAddInt8Of3AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint8][nest.Add] = listedAddInt8Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Int8][nest.Add] = listedAddInt8Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint8][nest.Add] = listedAddInt8Of3AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Int8][nest.Add] = listedAddInt8Of4AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint8][nest.Add] = listedAddInt8Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Int8][nest.Add] = listedAddInt8Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint8][nest.Add] = listedAddInt8Of4AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Add] = listedAddInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Add] = listedAddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Add] = listedAddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Add] = listedAddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Add] = listedAddInt16Of0AVX512
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Add] = listedAddInt16Of0AVX512
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Add] = listedAddInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Add] = listedAddInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Add] = listedAddInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Add] = listedAddInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Int16][nest.Add] = listedAddInt16Of2AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint16][nest.Add] = listedAddInt16Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Int16][nest.Add] = listedAddInt16Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint16][nest.Add] = listedAddInt16Of2AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Int16][nest.Add] = listedAddInt16Of3AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint16][nest.Add] = listedAddInt16Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Int16][nest.Add] = listedAddInt16Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint16][nest.Add] = listedAddInt16Of3AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Int16][nest.Add] = listedAddInt16Of4AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint16][nest.Add] = listedAddInt16Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Int16][nest.Add] = listedAddInt16Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint16][nest.Add] = listedAddInt16Of4AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Add] = listedAddInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Add] = listedAddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Add] = listedAddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Add] = listedAddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Add] = listedAddInt32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Add] = listedAddInt32Of0AVX512
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Add] = listedAddInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Add] = listedAddInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Add] = listedAddInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Add] = listedAddInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Int32][nest.Add] = listedAddInt32Of2AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint32][nest.Add] = listedAddInt32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Int32][nest.Add] = listedAddInt32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint32][nest.Add] = listedAddInt32Of2AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Int32][nest.Add] = listedAddInt32Of3AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint32][nest.Add] = listedAddInt32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Int32][nest.Add] = listedAddInt32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint32][nest.Add] = listedAddInt32Of3AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Int32][nest.Add] = listedAddInt32Of4AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint32][nest.Add] = listedAddInt32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Int32][nest.Add] = listedAddInt32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint32][nest.Add] = listedAddInt32Of4AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int64][nest.Add] = listedAddInt64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint64][nest.Add] = listedAddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int64][nest.Add] = listedAddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint64][nest.Add] = listedAddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int64][nest.Add] = listedAddInt64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint64][nest.Add] = listedAddInt64Of0AVX512
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int64][nest.Add] = listedAddInt64Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint64][nest.Add] = listedAddInt64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int64][nest.Add] = listedAddInt64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint64][nest.Add] = listedAddInt64Of1AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Int64][nest.Add] = listedAddInt64Of2AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint64][nest.Add] = listedAddInt64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Int64][nest.Add] = listedAddInt64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Uint64][nest.Add] = listedAddInt64Of2AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Int64][nest.Add] = listedAddInt64Of3AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint64][nest.Add] = listedAddInt64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Int64][nest.Add] = listedAddInt64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Uint64][nest.Add] = listedAddInt64Of3AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Int64][nest.Add] = listedAddInt64Of4AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint64][nest.Add] = listedAddInt64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Int64][nest.Add] = listedAddInt64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Uint64][nest.Add] = listedAddInt64Of4AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Mul] = listedMulInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Mul] = listedMulInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Mul] = listedMulInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Mul] = listedMulInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Mul] = listedMulInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Mul] = listedMulInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Mul] = listedMulInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Mul] = listedMulInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Mul] = listedMulInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Mul] = listedMulInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Min] = listedMinInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Min] = listedMinInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Min] = listedMinInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int8][nest.Min] = listedMinInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Min] = listedMinInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Min] = listedMinInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Min] = listedMinInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Min] = listedMinInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Min] = listedMinInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Min] = listedMinInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Min] = listedMinInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Min] = listedMinInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Min] = listedMinUint8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Min] = listedMinUint8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Min] = listedMinUint8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint8][nest.Min] = listedMinUint8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Min] = listedMinUint16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Min] = listedMinUint16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Min] = listedMinUint16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Min] = listedMinUint16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Min] = listedMinUint32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Min] = listedMinUint32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Min] = listedMinUint32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Min] = listedMinUint32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Max] = listedMaxInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Max] = listedMaxInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Max] = listedMaxInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int8][nest.Max] = listedMaxInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Max] = listedMaxInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Max] = listedMaxInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Max] = listedMaxInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int16][nest.Max] = listedMaxInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Max] = listedMaxInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Max] = listedMaxInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Max] = listedMaxInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Int32][nest.Max] = listedMaxInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint8][nest.Max] = listedMaxUint8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint16][nest.Max] = listedMaxUint16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Uint32][nest.Max] = listedMaxUint32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Add] = listedAddFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Add] = listedAddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Add] = listedAddFloat32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of0AVX512
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Add] = listedAddFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Add] = listedAddFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Float32][nest.Add] = listedAddFloat32Of2AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Float32][nest.Add] = listedAddFloat32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of2AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Float32][nest.Add] = listedAddFloat32Of3AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Float32][nest.Add] = listedAddFloat32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of3AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Float32][nest.Add] = listedAddFloat32Of4AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Float32][nest.Add] = listedAddFloat32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Complex64][nest.Add] = listedAddFloat32Of4AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Add] = listedAddFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Add] = listedAddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Add] = listedAddFloat64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of0AVX512
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Add] = listedAddFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Add] = listedAddFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Float64][nest.Add] = listedAddFloat64Of2AVX2
-	tiers[isa.AVX2].accumulate[2][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Float64][nest.Add] = listedAddFloat64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of2AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Float64][nest.Add] = listedAddFloat64Of3AVX2
-	tiers[isa.AVX2].accumulate[3][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Float64][nest.Add] = listedAddFloat64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of3AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Float64][nest.Add] = listedAddFloat64Of4AVX2
-	tiers[isa.AVX2].accumulate[4][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Float64][nest.Add] = listedAddFloat64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][listed][dtype.Complex128][nest.Add] = listedAddFloat64Of4AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Mul] = listedMulFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Mul] = listedMulFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Min] = listedMinFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Min] = listedMinFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Min] = listedMinFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Min] = listedMinFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Min] = listedMinFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Min] = listedMinFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Min] = listedMinFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Min] = listedMinFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float32][nest.Max] = listedMaxFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][listed][dtype.Float64][nest.Max] = listedMaxFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int8][nest.Add] = scatter64AddInt8Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint8][nest.Add] = scatter64AddInt8Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int16][nest.Add] = scatter64AddInt16Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint16][nest.Add] = scatter64AddInt16Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int32][nest.Add] = scatter64AddInt32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint32][nest.Add] = scatter64AddInt32Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Int64][nest.Add] = scatter64AddInt64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Uint64][nest.Add] = scatter64AddInt64Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Mul] = scatter64MulInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Mul] = scatter64MulInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Mul] = scatter64MulInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Mul] = scatter64MulInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int8][nest.Min] = scatter64MinInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Min] = scatter64MinInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Min] = scatter64MinInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint8][nest.Min] = scatter64MinUint8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Min] = scatter64MinUint16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Min] = scatter64MinUint32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int8][nest.Max] = scatter64MaxInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int16][nest.Max] = scatter64MaxInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Int32][nest.Max] = scatter64MaxInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint8][nest.Max] = scatter64MaxUint8Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint16][nest.Max] = scatter64MaxUint16Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Uint32][nest.Max] = scatter64MaxUint32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Float32][nest.Add] = scatter64AddFloat32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Complex64][nest.Add] = scatter64AddFloat32Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Float64][nest.Add] = scatter64AddFloat64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter64][dtype.Complex128][nest.Add] = scatter64AddFloat64Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Mul] = scatter64MulFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Mul] = scatter64MulFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Min] = scatter64MinFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Min] = scatter64MinFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float32][nest.Max] = scatter64MaxFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter64][dtype.Float64][nest.Max] = scatter64MaxFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int8][nest.Add] = scatter32AddInt8Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint8][nest.Add] = scatter32AddInt8Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int16][nest.Add] = scatter32AddInt16Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint16][nest.Add] = scatter32AddInt16Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int32][nest.Add] = scatter32AddInt32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint32][nest.Add] = scatter32AddInt32Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Int64][nest.Add] = scatter32AddInt64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Uint64][nest.Add] = scatter32AddInt64Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Float32][nest.Add] = scatter32AddFloat32Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Complex64][nest.Add] = scatter32AddFloat32Of4AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of0AVX2
-	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of0AVX2
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of0AVX512
-	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of0AVX512
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of1AVX2
-	tiers[isa.AVX512].accumulate[1][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of1AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of2AVX2
-	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of2AVX2
-	tiers[isa.AVX512].accumulate[2][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of2AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of3AVX2
-	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of3AVX2
-	tiers[isa.AVX512].accumulate[3][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of3AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of4AVX2
-	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Float64][nest.Add] = scatter32AddFloat64Of4AVX2
-	tiers[isa.AVX512].accumulate[4][scatter32][dtype.Complex128][nest.Add] = scatter32AddFloat64Of4AVX2
-	tiers[isa.AVX2].shuffle[1][1] = shuffle1To1AVX2
-	tiers[isa.AVX512].shuffle[1][1] = shuffle1To1AVX2
-	tiers[isa.AVX512].shuffle[1][1] = shuffle1To1AVX512
-	tiers[isa.AVX2].shuffle[1][2] = shuffle1To2AVX2
-	tiers[isa.AVX512].shuffle[1][2] = shuffle1To2AVX2
-	tiers[isa.AVX512].shuffle[1][2] = shuffle1To2AVX512
-	tiers[isa.AVX2].shuffle[1][3] = shuffle1To3AVX2
-	tiers[isa.AVX512].shuffle[1][3] = shuffle1To3AVX2
-	tiers[isa.AVX512].shuffle[1][3] = shuffle1To3AVX512
-	tiers[isa.AVX2].shuffle[1][4] = shuffle1To4AVX2
-	tiers[isa.AVX512].shuffle[1][4] = shuffle1To4AVX2
-	tiers[isa.AVX512].shuffle[1][4] = shuffle1To4AVX512
-	tiers[isa.AVX2].shuffle[2][1] = shuffle2To1AVX2
-	tiers[isa.AVX512].shuffle[2][1] = shuffle2To1AVX2
-	tiers[isa.AVX512].shuffle[2][1] = shuffle2To1AVX512
-	tiers[isa.AVX2].shuffle[2][2] = shuffle2To2AVX2
-	tiers[isa.AVX512].shuffle[2][2] = shuffle2To2AVX2
-	tiers[isa.AVX512].shuffle[2][2] = shuffle2To2AVX512
-	tiers[isa.AVX2].shuffle[2][3] = shuffle2To3AVX2
-	tiers[isa.AVX512].shuffle[2][3] = shuffle2To3AVX2
-	tiers[isa.AVX512].shuffle[2][3] = shuffle2To3AVX512
-	tiers[isa.AVX2].shuffle[2][4] = shuffle2To4AVX2
-	tiers[isa.AVX512].shuffle[2][4] = shuffle2To4AVX2
-	tiers[isa.AVX512].shuffle[2][4] = shuffle2To4AVX512
-	tiers[isa.AVX2].shuffle[3][1] = shuffle3To1AVX2
-	tiers[isa.AVX512].shuffle[3][1] = shuffle3To1AVX2
-	tiers[isa.AVX512].shuffle[3][1] = shuffle3To1AVX512
-	tiers[isa.AVX2].shuffle[3][2] = shuffle3To2AVX2
-	tiers[isa.AVX512].shuffle[3][2] = shuffle3To2AVX2
-	tiers[isa.AVX512].shuffle[3][2] = shuffle3To2AVX512
-	tiers[isa.AVX2].shuffle[3][3] = shuffle3To3AVX2
-	tiers[isa.AVX512].shuffle[3][3] = shuffle3To3AVX2
-	tiers[isa.AVX512].shuffle[3][3] = shuffle3To3AVX512
-	tiers[isa.AVX2].shuffle[3][4] = shuffle3To4AVX2
-	tiers[isa.AVX512].shuffle[3][4] = shuffle3To4AVX2
-	tiers[isa.AVX512].shuffle[3][4] = shuffle3To4AVX512
-	tiers[isa.AVX2].shuffle[4][1] = shuffle4To1AVX2
-	tiers[isa.AVX512].shuffle[4][1] = shuffle4To1AVX2
-	tiers[isa.AVX512].shuffle[4][1] = shuffle4To1AVX512
-	tiers[isa.AVX2].shuffle[4][2] = shuffle4To2AVX2
-	tiers[isa.AVX512].shuffle[4][2] = shuffle4To2AVX2
-	tiers[isa.AVX512].shuffle[4][2] = shuffle4To2AVX512
-	tiers[isa.AVX2].shuffle[4][3] = shuffle4To3AVX2
-	tiers[isa.AVX512].shuffle[4][3] = shuffle4To3AVX2
-	tiers[isa.AVX512].shuffle[4][3] = shuffle4To3AVX512
-	tiers[isa.AVX2].shuffle[4][4] = shuffle4To4AVX2
-	tiers[isa.AVX512].shuffle[4][4] = shuffle4To4AVX2
-	tiers[isa.AVX512].shuffle[4][4] = shuffle4To4AVX512
-	tiers[isa.AVX512].lookup[1] = lookup1AVX512
-	tiers[isa.AVX512].lookup[2] = lookup2AVX512
-	tiers[isa.AVX512].lookup[3] = lookup3AVX512
-	tiers[isa.AVX512].lookup[4] = lookup4AVX512
-	tiers[isa.AVX2].transpose[0][0] = transpose1By16AVX2
-	tiers[isa.AVX512].transpose[0][0] = transpose1By16AVX2
-	tiers[isa.AVX2].transpose[1][0] = transpose1By32AVX2
-	tiers[isa.AVX512].transpose[1][0] = transpose1By32AVX2
-	tiers[isa.AVX512].transpose[2][0] = transpose1By64AVX512
-	tiers[isa.AVX2].transposeLines[0] = transpose1LinesAVX2
-	tiers[isa.AVX512].transposeLines[0] = transpose1LinesAVX2
-	tiers[isa.AVX2].transposeStream[0] = transpose1StreamAVX2
-	tiers[isa.AVX512].transposeStream[0] = transpose1StreamAVX2
-	tiers[isa.AVX512].transposeLines[0] = transpose1LinesAVX512
-	tiers[isa.AVX512].transposeStream[0] = transpose1StreamAVX512
-	tiers[isa.AVX2].transpose[0][1] = transpose2By16AVX2
-	tiers[isa.AVX512].transpose[0][1] = transpose2By16AVX2
-	tiers[isa.AVX2].transpose[1][1] = transpose2By32AVX2
-	tiers[isa.AVX512].transpose[1][1] = transpose2By32AVX2
-	tiers[isa.AVX512].transpose[2][1] = transpose2By64AVX512
-	tiers[isa.AVX2].transposeLines[1] = transpose2LinesAVX2
-	tiers[isa.AVX512].transposeLines[1] = transpose2LinesAVX2
-	tiers[isa.AVX2].transposeStream[1] = transpose2StreamAVX2
-	tiers[isa.AVX512].transposeStream[1] = transpose2StreamAVX2
-	tiers[isa.AVX512].transposeLines[1] = transpose2LinesAVX512
-	tiers[isa.AVX512].transposeStream[1] = transpose2StreamAVX512
-	tiers[isa.AVX2].transpose[0][2] = transpose4By16AVX2
-	tiers[isa.AVX512].transpose[0][2] = transpose4By16AVX2
-	tiers[isa.AVX2].transpose[1][2] = transpose4By32AVX2
-	tiers[isa.AVX512].transpose[1][2] = transpose4By32AVX2
-	tiers[isa.AVX512].transpose[2][2] = transpose4By64AVX512
-	tiers[isa.AVX2].transposeLines[2] = transpose4LinesAVX2
-	tiers[isa.AVX512].transposeLines[2] = transpose4LinesAVX2
-	tiers[isa.AVX2].transposeStream[2] = transpose4StreamAVX2
-	tiers[isa.AVX512].transposeStream[2] = transpose4StreamAVX2
-	tiers[isa.AVX512].transposeLines[2] = transpose4LinesAVX512
-	tiers[isa.AVX512].transposeStream[2] = transpose4StreamAVX512
-	tiers[isa.AVX2].transpose[0][3] = transpose8By16AVX2
-	tiers[isa.AVX512].transpose[0][3] = transpose8By16AVX2
-	tiers[isa.AVX2].transpose[1][3] = transpose8By32AVX2
-	tiers[isa.AVX512].transpose[1][3] = transpose8By32AVX2
-	tiers[isa.AVX512].transpose[2][3] = transpose8By64AVX512
-	tiers[isa.AVX2].transposeLines[3] = transpose8LinesAVX2
-	tiers[isa.AVX512].transposeLines[3] = transpose8LinesAVX2
-	tiers[isa.AVX2].transposeStream[3] = transpose8StreamAVX2
-	tiers[isa.AVX512].transposeStream[3] = transpose8StreamAVX2
-	tiers[isa.AVX512].transposeLines[3] = transpose8LinesAVX512
-	tiers[isa.AVX512].transposeStream[3] = transpose8StreamAVX512
-	tiers[isa.AVX2].transpose[0][4] = transpose16By16AVX2
-	tiers[isa.AVX512].transpose[0][4] = transpose16By16AVX2
-	tiers[isa.AVX2].transpose[1][4] = transpose16By32AVX2
-	tiers[isa.AVX512].transpose[1][4] = transpose16By32AVX2
-	tiers[isa.AVX512].transpose[2][4] = transpose16By64AVX512
-	tiers[isa.AVX2].transposeLines[4] = transpose16LinesAVX2
-	tiers[isa.AVX512].transposeLines[4] = transpose16LinesAVX2
-	tiers[isa.AVX2].transposeStream[4] = transpose16StreamAVX2
-	tiers[isa.AVX512].transposeStream[4] = transpose16StreamAVX2
-	tiers[isa.AVX512].transposeLines[4] = transpose16LinesAVX512
-	tiers[isa.AVX512].transposeStream[4] = transpose16StreamAVX512
-	tiers[isa.AVX2].count = countAVX2
-	tiers[isa.AVX512].count = countAVX2
-	tiers[isa.AVX2].words = wordsAVX2
-	tiers[isa.AVX512].words = wordsAVX2
-	tiers[isa.AVX512].count = countAVX512
-	tiers[isa.AVX512].words = wordsAVX512
-	tiers[isa.AVX2].ones = onesAVX2
-	tiers[isa.AVX512].ones = onesAVX2
-	tiers[isa.AVX2].compressLanes[0] = compressLanes0AVX2
-	tiers[isa.AVX512].compressLanes[0] = compressLanes0AVX2
-	tiers[isa.AVX512].compressLanes[0] = compressLanes0AVX512
-	tiers[isa.AVX512].expandLanes[0] = expandLanes0AVX512
-	tiers[isa.AVX512].fillLanes[0] = fillLanes0AVX512
-	tiers[isa.AVX2].compressLanes[1] = compressLanes1AVX2
-	tiers[isa.AVX512].compressLanes[1] = compressLanes1AVX2
-	tiers[isa.AVX512].compressLanes[1] = compressLanes1AVX512
-	tiers[isa.AVX512].expandLanes[1] = expandLanes1AVX512
-	tiers[isa.AVX512].fillLanes[1] = fillLanes1AVX512
-	tiers[isa.AVX2].compressLanes[2] = compressLanes2AVX2
-	tiers[isa.AVX512].compressLanes[2] = compressLanes2AVX2
-	tiers[isa.AVX2].expandLanes[2] = expandLanes2AVX2
-	tiers[isa.AVX512].expandLanes[2] = expandLanes2AVX2
-	tiers[isa.AVX2].fillLanes[2] = fillLanes2AVX2
-	tiers[isa.AVX512].fillLanes[2] = fillLanes2AVX2
-	tiers[isa.AVX512].compressLanes[2] = compressLanes2AVX512
-	tiers[isa.AVX512].expandLanes[2] = expandLanes2AVX512
-	tiers[isa.AVX512].fillLanes[2] = fillLanes2AVX512
-	tiers[isa.AVX2].compressLanes[3] = compressLanes3AVX2
-	tiers[isa.AVX512].compressLanes[3] = compressLanes3AVX2
-	tiers[isa.AVX2].expandLanes[3] = expandLanes3AVX2
-	tiers[isa.AVX512].expandLanes[3] = expandLanes3AVX2
-	tiers[isa.AVX2].fillLanes[3] = fillLanes3AVX2
-	tiers[isa.AVX512].fillLanes[3] = fillLanes3AVX2
-	tiers[isa.AVX512].compressLanes[3] = compressLanes3AVX512
-	tiers[isa.AVX512].expandLanes[3] = expandLanes3AVX512
-	tiers[isa.AVX512].fillLanes[3] = fillLanes3AVX512
-	tiers[isa.AVX512].compressLanes[4] = compressLanes4AVX512
-	tiers[isa.AVX512].expandLanes[4] = expandLanes4AVX512
-	tiers[isa.AVX512].fillLanes[4] = fillLanes4AVX512
-	tiers[isa.AVX512].compressLanes[5] = compressLanes5AVX512
-	tiers[isa.AVX512].expandLanes[5] = expandLanes5AVX512
-	tiers[isa.AVX512].fillLanes[5] = fillLanes5AVX512
-	tiers[isa.AVX512].compressLanes[6] = compressLanes6AVX512
-	tiers[isa.AVX512].expandLanes[6] = expandLanes6AVX512
-	tiers[isa.AVX512].fillLanes[6] = fillLanes6AVX512
-	tiers[isa.AVX2].listSparse = listSparseAVX2
-	tiers[isa.AVX512].listSparse = listSparseAVX2
-	tiers[isa.AVX2].listDense = listDenseAVX2
-	tiers[isa.AVX512].listDense = listDenseAVX2
-	tiers[isa.AVX512].listSparse = listAVX512
-	tiers[isa.AVX512].listDense = listAVX512
-	tiers[isa.AVX2].check[0] = check8AVX2
-	tiers[isa.AVX512].check[0] = check8AVX2
-	tiers[isa.AVX2].check[1] = check16AVX2
-	tiers[isa.AVX512].check[1] = check16AVX2
-	tiers[isa.AVX2].check[2] = check32AVX2
-	tiers[isa.AVX512].check[2] = check32AVX2
-	tiers[isa.AVX2].check[3] = check64AVX2
-	tiers[isa.AVX512].check[3] = check64AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Int8] = replaceInt8AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Int8] = replaceInt8AVX2
-	tiers[isa.AVX2].positions[add][dtype.Int8] = addInt8AVX2
-	tiers[isa.AVX512].positions[add][dtype.Int8] = addInt8AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Uint8] = replaceUint8AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Uint8] = replaceUint8AVX2
-	tiers[isa.AVX2].positions[add][dtype.Uint8] = addUint8AVX2
-	tiers[isa.AVX512].positions[add][dtype.Uint8] = addUint8AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Int16] = replaceInt16AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Int16] = replaceInt16AVX2
-	tiers[isa.AVX2].positions[add][dtype.Int16] = addInt16AVX2
-	tiers[isa.AVX512].positions[add][dtype.Int16] = addInt16AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Uint16] = replaceUint16AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Uint16] = replaceUint16AVX2
-	tiers[isa.AVX2].positions[add][dtype.Uint16] = addUint16AVX2
-	tiers[isa.AVX512].positions[add][dtype.Uint16] = addUint16AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Int32] = replaceInt32AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Int32] = replaceInt32AVX2
-	tiers[isa.AVX2].positions[add][dtype.Int32] = addInt32AVX2
-	tiers[isa.AVX512].positions[add][dtype.Int32] = addInt32AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Uint32] = replaceUint32AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Uint32] = replaceUint32AVX2
-	tiers[isa.AVX2].positions[add][dtype.Uint32] = addUint32AVX2
-	tiers[isa.AVX512].positions[add][dtype.Uint32] = addUint32AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Int64] = replaceInt64AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Int64] = replaceInt64AVX2
-	tiers[isa.AVX2].positions[add][dtype.Int64] = addInt64AVX2
-	tiers[isa.AVX512].positions[add][dtype.Int64] = addInt64AVX2
-	tiers[isa.AVX2].positions[replace][dtype.Uint64] = replaceUint64AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX2
-	tiers[isa.AVX2].positions[add][dtype.Uint64] = addUint64AVX2
-	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX2
-	tiers[isa.AVX512].positions[replace][dtype.Int8] = replaceInt8AVX512
-	tiers[isa.AVX512].positions[add][dtype.Int8] = addInt8AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Int8] = narrowInt8AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Uint8] = replaceUint8AVX512
-	tiers[isa.AVX512].positions[add][dtype.Uint8] = addUint8AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Uint8] = narrowUint8AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Int16] = replaceInt16AVX512
-	tiers[isa.AVX512].positions[add][dtype.Int16] = addInt16AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Int16] = narrowInt16AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Uint16] = replaceUint16AVX512
-	tiers[isa.AVX512].positions[add][dtype.Uint16] = addUint16AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Uint16] = narrowUint16AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Int32] = replaceInt32AVX512
-	tiers[isa.AVX512].positions[add][dtype.Int32] = addInt32AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Int32] = narrowInt32AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Uint32] = replaceUint32AVX512
-	tiers[isa.AVX512].positions[add][dtype.Uint32] = addUint32AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Uint32] = narrowUint32AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Int64] = replaceInt64AVX512
-	tiers[isa.AVX512].positions[add][dtype.Int64] = addInt64AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Int64] = narrowInt64AVX512
-	tiers[isa.AVX512].positions[replace][dtype.Uint64] = replaceUint64AVX512
-	tiers[isa.AVX512].positions[add][dtype.Uint64] = addUint64AVX512
-	tiers[isa.AVX512].positions[narrow][dtype.Uint64] = narrowUint64AVX512
-	tiers[isa.AVX2].sieve[0] = sieve64AVX2
-	tiers[isa.AVX512].sieve[0] = sieve64AVX2
-	tiers[isa.AVX2].sieve[1] = sieve32AVX2
-	tiers[isa.AVX512].sieve[1] = sieve32AVX2
-	tiers[isa.AVX512].sieve[0] = sieve64AVX512
-	tiers[isa.AVX512].sieve[1] = sieve32AVX512
+	tiers[isa.AVX2].rows[strided][0] = 1                                       // stridedOf1
+	tiers[isa.AVX2].rows[strided][2] = 2                                       // stridedOf2
+	tiers[isa.AVX2].rows[strided][3] = 3                                       // stridedOver2
+	tiers[isa.AVX2].rows[strided][4] = 5                                       // stridedOf4
+	tiers[isa.AVX2].rows[strided][5] = 6                                       // stridedOver4
+	tiers[isa.AVX2].rows[strided][6] = 8                                       // stridedOf8
+	tiers[isa.AVX2].rows[strided][7] = 9                                       // stridedOver8
+	tiers[isa.AVX2].rows[strided][8] = 11                                      // stridedOf16
+	tiers[isa.AVX2].rows[strided][9] = 12                                      // stridedOver16
+	tiers[isa.AVX2].rows[strided][10] = 14                                     // stridedOf32
+	tiers[isa.AVX2].rows[strided][11] = 15                                     // stridedOver32
+	tiers[isa.AVX2].rows[strided][long] = 18                                   // stridedLong
+	tiers[isa.AVX2].rows[strided][longFill] = 19                               // stridedFill
+	tiers[isa.AVX2].rows[strided][stream] = 20                                 // stridedStream
+	tiers[isa.AVX2].rows[listed][0] = 24                                       // listedOf1
+	tiers[isa.AVX2].rows[listed][2] = 25                                       // listedOf2
+	tiers[isa.AVX2].rows[listed][3] = 26                                       // listedOver2
+	tiers[isa.AVX2].rows[listed][4] = 28                                       // listedOf4
+	tiers[isa.AVX2].rows[listed][5] = 29                                       // listedOver4
+	tiers[isa.AVX2].rows[listed][6] = 31                                       // listedOf8
+	tiers[isa.AVX2].rows[listed][7] = 32                                       // listedOver8
+	tiers[isa.AVX2].rows[listed][8] = 34                                       // listedOf16
+	tiers[isa.AVX2].rows[listed][9] = 35                                       // listedOver16
+	tiers[isa.AVX2].rows[listed][10] = 37                                      // listedOf32
+	tiers[isa.AVX2].rows[listed][11] = 38                                      // listedOver32
+	tiers[isa.AVX2].rows[listed][long] = 41                                    // listedLong
+	tiers[isa.AVX2].rows[listed][longFill] = 42                                // listedFill
+	tiers[isa.AVX2].rows[scatter64][0] = 45                                    // scatter64Of1
+	tiers[isa.AVX2].rows[scatter64][2] = 46                                    // scatter64Of2
+	tiers[isa.AVX2].rows[scatter64][3] = 47                                    // scatter64Over2
+	tiers[isa.AVX2].rows[scatter64][4] = 49                                    // scatter64Of4
+	tiers[isa.AVX2].rows[scatter64][5] = 50                                    // scatter64Over4
+	tiers[isa.AVX2].rows[scatter64][6] = 52                                    // scatter64Of8
+	tiers[isa.AVX2].rows[scatter64][7] = 53                                    // scatter64Over8
+	tiers[isa.AVX2].rows[scatter64][8] = 55                                    // scatter64Of16
+	tiers[isa.AVX2].rows[scatter64][9] = 56                                    // scatter64Over16
+	tiers[isa.AVX2].rows[scatter64][10] = 58                                   // scatter64Of32
+	tiers[isa.AVX2].rows[scatter64][11] = 59                                   // scatter64Over32
+	tiers[isa.AVX2].rows[scatter64][long] = 62                                 // scatter64Long
+	tiers[isa.AVX2].rows[scatter64][longFill] = 63                             // scatter64Fill
+	tiers[isa.AVX2].rows[scatter32][0] = 66                                    // scatter32Of1
+	tiers[isa.AVX2].rows[scatter32][2] = 67                                    // scatter32Of2
+	tiers[isa.AVX2].rows[scatter32][3] = 68                                    // scatter32Over2
+	tiers[isa.AVX2].rows[scatter32][4] = 70                                    // scatter32Of4
+	tiers[isa.AVX2].rows[scatter32][5] = 71                                    // scatter32Over4
+	tiers[isa.AVX2].rows[scatter32][6] = 73                                    // scatter32Of8
+	tiers[isa.AVX2].rows[scatter32][7] = 74                                    // scatter32Over8
+	tiers[isa.AVX2].rows[scatter32][8] = 76                                    // scatter32Of16
+	tiers[isa.AVX2].rows[scatter32][9] = 77                                    // scatter32Over16
+	tiers[isa.AVX2].rows[scatter32][10] = 79                                   // scatter32Of32
+	tiers[isa.AVX2].rows[scatter32][11] = 80                                   // scatter32Over32
+	tiers[isa.AVX2].rows[scatter32][long] = 83                                 // scatter32Long
+	tiers[isa.AVX2].rows[scatter32][longFill] = 84                             // scatter32Fill
+	tiers[isa.AVX2].rows[gather64][0] = 87                                     // gather64Of1
+	tiers[isa.AVX2].rows[gather64][2] = 88                                     // gather64Of2
+	tiers[isa.AVX2].rows[gather64][3] = 89                                     // gather64Over2
+	tiers[isa.AVX2].rows[gather64][4] = 91                                     // gather64Of4
+	tiers[isa.AVX2].rows[gather64][5] = 92                                     // gather64Over4
+	tiers[isa.AVX2].rows[gather64][6] = 94                                     // gather64Of8
+	tiers[isa.AVX2].rows[gather64][7] = 95                                     // gather64Over8
+	tiers[isa.AVX2].rows[gather64][8] = 97                                     // gather64Of16
+	tiers[isa.AVX2].rows[gather64][9] = 98                                     // gather64Over16
+	tiers[isa.AVX2].rows[gather64][10] = 100                                   // gather64Of32
+	tiers[isa.AVX2].rows[gather64][11] = 101                                   // gather64Over32
+	tiers[isa.AVX2].rows[gather64][long] = 104                                 // gather64Long
+	tiers[isa.AVX2].rows[gather32][0] = 106                                    // gather32Of1
+	tiers[isa.AVX2].rows[gather32][2] = 107                                    // gather32Of2
+	tiers[isa.AVX2].rows[gather32][3] = 108                                    // gather32Over2
+	tiers[isa.AVX2].rows[gather32][4] = 110                                    // gather32Of4
+	tiers[isa.AVX2].rows[gather32][5] = 111                                    // gather32Over4
+	tiers[isa.AVX2].rows[gather32][6] = 113                                    // gather32Of8
+	tiers[isa.AVX2].rows[gather32][7] = 114                                    // gather32Over8
+	tiers[isa.AVX2].rows[gather32][8] = 116                                    // gather32Of16
+	tiers[isa.AVX2].rows[gather32][9] = 117                                    // gather32Over16
+	tiers[isa.AVX2].rows[gather32][10] = 119                                   // gather32Of32
+	tiers[isa.AVX2].rows[gather32][11] = 120                                   // gather32Over32
+	tiers[isa.AVX2].rows[gather32][long] = 123                                 // gather32Long
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Add] = 125         // stridedAddInt8Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Add] = 125        // stridedAddInt8Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Add] = 127        // stridedAddInt16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Add] = 127       // stridedAddInt16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Add] = 129        // stridedAddInt32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Add] = 129       // stridedAddInt32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int64][nest.Add] = 131        // stridedAddInt64Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint64][nest.Add] = 131       // stridedAddInt64Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Mul] = 133        // stridedMulInt16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Mul] = 133       // stridedMulInt16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Mul] = 134        // stridedMulInt32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Mul] = 134       // stridedMulInt32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Min] = 135         // stridedMinInt8Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Min] = 136        // stridedMinInt16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Min] = 137        // stridedMinInt32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Min] = 138        // stridedMinUint8Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Min] = 139       // stridedMinUint16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Min] = 140       // stridedMinUint32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int8][nest.Max] = 141         // stridedMaxInt8Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int16][nest.Max] = 142        // stridedMaxInt16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Int32][nest.Max] = 143        // stridedMaxInt32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint8][nest.Max] = 144        // stridedMaxUint8Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint16][nest.Max] = 145       // stridedMaxUint16Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Uint32][nest.Max] = 146       // stridedMaxUint32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Add] = 147      // stridedAddFloat32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Complex64][nest.Add] = 147    // stridedAddFloat32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Add] = 149      // stridedAddFloat64Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Complex128][nest.Add] = 149   // stridedAddFloat64Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Mul] = 151      // stridedMulFloat32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Mul] = 152      // stridedMulFloat64Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Min] = 153      // stridedMinFloat32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Min] = 154      // stridedMinFloat64Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float32][nest.Max] = 155      // stridedMaxFloat32Of0
+	tiers[isa.AVX2].accumulate[0][strided][dtype.Float64][nest.Max] = 156      // stridedMaxFloat64Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Add] = 157          // listedAddInt8Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Add] = 157         // listedAddInt8Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Add] = 159          // listedAddInt8Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Add] = 159         // listedAddInt8Of1
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int8][nest.Add] = 160          // listedAddInt8Of2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint8][nest.Add] = 160         // listedAddInt8Of2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int8][nest.Add] = 161          // listedAddInt8Of3
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint8][nest.Add] = 161         // listedAddInt8Of3
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int8][nest.Add] = 162          // listedAddInt8Of4
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint8][nest.Add] = 162         // listedAddInt8Of4
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Add] = 163         // listedAddInt16Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Add] = 163        // listedAddInt16Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Add] = 165         // listedAddInt16Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Add] = 165        // listedAddInt16Of1
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int16][nest.Add] = 166         // listedAddInt16Of2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint16][nest.Add] = 166        // listedAddInt16Of2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int16][nest.Add] = 167         // listedAddInt16Of3
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint16][nest.Add] = 167        // listedAddInt16Of3
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int16][nest.Add] = 168         // listedAddInt16Of4
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint16][nest.Add] = 168        // listedAddInt16Of4
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Add] = 169         // listedAddInt32Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Add] = 169        // listedAddInt32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Add] = 171         // listedAddInt32Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Add] = 171        // listedAddInt32Of1
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int32][nest.Add] = 172         // listedAddInt32Of2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint32][nest.Add] = 172        // listedAddInt32Of2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int32][nest.Add] = 173         // listedAddInt32Of3
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint32][nest.Add] = 173        // listedAddInt32Of3
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int32][nest.Add] = 174         // listedAddInt32Of4
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint32][nest.Add] = 174        // listedAddInt32Of4
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int64][nest.Add] = 175         // listedAddInt64Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint64][nest.Add] = 175        // listedAddInt64Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int64][nest.Add] = 177         // listedAddInt64Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint64][nest.Add] = 177        // listedAddInt64Of1
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Int64][nest.Add] = 178         // listedAddInt64Of2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Uint64][nest.Add] = 178        // listedAddInt64Of2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Int64][nest.Add] = 179         // listedAddInt64Of3
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Uint64][nest.Add] = 179        // listedAddInt64Of3
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Int64][nest.Add] = 180         // listedAddInt64Of4
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Uint64][nest.Add] = 180        // listedAddInt64Of4
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Mul] = 181         // listedMulInt16Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Mul] = 181        // listedMulInt16Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Mul] = 182         // listedMulInt16Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Mul] = 182        // listedMulInt16Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Mul] = 183         // listedMulInt32Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Mul] = 183        // listedMulInt32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Mul] = 184         // listedMulInt32Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Mul] = 184        // listedMulInt32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Min] = 185          // listedMinInt8Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Min] = 186          // listedMinInt8Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Min] = 187         // listedMinInt16Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Min] = 188         // listedMinInt16Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Min] = 189         // listedMinInt32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Min] = 190         // listedMinInt32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Min] = 191         // listedMinUint8Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Min] = 192         // listedMinUint8Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Min] = 193        // listedMinUint16Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Min] = 194        // listedMinUint16Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Min] = 195        // listedMinUint32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Min] = 196        // listedMinUint32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int8][nest.Max] = 197          // listedMaxInt8Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int8][nest.Max] = 198          // listedMaxInt8Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int16][nest.Max] = 199         // listedMaxInt16Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int16][nest.Max] = 200         // listedMaxInt16Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Int32][nest.Max] = 201         // listedMaxInt32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Int32][nest.Max] = 202         // listedMaxInt32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint8][nest.Max] = 203         // listedMaxUint8Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint8][nest.Max] = 204         // listedMaxUint8Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint16][nest.Max] = 205        // listedMaxUint16Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint16][nest.Max] = 206        // listedMaxUint16Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Uint32][nest.Max] = 207        // listedMaxUint32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Uint32][nest.Max] = 208        // listedMaxUint32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Add] = 209       // listedAddFloat32Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Complex64][nest.Add] = 209     // listedAddFloat32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Add] = 211       // listedAddFloat32Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Complex64][nest.Add] = 211     // listedAddFloat32Of1
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Float32][nest.Add] = 212       // listedAddFloat32Of2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Complex64][nest.Add] = 212     // listedAddFloat32Of2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Float32][nest.Add] = 213       // listedAddFloat32Of3
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Complex64][nest.Add] = 213     // listedAddFloat32Of3
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Float32][nest.Add] = 214       // listedAddFloat32Of4
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Complex64][nest.Add] = 214     // listedAddFloat32Of4
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Add] = 215       // listedAddFloat64Of0
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Complex128][nest.Add] = 215    // listedAddFloat64Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Add] = 217       // listedAddFloat64Of1
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Complex128][nest.Add] = 217    // listedAddFloat64Of1
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Float64][nest.Add] = 218       // listedAddFloat64Of2
+	tiers[isa.AVX2].accumulate[2][listed][dtype.Complex128][nest.Add] = 218    // listedAddFloat64Of2
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Float64][nest.Add] = 219       // listedAddFloat64Of3
+	tiers[isa.AVX2].accumulate[3][listed][dtype.Complex128][nest.Add] = 219    // listedAddFloat64Of3
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Float64][nest.Add] = 220       // listedAddFloat64Of4
+	tiers[isa.AVX2].accumulate[4][listed][dtype.Complex128][nest.Add] = 220    // listedAddFloat64Of4
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Mul] = 221       // listedMulFloat32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Mul] = 222       // listedMulFloat32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Mul] = 223       // listedMulFloat64Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Mul] = 224       // listedMulFloat64Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Min] = 225       // listedMinFloat32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Min] = 226       // listedMinFloat32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Min] = 227       // listedMinFloat64Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Min] = 228       // listedMinFloat64Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float32][nest.Max] = 229       // listedMaxFloat32Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float32][nest.Max] = 230       // listedMaxFloat32Of1
+	tiers[isa.AVX2].accumulate[0][listed][dtype.Float64][nest.Max] = 231       // listedMaxFloat64Of0
+	tiers[isa.AVX2].accumulate[1][listed][dtype.Float64][nest.Max] = 232       // listedMaxFloat64Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Add] = 233       // scatter64AddInt8Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Add] = 233      // scatter64AddInt8Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Add] = 235       // scatter64AddInt8Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Add] = 235      // scatter64AddInt8Of1
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int8][nest.Add] = 236       // scatter64AddInt8Of2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint8][nest.Add] = 236      // scatter64AddInt8Of2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int8][nest.Add] = 237       // scatter64AddInt8Of3
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint8][nest.Add] = 237      // scatter64AddInt8Of3
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int8][nest.Add] = 238       // scatter64AddInt8Of4
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint8][nest.Add] = 238      // scatter64AddInt8Of4
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Add] = 239      // scatter64AddInt16Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Add] = 239     // scatter64AddInt16Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Add] = 241      // scatter64AddInt16Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Add] = 241     // scatter64AddInt16Of1
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int16][nest.Add] = 242      // scatter64AddInt16Of2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint16][nest.Add] = 242     // scatter64AddInt16Of2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int16][nest.Add] = 243      // scatter64AddInt16Of3
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint16][nest.Add] = 243     // scatter64AddInt16Of3
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int16][nest.Add] = 244      // scatter64AddInt16Of4
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint16][nest.Add] = 244     // scatter64AddInt16Of4
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Add] = 245      // scatter64AddInt32Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Add] = 245     // scatter64AddInt32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Add] = 247      // scatter64AddInt32Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Add] = 247     // scatter64AddInt32Of1
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int32][nest.Add] = 248      // scatter64AddInt32Of2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint32][nest.Add] = 248     // scatter64AddInt32Of2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int32][nest.Add] = 249      // scatter64AddInt32Of3
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint32][nest.Add] = 249     // scatter64AddInt32Of3
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int32][nest.Add] = 250      // scatter64AddInt32Of4
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint32][nest.Add] = 250     // scatter64AddInt32Of4
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int64][nest.Add] = 251      // scatter64AddInt64Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint64][nest.Add] = 251     // scatter64AddInt64Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int64][nest.Add] = 253      // scatter64AddInt64Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint64][nest.Add] = 253     // scatter64AddInt64Of1
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Int64][nest.Add] = 254      // scatter64AddInt64Of2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Uint64][nest.Add] = 254     // scatter64AddInt64Of2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Int64][nest.Add] = 255      // scatter64AddInt64Of3
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Uint64][nest.Add] = 255     // scatter64AddInt64Of3
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Int64][nest.Add] = 256      // scatter64AddInt64Of4
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Uint64][nest.Add] = 256     // scatter64AddInt64Of4
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Mul] = 257      // scatter64MulInt16Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Mul] = 257     // scatter64MulInt16Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Mul] = 258      // scatter64MulInt16Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Mul] = 258     // scatter64MulInt16Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Mul] = 259      // scatter64MulInt32Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Mul] = 259     // scatter64MulInt32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Mul] = 260      // scatter64MulInt32Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Mul] = 260     // scatter64MulInt32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Min] = 261       // scatter64MinInt8Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Min] = 262       // scatter64MinInt8Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Min] = 263      // scatter64MinInt16Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Min] = 264      // scatter64MinInt16Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Min] = 265      // scatter64MinInt32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Min] = 266      // scatter64MinInt32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Min] = 267      // scatter64MinUint8Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Min] = 268      // scatter64MinUint8Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Min] = 269     // scatter64MinUint16Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Min] = 270     // scatter64MinUint16Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Min] = 271     // scatter64MinUint32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Min] = 272     // scatter64MinUint32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int8][nest.Max] = 273       // scatter64MaxInt8Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int8][nest.Max] = 274       // scatter64MaxInt8Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int16][nest.Max] = 275      // scatter64MaxInt16Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int16][nest.Max] = 276      // scatter64MaxInt16Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Int32][nest.Max] = 277      // scatter64MaxInt32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Int32][nest.Max] = 278      // scatter64MaxInt32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint8][nest.Max] = 279      // scatter64MaxUint8Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint8][nest.Max] = 280      // scatter64MaxUint8Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint16][nest.Max] = 281     // scatter64MaxUint16Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint16][nest.Max] = 282     // scatter64MaxUint16Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Uint32][nest.Max] = 283     // scatter64MaxUint32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Uint32][nest.Max] = 284     // scatter64MaxUint32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Add] = 285    // scatter64AddFloat32Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Complex64][nest.Add] = 285  // scatter64AddFloat32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Add] = 287    // scatter64AddFloat32Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Complex64][nest.Add] = 287  // scatter64AddFloat32Of1
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Float32][nest.Add] = 288    // scatter64AddFloat32Of2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Complex64][nest.Add] = 288  // scatter64AddFloat32Of2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Float32][nest.Add] = 289    // scatter64AddFloat32Of3
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Complex64][nest.Add] = 289  // scatter64AddFloat32Of3
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Float32][nest.Add] = 290    // scatter64AddFloat32Of4
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Complex64][nest.Add] = 290  // scatter64AddFloat32Of4
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Add] = 291    // scatter64AddFloat64Of0
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Complex128][nest.Add] = 291 // scatter64AddFloat64Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Add] = 293    // scatter64AddFloat64Of1
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Complex128][nest.Add] = 293 // scatter64AddFloat64Of1
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Float64][nest.Add] = 294    // scatter64AddFloat64Of2
+	tiers[isa.AVX2].accumulate[2][scatter64][dtype.Complex128][nest.Add] = 294 // scatter64AddFloat64Of2
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Float64][nest.Add] = 295    // scatter64AddFloat64Of3
+	tiers[isa.AVX2].accumulate[3][scatter64][dtype.Complex128][nest.Add] = 295 // scatter64AddFloat64Of3
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Float64][nest.Add] = 296    // scatter64AddFloat64Of4
+	tiers[isa.AVX2].accumulate[4][scatter64][dtype.Complex128][nest.Add] = 296 // scatter64AddFloat64Of4
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Mul] = 297    // scatter64MulFloat32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Mul] = 298    // scatter64MulFloat32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Mul] = 299    // scatter64MulFloat64Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Mul] = 300    // scatter64MulFloat64Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Min] = 301    // scatter64MinFloat32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Min] = 302    // scatter64MinFloat32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Min] = 303    // scatter64MinFloat64Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Min] = 304    // scatter64MinFloat64Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float32][nest.Max] = 305    // scatter64MaxFloat32Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float32][nest.Max] = 306    // scatter64MaxFloat32Of1
+	tiers[isa.AVX2].accumulate[0][scatter64][dtype.Float64][nest.Max] = 307    // scatter64MaxFloat64Of0
+	tiers[isa.AVX2].accumulate[1][scatter64][dtype.Float64][nest.Max] = 308    // scatter64MaxFloat64Of1
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int8][nest.Add] = 309       // scatter32AddInt8Of0
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint8][nest.Add] = 309      // scatter32AddInt8Of0
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int8][nest.Add] = 311       // scatter32AddInt8Of1
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint8][nest.Add] = 311      // scatter32AddInt8Of1
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int8][nest.Add] = 312       // scatter32AddInt8Of2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint8][nest.Add] = 312      // scatter32AddInt8Of2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int8][nest.Add] = 313       // scatter32AddInt8Of3
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint8][nest.Add] = 313      // scatter32AddInt8Of3
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int8][nest.Add] = 314       // scatter32AddInt8Of4
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint8][nest.Add] = 314      // scatter32AddInt8Of4
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int16][nest.Add] = 315      // scatter32AddInt16Of0
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint16][nest.Add] = 315     // scatter32AddInt16Of0
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int16][nest.Add] = 317      // scatter32AddInt16Of1
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint16][nest.Add] = 317     // scatter32AddInt16Of1
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int16][nest.Add] = 318      // scatter32AddInt16Of2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint16][nest.Add] = 318     // scatter32AddInt16Of2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int16][nest.Add] = 319      // scatter32AddInt16Of3
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint16][nest.Add] = 319     // scatter32AddInt16Of3
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int16][nest.Add] = 320      // scatter32AddInt16Of4
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint16][nest.Add] = 320     // scatter32AddInt16Of4
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int32][nest.Add] = 321      // scatter32AddInt32Of0
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint32][nest.Add] = 321     // scatter32AddInt32Of0
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int32][nest.Add] = 323      // scatter32AddInt32Of1
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint32][nest.Add] = 323     // scatter32AddInt32Of1
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int32][nest.Add] = 324      // scatter32AddInt32Of2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint32][nest.Add] = 324     // scatter32AddInt32Of2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int32][nest.Add] = 325      // scatter32AddInt32Of3
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint32][nest.Add] = 325     // scatter32AddInt32Of3
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int32][nest.Add] = 326      // scatter32AddInt32Of4
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint32][nest.Add] = 326     // scatter32AddInt32Of4
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Int64][nest.Add] = 327      // scatter32AddInt64Of0
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Uint64][nest.Add] = 327     // scatter32AddInt64Of0
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Int64][nest.Add] = 329      // scatter32AddInt64Of1
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Uint64][nest.Add] = 329     // scatter32AddInt64Of1
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Int64][nest.Add] = 330      // scatter32AddInt64Of2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Uint64][nest.Add] = 330     // scatter32AddInt64Of2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Int64][nest.Add] = 331      // scatter32AddInt64Of3
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Uint64][nest.Add] = 331     // scatter32AddInt64Of3
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Int64][nest.Add] = 332      // scatter32AddInt64Of4
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Uint64][nest.Add] = 332     // scatter32AddInt64Of4
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Float32][nest.Add] = 333    // scatter32AddFloat32Of0
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Complex64][nest.Add] = 333  // scatter32AddFloat32Of0
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Float32][nest.Add] = 335    // scatter32AddFloat32Of1
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Complex64][nest.Add] = 335  // scatter32AddFloat32Of1
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Float32][nest.Add] = 336    // scatter32AddFloat32Of2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Complex64][nest.Add] = 336  // scatter32AddFloat32Of2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Float32][nest.Add] = 337    // scatter32AddFloat32Of3
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Complex64][nest.Add] = 337  // scatter32AddFloat32Of3
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float32][nest.Add] = 338    // scatter32AddFloat32Of4
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex64][nest.Add] = 338  // scatter32AddFloat32Of4
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Float64][nest.Add] = 339    // scatter32AddFloat64Of0
+	tiers[isa.AVX2].accumulate[0][scatter32][dtype.Complex128][nest.Add] = 339 // scatter32AddFloat64Of0
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Float64][nest.Add] = 341    // scatter32AddFloat64Of1
+	tiers[isa.AVX2].accumulate[1][scatter32][dtype.Complex128][nest.Add] = 341 // scatter32AddFloat64Of1
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Float64][nest.Add] = 342    // scatter32AddFloat64Of2
+	tiers[isa.AVX2].accumulate[2][scatter32][dtype.Complex128][nest.Add] = 342 // scatter32AddFloat64Of2
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Float64][nest.Add] = 343    // scatter32AddFloat64Of3
+	tiers[isa.AVX2].accumulate[3][scatter32][dtype.Complex128][nest.Add] = 343 // scatter32AddFloat64Of3
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float64][nest.Add] = 344    // scatter32AddFloat64Of4
+	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex128][nest.Add] = 344 // scatter32AddFloat64Of4
+	tiers[isa.AVX2].shuffle[1][1] = 345                                        // shuffle1To1
+	tiers[isa.AVX2].shuffle[1][2] = 347                                        // shuffle1To2
+	tiers[isa.AVX2].shuffle[1][3] = 349                                        // shuffle1To3
+	tiers[isa.AVX2].shuffle[1][4] = 351                                        // shuffle1To4
+	tiers[isa.AVX2].shuffle[2][1] = 353                                        // shuffle2To1
+	tiers[isa.AVX2].shuffle[2][2] = 355                                        // shuffle2To2
+	tiers[isa.AVX2].shuffle[2][3] = 357                                        // shuffle2To3
+	tiers[isa.AVX2].shuffle[2][4] = 359                                        // shuffle2To4
+	tiers[isa.AVX2].shuffle[3][1] = 361                                        // shuffle3To1
+	tiers[isa.AVX2].shuffle[3][2] = 363                                        // shuffle3To2
+	tiers[isa.AVX2].shuffle[3][3] = 365                                        // shuffle3To3
+	tiers[isa.AVX2].shuffle[3][4] = 367                                        // shuffle3To4
+	tiers[isa.AVX2].shuffle[4][1] = 369                                        // shuffle4To1
+	tiers[isa.AVX2].shuffle[4][2] = 371                                        // shuffle4To2
+	tiers[isa.AVX2].shuffle[4][3] = 373                                        // shuffle4To3
+	tiers[isa.AVX2].shuffle[4][4] = 375                                        // shuffle4To4
+	tiers[isa.AVX2].transpose[0][0] = 381                                      // transpose1By16
+	tiers[isa.AVX2].transpose[1][0] = 382                                      // transpose1By32
+	tiers[isa.AVX2].transposeLines[0] = 384                                    // transpose1Lines
+	tiers[isa.AVX2].transposeStream[0] = 385                                   // transpose1Stream
+	tiers[isa.AVX2].transpose[0][1] = 388                                      // transpose2By16
+	tiers[isa.AVX2].transpose[1][1] = 389                                      // transpose2By32
+	tiers[isa.AVX2].transposeLines[1] = 391                                    // transpose2Lines
+	tiers[isa.AVX2].transposeStream[1] = 392                                   // transpose2Stream
+	tiers[isa.AVX2].transpose[0][2] = 395                                      // transpose4By16
+	tiers[isa.AVX2].transpose[1][2] = 396                                      // transpose4By32
+	tiers[isa.AVX2].transposeLines[2] = 398                                    // transpose4Lines
+	tiers[isa.AVX2].transposeStream[2] = 399                                   // transpose4Stream
+	tiers[isa.AVX2].transpose[0][3] = 402                                      // transpose8By16
+	tiers[isa.AVX2].transpose[1][3] = 403                                      // transpose8By32
+	tiers[isa.AVX2].transposeLines[3] = 405                                    // transpose8Lines
+	tiers[isa.AVX2].transposeStream[3] = 406                                   // transpose8Stream
+	tiers[isa.AVX2].transpose[0][4] = 409                                      // transpose16By16
+	tiers[isa.AVX2].transpose[1][4] = 410                                      // transpose16By32
+	tiers[isa.AVX2].transposeLines[4] = 412                                    // transpose16Lines
+	tiers[isa.AVX2].transposeStream[4] = 413                                   // transpose16Stream
+	tiers[isa.AVX2].count = 416                                                // count
+	tiers[isa.AVX2].words = 417                                                // words
+	tiers[isa.AVX2].ones = 420                                                 // ones
+	tiers[isa.AVX2].compressLanes[0] = 421                                     // compressLanes0
+	tiers[isa.AVX2].compressLanes[1] = 425                                     // compressLanes1
+	tiers[isa.AVX2].compressLanes[2] = 429                                     // compressLanes2
+	tiers[isa.AVX2].expandLanes[2] = 430                                       // expandLanes2
+	tiers[isa.AVX2].fillLanes[2] = 431                                         // fillLanes2
+	tiers[isa.AVX2].compressLanes[3] = 435                                     // compressLanes3
+	tiers[isa.AVX2].expandLanes[3] = 436                                       // expandLanes3
+	tiers[isa.AVX2].fillLanes[3] = 437                                         // fillLanes3
+	tiers[isa.AVX2].listSparse = 450                                           // listSparse
+	tiers[isa.AVX2].listDense = 451                                            // listDense
+	tiers[isa.AVX2].check[0] = 453                                             // check8
+	tiers[isa.AVX2].check[1] = 454                                             // check16
+	tiers[isa.AVX2].check[2] = 455                                             // check32
+	tiers[isa.AVX2].check[3] = 456                                             // check64
+	tiers[isa.AVX2].positions[replace][dtype.Int8] = 457                       // replaceInt8
+	tiers[isa.AVX2].positions[add][dtype.Int8] = 458                           // addInt8
+	tiers[isa.AVX2].positions[replace][dtype.Uint8] = 459                      // replaceUint8
+	tiers[isa.AVX2].positions[add][dtype.Uint8] = 460                          // addUint8
+	tiers[isa.AVX2].positions[replace][dtype.Int16] = 461                      // replaceInt16
+	tiers[isa.AVX2].positions[add][dtype.Int16] = 462                          // addInt16
+	tiers[isa.AVX2].positions[replace][dtype.Uint16] = 463                     // replaceUint16
+	tiers[isa.AVX2].positions[add][dtype.Uint16] = 464                         // addUint16
+	tiers[isa.AVX2].positions[replace][dtype.Int32] = 465                      // replaceInt32
+	tiers[isa.AVX2].positions[add][dtype.Int32] = 466                          // addInt32
+	tiers[isa.AVX2].positions[replace][dtype.Uint32] = 467                     // replaceUint32
+	tiers[isa.AVX2].positions[add][dtype.Uint32] = 468                         // addUint32
+	tiers[isa.AVX2].positions[replace][dtype.Int64] = 469                      // replaceInt64
+	tiers[isa.AVX2].positions[add][dtype.Int64] = 470                          // addInt64
+	tiers[isa.AVX2].positions[replace][dtype.Uint64] = 471                     // replaceUint64
+	tiers[isa.AVX2].positions[add][dtype.Uint64] = 472                         // addUint64
+	tiers[isa.AVX2].sieve[0] = 497                                             // sieve64
+	tiers[isa.AVX2].sieve[1] = 498                                             // sieve32
+	tiers[isa.AVX512] = tiers[isa.AVX2]
+	tiers[isa.AVX512].rows[strided][3] = 4                                       // stridedUnder4
+	tiers[isa.AVX512].rows[strided][5] = 7                                       // stridedUnder8
+	tiers[isa.AVX512].rows[strided][7] = 10                                      // stridedUnder16
+	tiers[isa.AVX512].rows[strided][9] = 13                                      // stridedUnder32
+	tiers[isa.AVX512].rows[strided][12] = 16                                     // stridedOf64
+	tiers[isa.AVX512].rows[strided][13] = 17                                     // stridedOver64
+	tiers[isa.AVX512].rows[strided][long] = 21                                   // stridedLong
+	tiers[isa.AVX512].rows[strided][longFill] = 22                               // stridedFill
+	tiers[isa.AVX512].rows[strided][stream] = 23                                 // stridedStream
+	tiers[isa.AVX512].rows[listed][3] = 27                                       // listedUnder4
+	tiers[isa.AVX512].rows[listed][5] = 30                                       // listedUnder8
+	tiers[isa.AVX512].rows[listed][7] = 33                                       // listedUnder16
+	tiers[isa.AVX512].rows[listed][9] = 36                                       // listedUnder32
+	tiers[isa.AVX512].rows[listed][12] = 39                                      // listedOf64
+	tiers[isa.AVX512].rows[listed][13] = 40                                      // listedOver64
+	tiers[isa.AVX512].rows[listed][long] = 43                                    // listedLong
+	tiers[isa.AVX512].rows[listed][longFill] = 44                                // listedFill
+	tiers[isa.AVX512].rows[scatter64][3] = 48                                    // scatter64Under4
+	tiers[isa.AVX512].rows[scatter64][5] = 51                                    // scatter64Under8
+	tiers[isa.AVX512].rows[scatter64][7] = 54                                    // scatter64Under16
+	tiers[isa.AVX512].rows[scatter64][9] = 57                                    // scatter64Under32
+	tiers[isa.AVX512].rows[scatter64][12] = 60                                   // scatter64Of64
+	tiers[isa.AVX512].rows[scatter64][13] = 61                                   // scatter64Over64
+	tiers[isa.AVX512].rows[scatter64][long] = 64                                 // scatter64Long
+	tiers[isa.AVX512].rows[scatter64][longFill] = 65                             // scatter64Fill
+	tiers[isa.AVX512].rows[scatter32][3] = 69                                    // scatter32Under4
+	tiers[isa.AVX512].rows[scatter32][5] = 72                                    // scatter32Under8
+	tiers[isa.AVX512].rows[scatter32][7] = 75                                    // scatter32Under16
+	tiers[isa.AVX512].rows[scatter32][9] = 78                                    // scatter32Under32
+	tiers[isa.AVX512].rows[scatter32][12] = 81                                   // scatter32Of64
+	tiers[isa.AVX512].rows[scatter32][13] = 82                                   // scatter32Over64
+	tiers[isa.AVX512].rows[scatter32][long] = 85                                 // scatter32Long
+	tiers[isa.AVX512].rows[scatter32][longFill] = 86                             // scatter32Fill
+	tiers[isa.AVX512].rows[gather64][3] = 90                                     // gather64Under4
+	tiers[isa.AVX512].rows[gather64][5] = 93                                     // gather64Under8
+	tiers[isa.AVX512].rows[gather64][7] = 96                                     // gather64Under16
+	tiers[isa.AVX512].rows[gather64][9] = 99                                     // gather64Under32
+	tiers[isa.AVX512].rows[gather64][12] = 102                                   // gather64Of64
+	tiers[isa.AVX512].rows[gather64][13] = 103                                   // gather64Over64
+	tiers[isa.AVX512].rows[gather64][long] = 105                                 // gather64Long
+	tiers[isa.AVX512].rows[gather32][3] = 109                                    // gather32Under4
+	tiers[isa.AVX512].rows[gather32][5] = 112                                    // gather32Under8
+	tiers[isa.AVX512].rows[gather32][7] = 115                                    // gather32Under16
+	tiers[isa.AVX512].rows[gather32][9] = 118                                    // gather32Under32
+	tiers[isa.AVX512].rows[gather32][12] = 121                                   // gather32Of64
+	tiers[isa.AVX512].rows[gather32][13] = 122                                   // gather32Over64
+	tiers[isa.AVX512].rows[gather32][long] = 124                                 // gather32Long
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int8][nest.Add] = 126         // stridedAddInt8Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint8][nest.Add] = 126        // stridedAddInt8Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int16][nest.Add] = 128        // stridedAddInt16Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint16][nest.Add] = 128       // stridedAddInt16Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int32][nest.Add] = 130        // stridedAddInt32Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint32][nest.Add] = 130       // stridedAddInt32Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Int64][nest.Add] = 132        // stridedAddInt64Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Uint64][nest.Add] = 132       // stridedAddInt64Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float32][nest.Add] = 148      // stridedAddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex64][nest.Add] = 148    // stridedAddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Float64][nest.Add] = 150      // stridedAddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][strided][dtype.Complex128][nest.Add] = 150   // stridedAddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int8][nest.Add] = 158          // listedAddInt8Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint8][nest.Add] = 158         // listedAddInt8Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int16][nest.Add] = 164         // listedAddInt16Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint16][nest.Add] = 164        // listedAddInt16Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int32][nest.Add] = 170         // listedAddInt32Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint32][nest.Add] = 170        // listedAddInt32Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Int64][nest.Add] = 176         // listedAddInt64Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Uint64][nest.Add] = 176        // listedAddInt64Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float32][nest.Add] = 210       // listedAddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex64][nest.Add] = 210     // listedAddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Float64][nest.Add] = 216       // listedAddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][listed][dtype.Complex128][nest.Add] = 216    // listedAddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int8][nest.Add] = 234       // scatter64AddInt8Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint8][nest.Add] = 234      // scatter64AddInt8Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int16][nest.Add] = 240      // scatter64AddInt16Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint16][nest.Add] = 240     // scatter64AddInt16Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int32][nest.Add] = 246      // scatter64AddInt32Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint32][nest.Add] = 246     // scatter64AddInt32Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Int64][nest.Add] = 252      // scatter64AddInt64Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Uint64][nest.Add] = 252     // scatter64AddInt64Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float32][nest.Add] = 286    // scatter64AddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex64][nest.Add] = 286  // scatter64AddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Float64][nest.Add] = 292    // scatter64AddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][scatter64][dtype.Complex128][nest.Add] = 292 // scatter64AddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int8][nest.Add] = 310       // scatter32AddInt8Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint8][nest.Add] = 310      // scatter32AddInt8Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int16][nest.Add] = 316      // scatter32AddInt16Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint16][nest.Add] = 316     // scatter32AddInt16Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int32][nest.Add] = 322      // scatter32AddInt32Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint32][nest.Add] = 322     // scatter32AddInt32Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Int64][nest.Add] = 328      // scatter32AddInt64Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Uint64][nest.Add] = 328     // scatter32AddInt64Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float32][nest.Add] = 334    // scatter32AddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex64][nest.Add] = 334  // scatter32AddFloat32Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float64][nest.Add] = 340    // scatter32AddFloat64Of0
+	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex128][nest.Add] = 340 // scatter32AddFloat64Of0
+	tiers[isa.AVX512].shuffle[1][1] = 346                                        // shuffle1To1
+	tiers[isa.AVX512].shuffle[1][2] = 348                                        // shuffle1To2
+	tiers[isa.AVX512].shuffle[1][3] = 350                                        // shuffle1To3
+	tiers[isa.AVX512].shuffle[1][4] = 352                                        // shuffle1To4
+	tiers[isa.AVX512].shuffle[2][1] = 354                                        // shuffle2To1
+	tiers[isa.AVX512].shuffle[2][2] = 356                                        // shuffle2To2
+	tiers[isa.AVX512].shuffle[2][3] = 358                                        // shuffle2To3
+	tiers[isa.AVX512].shuffle[2][4] = 360                                        // shuffle2To4
+	tiers[isa.AVX512].shuffle[3][1] = 362                                        // shuffle3To1
+	tiers[isa.AVX512].shuffle[3][2] = 364                                        // shuffle3To2
+	tiers[isa.AVX512].shuffle[3][3] = 366                                        // shuffle3To3
+	tiers[isa.AVX512].shuffle[3][4] = 368                                        // shuffle3To4
+	tiers[isa.AVX512].shuffle[4][1] = 370                                        // shuffle4To1
+	tiers[isa.AVX512].shuffle[4][2] = 372                                        // shuffle4To2
+	tiers[isa.AVX512].shuffle[4][3] = 374                                        // shuffle4To3
+	tiers[isa.AVX512].shuffle[4][4] = 376                                        // shuffle4To4
+	tiers[isa.AVX512].lookup[1] = 377                                            // lookup1
+	tiers[isa.AVX512].lookup[2] = 378                                            // lookup2
+	tiers[isa.AVX512].lookup[3] = 379                                            // lookup3
+	tiers[isa.AVX512].lookup[4] = 380                                            // lookup4
+	tiers[isa.AVX512].transpose[2][0] = 383                                      // transpose1By64
+	tiers[isa.AVX512].transposeLines[0] = 386                                    // transpose1Lines
+	tiers[isa.AVX512].transposeStream[0] = 387                                   // transpose1Stream
+	tiers[isa.AVX512].transpose[2][1] = 390                                      // transpose2By64
+	tiers[isa.AVX512].transposeLines[1] = 393                                    // transpose2Lines
+	tiers[isa.AVX512].transposeStream[1] = 394                                   // transpose2Stream
+	tiers[isa.AVX512].transpose[2][2] = 397                                      // transpose4By64
+	tiers[isa.AVX512].transposeLines[2] = 400                                    // transpose4Lines
+	tiers[isa.AVX512].transposeStream[2] = 401                                   // transpose4Stream
+	tiers[isa.AVX512].transpose[2][3] = 404                                      // transpose8By64
+	tiers[isa.AVX512].transposeLines[3] = 407                                    // transpose8Lines
+	tiers[isa.AVX512].transposeStream[3] = 408                                   // transpose8Stream
+	tiers[isa.AVX512].transpose[2][4] = 411                                      // transpose16By64
+	tiers[isa.AVX512].transposeLines[4] = 414                                    // transpose16Lines
+	tiers[isa.AVX512].transposeStream[4] = 415                                   // transpose16Stream
+	tiers[isa.AVX512].count = 418                                                // count
+	tiers[isa.AVX512].words = 419                                                // words
+	tiers[isa.AVX512].compressLanes[0] = 422                                     // compressLanes0
+	tiers[isa.AVX512].expandLanes[0] = 423                                       // expandLanes0
+	tiers[isa.AVX512].fillLanes[0] = 424                                         // fillLanes0
+	tiers[isa.AVX512].compressLanes[1] = 426                                     // compressLanes1
+	tiers[isa.AVX512].expandLanes[1] = 427                                       // expandLanes1
+	tiers[isa.AVX512].fillLanes[1] = 428                                         // fillLanes1
+	tiers[isa.AVX512].compressLanes[2] = 432                                     // compressLanes2
+	tiers[isa.AVX512].expandLanes[2] = 433                                       // expandLanes2
+	tiers[isa.AVX512].fillLanes[2] = 434                                         // fillLanes2
+	tiers[isa.AVX512].compressLanes[3] = 438                                     // compressLanes3
+	tiers[isa.AVX512].expandLanes[3] = 439                                       // expandLanes3
+	tiers[isa.AVX512].fillLanes[3] = 440                                         // fillLanes3
+	tiers[isa.AVX512].compressLanes[4] = 441                                     // compressLanes4
+	tiers[isa.AVX512].expandLanes[4] = 442                                       // expandLanes4
+	tiers[isa.AVX512].fillLanes[4] = 443                                         // fillLanes4
+	tiers[isa.AVX512].compressLanes[5] = 444                                     // compressLanes5
+	tiers[isa.AVX512].expandLanes[5] = 445                                       // expandLanes5
+	tiers[isa.AVX512].fillLanes[5] = 446                                         // fillLanes5
+	tiers[isa.AVX512].compressLanes[6] = 447                                     // compressLanes6
+	tiers[isa.AVX512].expandLanes[6] = 448                                       // expandLanes6
+	tiers[isa.AVX512].fillLanes[6] = 449                                         // fillLanes6
+	tiers[isa.AVX512].listSparse = 452                                           // list
+	tiers[isa.AVX512].listDense = 452                                            // list
+	tiers[isa.AVX512].positions[replace][dtype.Int8] = 473                       // replaceInt8
+	tiers[isa.AVX512].positions[add][dtype.Int8] = 474                           // addInt8
+	tiers[isa.AVX512].positions[narrow][dtype.Int8] = 475                        // narrowInt8
+	tiers[isa.AVX512].positions[replace][dtype.Uint8] = 476                      // replaceUint8
+	tiers[isa.AVX512].positions[add][dtype.Uint8] = 477                          // addUint8
+	tiers[isa.AVX512].positions[narrow][dtype.Uint8] = 478                       // narrowUint8
+	tiers[isa.AVX512].positions[replace][dtype.Int16] = 479                      // replaceInt16
+	tiers[isa.AVX512].positions[add][dtype.Int16] = 480                          // addInt16
+	tiers[isa.AVX512].positions[narrow][dtype.Int16] = 481                       // narrowInt16
+	tiers[isa.AVX512].positions[replace][dtype.Uint16] = 482                     // replaceUint16
+	tiers[isa.AVX512].positions[add][dtype.Uint16] = 483                         // addUint16
+	tiers[isa.AVX512].positions[narrow][dtype.Uint16] = 484                      // narrowUint16
+	tiers[isa.AVX512].positions[replace][dtype.Int32] = 485                      // replaceInt32
+	tiers[isa.AVX512].positions[add][dtype.Int32] = 486                          // addInt32
+	tiers[isa.AVX512].positions[narrow][dtype.Int32] = 487                       // narrowInt32
+	tiers[isa.AVX512].positions[replace][dtype.Uint32] = 488                     // replaceUint32
+	tiers[isa.AVX512].positions[add][dtype.Uint32] = 489                         // addUint32
+	tiers[isa.AVX512].positions[narrow][dtype.Uint32] = 490                      // narrowUint32
+	tiers[isa.AVX512].positions[replace][dtype.Int64] = 491                      // replaceInt64
+	tiers[isa.AVX512].positions[add][dtype.Int64] = 492                          // addInt64
+	tiers[isa.AVX512].positions[narrow][dtype.Int64] = 493                       // narrowInt64
+	tiers[isa.AVX512].positions[replace][dtype.Uint64] = 494                     // replaceUint64
+	tiers[isa.AVX512].positions[add][dtype.Uint64] = 495                         // addUint64
+	tiers[isa.AVX512].positions[narrow][dtype.Uint64] = 496                      // narrowUint64
+	tiers[isa.AVX512].sieve[0] = 499                                             // sieve64
+	tiers[isa.AVX512].sieve[1] = 500                                             // sieve32
 }
 
-func stridedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedStreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedStreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64FillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32FillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather64LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func gather32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedAddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func stridedMaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedAddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMulFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMinFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listedMaxFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MulFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MinFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter64MaxFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func scatter32AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle1To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle2To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle3To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func shuffle4To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func lookup1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func lookup2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func lookup3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func lookup4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose1StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose2StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose4StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose8StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func transpose16StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func countAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func wordsAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func countAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func wordsAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func onesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func compressLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func expandLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func fillLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listSparseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listDenseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func listAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func check8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func check16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func check32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func check64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func replaceUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func addUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func narrowUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func sieve64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func sieve32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func sieve64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
-func sieve32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)
+//go:noescape
+func call(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+
+func stridedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedStreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedStreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOver2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedUnder4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOver4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedUnder8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOver8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedUnder16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOver16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedUnder32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOver32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOf64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedOver64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64FillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32FillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32FillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather64LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Over2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Under4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Over4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Under8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Over8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Under16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Over16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Under32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Over32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Of64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32Over64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32LongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func gather32LongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedAddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func stridedMaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedAddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMulFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMinFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listedMaxFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxUint8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxUint8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxUint16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxUint16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxUint32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxUint32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MulFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MinFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter64MaxFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt8Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt8Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt8Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt8Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt8Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt8Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt16Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt16Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt16Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt16Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt16Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt16Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddInt64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat32Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat32Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat32Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat32Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat32Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat32Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat64Of0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat64Of0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat64Of1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat64Of2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func scatter32AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle1To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle2To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle3To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func shuffle4To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func lookup1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func lookup2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func lookup3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func lookup4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose1StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose2StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose4StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose8StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16By16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16By32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16By64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16LinesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16StreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16LinesAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func transpose16StreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func countAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func wordsAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func countAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func wordsAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func onesAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes0AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes0AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes5AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func compressLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func expandLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func fillLanes6AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listSparseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listDenseAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func listAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func check8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func check16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func check32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func check64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint8AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint16AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowInt8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowUint8AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowInt16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowUint16AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowInt32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowUint32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowInt64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func replaceUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func addUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func narrowUint64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func sieve64AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func sieve32AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func sieve64AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
+func sieve32AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)

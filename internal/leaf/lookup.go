@@ -5,7 +5,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
 	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 const (
@@ -17,32 +16,32 @@ const (
 
 // LooksUp reports whether the Lookup leaf can read from a table of size rows of the given bytes.
 func LooksUp(size, bytes int) bool {
-	return size <= lookupTable && 0 < bytes && bytes <= nest.MostWindows && active().lookup[bytes] != nil
+	return size <= lookupTable && 0 < bytes && bytes <= nest.MostWindows && active().lookup[bytes] != 0
 }
 
 // runLookup reads dense rows into a dense b, by a dense index of type k.Entry.
 func runLookup(k *nest.Nest, n int, a, b, x unsafe.Pointer) {
 	const batch = 2048
-	bytes, planes := k.Row.N*k.Width, view.Hide(new([nest.MostWindows][lookupTable]byte))
+	bytes, planes := k.Row.N*k.Width, new([nest.MostWindows][lookupTable]byte)
 	for plane := range bytes {
 		toPlane(planes[plane][:k.Size], unsafe.Add(a, plane), k.Step)
 	}
-	run := active().lookup[bytes]
+	r := active().lookup[bytes]
 	if k.Entry == dtype.Uint8 && k.Size == lookupTable { // every entry is a position as it stands
-		run(unsafe.Pointer(planes), b, x, nil, 0, n, 0, 0)
+		r.run(unsafe.Pointer(planes), b, x, nil, 0, n, 0, 0)
 		return
 	}
-	positions := unsafe.Pointer(view.Hide(new([batch]byte)))
+	positions := unsafe.Pointer(new([batch]byte))
 	for done := 0; done < n; {
 		some := min(n-done, batch) &^ (LookupRows - 1)
 		if some == 0 {
 			done, some = n-LookupRows, LookupRows
 		}
-		if active().positions[narrow][k.Entry](positions, nil, unsafe.Add(x, done*k.Entry.Width()), nil, 8*some, k.Size, 0, 0) != 0 {
+		if active().positions[narrow][k.Entry].run(positions, nil, unsafe.Add(x, done*k.Entry.Width()), nil, 8*some, k.Size, 0, 0) != 0 {
 			k.Failed = true
 			return
 		}
-		run(unsafe.Pointer(planes), unsafe.Add(b, done*bytes), positions, nil, 0, some, 0, 0)
+		r.run(unsafe.Pointer(planes), unsafe.Add(b, done*bytes), positions, nil, 0, some, 0, 0)
 		done += some
 	}
 }

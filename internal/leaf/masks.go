@@ -7,7 +7,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 // batchWords is how much of a mask is turned into bits at a time.
@@ -26,7 +25,7 @@ type masked struct {
 // runMasked runs a mask kernel in batches. The routines see each batch as bits,
 // so they move exactly the rows that were counted for it.
 func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	m, walker := view.Hide(&masked{Nest: k, bytes: k.Row.N * k.Width, stride: l[1].A}), scatter32
+	m, walker := &masked{Nest: k, bytes: k.Row.N * k.Width, stride: l[1].A}, scatter32
 	if k.Op == nest.Read {
 		walker = gather32
 	}
@@ -48,7 +47,7 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // read makes the batches from the mask itself.
 func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	buffer, outer, inner, count := view.Hide(new([batchWords]uint64))[:], l[0], l[1], 0
+	buffer, outer, inner, count := new([batchWords]uint64)[:], l[0], l[1], 0
 	for i := m.repeat(l, a, b, x, buffer); i < outer.N; i++ {
 		for first := 0; first < inner.N && !m.Failed; first += batchWords * nest.Word {
 			n := min(inner.N-first, batchWords*nest.Word)
@@ -90,7 +89,7 @@ func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
 // batch moves the count rows that words choose among n. There is room for that many or more in b.
 func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) {
 	// A vector costs about as much as walking to a set bit or two.
-	if m.lanes != nil && count*VectorBytes() > n*m.bytes*(1+m.bytes/9) {
+	if m.lanes != 0 && count*VectorBytes() > n*m.bytes*(1+m.bytes/9) {
 		whole, from := len(words), b
 		if isa.Active() == isa.AVX2 { // leave it enough words to overrun into
 			after := room - count
@@ -100,11 +99,11 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 			}
 			count = room - after
 		} else if m.starts != 0 && m.Op == nest.Write && m.Step == 0 {
-			from = unsafe.Pointer(view.Hide(new(Swatch)))
+			from = unsafe.Pointer(new(Swatch))
 			(*Swatch)(from).Paint(b, m.bytes)
 		}
 		if whole > 0 {
-			m.lanes(a, from, unsafe.Pointer(&words[0]), nil, m.bytes, whole, 0, m.starts)
+			m.lanes.run(a, from, unsafe.Pointer(&words[0]), nil, m.bytes, whole, 0, m.starts)
 		}
 		if whole == len(words) || count == room {
 			return
@@ -120,15 +119,15 @@ const listBits = 16
 // byList lists the positions of the set bits, a few hundred at a time, and has an indexed walker move their rows.
 func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
 	const most = 512
-	positions, list := unsafe.Pointer(view.Hide(new([most + nest.Word]int32))), active().listDense
+	positions, list := unsafe.Pointer(new([most + nest.Word]int32)), active().listDense
 	if sparse {
 		list = active().listSparse
 	}
-	loops := view.Hide(&[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}})
+	loops := &[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
 	for done, moved := 0, 0; done < len(words); {
-		r := list(positions, nil, unsafe.Pointer(&words[done]), nil, most, len(words)-done, 0, 0)
+		r := list.run(positions, nil, unsafe.Pointer(&words[done]), nil, most, len(words)-done, 0, 0)
 		if loops[1].N = r & (1<<listBits - 1); loops[1].N > 0 {
-			m.walk(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), positions, unsafe.Pointer(loops), m.bytes, math.MaxInt, m.stride, m.ahead)
+			m.walk.run(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), positions, unsafe.Pointer(loops), m.bytes, math.MaxInt, m.stride, m.ahead)
 		}
 		done, moved = done+r>>listBits/nest.Word, moved+loops[1].N
 	}
@@ -137,12 +136,12 @@ func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
 // spread is the first slot of the Lanes routines that take a row as bytes.
 const spread = 4
 
-// lanes returns the Lanes routine for k's dense rows of the given bytes, or nil,
+// lanes returns the Lanes routine for k's dense rows of the given bytes, or 0,
 // and if that spreads rows, a bit for the start of each in a vector.
-func lanes(k *nest.Nest, bytes int) (run routine, starts int) {
+func lanes(k *nest.Nest, bytes int) (r routine, starts int) {
 	slot := bits.Len(uint(bytes - 1))
 	if bytes > 16 {
-		return nil, 0
+		return 0, 0
 	}
 	if bytes != 1<<slot || bytes == 16 {
 		for row := range 64 >> slot {
@@ -152,17 +151,17 @@ func lanes(k *nest.Nest, bytes int) (run routine, starts int) {
 	}
 	switch {
 	case k.Op == nest.Read && k.Step == bytes:
-		run = active().compressLanes[slot]
+		r = active().compressLanes[slot]
 	case k.Op == nest.Write && k.Step == bytes:
-		run = active().expandLanes[slot]
+		r = active().expandLanes[slot]
 	case k.Op == nest.Write && k.Step == 0:
-		run = active().fillLanes[slot]
+		r = active().fillLanes[slot]
 	}
-	return run, starts
+	return r, starts
 }
 
 // HasLanes reports whether the Lanes leaf can run k, whose rows of the given bytes lie side by side in a.
 func HasLanes(k *nest.Nest, bytes int) bool {
-	run, _ := lanes(k, bytes)
-	return run != nil
+	r, _ := lanes(k, bytes)
+	return r != 0
 }

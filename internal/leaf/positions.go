@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 // What a positions routine does with the entries.
@@ -25,8 +24,8 @@ const positionsAtOnce = 8
 func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done int, ok bool) {
 	const most = 1 << 19 // bytes in one call, which cannot be preempted
 	width := t.Width()
-	run := active().check[bits.Len(uint(width))-1]
-	if run == nil || stride != width && stride != 2*width && stride != 4*width {
+	r := active().check[bits.Len(uint(width))-1]
+	if r == 0 || stride != width && stride != 2*width && stride != 4*width {
 		return 0, true
 	}
 	if stride > width { // for coordinates, the routine reads the entries between too, and their lanes are ignored
@@ -41,7 +40,7 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done i
 	}
 	for size > 0 && (n-done)*stride >= 64 {
 		lines := min((n-done)*stride, most) / 64
-		if run(nil, nil, view.HidePointer(unsafe.Add(x, done*stride)), nil, 0, lines, int(below+sign), int(below+above+sign))&lanes != 0 {
+		if r.run(nil, nil, unsafe.Add(x, done*stride), nil, 0, lines, int(below+sign), int(below+above+sign))&lanes != 0 {
 			return 0, false
 		}
 		done += lines * 64 / stride
@@ -52,12 +51,12 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done i
 // SumPositions is CheckPositions for dense entries, and also sets the int64 at sums for each
 // entry j to base + j*scale, or if keep is set, adds j*scale to it.
 func SumPositions(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int, keep bool) (done int, ok bool) {
-	run := active().positions[replace][t]
+	r := active().positions[replace][t]
 	if keep {
-		run = active().positions[add][t]
+		r = active().positions[add][t]
 	}
-	if done = n &^ (positionsAtOnce - 1); run == nil || done == 0 || int(int32(size)) != size || int(int32(scale)) != scale {
+	if done = n &^ (positionsAtOnce - 1); r == 0 || done == 0 || int(int32(size)) != size || int(int32(scale)) != scale {
 		return 0, true
 	}
-	return done, run(view.HidePointer(sums), nil, view.HidePointer(x), nil, 8*done, size, scale, base) == 0
+	return done, r.run(sums, nil, x, nil, 8*done, size, scale, base) == 0
 }

@@ -56,7 +56,7 @@ func classOf(bytes int, fill bool) int {
 
 // Accumulates reports whether the Rows leaf can apply op to elements of type t.
 func Accumulates(t dtype.Type, op nest.Op) bool {
-	return active().accumulate[0][strided][t][op] != nil
+	return active().accumulate[0][strided][t][op] != 0
 }
 
 // Swatch is a fill value, repeated as far as a row routine reads.
@@ -84,7 +84,7 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		}
 		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), bytes)
 	}
-	if rowRoutine(k, walker, bytes)(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
+	if rowRoutine(k, walker, bytes).run(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
 		k.Failed = true
 	}
 }
@@ -96,7 +96,7 @@ func rowRoutine(k *nest.Nest, walker, bytes int) routine {
 		if k.Type >= dtype.Complex64 {
 			lanes *= 2
 		}
-		if lanes > mostLanes || active().accumulate[lanes][walker][k.Type][k.Op] == nil {
+		if lanes > mostLanes || active().accumulate[lanes][walker][k.Type][k.Op] == 0 {
 			lanes = 0
 		}
 		return active().accumulate[lanes][walker][k.Type][k.Op]

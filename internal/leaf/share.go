@@ -6,7 +6,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 // A sieve lists each entry that it keeps as its position, above its place in the batch.
@@ -21,20 +20,20 @@ func Shares(size int) bool { return isa.Active() != isa.Go && size <= math.MaxIn
 // runShare writes, in order, only the rows whose positions are in k's Share. The index is dense.
 func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	// The list has room for a sieve's overrun, and for a walker to look ahead.
-	list := view.Hide(new([sieveBatch + aheadBytes/64]int64))
+	list := new([sieveBatch + aheadBytes/64]int64)
 	bytes, m, sieve := k.Row.N*k.Width, l[1], active().sieve[0]
 	if k.Narrow {
 		sieve = active().sieve[1]
 	}
 	ahead := min(aheadOf(bytes), 24)
-	move, loops := rowRoutine(k, listed, bytes), view.Hide(&[2]nest.Loop{1: m})
+	move, loops := rowRoutine(k, listed, bytes), &[2]nest.Loop{1: m}
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += sieveBatch {
 			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)
 			done, count := 0, 0
 			if n >= positionsAtOnce {
 				done = n &^ (positionsAtOnce - 1)
-				count = sieve(unsafe.Pointer(list), nil, entries, nil, 8*done, k.Size, k.Share.First, k.Share.N)
+				count = sieve.run(unsafe.Pointer(list), nil, entries, nil, 8*done, k.Size, k.Share.First, k.Share.N)
 			}
 			for place := done; place < n && count >= 0; place++ {
 				j, ok := k.Position(unsafe.Add(entries, place*m.X))
@@ -53,7 +52,7 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				for beyond := range ahead { // or the walker would prefetch rows that other threads are writing
 					list[count+beyond] = list[count-1]
 				}
-				move(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), unsafe.Pointer(list), unsafe.Pointer(loops),
+				move.run(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), unsafe.Pointer(list), unsafe.Pointer(loops),
 					bytes, 0, k.Step, ahead)
 			}
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/isa"
 	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 const line = 64 // bytes in a cache line
@@ -20,15 +19,15 @@ func transpose(l *[2]nest.Loop, a, b unsafe.Pointer, large bool) {
 		transposeLines(l, a, b, log, large && (uintptr(a)|uintptr(l[0].A|bytes))%line == 0)
 		return
 	}
-	run := active().transpose[min(bits.Len(uint(bytes/16))-1, int(isa.Active()))][log]
-	run(a, b, nil, unsafe.Pointer(l), 0, min(line>>log, l[0].N), 0, 0)
+	r := active().transpose[min(bits.Len(uint(bytes/16))-1, int(isa.Active()))][log]
+	r.run(a, b, nil, unsafe.Pointer(l), 0, min(line>>log, l[0].N), 0, 0)
 }
 
 func transposeLines(l *[2]nest.Loop, a, b unsafe.Pointer, log int, stream bool) {
-	run := active().transposeLines[log]
+	r := active().transposeLines[log]
 	if stream {
-		run = active().transposeStream[log]
+		r = active().transposeStream[log]
 	}
-	room := unsafe.Pointer(view.Hide(new([line*line + line]byte)))
-	run(a, b, unsafe.Add(room, -uintptr(room)%line), unsafe.Pointer(l), 0, line>>log, 0, 0)
+	room := unsafe.Pointer(new([line*line + line]byte))
+	r.run(a, b, unsafe.Add(room, -uintptr(room)%line), unsafe.Pointer(l), 0, line>>log, 0, 0)
 }

@@ -5,15 +5,14 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/view"
 )
 
 // Count returns how many of the first done bytes at x are not 0, where done is as much of n as the assembly takes.
 func Count(x unsafe.Pointer, n int) (count, done int) {
 	const most = 1 << 20 // bytes in one call, which cannot be preempted
-	for run := active().count; run != nil && n-done >= nest.Word; {
+	for r := active().count; r != 0 && n-done >= nest.Word; {
 		words := min(n-done, most) / nest.Word
-		count += run(nil, nil, view.HidePointer(unsafe.Add(x, done)), nil, 0, words, 0, 0)
+		count += r.run(nil, nil, unsafe.Add(x, done), nil, 0, words, 0, 0)
 		done += words * nest.Word
 	}
 	return count, done
@@ -25,9 +24,9 @@ func WordsFor(n int) int { return (n + nest.Word - 1) / nest.Word }
 // ToWords fills the front of words with the bits of n mask entries, and returns how many are set.
 func ToWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 	i := 0
-	if run := active().words; stride == 1 && n >= nest.Word && run != nil {
+	if r := active().words; stride == 1 && n >= nest.Word && r != 0 {
 		i = n / nest.Word
-		count = run(view.HidePointer(unsafe.Pointer(&words[:i][0])), nil, view.HidePointer(x), nil, 0, i, 0, 0)
+		count = r.run(unsafe.Pointer(&words[:i][0]), nil, x, nil, 0, i, 0, 0)
 	}
 	for ; i*nest.Word < n; i++ {
 		words[i] = nest.Bits(unsafe.Add(x, i*nest.Word*stride), stride, min(n-i*nest.Word, nest.Word))
@@ -38,7 +37,7 @@ func ToWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 
 func countOnes(words []uint64) (count int) {
 	if len(words) >= 8 {
-		count = active().ones(nil, nil, unsafe.Pointer(&words[0]), nil, 0, len(words)/8, 0, 0)
+		count = active().ones.run(nil, nil, unsafe.Pointer(&words[0]), nil, 0, len(words)/8, 0, 0)
 	}
 	for _, word := range words[len(words)&^7:] {
 		count += bits.OnesCount64(word)

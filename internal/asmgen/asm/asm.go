@@ -22,7 +22,8 @@ import (
 // File is an assembly file being built. It is absent under the purego tag.
 type File struct {
 	*build.Context
-	labels int
+	Verbatim string // assembly to put after the functions
+	labels   int
 }
 
 // NewFile returns an empty file.
@@ -131,5 +132,5 @@ func (f *File) Write(generator, dir, name string, sources map[string][]byte) err
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, name), text, 0o644)
+	return os.WriteFile(filepath.Join(dir, name), append(text, f.Verbatim...), 0o644)
 }

@@ -4,10 +4,10 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"log"
 	"os"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -15,8 +15,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// signature is leaf.routine, which every leaf shares.
-const signature = "(a, b, x, l unsafe.Pointer, bytes, size, step, extra int) (r int)"
+// signature is that of every routine, and of call, which jumps to the one numbered which.
+const signature = "(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)"
 
 // The offsets of the fields of the two nest.Loop values at l.
 const (
@@ -42,14 +42,15 @@ func (t tier) String() string { return map[tier]string{avx2: "AVX2", avx512: "AV
 // gen emits the file.
 type gen struct {
 	*asm.File
-	stubs, table bytes.Buffer
+	names []string          // by number, from 1
+	slots map[tier][]string // the statements that fill each table
 }
 
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: leaf DIR")
 	}
-	g := &gen{File: asm.NewFile()}
+	g := &gen{File: asm.NewFile(), slots: map[tier][]string{}}
 	g.rows()
 	g.accumulators()
 	g.shuffles()
@@ -60,47 +61,29 @@ func main() {
 	g.lists(setBits)
 	g.positions()
 	g.sieves(setBits)
-	source := fmt.Appendf(nil, `//go:build !purego
-
-package leaf
-
-import (
-	"unsafe"
-
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/isa"
-	"github.com/ndkernel/ndkernel/internal/nest"
-)
-
-func init() {
-%s}
-
-%s`, &g.table, &g.stubs)
-	if err := g.Write("internal/asmgen/leaf", os.Args[1], "leaf_amd64.s", map[string][]byte{"leaf_stubs_amd64.go": source}); err != nil {
+	g.dispatcher()
+	if err := g.Write("internal/asmgen/leaf", os.Args[1], "leaf_amd64.s", map[string][]byte{"leaf_stubs_amd64.go": g.stubs()}); err != nil {
 		log.Fatal(err)
 	}
 }
 
 // routine emits a function that needs tier t, and enters it in slots of that
-// tier's table. One for AVX2 serves AVX-512 too, until another takes its slot.
+// tier's table. One for AVX2 serves AVX-512 too, unless another takes its slot.
 // The body returns the function's result, or nil for 0.
 func (g *gen) routine(name string, t tier, body func() Op, slots ...string) {
-	name += t.String()
-	g.Text(name, signature)
+	g.names = append(g.names, name+t.String())
+	g.text(name + t.String())
 	result := body()
 	if result == nil {
 		result = asm.Imm(0)
 	}
 	g.leave(result)
-	fmt.Fprintf(&g.stubs, "func %s%s\n", name, signature)
-	for _, in := range tiers {
-		for _, slot := range slots {
-			if in >= t {
-				fmt.Fprintf(&g.table, "tiers[isa.%v].%s = %s\n", in, slot, name)
-			}
-		}
+	for _, slot := range slots {
+		g.slots[t] = append(g.slots[t], fmt.Sprintf("tiers[isa.%v].%s = %d // %s\n", t, slot, len(g.names), name))
 	}
 }
+
+func (g *gen) text(name string) { g.Text(name, strings.Replace(signature, "routine", "uint16", 1)) }
 
 // leave returns from the function.
 func (g *gen) leave(result Op) {
