@@ -58006,8 +58006,10 @@ skip3:
 // Requires: AVX, AVX2
 TEXT ·check8AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
-	VPBROADCASTB step+48(FP), Y2
-	VPBROADCASTB extra+56(FP), Y3
+	VMOVQ        step+48(FP), X0
+	VPBROADCASTB X0, Y2
+	VMOVQ        extra+56(FP), X0
+	VPBROADCASTB X0, Y3
 	VPXOR        X4, X4, X4
 	MOVQ         size+40(FP), CX
 
@@ -58030,8 +58032,10 @@ repeat1:
 // Requires: AVX, AVX2
 TEXT ·check16AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
-	VPBROADCASTW step+48(FP), Y2
-	VPBROADCASTW extra+56(FP), Y3
+	VMOVQ        step+48(FP), X0
+	VPBROADCASTW X0, Y2
+	VMOVQ        extra+56(FP), X0
+	VPBROADCASTW X0, Y3
 	VPXOR        X4, X4, X4
 	MOVQ         size+40(FP), CX
 
@@ -58054,8 +58058,10 @@ repeat1:
 // Requires: AVX, AVX2
 TEXT ·check32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
-	VPBROADCASTD step+48(FP), Y2
-	VPBROADCASTD extra+56(FP), Y3
+	VMOVQ        step+48(FP), X0
+	VPBROADCASTD X0, Y2
+	VMOVQ        extra+56(FP), X0
+	VPBROADCASTD X0, Y3
 	VPXOR        X4, X4, X4
 	MOVQ         size+40(FP), CX
 
@@ -58078,8 +58084,10 @@ repeat1:
 // Requires: AVX, AVX2
 TEXT ·check64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         x+16(FP), AX
-	VPBROADCASTQ step+48(FP), Y2
-	VPBROADCASTQ extra+56(FP), Y3
+	VMOVQ        step+48(FP), X0
+	VPBROADCASTQ X0, Y2
+	VMOVQ        extra+56(FP), X0
+	VPBROADCASTQ X0, Y3
 	VPXOR        X4, X4, X4
 	MOVQ         size+40(FP), CX
 

@@ -33,8 +33,10 @@ func (g *gen) positions() {
 // check compares entries at their own width. Loads bound it, so one routine serves both tiers.
 func (g *gen) check(width int) Op {
 	x, bad := g.Arg("x"), g.GP64()
-	g.Op("VPBROADCAST"+lane[width], g.Slot("step"), Y2)
-	g.Op("VPBROADCAST"+lane[width], g.Slot("extra"), Y3)
+	for i, name := range []string{"step", "extra"} {
+		g.VMOVQ(g.Slot(name), X0)
+		g.Op("VPBROADCAST"+lane[width], X0, vector(2+i, 32))
+	}
 	g.VPXOR(X4, X4, X4)
 	g.Repeat(g.Slot("size"), func() {
 		for half, v := range []VecPhysical{Y0, Y1} {
