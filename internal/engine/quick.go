@@ -15,6 +15,7 @@ import (
 
 // Up to these sizes, planning costs more than a better kernel could save.
 const (
+	fewRows       = 4       // that need no kernel
 	quickElements = 256     // in a result that an index chooses
 	quickEntries  = 1 << 13 // in a mask
 	quickBytes    = 1 << 17 // under a mask, or in one run
@@ -71,23 +72,37 @@ func QuickRead(e Element, dst, src *view.View, it *index.Item, room int) bool {
 	if n == 0 || n > quickEntries || row == 0 || row > quickElements || width > quickElements {
 		return false
 	}
-	var k nest.Nest
-	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, src.Type
 	dims[0], dst.Width, dst.Type = view.Dim{N: n, Stride: row * width}, src.Width, src.Type
 	source := view.SpanAt(src.Data, row*width).Across(from[:covered])
 	if t == dtype.Bool {
-		return n*row*width <= quickBytes && quickMask(e, view.Hide(&k), dst, room, source, src.Data, x, nest.Loop{N: n, A: from[covered-1].Stride, X: 1})
+		return n*row*width <= quickBytes && quickMask(e, row, dst, room, source, src.Data, x, nest.Loop{N: n, A: from[covered-1].Stride, X: 1})
 	}
 	if t != dtype.Int64 && t != dtype.Int32 || n*row > quickElements || !place(e, dst, n*row, room, source, view.SpanAt(x, n*t.Width())) {
 		return false
 	}
-	loops := [1]nest.Loop{{N: n, B: row * width, X: t.Width()}}
-	k.Loops, k.Size, k.Step, k.Family, k.Narrow = view.Hide(&loops)[:], from[0].N, from[0].Stride, nest.Gather, t == dtype.Int32
+	if n <= fewRows && src.Type != dtype.Other {
+		return copyRows(dst.Data, src.Data, x, t, n, row*width, from[0])
+	}
+	var k nest.Nest
+	k.Loops, k.Row = view.Hide(&[1]nest.Loop{{N: n, B: row * width, X: t.Width()}})[:], nest.Loop{N: row, A: width, B: width}
+	k.Size, k.Step, k.Width, k.Type, k.Family, k.Narrow = from[0].N, from[0].Stride, width, src.Type, nest.Gather, t == dtype.Int32
 	if row == 1 {
 		k.Family = nest.Pick
 	}
 	invoke(e, view.Hide(&k), src.Data, dst.Data, x)
 	return !k.Failed
+}
+
+// copyRows copies the n rows that x names on an axis, for less than it costs to reach a kernel.
+func copyRows(dst, src, x unsafe.Pointer, t dtype.Type, n, bytes int, axis view.Dim) bool {
+	for i := range n {
+		j, ok := nest.PositionAt(unsafe.Add(x, i*t.Width()), t == dtype.Int32, axis.N)
+		if !ok {
+			return false
+		}
+		copy(unsafe.Slice((*byte)(unsafe.Add(dst, i*bytes)), bytes), unsafe.Slice((*byte)(unsafe.Add(src, j*axis.Stride)), bytes))
+	}
+	return true
 }
 
 // lineOf returns the size of a dense mask, if it matches the first axes of from and they are evenly spaced. Otherwise it returns 0.
@@ -117,8 +132,10 @@ func place(e Element, dst *view.View, size, room int, a, x view.Span) bool {
 }
 
 // quickMask finishes a QuickRead under the mask at x, which the loop walks.
-func quickMask(e Element, k *nest.Nest, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, walk nest.Loop) bool {
+func quickMask(e Element, row int, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, walk nest.Loop) bool {
 	words := view.Hide(new([quickEntries / nest.Word]uint64))
+	k, width := view.Hide(new(nest.Nest)), int(dst.Width)
+	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, dst.Type
 	k.Size, k.Step = leaf.ToWords(words[:], x, 1, walk.N), k.Row.N*k.Width
 	if k.Size == 0 || !place(e, dst, k.Size*k.Row.N, room, source, view.SpanAt(x, walk.N)) {
 		return false

@@ -48,7 +48,7 @@ type table struct {
 	count, words, ones routine
 
 	// These store at a, as int32, the positions of the bits of up to size words at x,
-	// and stop once they have more than bytes of them. They may store 64 more. The
+	// and stop once they have more than bytes of them. They may store 256 more. The
 	// result is the number stored, plus the number of bits read shifted by listBits.
 	listSparse, listDense routine
 

@@ -54878,8 +54878,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVQ        (DX), DI
+	KMOVQ       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -54918,8 +54918,8 @@ repeat1:
 	CMPQ       (DX), $+0
 	JE         skip2
 	MOVQ       (DX), DI
+	KMOVQ      (DX), K1
 	MOVQ       $-1, R8
-	KMOVQ      DI, K1
 	POPCNTQ    DI, DI
 	BZHIQ      DI, R8, R8
 	KMOVQ      R8, K2
@@ -54959,7 +54959,7 @@ repeat1:
 	CMPQ     (DX), $+0
 	JE       skip2
 	MOVQ     (DX), SI
-	KMOVQ    SI, K1
+	KMOVQ    (DX), K1
 	VMOVDQU8 Z0, K1, (AX)
 
 skip2:
@@ -55100,8 +55100,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVL        (DX), DI
+	KMOVD       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55112,8 +55112,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*2), CX
 	MOVL        4(DX), DI
+	KMOVD       4(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55152,8 +55152,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVL        (DX), DI
+	KMOVD       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55164,8 +55164,8 @@ repeat1:
 	VMOVDQU16   Z0, K1, (AX)
 	LEAQ        (CX)(DI*2), CX
 	MOVL        4(DX), DI
+	KMOVD       4(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55205,10 +55205,10 @@ repeat1:
 	CMPQ      (DX), $+0
 	JE        skip2
 	MOVL      (DX), SI
-	KMOVQ     SI, K1
+	KMOVD     (DX), K1
 	VMOVDQU16 Z0, K1, (AX)
 	MOVL      4(DX), SI
-	KMOVQ     SI, K1
+	KMOVD     4(DX), K1
 	VMOVDQU16 Z0, K1, 64(AX)
 
 skip2:
@@ -55456,8 +55456,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVWLZX     (DX), DI
+	KMOVW       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55468,8 +55468,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*4), CX
 	MOVWLZX     2(DX), DI
+	KMOVW       2(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55480,8 +55480,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*4), CX
 	MOVWLZX     4(DX), DI
+	KMOVW       4(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55492,8 +55492,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*4), CX
 	MOVWLZX     6(DX), DI
+	KMOVW       6(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55532,8 +55532,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVWLZX     (DX), DI
+	KMOVW       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55544,8 +55544,8 @@ repeat1:
 	VMOVDQU32   Z0, K1, (AX)
 	LEAQ        (CX)(DI*4), CX
 	MOVWLZX     2(DX), DI
+	KMOVW       2(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55556,8 +55556,8 @@ repeat1:
 	VMOVDQU32   Z0, K1, 64(AX)
 	LEAQ        (CX)(DI*4), CX
 	MOVWLZX     4(DX), DI
+	KMOVW       4(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55568,8 +55568,8 @@ repeat1:
 	VMOVDQU32   Z0, K1, 128(AX)
 	LEAQ        (CX)(DI*4), CX
 	MOVWLZX     6(DX), DI
+	KMOVW       6(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -55592,7 +55592,7 @@ skip2:
 	RET
 
 // func fillLanes2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·fillLanes2AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
@@ -55609,16 +55609,16 @@ repeat1:
 	CMPQ      (DX), $+0
 	JE        skip2
 	MOVWLZX   (DX), SI
-	KMOVQ     SI, K1
+	KMOVW     (DX), K1
 	VMOVDQU32 Z0, K1, (AX)
 	MOVWLZX   2(DX), SI
-	KMOVQ     SI, K1
+	KMOVW     2(DX), K1
 	VMOVDQU32 Z0, K1, 64(AX)
 	MOVWLZX   4(DX), SI
-	KMOVQ     SI, K1
+	KMOVW     4(DX), K1
 	VMOVDQU32 Z0, K1, 128(AX)
 	MOVWLZX   6(DX), SI
-	KMOVQ     SI, K1
+	KMOVW     6(DX), K1
 	VMOVDQU32 Z0, K1, 192(AX)
 
 skip2:
@@ -56170,7 +56170,7 @@ skip2:
 	RET
 
 // func compressLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+, POPCNT
 TEXT ·compressLanes3AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -56186,8 +56186,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVBLZX     (DX), DI
+	KMOVB       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56198,8 +56198,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     1(DX), DI
+	KMOVB       1(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56210,8 +56210,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     2(DX), DI
+	KMOVB       2(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56222,8 +56222,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     3(DX), DI
+	KMOVB       3(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56234,8 +56234,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     4(DX), DI
+	KMOVB       4(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56246,8 +56246,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     5(DX), DI
+	KMOVB       5(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56258,8 +56258,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     6(DX), DI
+	KMOVB       6(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56270,8 +56270,8 @@ repeat1:
 	PREFETCHT0  2048(CX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     7(DX), DI
+	KMOVB       7(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56294,7 +56294,7 @@ skip2:
 	RET
 
 // func expandLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+, POPCNT
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+, POPCNT
 TEXT ·expandLanes3AVX512(SB), NOSPLIT, $0-80
 	MOVQ   a+0(FP), AX
 	MOVQ   b+8(FP), CX
@@ -56310,8 +56310,8 @@ repeat1:
 	CMPQ        (DX), $+0
 	JE          skip2
 	MOVBLZX     (DX), DI
+	KMOVB       (DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56322,8 +56322,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, (AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     1(DX), DI
+	KMOVB       1(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56334,8 +56334,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, 64(AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     2(DX), DI
+	KMOVB       2(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56346,8 +56346,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, 128(AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     3(DX), DI
+	KMOVB       3(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56358,8 +56358,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, 192(AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     4(DX), DI
+	KMOVB       4(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56370,8 +56370,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, 256(AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     5(DX), DI
+	KMOVB       5(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56382,8 +56382,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, 320(AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     6(DX), DI
+	KMOVB       6(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56394,8 +56394,8 @@ repeat1:
 	VMOVDQU64   Z0, K1, 384(AX)
 	LEAQ        (CX)(DI*8), CX
 	MOVBLZX     7(DX), DI
+	KMOVB       7(DX), K1
 	MOVQ        $-1, R8
-	KMOVQ       DI, K1
 	POPCNTQ     DI, DI
 	BZHIQ       DI, R8, R8
 	KMOVQ       R8, K2
@@ -56418,7 +56418,7 @@ skip2:
 	RET
 
 // func fillLanes3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·fillLanes3AVX512(SB), NOSPLIT, $0-80
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
@@ -56435,28 +56435,28 @@ repeat1:
 	CMPQ      (DX), $+0
 	JE        skip2
 	MOVBLZX   (DX), SI
-	KMOVQ     SI, K1
+	KMOVB     (DX), K1
 	VMOVDQU64 Z0, K1, (AX)
 	MOVBLZX   1(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     1(DX), K1
 	VMOVDQU64 Z0, K1, 64(AX)
 	MOVBLZX   2(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     2(DX), K1
 	VMOVDQU64 Z0, K1, 128(AX)
 	MOVBLZX   3(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     3(DX), K1
 	VMOVDQU64 Z0, K1, 192(AX)
 	MOVBLZX   4(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     4(DX), K1
 	VMOVDQU64 Z0, K1, 256(AX)
 	MOVBLZX   5(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     5(DX), K1
 	VMOVDQU64 Z0, K1, 320(AX)
 	MOVBLZX   6(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     6(DX), K1
 	VMOVDQU64 Z0, K1, 384(AX)
 	MOVBLZX   7(DX), SI
-	KMOVQ     SI, K1
+	KMOVB     7(DX), K1
 	VMOVDQU64 Z0, K1, 448(AX)
 
 skip2:
@@ -56489,8 +56489,8 @@ repeat1:
 	MOVWLZX     (DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56504,8 +56504,8 @@ repeat1:
 	MOVWLZX     2(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56519,8 +56519,8 @@ repeat1:
 	MOVWLZX     4(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56534,8 +56534,8 @@ repeat1:
 	MOVWLZX     6(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56577,8 +56577,8 @@ repeat1:
 	MOVWLZX    (DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56592,8 +56592,8 @@ repeat1:
 	MOVWLZX    2(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56607,8 +56607,8 @@ repeat1:
 	MOVWLZX    4(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56622,8 +56622,8 @@ repeat1:
 	MOVWLZX    6(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56718,8 +56718,8 @@ repeat1:
 	MOVBLZX     (DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56733,8 +56733,8 @@ repeat1:
 	MOVBLZX     1(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56748,8 +56748,8 @@ repeat1:
 	MOVBLZX     2(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56763,8 +56763,8 @@ repeat1:
 	MOVBLZX     3(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56778,8 +56778,8 @@ repeat1:
 	MOVBLZX     4(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56793,8 +56793,8 @@ repeat1:
 	MOVBLZX     5(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56808,8 +56808,8 @@ repeat1:
 	MOVBLZX     6(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56823,8 +56823,8 @@ repeat1:
 	MOVBLZX     7(DX), R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -56866,8 +56866,8 @@ repeat1:
 	MOVBLZX    (DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56881,8 +56881,8 @@ repeat1:
 	MOVBLZX    1(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56896,8 +56896,8 @@ repeat1:
 	MOVBLZX    2(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56911,8 +56911,8 @@ repeat1:
 	MOVBLZX    3(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56926,8 +56926,8 @@ repeat1:
 	MOVBLZX    4(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56941,8 +56941,8 @@ repeat1:
 	MOVBLZX    5(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56956,8 +56956,8 @@ repeat1:
 	MOVBLZX    6(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -56971,8 +56971,8 @@ repeat1:
 	MOVBLZX    7(DX), R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57092,8 +57092,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57108,8 +57108,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57124,8 +57124,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57140,8 +57140,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57156,8 +57156,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57172,8 +57172,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57188,8 +57188,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57204,8 +57204,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57220,8 +57220,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57236,8 +57236,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57252,8 +57252,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57268,8 +57268,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57284,8 +57284,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57300,8 +57300,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57316,8 +57316,8 @@ repeat1:
 	ANDL        $0x0f, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57332,8 +57332,8 @@ repeat1:
 	SHRL        $0x04, R9
 	PDEPQ       extra+56(FP), R9, R9
 	IMULQ       SI, R9
-	MOVQ        $-1, R10
 	KMOVQ       R9, K1
+	MOVQ        $-1, R10
 	POPCNTQ     R9, R9
 	BZHIQ       R9, R10, R10
 	KMOVQ       R10, K2
@@ -57376,8 +57376,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57392,8 +57392,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57408,8 +57408,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57424,8 +57424,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57440,8 +57440,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57456,8 +57456,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57472,8 +57472,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57488,8 +57488,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57504,8 +57504,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57520,8 +57520,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57536,8 +57536,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57552,8 +57552,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57568,8 +57568,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57584,8 +57584,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57600,8 +57600,8 @@ repeat1:
 	ANDL       $0x0f, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57616,8 +57616,8 @@ repeat1:
 	SHRL       $0x04, R9
 	PDEPQ      extra+56(FP), R9, R9
 	IMULQ      SI, R9
-	MOVQ       $-1, R10
 	KMOVQ      R9, K1
+	MOVQ       $-1, R10
 	POPCNTQ    R9, R9
 	BZHIQ      R9, R10, R10
 	KMOVQ      R10, K2
@@ -57790,37 +57790,130 @@ TEXT ·listSparseAVX2(SB), NOSPLIT, $0-80
 	MOVQ $+0, BX
 	MOVQ bytes+32(FP), SI
 	MOVQ size+40(FP), DI
-	SHLQ $0x06, DI
 
-word1:
-	MOVQ    (CX), R8
+words2:
+	CMPQ    DX, SI
+	JG      done1
+	CMPQ    DI, $+4
+	JL      skip3
+	POPCNTQ (CX), R8
 	LEAQ    (AX)(DX*4), R9
-	POPCNTQ R8, R10
-	ADDQ    R10, DX
+	MOVQ    (CX), R10
 
-bits2:
-	TZCNTQ R8, R10
-	ADDQ   BX, R10
-	MOVL   R10, (R9)
-	BLSRQ  R8, R8
-	TZCNTQ R8, R10
-	ADDQ   BX, R10
-	MOVL   R10, 4(R9)
-	BLSRQ  R8, R8
-	TZCNTQ R8, R10
-	ADDQ   BX, R10
-	MOVL   R10, 8(R9)
-	BLSRQ  R8, R8
+bits4:
+	TZCNTQ  R10, R11
+	LEAL    (R11)(BX*1), R11
+	MOVL    R11, (R9)
+	BLSRQ   R10, R10
+	TZCNTQ  R10, R11
+	LEAL    (R11)(BX*1), R11
+	MOVL    R11, 4(R9)
+	BLSRQ   R10, R10
+	TZCNTQ  R10, R11
+	LEAL    (R11)(BX*1), R11
+	MOVL    R11, 8(R9)
+	BLSRQ   R10, R10
+	LEAQ    12(R9), R9
+	JNZ     bits4
+	ADDQ    R8, DX
+	POPCNTQ 8(CX), R8
+	LEAQ    (AX)(DX*4), R9
+	MOVQ    8(CX), R10
+
+bits5:
+	TZCNTQ  R10, R11
+	LEAL    64(R11)(BX*1), R11
+	MOVL    R11, (R9)
+	BLSRQ   R10, R10
+	TZCNTQ  R10, R11
+	LEAL    64(R11)(BX*1), R11
+	MOVL    R11, 4(R9)
+	BLSRQ   R10, R10
+	TZCNTQ  R10, R11
+	LEAL    64(R11)(BX*1), R11
+	MOVL    R11, 8(R9)
+	BLSRQ   R10, R10
+	LEAQ    12(R9), R9
+	JNZ     bits5
+	ADDQ    R8, DX
+	POPCNTQ 16(CX), R8
+	LEAQ    (AX)(DX*4), R9
+	MOVQ    16(CX), R10
+
+bits6:
+	TZCNTQ  R10, R11
+	LEAL    128(R11)(BX*1), R11
+	MOVL    R11, (R9)
+	BLSRQ   R10, R10
+	TZCNTQ  R10, R11
+	LEAL    128(R11)(BX*1), R11
+	MOVL    R11, 4(R9)
+	BLSRQ   R10, R10
+	TZCNTQ  R10, R11
+	LEAL    128(R11)(BX*1), R11
+	MOVL    R11, 8(R9)
+	BLSRQ   R10, R10
+	LEAQ    12(R9), R9
+	JNZ     bits6
+	ADDQ    R8, DX
+	POPCNTQ 24(CX), R8
+	LEAQ    (AX)(DX*4), R9
+	MOVQ    24(CX), R10
+
+bits7:
+	TZCNTQ R10, R11
+	LEAL   192(R11)(BX*1), R11
+	MOVL   R11, (R9)
+	BLSRQ  R10, R10
+	TZCNTQ R10, R11
+	LEAL   192(R11)(BX*1), R11
+	MOVL   R11, 4(R9)
+	BLSRQ  R10, R10
+	TZCNTQ R10, R11
+	LEAL   192(R11)(BX*1), R11
+	MOVL   R11, 8(R9)
+	BLSRQ  R10, R10
 	LEAQ   12(R9), R9
-	JNZ    bits2
-	ADDQ   $+8, CX
-	ADDQ   $+64, BX
-	CMPQ   BX, DI
-	JE     skip3
-	CMPQ   DX, SI
-	JLE    word1
+	JNZ    bits7
+	ADDQ   R8, DX
+	ADDQ   $+32, CX
+	ADDQ   $+256, BX
+	SUBQ   $+4, DI
+	JMP    words2
 
 skip3:
+words8:
+	CMPQ    DX, SI
+	JG      done1
+	CMPQ    DI, $+1
+	JL      skip9
+	POPCNTQ (CX), R8
+	LEAQ    (AX)(DX*4), R9
+	MOVQ    (CX), R10
+
+bits10:
+	TZCNTQ R10, R11
+	LEAL   (R11)(BX*1), R11
+	MOVL   R11, (R9)
+	BLSRQ  R10, R10
+	TZCNTQ R10, R11
+	LEAL   (R11)(BX*1), R11
+	MOVL   R11, 4(R9)
+	BLSRQ  R10, R10
+	TZCNTQ R10, R11
+	LEAL   (R11)(BX*1), R11
+	MOVL   R11, 8(R9)
+	BLSRQ  R10, R10
+	LEAQ   12(R9), R9
+	JNZ    bits10
+	ADDQ   R8, DX
+	ADDQ   $+8, CX
+	ADDQ   $+64, BX
+	SUBQ   $+1, DI
+	JMP    words8
+
+skip9:
+done1:
 	SHLQ $0x10, BX
 	ORQ  BX, DX
 	MOVQ DX, AX
@@ -57842,85 +57935,325 @@ TEXT ·listDenseAVX2(SB), NOSPLIT, $0-80
 	MOVQ         $+0, SI
 	MOVQ         bytes+32(FP), DI
 	MOVQ         size+40(FP), R8
-	SHLQ         $0x06, R8
 
-word1:
-	MOVQ      (DX), R9
+words2:
+	CMPQ      BX, DI
+	JG        done1
+	CMPQ      R8, $+4
+	JL        skip3
+	POPCNTQ   (DX), R9
 	LEAQ      (CX)(BX*4), R10
-	POPCNTQ   R9, R11
-	ADDQ      R11, BX
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   (DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   1(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   2(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   3(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   4(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   5(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   6(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
-	MOVBLZX   R9, R11
-	SHRQ      $0x08, R9
+	MOVBLZX   7(DX), R11
 	VPMOVZXBD (AX)(R11*8), Y0
 	VPADDD    Y2, Y0, Y0
 	VMOVDQU   Y0, (R10)
 	POPCNTQ   R11, R11
 	LEAQ      (R10)(R11*4), R10
 	VPADDD    Y3, Y2, Y2
+	ADDQ      R9, BX
+	POPCNTQ   8(DX), R9
+	LEAQ      (CX)(BX*4), R10
+	MOVBLZX   8(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   9(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   10(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   11(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   12(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   13(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   14(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   15(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	ADDQ      R9, BX
+	POPCNTQ   16(DX), R9
+	LEAQ      (CX)(BX*4), R10
+	MOVBLZX   16(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   17(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   18(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   19(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   20(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   21(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   22(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   23(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	ADDQ      R9, BX
+	POPCNTQ   24(DX), R9
+	LEAQ      (CX)(BX*4), R10
+	MOVBLZX   24(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   25(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   26(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   27(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   28(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   29(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   30(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   31(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	ADDQ      R9, BX
+	ADDQ      $+32, DX
+	ADDQ      $+256, SI
+	SUBQ      $+4, R8
+	JMP       words2
+
+skip3:
+words4:
+	CMPQ      BX, DI
+	JG        done1
+	CMPQ      R8, $+1
+	JL        skip5
+	POPCNTQ   (DX), R9
+	LEAQ      (CX)(BX*4), R10
+	MOVBLZX   (DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   1(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   2(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   3(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   4(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   5(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   6(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	MOVBLZX   7(DX), R11
+	VPMOVZXBD (AX)(R11*8), Y0
+	VPADDD    Y2, Y0, Y0
+	VMOVDQU   Y0, (R10)
+	POPCNTQ   R11, R11
+	LEAQ      (R10)(R11*4), R10
+	VPADDD    Y3, Y2, Y2
+	ADDQ      R9, BX
 	ADDQ      $+8, DX
 	ADDQ      $+64, SI
-	CMPQ      SI, R8
-	JE        skip2
-	CMPQ      BX, DI
-	JLE       word1
+	SUBQ      $+1, R8
+	JMP       words4
 
-skip2:
+skip5:
+done1:
 	SHLQ $0x10, SI
 	ORQ  SI, BX
 	MOVQ BX, AX
@@ -57952,49 +58285,175 @@ TEXT ·listAVX512(SB), NOSPLIT, $0-80
 	MOVQ         $+0, BX
 	MOVQ         bytes+32(FP), SI
 	MOVQ         size+40(FP), DI
-	SHLQ         $0x06, DI
 
-word1:
-	MOVQ          (CX), R8
-	LEAQ          (AX)(DX*4), R9
-	POPCNTQ       R8, R10
-	ADDQ          R10, DX
-	KMOVQ         R8, K1
-	POPCNTQ       R8, R8
+words2:
+	CMPQ          DX, SI
+	JG            done1
+	CMPQ          DI, $+4
+	JL            skip3
+	POPCNTQ       (CX), R8
+	KMOVQ         (CX), K1
 	VMOVDQA64     Z4, Z0
 	VPCOMPRESSB   Z4, K1, Z0
 	VPMOVZXBD     X0, Y1
 	VPADDD        Y2, Y1, Y1
-	VMOVDQU       Y1, (R9)
+	VMOVDQU       Y1, (AX)(DX*4)
 	CMPQ          R8, $+8
-	JLE           skip2
+	JLE           skip4
 	VEXTRACTI32X4 $0x00, Z0, X1
 	VPMOVZXBD     X1, Z1
 	VPADDD        Z2, Z1, Z1
-	VMOVDQU64     Z1, (R9)
+	VMOVDQU64     Z1, (AX)(DX*4)
 	VEXTRACTI32X4 $0x01, Z0, X1
 	VPMOVZXBD     X1, Z1
 	VPADDD        Z2, Z1, Z1
-	VMOVDQU64     Z1, 64(R9)
+	VMOVDQU64     Z1, 64(AX)(DX*4)
 	VEXTRACTI32X4 $0x02, Z0, X1
 	VPMOVZXBD     X1, Z1
 	VPADDD        Z2, Z1, Z1
-	VMOVDQU64     Z1, 128(R9)
+	VMOVDQU64     Z1, 128(AX)(DX*4)
 	VEXTRACTI32X4 $0x03, Z0, X1
 	VPMOVZXBD     X1, Z1
 	VPADDD        Z2, Z1, Z1
-	VMOVDQU64     Z1, 192(R9)
+	VMOVDQU64     Z1, 192(AX)(DX*4)
 
-skip2:
+skip4:
+	VPADDD        Z3, Z2, Z2
+	ADDQ          R8, DX
+	POPCNTQ       8(CX), R8
+	KMOVQ         8(CX), K1
+	VMOVDQA64     Z4, Z0
+	VPCOMPRESSB   Z4, K1, Z0
+	VPMOVZXBD     X0, Y1
+	VPADDD        Y2, Y1, Y1
+	VMOVDQU       Y1, (AX)(DX*4)
+	CMPQ          R8, $+8
+	JLE           skip5
+	VEXTRACTI32X4 $0x00, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, (AX)(DX*4)
+	VEXTRACTI32X4 $0x01, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 64(AX)(DX*4)
+	VEXTRACTI32X4 $0x02, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 128(AX)(DX*4)
+	VEXTRACTI32X4 $0x03, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 192(AX)(DX*4)
+
+skip5:
+	VPADDD        Z3, Z2, Z2
+	ADDQ          R8, DX
+	POPCNTQ       16(CX), R8
+	KMOVQ         16(CX), K1
+	VMOVDQA64     Z4, Z0
+	VPCOMPRESSB   Z4, K1, Z0
+	VPMOVZXBD     X0, Y1
+	VPADDD        Y2, Y1, Y1
+	VMOVDQU       Y1, (AX)(DX*4)
+	CMPQ          R8, $+8
+	JLE           skip6
+	VEXTRACTI32X4 $0x00, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, (AX)(DX*4)
+	VEXTRACTI32X4 $0x01, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 64(AX)(DX*4)
+	VEXTRACTI32X4 $0x02, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 128(AX)(DX*4)
+	VEXTRACTI32X4 $0x03, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 192(AX)(DX*4)
+
+skip6:
+	VPADDD        Z3, Z2, Z2
+	ADDQ          R8, DX
+	POPCNTQ       24(CX), R8
+	KMOVQ         24(CX), K1
+	VMOVDQA64     Z4, Z0
+	VPCOMPRESSB   Z4, K1, Z0
+	VPMOVZXBD     X0, Y1
+	VPADDD        Y2, Y1, Y1
+	VMOVDQU       Y1, (AX)(DX*4)
+	CMPQ          R8, $+8
+	JLE           skip7
+	VEXTRACTI32X4 $0x00, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, (AX)(DX*4)
+	VEXTRACTI32X4 $0x01, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 64(AX)(DX*4)
+	VEXTRACTI32X4 $0x02, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 128(AX)(DX*4)
+	VEXTRACTI32X4 $0x03, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 192(AX)(DX*4)
+
+skip7:
 	VPADDD Z3, Z2, Z2
-	ADDQ   $+8, CX
-	ADDQ   $+64, BX
-	CMPQ   BX, DI
-	JE     skip3
-	CMPQ   DX, SI
-	JLE    word1
+	ADDQ   R8, DX
+	ADDQ   $+32, CX
+	ADDQ   $+256, BX
+	SUBQ   $+4, DI
+	JMP    words2
 
 skip3:
+words8:
+	CMPQ          DX, SI
+	JG            done1
+	CMPQ          DI, $+1
+	JL            skip9
+	POPCNTQ       (CX), R8
+	KMOVQ         (CX), K1
+	VMOVDQA64     Z4, Z0
+	VPCOMPRESSB   Z4, K1, Z0
+	VPMOVZXBD     X0, Y1
+	VPADDD        Y2, Y1, Y1
+	VMOVDQU       Y1, (AX)(DX*4)
+	CMPQ          R8, $+8
+	JLE           skip10
+	VEXTRACTI32X4 $0x00, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, (AX)(DX*4)
+	VEXTRACTI32X4 $0x01, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 64(AX)(DX*4)
+	VEXTRACTI32X4 $0x02, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 128(AX)(DX*4)
+	VEXTRACTI32X4 $0x03, Z0, X1
+	VPMOVZXBD     X1, Z1
+	VPADDD        Z2, Z1, Z1
+	VMOVDQU64     Z1, 192(AX)(DX*4)
+
+skip10:
+	VPADDD Z3, Z2, Z2
+	ADDQ   R8, DX
+	ADDQ   $+8, CX
+	ADDQ   $+64, BX
+	SUBQ   $+1, DI
+	JMP    words8
+
+skip9:
+done1:
 	SHLQ $0x10, BX
 	ORQ  BX, DX
 	MOVQ DX, AX

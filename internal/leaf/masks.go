@@ -119,7 +119,7 @@ const listBits = 16
 // byList lists the positions of the set bits, a few hundred at a time, and has an indexed walker move their rows.
 func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
 	const most = 512
-	positions, list := unsafe.Pointer(new([most + nest.Word]int32)), active().listDense
+	positions, list := unsafe.Pointer(new([most + 4*nest.Word]int32)), active().listDense
 	if sparse {
 		list = active().listSparse
 	}

@@ -52,25 +52,34 @@ func Compile(p *nest.Pattern, moves []nest.Move, width int, rows nest.Loop, cost
 // CompileWeave makes p the Shuffle of n rows of w, with a whole vector for each
 // channel from the same windows, unless it is already. It reports whether they fit.
 func CompileWeave(p *nest.Pattern, w nest.Weave, n int) bool {
-	if w.Vector = VectorBytes(); n*w.Width < w.Vector || p.Of == w {
-		return n*w.Width >= w.Vector
+	if w.Vector = VectorBytes(); n*w.Width < w.Vector {
+		return false
 	}
-	size := 64 // of what one table serves
+	size := 64 // the bytes that one table serves
 	if isa.Active() == isa.AVX2 {
 		size = 16
 	}
-	*p = nest.Pattern{Group: w.Vector / w.Width, Vectors: w.Channels}
-	rows, along, across := size/w.Width, w.Row.To, w.Channel.To // in from
-	for v := range w.Channels {
-		if p.Stores[v] = v * size; w.Row.To == w.Width {
-			p.Stores[v], across = v*w.Channel.To, size
-		}
+	apart := size
+	if w.Row.To == w.Width { // planes, whose distance does not change the tables
+		apart, w.Channel.To = w.Channel.To, size
 	}
+	if p.Of != w && !weave(p, w, size) {
+		return false
+	}
+	for v := range w.Channels {
+		p.Stores[v] = v * apart
+	}
+	return true
+}
+
+func weave(p *nest.Pattern, w nest.Weave, size int) bool {
+	*p = nest.Pattern{Group: w.Vector / w.Width, Vectors: w.Channels}
+	rows := size / w.Width
 	s := sources{bytes: w.Channels * size}
 	for channel := range w.Channels {
 		for row := range rows {
 			for i := range w.Width {
-				s.from[channel*across+row*along+i] = channel*w.Channel.From + row*w.Row.From + i
+				s.from[channel*w.Channel.To+row*w.Row.To+i] = channel*w.Channel.From + row*w.Row.From + i
 			}
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ndkernel/ndkernel/internal/leaf"
 	"github.com/ndkernel/ndkernel/internal/nest"
 	"github.com/ndkernel/ndkernel/internal/parallel"
@@ -41,13 +43,17 @@ func Loops(dst []nest.Loop, mask, over []view.Dim) []nest.Loop {
 var counting counter
 
 type counter struct {
-	data  unsafe.Pointer
-	loops []nest.Loop
-	tally Tally
+	data   unsafe.Pointer
+	loops  []nest.Loop
+	tally  Tally
+	counts [maxParts]struct {
+		_ cpu.CacheLinePad
+		n int
+	}
 }
 
-// Run counts one part into Before[part+1].
-func (c *counter) Run(part int) { c.tally.Before[part+1] = c.tally.countPart(c.data, c.loops, part) }
+// Run counts one part.
+func (c *counter) Run(part int) { c.counts[part].n = c.tally.countPart(c.data, c.loops, part) }
 
 func (t *Tally) countPart(data unsafe.Pointer, loops []nest.Loop, part int) int {
 	lo, hi := parallel.Aligned(loops[0].N, part, t.Parts)
@@ -96,7 +102,9 @@ func countTogether(data unsafe.Pointer, loops []nest.Loop, tally *Tally) {
 	defer func() { counting.data, counting.tally.Snapshot.First = nil, nil }()
 	counting.data, counting.loops, counting.tally = data, append(counting.loops[:0], loops...), *tally
 	parallel.Run(&counting, tally.Parts)
-	*tally = counting.tally
+	for part := range tally.Parts {
+		tally.Before[part+1] = counting.counts[part].n
+	}
 }
 
 // count counts the entries of the loop l and those inside it.

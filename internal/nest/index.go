@@ -8,15 +8,18 @@ import (
 type Position interface{ int32 | int64 }
 
 // Position reads the index entry at x, and reports whether it is in range.
-func (k *Nest) Position(x unsafe.Pointer) (int, bool) {
+func (k *Nest) Position(x unsafe.Pointer) (int, bool) { return PositionAt(x, k.Narrow, k.Size) }
+
+// PositionAt is Position for an int64 entry, or if narrow an int32, on an axis of the given size.
+func PositionAt(x unsafe.Pointer, narrow bool, size int) (int, bool) {
 	var j int64
-	if k.Narrow {
+	if narrow {
 		j = int64(*(*int32)(x))
 	} else {
 		j = *(*int64)(x)
 	}
-	i := Wrap(j, uint64(k.Size))
-	return int(i), i < uint64(k.Size)
+	i := Wrap(j, uint64(size))
+	return int(i), i < uint64(size)
 }
 
 // Wrap counts a negative index entry from the end, without a branch. The result is size or more if j is out of range.

@@ -62,8 +62,8 @@ var sharedTiles shared[tileJob]
 const (
 	// longLine is the bytes of result that repay a call per line. Shorter lines are packed together first.
 	longLine = 192
-	// maxStage is the largest tile. It outgrows the first-level cache, but setting up a copy takes a microsecond.
-	maxStage = runBytes / maxOperands
+	// maxStage is the largest tile. It may outgrow the first-level cache, but setting up a copy takes time too.
+	maxStage = runBytes / maxOperands / 2
 )
 
 func eachTiled(step *loops.Step, dst *view.View, sources []Source, cost int) {

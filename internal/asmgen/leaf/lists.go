@@ -21,26 +21,34 @@ func (g *gen) lists(setBits Mem) {
 	g.routine("list", avx512, func() Op { return g.list(func() lister { return g.listByWord(counting) }) }, "listSparse", "listDense")
 }
 
-// A lister stores at to the position of each bit of a word, plus first. It may change to and word.
-type lister func(to, word, first GPVirtual)
+// A lister stores, from the address to, the position of each bit of the word at from, of
+// which there are set. The word's first position is first plus skip.
+type lister func(to, from Mem, set, first Register, skip int)
 
+// list takes four words at a time while it can, and then one.
 func (g *gen) list(setUp func() lister) Op {
 	each, a, x := setUp(), g.Arg("a"), g.Arg("x")
-	count, first, most, end := g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0)), g.Arg("bytes"), g.Arg("size")
-	g.SHLQ(U8(6), end)
-	top := g.NewLabel("word")
-	g.Mark(top)
-	word, to, set := g.Copy(Mem{Base: x}), g.Address(Mem{Base: a, Index: count, Scale: 4}), g.GP64()
-	g.POPCNTQ(word, set)
-	g.ADDQ(set, count)
-	each(to, word, first)
-	g.ADDQ(asm.Imm(8), x)
-	g.ADDQ(asm.Imm(64), first)
-	g.CMPQ(first, end)
-	g.Unless("JE", func() {
+	count, first, most, left, done := g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0)), g.Arg("bytes"), g.Arg("size"), g.NewLabel("done")
+	for _, words := range []int{4, 1} {
+		top := g.NewLabel("words")
+		g.Mark(top)
 		g.CMPQ(count, most)
-		g.JLE(top)
-	})
+		g.JG(done)
+		g.CMPQ(left, asm.Imm(words))
+		g.Unless("JL", func() {
+			for i := range words {
+				word, set := Mem{Base: x, Disp: 8 * i}, g.GP64()
+				g.POPCNTQ(word, set)
+				each(Mem{Base: a, Index: count, Scale: 4}, word, set, first, 64*i)
+				g.ADDQ(set, count)
+			}
+			g.ADDQ(asm.Imm(8*words), x)
+			g.ADDQ(asm.Imm(64*words), first)
+			g.SUBQ(asm.Imm(words), left)
+			g.JMP(top)
+		})
+	}
+	g.Mark(done)
 	g.SHLQ(U8(16), first)
 	g.ORQ(first, count)
 	return count
@@ -48,13 +56,13 @@ func (g *gen) list(setUp func() lister) Op {
 
 func (g *gen) listByBit() lister {
 	const atOnce = 3
-	return func(to, word, first GPVirtual) {
-		top := g.NewLabel("bits")
+	return func(list, from Mem, _, first Register, skip int) {
+		to, word, top := g.Address(list), g.Copy(from), g.NewLabel("bits")
 		g.Mark(top)
 		for i := range atOnce {
 			bit := g.GP64()
 			g.TZCNTQ(word, bit)
-			g.ADDQ(first, bit)
+			g.LEAL(indexed(bit, first, skip), bit.As32())
 			g.MOVL(bit.As32(), Mem{Base: to, Disp: 4 * i})
 			g.BLSRQ(word, word)
 		}
@@ -73,11 +81,11 @@ func (g *gen) counter(size, step int) (advance func()) {
 
 func (g *gen) listByByte(setBits Mem) lister {
 	table, advance := g.Address(setBits), g.counter(32, 8)
-	return func(to, word, _ GPVirtual) {
-		for range 8 {
+	return func(list, from Mem, _, _ Register, _ int) {
+		to := g.Address(list)
+		for i := range 8 {
 			bits := g.GP64()
-			g.MOVBLZX(word.As8(), bits.As32())
-			g.SHRQ(U8(8), word)
+			g.MOVBLZX(from.Offset(i), bits.As32())
 			g.VPMOVZXBD(Mem{Base: table, Index: bits, Scale: 8}, Y0)
 			g.VPADDD(Y2, Y0, Y0)
 			g.VMOVDQU(Y0, Mem{Base: to})
@@ -91,21 +99,20 @@ func (g *gen) listByByte(setBits Mem) lister {
 func (g *gen) listByWord(counting Mem) lister {
 	advance := g.counter(64, 64)
 	g.VMOVDQU64(counting, Z4)
-	return func(to, word, _ GPVirtual) {
-		g.KMOVQ(word, K1)
-		g.POPCNTQ(word, word)
+	return func(to, from Mem, set, _ Register, _ int) {
+		g.KMOVQ(from, K1)
 		g.VMOVDQA64(Z4, Z0) // zeroing instead would wait for the last value of Z0, on AMD
 		g.VPCOMPRESSB(Z4, K1, Z0)
 		g.VPMOVZXBD(X0, Y1)
 		g.VPADDD(Y2, Y1, Y1)
-		g.VMOVDQU(Y1, Mem{Base: to})
-		g.CMPQ(word, asm.Imm(8))
+		g.VMOVDQU(Y1, to)
+		g.CMPQ(set, asm.Imm(8))
 		g.Unless("JLE", func() {
 			for part := range 4 {
 				g.VEXTRACTI32X4(U8(part), Z0, X1)
 				g.VPMOVZXBD(X1, Z1)
 				g.VPADDD(Z2, Z1, Z1)
-				g.VMOVDQU64(Z1, Mem{Base: to, Disp: 64 * part})
+				g.VMOVDQU64(Z1, to.Offset(64*part))
 			}
 		})
 		advance()

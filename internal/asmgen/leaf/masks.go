@@ -63,10 +63,7 @@ func (g *gen) maskedLanes(shape lanes) {
 		g.Op(move, Z0, K1, a)
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
 	})
-	emit("fill", func(a Mem, _, bits GPVirtual) {
-		g.KMOVQ(bits, K1)
-		g.Op(move, Z0, K1, a)
-	})
+	emit("fill", func(a Mem, _, _ GPVirtual) { g.Op(move, Z0, K1, a) })
 }
 
 // words counts the bytes that are not 0 in size runs of 64, and if asked stores each run as a word of bits.
@@ -113,7 +110,7 @@ func (g *gen) ones() Op {
 	return counts[0]
 }
 
-// A vectorStep emits the work on one vector of a, given a bit for each of its lanes, which it may change.
+// A vectorStep emits the work on one vector of a, given a bit for each of its lanes, which it may change. Under AVX-512 they are in K1 too.
 type vectorStep func(a Mem, b, bits GPVirtual)
 
 // eachVector emits a routine that runs a step on each vector of a, with the bits from the
@@ -134,11 +131,15 @@ func (g *gen) eachVector(name string, t tier, shape lanes, setUp func() vectorSt
 				for v := range 64 / shape.rows {
 					bits := g.bitsAt(x, v*shape.rows, shape.rows)
 					if !shape.spread {
+						if t == avx512 {
+							g.Op("KMOV"+lane[shape.rows/8], Mem{Base: x, Disp: v * shape.rows / 8}, K1)
+						}
 						step(Mem{Base: a, Disp: v * shape.rows * shape.width}, b, bits)
 						continue
 					}
 					g.PDEPQ(g.Slot("extra"), bits, bits)
 					g.IMULQ(ones, bits)
+					g.KMOVQ(bits, K1)
 					step(Mem{Base: p}, b, bits)
 					g.ADDQ(stride, p)
 				}
@@ -167,10 +168,9 @@ func (g *gen) bitsAt(x Register, first, n int) GPVirtual {
 	return bits
 }
 
-// selectLanes puts bits in K1, and as many low bits in K2. It returns how many that is.
+// selectLanes sets as many low bits in K2 as are set in bits, and returns how many that is.
 func (g *gen) selectLanes(bits GPVirtual) Register {
 	taken, low := g.GP64(), g.Copy(asm.Imm(-1))
-	g.KMOVQ(bits, K1)
 	g.POPCNTQ(bits, taken)
 	g.BZHIQ(taken, low, low)
 	g.KMOVQ(low, K2)
