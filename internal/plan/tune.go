@@ -81,7 +81,12 @@ func (p *Plan) copiesRows(bytes int) bool {
 	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
 		return p.Op == nest.Read && bytes >= 4*long
 	}
-	return p.Op <= nest.Write && bytes >= long && (p.Family == nest.Mask || p.Elements()*p.Width < streamFrom)
+	return p.Op <= nest.Write && bytes >= long && !p.streams(bytes)
+}
+
+// streams reports whether a copy in rows of the given bytes should bypass the cache. The ends of a row cannot.
+func (p *Plan) streams(bytes int) bool {
+	return p.Family == nest.Slice && bytes >= 16<<10 && p.Elements()*p.Width >= streamFrom
 }
 
 // oneValue reports whether b is the same element throughout.
@@ -132,7 +137,7 @@ func (p *Plan) tuneSlice(vector bool, swatch *leaf.Swatch) {
 	case p.shuffleSlice():
 	case crossed && p.transposes(runs, unit):
 	case p.last(0).N > 1 && p.tuneRows(*p.last(0), swatch):
-		p.Stream = !p.Swatched && p.Elements()*p.Width >= streamFrom
+		p.Stream = !p.Swatched && p.streams(p.last(0).N*p.Width)
 		p.popRow()
 	}
 }
