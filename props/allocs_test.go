@@ -73,6 +73,21 @@ func TestViewsAllocateNothing(t *testing.T) {
 	}
 }
 
+func TestLeavesWithBuffersAllocateNothing(t *testing.T) {
+	skipIfInstrumented(t)
+	image, palette, buffer := nd.Must(nd.Zeros[uint8](100, 1024, 3)), nd.Must(nd.Zeros[uint8](16, 3)), make([]uint8, 100*1024*3)
+	entries := nd.Vector(make([]int32, 10_000))
+	for name, call := range map[string]func() error{
+		"split":     func() error { return errorOf(nd.Must(image.Transpose(2, 0, 1)).GetInto(buffer)) },
+		"transpose": func() error { return errorOf(nd.Must(nd.Must(image.Reshape(100, -1)).Transpose()).GetInto(buffer)) },
+		"lookup":    func() error { return errorOf(palette.GetInto(buffer, nd.Indices(entries))) },
+	} {
+		if objects, _ := settled(0, func() { succeed(t, call()) }); objects != 0 {
+			t.Errorf("%s: %d allocations", name, objects)
+		}
+	}
+}
+
 // workload holds operands for an (n, 8) array.
 type workload struct {
 	a, value     nd.Array[float32]

@@ -40,6 +40,21 @@ func TestRuleConcurrentReadersAreSafe(t *testing.T) {
 	}
 }
 
+// TestLongMasksAtOnce has calls compete for the one place where a mask's bits are kept.
+func TestLongMasksAtOnce(t *testing.T) {
+	const n = 140_000
+	a := arange(n)
+	together(4, func(id int) {
+		mask, want := make([]bool, n), []int{}
+		for i := id; i < n; i += 500 + id {
+			mask[i], want = true, append(want, i)
+		}
+		for range rounds(100) {
+			wantValues(t, nd.Must(a.Get(nd.Mask(nd.Vector(mask)))), want...)
+		}
+	})
+}
+
 // TestRuleDisjointWritersAreSafe interleaves the writers' bytes. The race
 // detector cannot see assembly, so each writer also checks that no other has
 // put a stale value back.

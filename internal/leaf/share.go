@@ -10,7 +10,7 @@ import (
 
 // A sieve lists each entry that it keeps as its position, above its place in the batch.
 const (
-	sieveBatch = 1024
+	sieveBatch = 2048
 	placeBits  = 32
 )
 
@@ -25,7 +25,7 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Narrow {
 		sieve = active().sieve[1]
 	}
-	ahead := min(aheadOf(bytes), 24)
+	ahead := aheadOf(bytes)
 	move, loops := rowRoutine(k, listed, bytes), &[2]nest.Loop{1: m}
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += sieveBatch {

@@ -37,6 +37,24 @@ func TestEachPartRunsOnce(t *testing.T) {
 	}
 }
 
+func TestHalvesOfThePartsGetHalvesOfTheWork(t *testing.T) {
+	for _, split := range []func(n, part, parts int) (lo, hi int){Range, Aligned} {
+		for _, n := range []int{0, 3, 19, 1001, 100_001} {
+			end := 0
+			for part := range 8 {
+				lo, hi := split(n, part, 8)
+				if lo != end || hi < lo || part == 4 && max(n-2*lo, 2*lo-n) > 1+n/500 {
+					t.Errorf("part %d of %d items is %d to %d", part, n, lo, hi)
+				}
+				end = hi
+			}
+			if end != n {
+				t.Errorf("the parts of %d items end at %d", n, end)
+			}
+		}
+	}
+}
+
 func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 	defer Force(2)()
 	reserve(t)

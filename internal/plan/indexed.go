@@ -62,16 +62,19 @@ func (p *Plan) indexed(s *index.Selection, b []view.Dim) {
 	p.pad()
 }
 
-// chooseRows turns a pick whose positions are cache lines apart, as in a transposed
-// array, into a gather of rows, if one of the outer loops is dense enough to be the row.
+// chooseRows turns a pick whose positions are cache lines apart, as in a transposed array,
+// into a gather whose row is a dense outer loop. That pays if the first-level
+// cache cannot hold a line for each position, or if they are too few for a loop.
 func (p *Plan) chooseRows(step int) {
-	const line, fewest, most = 64, 4, 1024 // b has a line in use for each element of the row
+	const line, lines, fewest = 64, 512, 4
 	last := len(p.Loops) - 1
 	if last < 1 || p.Loops[last].X == 0 || p.Loops[last].A != 0 || abs(step) < line {
 		return
 	}
+	n := p.Loops[last].N
 	d := slices.IndexFunc(p.Loops, func(l nest.Loop) bool {
-		return l.X == 0 && l.A != 0 && abs(l.A) <= line/fewest && fewest <= l.N && l.N <= min(most, p.Loops[last].N)
+		dense := l.X == 0 && l.A != 0 && abs(l.A) <= line/fewest && fewest <= l.N && l.N <= lines
+		return dense && (n > lines || n < 2*fewest && l.N > 4*n)
 	})
 	for ; 0 <= d && d < last; d++ {
 		p.Loops[d], p.Loops[d+1] = p.Loops[d+1], p.Loops[d]

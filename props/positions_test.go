@@ -1,0 +1,83 @@
+package props
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/props/ref"
+)
+
+// TestEveryPositionIsChecked puts one position, just outside the axis or just
+// inside, in each lane of the unrolled and vector loops that read an index.
+func TestEveryPositionIsChecked(t *testing.T) {
+	const size = 7
+	k, r := newChecker(t), newDice(seedFor(t))
+	try := func(e *element, of *indexType, v verb, n, place int) {
+		i := ints(make([]int64, n)...)
+		i.Values[place] = oneOf[int64](r, size, size, -size-1, -size-1, -size, r.outOfRange(size))
+		if !of.holds(i.Values) {
+			i.Values[place] = size
+		}
+		for _, c := range []trial{
+			over(list(size), i),
+			over(list(size, oneOf(r, 2, 3, 4, 9)), i).arranged(layouts{array: oneOf(r, dense, stepped)}),
+			over(list(3, size), all, i).arranged(layouts{array: oneOf(r, dense, stepped)}),
+			over(list(n, size), selecting(ref.Pick, 1, i)),
+			over(list(2, size), r.positions(2, n), i),
+			over(list(size, 2), i, r.positions(2, n)),
+			r.amongCoordinates(i, size),
+		} {
+			c = r.regular(c, e, v, anyEdge)
+			if c.indexType = of; !r.skips() {
+				k.must(c)
+			}
+		}
+	}
+	for _, e := range elements {
+		for _, n := range list(2, 3, 4, 5, 9) {
+			for cell := range ref.Cells(list(n, 3)) {
+				try(e, indexTypes[cell[1]%2], getInto, n, cell[0])
+			}
+		}
+	}
+	for _, of := range indexTypes {
+		for place := range 75 {
+			try(widths[2], of, getInto, 75, place)
+			try(widths[2], of, set, 75, place)
+		}
+	}
+}
+
+// amongCoordinates makes the positions i, for an axis of the given size, one of two
+// to four coordinates. The other axes are longer, so their entries would not fit that one.
+func (r dice) amongCoordinates(i ref.Item, size int) trial {
+	shape := slices.Repeat(list(size+2), r.between(2, 4))
+	axis := r.IntN(len(shape))
+	shape[axis] = size
+	all := slices.Repeat([]int64{int64(size + 1)}, len(i.Values)*len(shape))
+	for k, position := range i.Values {
+		all[k*len(shape)+axis] = position
+	}
+	return over(shape, selecting(ref.Coords, 0, shaped(ints(all...), len(i.Values), len(shape))))
+}
+
+// TestAxesAsLongAsAnIndexType checks the entries at the ends of narrow types, which are compared at their own width.
+func TestAxesAsLongAsAnIndexType(t *testing.T) {
+	k, r := newChecker(t), newDice(seedFor(t))
+	for _, of := range indexTypes {
+		if of.size > 2 {
+			continue
+		}
+		half := 1 << (8*of.size - 1)
+		for _, size := range slices.Concat(around(half, 2*half), list(3*half)) {
+			for _, entry := range list(-half, 1-half, -1, half-2, half-1, half, 2*half-2, 2*half-1) {
+				i := ints(make([]int64, 150)...)
+				if i.Values[r.IntN(128)] = int64(entry); of.holds(i.Values) && !r.skips() {
+					c := r.regular(over(list(size), i), widths[0], fill, anyEdge)
+					c.indexType = of
+					k.must(c)
+				}
+			}
+		}
+	}
+}
