@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -63,6 +64,18 @@ func TestOuterProductsOfShortRows(t *testing.T) {
 		item := wrapping(ref.Outer, 0, r.positions(shape[0], r.between(2, 6)), r.positions(shape[1], oneOf(r, r.between(8, 30), 1100)))
 		c := r.regular(over(shape, item), oneOf(r, widths...), oneOf(r, getInto, set, fill, add), anyEdge)
 		return c.arranged(layouts{array: oneOf(r, dense, dense, r.anyLayout()), value: oneOf(r, dense, r.anyLayout())})
+	})
+}
+
+func TestAnOuterProductTakesOneValueForEachColumn(t *testing.T) {
+	onEachTier(t, func(t *testing.T) {
+		a := nd.Must(nd.Zeros[int](2, 10, 3))
+		succeed(t, a.Set(arange(10, 1), nd.Outer(nd.Ints(1, 0), nd.Ints(upTo(10)...))))
+		want := make([]int, a.Size())
+		for i := range want {
+			want[i] = i / 3 % 10
+		}
+		wantValues(t, a, want...)
 	})
 }
 

@@ -54381,6 +54381,142 @@ DATA setBits<>+2032(SB)/8, $0x0007060504030201
 DATA setBits<>+2040(SB)/8, $0x0706050403020100
 GLOBL setBits<>(SB), RODATA|NOPTR, $2048
 
+// func countAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·countAVX2(SB), NOSPLIT, $0-80
+	MOVQ  a+0(FP), AX
+	MOVQ  x+16(FP), AX
+	MOVQ  $+0, CX
+	VPXOR X1, X1, X1
+	MOVQ  size+40(FP), DX
+
+repeat1:
+	VPCMPEQB  (AX), Y1, Y0
+	VPMOVMSKB Y0, BX
+	VPCMPEQB  32(AX), Y1, Y0
+	VPMOVMSKB Y0, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	NOTQ      BX
+	POPCNTQ   BX, BX
+	ADDQ      BX, CX
+	ADDQ      $+64, AX
+	DECQ      DX
+	JNZ       repeat1
+	MOVQ      CX, AX
+	MOVQ      AX, r+72(FP)
+	VZEROUPPER
+	RET
+
+// func wordsAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·wordsAVX2(SB), NOSPLIT, $0-80
+	MOVQ  a+0(FP), AX
+	MOVQ  x+16(FP), CX
+	MOVQ  $+0, DX
+	VPXOR X1, X1, X1
+	MOVQ  size+40(FP), BX
+
+repeat1:
+	VPCMPEQB  (CX), Y1, Y0
+	VPMOVMSKB Y0, SI
+	VPCMPEQB  32(CX), Y1, Y0
+	VPMOVMSKB Y0, DI
+	SHLQ      $0x20, DI
+	ORQ       DI, SI
+	NOTQ      SI
+	MOVQ      SI, (AX)
+	ADDQ      $+8, AX
+	POPCNTQ   SI, SI
+	ADDQ      SI, DX
+	ADDQ      $+64, CX
+	DECQ      BX
+	JNZ       repeat1
+	MOVQ      DX, AX
+	MOVQ      AX, r+72(FP)
+	VZEROUPPER
+	RET
+
+// func countAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
+// Requires: AVX, AVX512BW, POPCNT
+TEXT ·countAVX512(SB), NOSPLIT, $0-80
+	MOVQ  a+0(FP), AX
+	MOVQ  x+16(FP), AX
+	MOVQ  $+0, CX
+	VPXOR X1, X1, X1
+	MOVQ  size+40(FP), DX
+
+repeat1:
+	VPCMPB  $0x04, (AX), Z1, K1
+	KMOVQ   K1, BX
+	POPCNTQ BX, BX
+	ADDQ    BX, CX
+	ADDQ    $+64, AX
+	DECQ    DX
+	JNZ     repeat1
+	MOVQ    CX, AX
+	MOVQ    AX, r+72(FP)
+	VZEROUPPER
+	RET
+
+// func wordsAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
+// Requires: AVX, AVX512BW, POPCNT
+TEXT ·wordsAVX512(SB), NOSPLIT, $0-80
+	MOVQ  a+0(FP), AX
+	MOVQ  x+16(FP), CX
+	MOVQ  $+0, DX
+	VPXOR X1, X1, X1
+	MOVQ  size+40(FP), BX
+
+repeat1:
+	VPCMPB  $0x04, (CX), Z1, K1
+	KMOVQ   K1, SI
+	MOVQ    SI, (AX)
+	ADDQ    $+8, AX
+	POPCNTQ SI, SI
+	ADDQ    SI, DX
+	ADDQ    $+64, CX
+	DECQ    BX
+	JNZ     repeat1
+	MOVQ    DX, AX
+	MOVQ    AX, r+72(FP)
+	VZEROUPPER
+	RET
+
+// func onesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
+// Requires: AVX, POPCNT
+TEXT ·onesAVX2(SB), NOSPLIT, $0-80
+	MOVQ x+16(FP), AX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
+	MOVQ size+40(FP), BX
+
+repeat1:
+	POPCNTQ (AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 8(AX), SI
+	ADDQ    SI, DX
+	POPCNTQ 16(AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 24(AX), SI
+	ADDQ    SI, DX
+	POPCNTQ 32(AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 40(AX), SI
+	ADDQ    SI, DX
+	POPCNTQ 48(AX), SI
+	ADDQ    SI, CX
+	POPCNTQ 56(AX), SI
+	ADDQ    SI, DX
+	ADDQ    $+64, AX
+	DECQ    BX
+	JNZ     repeat1
+	ADDQ    DX, CX
+	MOVQ    CX, AX
+	MOVQ    AX, r+72(FP)
+	VZEROUPPER
+	RET
+
 DATA ranks<>+0(SB)/8, $0x0000000000000000
 DATA ranks<>+8(SB)/8, $0x0000000000000080
 DATA ranks<>+16(SB)/8, $0x0000000000008000
@@ -54638,142 +54774,6 @@ DATA ranks<>+2024(SB)/8, $0x8685848382810080
 DATA ranks<>+2032(SB)/8, $0x8685848382818000
 DATA ranks<>+2040(SB)/8, $0x8786858483828180
 GLOBL ranks<>(SB), RODATA|NOPTR, $2048
-
-// func countAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2, POPCNT
-TEXT ·countAVX2(SB), NOSPLIT, $0-80
-	MOVQ  a+0(FP), AX
-	MOVQ  x+16(FP), AX
-	MOVQ  $+0, CX
-	VPXOR X1, X1, X1
-	MOVQ  size+40(FP), DX
-
-repeat1:
-	VPCMPEQB  (AX), Y1, Y0
-	VPMOVMSKB Y0, BX
-	VPCMPEQB  32(AX), Y1, Y0
-	VPMOVMSKB Y0, SI
-	SHLQ      $0x20, SI
-	ORQ       SI, BX
-	NOTQ      BX
-	POPCNTQ   BX, BX
-	ADDQ      BX, CX
-	ADDQ      $+64, AX
-	DECQ      DX
-	JNZ       repeat1
-	MOVQ      CX, AX
-	MOVQ      AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func wordsAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2, POPCNT
-TEXT ·wordsAVX2(SB), NOSPLIT, $0-80
-	MOVQ  a+0(FP), AX
-	MOVQ  x+16(FP), CX
-	MOVQ  $+0, DX
-	VPXOR X1, X1, X1
-	MOVQ  size+40(FP), BX
-
-repeat1:
-	VPCMPEQB  (CX), Y1, Y0
-	VPMOVMSKB Y0, SI
-	VPCMPEQB  32(CX), Y1, Y0
-	VPMOVMSKB Y0, DI
-	SHLQ      $0x20, DI
-	ORQ       DI, SI
-	NOTQ      SI
-	MOVQ      SI, (AX)
-	ADDQ      $+8, AX
-	POPCNTQ   SI, SI
-	ADDQ      SI, DX
-	ADDQ      $+64, CX
-	DECQ      BX
-	JNZ       repeat1
-	MOVQ      DX, AX
-	MOVQ      AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func countAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, POPCNT
-TEXT ·countAVX512(SB), NOSPLIT, $0-80
-	MOVQ  a+0(FP), AX
-	MOVQ  x+16(FP), AX
-	MOVQ  $+0, CX
-	VPXOR X1, X1, X1
-	MOVQ  size+40(FP), DX
-
-repeat1:
-	VPCMPB  $0x04, (AX), Z1, K1
-	KMOVQ   K1, BX
-	POPCNTQ BX, BX
-	ADDQ    BX, CX
-	ADDQ    $+64, AX
-	DECQ    DX
-	JNZ     repeat1
-	MOVQ    CX, AX
-	MOVQ    AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func wordsAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, POPCNT
-TEXT ·wordsAVX512(SB), NOSPLIT, $0-80
-	MOVQ  a+0(FP), AX
-	MOVQ  x+16(FP), CX
-	MOVQ  $+0, DX
-	VPXOR X1, X1, X1
-	MOVQ  size+40(FP), BX
-
-repeat1:
-	VPCMPB  $0x04, (CX), Z1, K1
-	KMOVQ   K1, SI
-	MOVQ    SI, (AX)
-	ADDQ    $+8, AX
-	POPCNTQ SI, SI
-	ADDQ    SI, DX
-	ADDQ    $+64, CX
-	DECQ    BX
-	JNZ     repeat1
-	MOVQ    DX, AX
-	MOVQ    AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func onesAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, POPCNT
-TEXT ·onesAVX2(SB), NOSPLIT, $0-80
-	MOVQ x+16(FP), AX
-	MOVQ $+0, CX
-	MOVQ $+0, DX
-	MOVQ size+40(FP), BX
-
-repeat1:
-	POPCNTQ (AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 8(AX), SI
-	ADDQ    SI, DX
-	POPCNTQ 16(AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 24(AX), SI
-	ADDQ    SI, DX
-	POPCNTQ 32(AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 40(AX), SI
-	ADDQ    SI, DX
-	POPCNTQ 48(AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 56(AX), SI
-	ADDQ    SI, DX
-	ADDQ    $+64, AX
-	DECQ    BX
-	JNZ     repeat1
-	ADDQ    DX, CX
-	MOVQ    CX, AX
-	MOVQ    AX, r+72(FP)
-	VZEROUPPER
-	RET
 
 // func compressLanes0AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, BMI2, POPCNT

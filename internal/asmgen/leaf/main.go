@@ -57,6 +57,7 @@ func main() {
 	g.lookups()
 	g.transposes()
 	setBits := g.byteTable("setBits", func(entry *[8]byte, bit, rank int) { entry[rank] = byte(bit) })
+	g.counts()
 	g.masks(setBits)
 	g.lists(setBits)
 	g.positions()

@@ -13,11 +13,6 @@ import (
 
 func (g *gen) masks(setBits Mem) {
 	ranks := g.byteTable("ranks", func(entry *[8]byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
-	for _, t := range tiers {
-		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
-		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
-	}
-	g.routine("ones", avx2, g.ones, "ones")
 	for slot, width := range widths {
 		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
 		g.eachVector("compress", avx2, shape, func() vectorStep { return g.compressByTable(width, g.Address(setBits)) })
@@ -64,50 +59,6 @@ func (g *gen) maskedLanes(shape lanes) {
 		g.LEAQ(Mem{Base: b, Index: taken, Scale: uint8(shape.width)}, b)
 	})
 	emit("fill", func(a Mem, _, _ GPVirtual) { g.Op(move, Z0, K1, a) })
-}
-
-// words counts the bytes that are not 0 in size runs of 64, and if asked stores each run as a word of bits.
-func (g *gen) words(t tier, store bool) Op {
-	a, x, count := g.Arg("a"), g.Arg("x"), g.Copy(asm.Imm(0))
-	g.VPXOR(X1, X1, X1)
-	g.Repeat(g.Slot("size"), func() {
-		word := g.GP64()
-		if t == avx512 {
-			g.VPCMPB(U8(4), Mem{Base: x}, Z1, K1) // not equal
-			g.KMOVQ(K1, word)
-		} else {
-			upper := g.GP64()
-			for i, half := range []GPVirtual{word, upper} {
-				g.VPCMPEQB(Mem{Base: x, Disp: 32 * i}, Y1, Y0)
-				g.VPMOVMSKB(Y0, half.As32())
-			}
-			g.SHLQ(U8(32), upper)
-			g.ORQ(upper, word)
-			g.NOTQ(word)
-		}
-		if store {
-			g.MOVQ(word, Mem{Base: a})
-			g.ADDQ(asm.Imm(8), a)
-		}
-		g.POPCNTQ(word, word)
-		g.ADDQ(word, count)
-		g.ADDQ(asm.Imm(64), x)
-	})
-	return count
-}
-
-func (g *gen) ones() Op {
-	x, counts := g.Arg("x"), [2]GPVirtual{g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))}
-	g.Repeat(g.Slot("size"), func() {
-		for i := range 8 {
-			word := g.GP64()
-			g.POPCNTQ(Mem{Base: x, Disp: 8 * i}, word)
-			g.ADDQ(word, counts[i%2])
-		}
-		g.ADDQ(asm.Imm(64), x)
-	})
-	g.ADDQ(counts[1], counts[0])
-	return counts[0]
 }
 
 // A vectorStep emits the work on one vector of a, given a bit for each of its lanes, which it may change. Under AVX-512 they are in K1 too.

@@ -1,0 +1,62 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+)
+
+// counts emits the routines that count a mask and turn it into words of bits.
+func (g *gen) counts() {
+	for _, t := range tiers {
+		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
+		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
+	}
+	g.routine("ones", avx2, g.ones, "ones")
+}
+
+// words counts the bytes that are not 0 in size runs of 64, and if asked stores each run as a word of bits.
+func (g *gen) words(t tier, store bool) Op {
+	a, x, count := g.Arg("a"), g.Arg("x"), g.Copy(asm.Imm(0))
+	g.VPXOR(X1, X1, X1)
+	g.Repeat(g.Slot("size"), func() {
+		word := g.GP64()
+		if t == avx512 {
+			g.VPCMPB(U8(4), Mem{Base: x}, Z1, K1) // not equal
+			g.KMOVQ(K1, word)
+		} else {
+			upper := g.GP64()
+			for i, half := range []GPVirtual{word, upper} {
+				g.VPCMPEQB(Mem{Base: x, Disp: 32 * i}, Y1, Y0)
+				g.VPMOVMSKB(Y0, half.As32())
+			}
+			g.SHLQ(U8(32), upper)
+			g.ORQ(upper, word)
+			g.NOTQ(word)
+		}
+		if store {
+			g.MOVQ(word, Mem{Base: a})
+			g.ADDQ(asm.Imm(8), a)
+		}
+		g.POPCNTQ(word, word)
+		g.ADDQ(word, count)
+		g.ADDQ(asm.Imm(64), x)
+	})
+	return count
+}
+
+func (g *gen) ones() Op {
+	x, counts := g.Arg("x"), [2]GPVirtual{g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))}
+	g.Repeat(g.Slot("size"), func() {
+		for i := range 8 {
+			word := g.GP64()
+			g.POPCNTQ(Mem{Base: x, Disp: 8 * i}, word)
+			g.ADDQ(word, counts[i%2])
+		}
+		g.ADDQ(asm.Imm(64), x)
+	})
+	g.ADDQ(counts[1], counts[0])
+	return counts[0]
+}
+
