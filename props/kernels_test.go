@@ -55,8 +55,10 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 			c.shape = list(1000)
 		}
 	case nest.Mask:
-		axis = min(axis, 4) // under more outer axes, a short mask becomes a list of positions
-		if r.oneIn(2) {     // a mask of rows
+		if axis < loops-1 || axis > 4 { // under more outer axes, a short mask becomes a list of positions
+			axis = min(axis, 1)
+		}
+		if r.oneIn(2) { // a mask of rows
 			c.shape = slices.Insert(slices.Clone(shape), loops-1, r.between(2, 3))
 		}
 		mask := r.mask(c.shape[axis:loops]...)

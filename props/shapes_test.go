@@ -79,6 +79,17 @@ func TestAnOuterProductTakesOneValueForEachColumn(t *testing.T) {
 	})
 }
 
+// TestMasksOverShortRuns covers axes that do not merge, so that a batch spans several runs.
+func TestMasksOverShortRuns(t *testing.T) {
+	forAll(t, 500, func(r dice) trial {
+		n := oneOf(r, r.between(2, 9), r.between(10, 130))
+		shape := list(r.between(1, 3), r.between(100, 1500)/n+2, n)
+		c := over(slices.Concat(shape, oneOf(r, nil, nil, list(3), list(40))), r.mask(shape...))
+		c = r.regular(c, oneOf(r, widths...), oneOf(r, getInto, set, fill, add), anyEdge)
+		return c.arranged(layouts{array: oneOf(r, padded, stepped, permuted, r.anyLayout()), value: dense})
+	})
+}
+
 // TestRepeatedMasks has one mask for many rows, which then make one batch.
 func TestRepeatedMasks(t *testing.T) {
 	forAll(t, 400, func(r dice) trial {

@@ -71,7 +71,7 @@ func (t *trial) run(turn time.Duration) (*work.Job, error) {
 	for round := 1; ; round++ {
 		t.ours, t.loop = min(t.ours, ours(turn)), min(t.loop, loop(turn))
 		cost := round
-		if t.ours+t.loop > slowRound { // long calls vary less
+		if t.ours+t.loop > slowRound && t.mode != work.Alloc { // long calls vary less, unless the heap is still growing
 			cost *= rounds
 		}
 		if cost >= moreRounds || cost >= rounds && !t.underFloor() {

@@ -10,9 +10,15 @@ import (
 	"github.com/ndkernel/ndkernel/internal/view"
 )
 
+// mostListed is the most true entries of a lone mask that are ever listed.
+const mostListed = 4096
+
 // repeatsShortMask reports whether the lone mask t is so short or so broken up, and walked so often, that a list of its positions is faster.
 func repeatsShortMask(s *index.Selection, t *index.Term) bool {
-	const often, shortRun, mostEntries = 32, 32, 4096
+	if s.Uncounted || t.Size > mostListed {
+		return false
+	}
+	const several, often, shortRun = 4, 32, 32
 	var buf [view.InlineRank]nest.Loop
 	var dims [view.InlineRank]view.Dim
 	entries, walks, loops := 1, 1, mask.Loops(buf[:0], t.Dims, t.Over)
@@ -26,7 +32,8 @@ func repeatsShortMask(s *index.Selection, t *index.Term) bool {
 	for _, d := range after[:len(after)-1] { // the last is the mask's row; the others would each walk it again
 		inside *= d.N
 	}
-	return !s.Uncounted && entries <= mostEntries && (inside >= 4 || walks*inside >= often && (entries <= index.ShortMask || loops[len(loops)-1].N < shortRun))
+	broken := len(loops) > 1 && loops[len(loops)-1].N < shortRun
+	return inside >= several || walks*inside >= several && broken || walks >= often && entries <= index.ShortMask
 }
 
 // listMasks replaces masks that are mixed with other arrays, or short and repeated, by the offsets of their true entries.

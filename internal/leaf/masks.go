@@ -33,6 +33,10 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if k.Leaf == nest.Lanes && l[1].A == m.bytes { // not if threads have split the row
 		m.lanes, m.starts = lanes(k, m.bytes)
 	}
+	if Folds(l[0], l[1]) && (m.lanes == 0 || l[1].N < nest.Word) {
+		m.fold(l[0], l[1], a, b, x)
+		return
+	}
 	words, n := k.Snapshot.Of(x, l[1].N), l[1].N
 	if words == nil || l[0].N > 1 {
 		m.read(l, a, b, x)

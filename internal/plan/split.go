@@ -30,31 +30,44 @@ func (p *Plan) ownColumns(d, parts int) bool {
 
 // pieces returns the most parts that loop d can be cut into.
 func (p *Plan) pieces(d int) int {
-	// The bytes of each operand for each part. Threads slow each other if they write lines nearby, or read the same ones.
-	const writeApart, readApart = 1024, 256
-	l, firstMask := p.Loop(d), len(p.Loops)-p.MaskLoops
-	n, written, read := l.N, abs(l.A), abs(l.B)
+	l, most := p.Loop(d), p.Loop(d).N
+	written, read := abs(l.A), abs(l.B)
+	if p.byTally(d) {
+		read, most = 0, p.Tally.Parts // each part has a run of b to itself
+	}
 	if p.Op == nest.Read {
 		written, read = read, written
 	}
 	switch {
-	case p.byTally(d):
-		return p.Tally.Parts
-	case p.Tally != nil && firstMask <= d && d < len(p.Loops): // no count says where a part's share of b begins
+	case p.Tally != nil && len(p.Loops)-p.MaskLoops < d && d < len(p.Loops): // no count says where a part's share of b begins
 		return 1
-	case written == 0: // turns may write the same element, so their order counts; or a leaf does the loop as a whole
+	case written == 0 && (p.Op != nest.Read || !p.byTally(d)): // turns may write the same element, or a leaf does the loop as a whole
 		return 1
+	case d >= len(p.Loops)-2 && p.Least > 0:
+		most = min(most, l.N/p.Least)
 	}
-	if !parallel.Worth(0) {
-		n = l.N / (1 + (writeApart-1)/written)
-		if read != 0 {
-			n = min(n, l.N/(1+(readApart-1)/read))
-		}
+	if parallel.Worth(0) {
+		return most
 	}
-	if d >= len(p.Loops)-2 && p.Least > 0 {
-		n = min(n, l.N/p.Least)
+	return min(most, l.N/p.shortestPart(d, written, read))
+}
+
+// shortestPart returns the fewest turns of loop d, with the given strides, to give a part.
+// Threads slow each other if they write lines nearby, or read the same ones.
+func (p *Plan) shortestPart(d, written, read int) int {
+	const writeApart, readApart = 1024, 256 // bytes
+	const innermost = 128                   // elements that repay going round the outer loops once more
+	turns := 1
+	if written != 0 {
+		turns += (writeApart - 1) / written
 	}
-	return n
+	if read != 0 {
+		turns = max(turns, 1+(readApart-1)/read)
+	}
+	if d == len(p.Loops) || d == len(p.Loops)-1 && p.Row.N == 1 {
+		turns = max(turns, innermost)
+	}
+	return turns
 }
 
 // CutsShortRows reports whether to split the given loop is to cut many rows, so short that threads would fight over their middles.

@@ -96,7 +96,10 @@ func (p *Plan) oneValue() bool {
 }
 
 func (p *Plan) tuneMask(swatch *leaf.Swatch) {
-	if m := *p.last(0); m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask) && p.tuneRows(p.Row, swatch) {
+	const shortestFold = 4 * shortestMask // it has a table to build
+	m := *p.last(0)
+	folds := p.MaskLoops > 1 && leaf.Folds(*p.last(1), m) && p.last(1).N*m.N >= shortestFold
+	if (folds || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, swatch) && m.N >= shortestMask {
 		p.Leaf = DenseMaskLeaf(&p.Nest, m)
 	}
 }
