@@ -59,4 +59,3 @@ func (g *gen) ones() Op {
 	g.ADDQ(counts[1], counts[0])
 	return counts[0]
 }
-
