@@ -31,9 +31,9 @@ TEXT ·testInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*1), Y4
 	VPADDB    Y0, Y4, Y4
 	VPCMPGTB  Y1, Y4, Y4
@@ -41,15 +41,15 @@ step1:
 	VMOVDQU   Y4, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -80,9 +80,9 @@ TEXT ·testInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*1), Z5
 	VPADDB    Z0, Z5, Z5
 	VPCMPGTB  Z2, Z5, K1
@@ -90,15 +90,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -117,9 +117,9 @@ TEXT ·keysInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVQ     (CX)(DX*1), X2
 	VPXOR     X0, X2, X2
 	VPMOVSXBD X2, Y2
@@ -127,15 +127,15 @@ step1:
 	VMOVDQU   Y2, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -154,9 +154,9 @@ TEXT ·keysInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*1), X2
 	VPXORQ    X0, X2, X2
 	VPMOVSXBD X2, Z2
@@ -164,15 +164,15 @@ step1:
 	VMOVDQU64 Z2, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -368,22 +368,22 @@ TEXT ·columnsInt1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y3, Y4
 	VMOVDQU Y1, Y5
 	VMOVDQU Y1, Y6
 	LEAQ    (DX)(R8*1), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*4), Y4
 	VMOVDQU (CX)(R8*4), Y5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVQ     (R11), X7
 	VPXOR     X0, X7, X7
 	VPMOVSXBD X7, Y7
@@ -393,20 +393,20 @@ repeat5:
 	VPADDD    Y2, Y6, Y6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y4, (AX)(R8*4)
 	VMOVDQU   Y5, (CX)(R8*4)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -434,22 +434,22 @@ TEXT ·columnsInt1AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -16(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z3, Z4
 	VMOVDQU64 Z1, Z5
 	VMOVDQU64 Z1, Z6
 	LEAQ      (DX)(R8*1), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*4), Z4
 	VMOVDQU64 (CX)(R8*4), Z5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), X7
 	VPXORQ    X0, X7, X7
 	VPMOVSXBD X7, Z7
@@ -459,20 +459,20 @@ repeat5:
 	VPADDD    Z2, Z6, Z6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z4, (AX)(R8*4)
 	VMOVDQU64 Z5, (CX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -562,33 +562,33 @@ repeat6:
 strided5:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   strided8
 
-step7:
+stride7:
 	LEAQ    (CX)(SI*1), R8
 	VMOVDQU Y1, Y2
 	MOVQ    BX, R9
 
-repeat10:
+repeat9:
 	VMOVQ     (R8), X3
 	VPXOR     X0, X3, X3
 	VPMOVSXBD X3, Y3
 	VPMAXSD   Y3, Y2, Y2
 	LEAQ      (R8)(DX*1), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat9
 	VMOVDQU   Y2, (AX)(SI*4)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       stride7
 
-back9:
+strided8:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  skip10
 	MOVQ DI, SI
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip10:
 	VZEROUPPER
 	RET
 
@@ -743,33 +743,33 @@ repeat9:
 strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*1), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), X3
 	VPXORQ    X0, X3, X3
 	VPMOVSXBD X3, Z3
 	VPMAXSD   Z3, Z2, Z2
 	LEAQ      (R8)(DX*1), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z2, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -1061,9 +1061,9 @@ TEXT ·testInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*2), Y4
 	VPADDW    Y0, Y4, Y4
 	VPCMPGTW  Y1, Y4, Y4
@@ -1076,15 +1076,15 @@ step1:
 	VMOVDQU   Y4, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -1115,9 +1115,9 @@ TEXT ·testInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*2), Z5
 	VPADDW    Z0, Z5, Z5
 	VPCMPGTW  Z2, Z5, K1
@@ -1129,15 +1129,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -1156,9 +1156,9 @@ TEXT ·keysInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*2), X2
 	VPXOR     X0, X2, X2
 	VPMOVSXWD X2, Y2
@@ -1166,15 +1166,15 @@ step1:
 	VMOVDQU   Y2, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -1193,9 +1193,9 @@ TEXT ·keysInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*2), Y2
 	VPXORQ    Y0, Y2, Y2
 	VPMOVSXWD Y2, Z2
@@ -1203,15 +1203,15 @@ step1:
 	VMOVDQU64 Z2, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -1407,22 +1407,22 @@ TEXT ·columnsInt2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y3, Y4
 	VMOVDQU Y1, Y5
 	VMOVDQU Y1, Y6
 	LEAQ    (DX)(R8*2), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*4), Y4
 	VMOVDQU (CX)(R8*4), Y5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU   (R11), X7
 	VPXOR     X0, X7, X7
 	VPMOVSXWD X7, Y7
@@ -1432,20 +1432,20 @@ repeat5:
 	VPADDD    Y2, Y6, Y6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y4, (AX)(R8*4)
 	VMOVDQU   Y5, (CX)(R8*4)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -1473,22 +1473,22 @@ TEXT ·columnsInt2AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -16(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z3, Z4
 	VMOVDQU64 Z1, Z5
 	VMOVDQU64 Z1, Z6
 	LEAQ      (DX)(R8*2), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*4), Z4
 	VMOVDQU64 (CX)(R8*4), Z5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), Y7
 	VPXORQ    Y0, Y7, Y7
 	VPMOVSXWD Y7, Z7
@@ -1498,20 +1498,20 @@ repeat5:
 	VPADDD    Z2, Z6, Z6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z4, (AX)(R8*4)
 	VMOVDQU64 Z5, (CX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -1601,33 +1601,33 @@ repeat6:
 strided5:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   strided8
 
-step7:
+stride7:
 	LEAQ    (CX)(SI*2), R8
 	VMOVDQU Y1, Y2
 	MOVQ    BX, R9
 
-repeat10:
+repeat9:
 	VMOVDQU   (R8), X3
 	VPXOR     X0, X3, X3
 	VPMOVSXWD X3, Y3
 	VPMAXSD   Y3, Y2, Y2
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat9
 	VMOVDQU   Y2, (AX)(SI*4)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       stride7
 
-back9:
+strided8:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  skip10
 	MOVQ DI, SI
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip10:
 	VZEROUPPER
 	RET
 
@@ -1782,33 +1782,33 @@ repeat9:
 strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*2), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), Y3
 	VPXORQ    Y0, Y3, Y3
 	VPMOVSXWD Y3, Z3
 	VPMAXSD   Z3, Z2, Z2
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z2, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -2135,9 +2135,9 @@ TEXT ·testInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), Y4
 	VPADDD    Y0, Y4, Y4
 	VPCMPGTD  Y1, Y4, Y4
@@ -2160,15 +2160,15 @@ step1:
 	VMOVDQU   Y4, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -2199,9 +2199,9 @@ TEXT ·testInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z5
 	VPADDD    Z0, Z5, Z5
 	VPCMPGTD  Z2, Z5, K1
@@ -2221,15 +2221,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -2248,24 +2248,24 @@ TEXT ·keysInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU (CX)(DX*4), Y2
 	VPXOR   Y0, Y2, Y2
 	VPXOR   Y1, Y2, Y2
 	VMOVDQU Y2, (AX)(DX*4)
 	ADDQ    $+8, DX
 	CMPQ    DX, SI
-	JLE     step1
+	JLE     stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -2284,24 +2284,24 @@ TEXT ·keysInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z2
 	VPXORQ    Z0, Z2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VMOVDQU64 Z2, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -2491,22 +2491,22 @@ TEXT ·columnsInt4AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y3, Y4
 	VMOVDQU Y1, Y5
 	VMOVDQU Y1, Y6
 	LEAQ    (DX)(R8*4), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*4), Y4
 	VMOVDQU (CX)(R8*4), Y5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU   (R11), Y7
 	VPXOR     Y0, Y7, Y7
 	VPCMPGTD  Y4, Y7, Y8
@@ -2515,20 +2515,20 @@ repeat5:
 	VPADDD    Y2, Y6, Y6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y4, (AX)(R8*4)
 	VMOVDQU   Y5, (CX)(R8*4)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -2556,22 +2556,22 @@ TEXT ·columnsInt4AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -16(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z3, Z4
 	VMOVDQU64 Z1, Z5
 	VMOVDQU64 Z1, Z6
 	LEAQ      (DX)(R8*4), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*4), Z4
 	VMOVDQU64 (CX)(R8*4), Z5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), Z7
 	VPXORQ    Z0, Z7, Z7
 	VPCMPGTD  Z4, Z7, K1
@@ -2580,20 +2580,20 @@ repeat5:
 	VPADDD    Z2, Z6, Z6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z4, (AX)(R8*4)
 	VMOVDQU64 Z5, (CX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -2677,32 +2677,32 @@ repeat6:
 strided5:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   strided8
 
-step7:
+stride7:
 	LEAQ    (CX)(SI*4), R8
 	VMOVDQU Y1, Y2
 	MOVQ    BX, R9
 
-repeat10:
+repeat9:
 	VMOVDQU (R8), Y3
 	VPXOR   Y0, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
 	LEAQ    (R8)(DX*4), R8
 	DECQ    R9
-	JNZ     repeat10
+	JNZ     repeat9
 	VMOVDQU Y2, (AX)(SI*4)
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLE     step7
+	JLE     stride7
 
-back9:
+strided8:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  skip10
 	MOVQ DI, SI
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip10:
 	VZEROUPPER
 	RET
 
@@ -2843,32 +2843,32 @@ repeat9:
 strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*4), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), Z3
 	VPXORQ    Z0, Z3, Z3
 	VPMAXSD   Z3, Z2, Z2
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z2, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -3195,9 +3195,9 @@ TEXT ·testInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*8), Y4
 	VPADDQ    Y0, Y4, Y4
 	VPCMPGTQ  Y1, Y4, Y4
@@ -3240,15 +3240,15 @@ step1:
 	VMOVDQU   Y4, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -3279,9 +3279,9 @@ TEXT ·testInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z5
 	VPADDQ    Z0, Z5, Z5
 	VPCMPGTQ  Z2, Z5, K1
@@ -3317,15 +3317,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -3344,24 +3344,24 @@ TEXT ·keysInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU (CX)(DX*8), Y2
 	VPXOR   Y0, Y2, Y2
 	VPXOR   Y1, Y2, Y2
 	VMOVDQU Y2, (AX)(DX*8)
 	ADDQ    $+4, DX
 	CMPQ    DX, SI
-	JLE     step1
+	JLE     stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -3380,24 +3380,24 @@ TEXT ·keysInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z2
 	VPXORQ    Z0, Z2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VMOVDQU64 Z2, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -3585,22 +3585,22 @@ TEXT ·columnsInt8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -4(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y3, Y4
 	VMOVDQU Y1, Y5
 	VMOVDQU Y1, Y6
 	LEAQ    (DX)(R8*8), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*8), Y4
 	VMOVDQU (CX)(R8*8), Y5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU   (R11), Y7
 	VPXOR     Y0, Y7, Y7
 	VPCMPGTQ  Y4, Y7, Y8
@@ -3610,20 +3610,20 @@ repeat5:
 	VPADDQ    Y2, Y6, Y6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y4, (AX)(R8*8)
 	VMOVDQU   Y5, (CX)(R8*8)
 	ADDQ      $+4, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -3651,22 +3651,22 @@ TEXT ·columnsInt8AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z3, Z4
 	VMOVDQU64 Z1, Z5
 	VMOVDQU64 Z1, Z6
 	LEAQ      (DX)(R8*8), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*8), Z4
 	VMOVDQU64 (CX)(R8*8), Z5
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), Z7
 	VPXORQ    Z0, Z7, Z7
 	VPCMPGTQ  Z4, Z7, K1
@@ -3675,20 +3675,20 @@ repeat5:
 	VPADDQ    Z2, Z6, Z6
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z4, (AX)(R8*8)
 	VMOVDQU64 Z5, (CX)(R8*8)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -3778,33 +3778,33 @@ repeat6:
 strided5:
 	LEAQ -4(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   strided8
 
-step7:
+stride7:
 	LEAQ    (CX)(SI*8), R8
 	VMOVDQU Y1, Y2
 	MOVQ    BX, R9
 
-repeat10:
+repeat9:
 	VMOVDQU   (R8), Y3
 	VPXOR     Y0, Y3, Y3
 	VPCMPGTQ  Y2, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y2
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat9
 	VMOVDQU   Y2, (AX)(SI*8)
 	ADDQ      $+4, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       stride7
 
-back9:
+strided8:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  skip10
 	MOVQ DI, SI
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip10:
 	VZEROUPPER
 	RET
 
@@ -3945,32 +3945,32 @@ repeat9:
 strided8:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*8), R8
 	VMOVDQU64 Z1, Z2
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), Z3
 	VPXORQ    Z0, Z3, Z3
 	VPMAXSQ   Z3, Z2, Z2
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z2, (AX)(SI*8)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -4303,9 +4303,9 @@ TEXT ·testFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*2), Y6
 	VPSUBW    Y6, Y0, Y7
 	VPCMPGTW  Y6, Y1, Y8
@@ -4324,15 +4324,15 @@ step1:
 	VMOVDQU   Y6, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -4369,9 +4369,9 @@ TEXT ·testFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*2), Z9
 	VPSUBW    Z9, Z0, Z10
 	VPCMPGTW  Z9, Z4, K1
@@ -4389,15 +4389,15 @@ step1:
 	VMOVDQU64 Z3, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -4434,9 +4434,9 @@ TEXT ·keysFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*2), X6
 	VPXOR     X0, X6, X6
 	VPSUBW    X6, X1, X7
@@ -4449,15 +4449,15 @@ step1:
 	VMOVDQU   Y6, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -4494,9 +4494,9 @@ TEXT ·keysFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*2), Y7
 	VPXORQ    Y0, Y7, Y7
 	VPSUBW    Y7, Y2, Y8
@@ -4509,15 +4509,15 @@ step1:
 	VMOVDQU64 Z7, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -4797,22 +4797,22 @@ TEXT ·columnsFloat2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y7, Y8
 	VMOVDQU Y5, Y9
 	VMOVDQU Y5, Y10
 	LEAQ    (DX)(R8*2), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*4), Y8
 	VMOVDQU (CX)(R8*4), Y9
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU   (R11), X11
 	VPXOR     X0, X11, X11
 	VPSUBW    X11, X1, X12
@@ -4827,20 +4827,20 @@ repeat5:
 	VPADDD    Y6, Y10, Y10
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y8, (AX)(R8*4)
 	VMOVDQU   Y9, (CX)(R8*4)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -4886,22 +4886,22 @@ TEXT ·columnsFloat2AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -16(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z8, Z9
 	VMOVDQU64 Z6, Z10
 	VMOVDQU64 Z6, Z11
 	LEAQ      (DX)(R8*2), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*4), Z9
 	VMOVDQU64 (CX)(R8*4), Z10
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), Y12
 	VPXORQ    Y0, Y12, Y12
 	VPSUBW    Y12, Y2, Y13
@@ -4916,20 +4916,20 @@ repeat5:
 	VPADDD    Z7, Z11, Z11
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z9, (AX)(R8*4)
 	VMOVDQU64 Z10, (CX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -5067,14 +5067,14 @@ repeat6:
 strided5:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back9
+	JG   strided8
 
-step7:
+stride7:
 	LEAQ    (CX)(SI*2), R8
 	VMOVDQU Y5, Y6
 	MOVQ    BX, R9
 
-repeat10:
+repeat9:
 	VMOVDQU   (R8), X7
 	VPXOR     X0, X7, X7
 	VPSUBW    X7, X1, X8
@@ -5086,19 +5086,19 @@ repeat10:
 	VPMAXSD   Y7, Y6, Y6
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat10
+	JNZ       repeat9
 	VMOVDQU   Y6, (AX)(SI*4)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step7
+	JLE       stride7
 
-back9:
+strided8:
 	CMPQ SI, DX
-	JGE  stepped8
+	JGE  skip10
 	MOVQ DI, SI
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip10:
 	VZEROUPPER
 	RET
 
@@ -5341,14 +5341,14 @@ repeat9:
 strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*2), R8
 	VMOVDQU64 Z20, Z1
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), Y2
 	VPXORQ    Y0, Y2, Y2
 	VPSUBW    Y2, Y16, Y3
@@ -5360,19 +5360,19 @@ repeat13:
 	VPMAXSD   Z2, Z1, Z1
 	LEAQ      (R8)(DX*2), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -5811,9 +5811,9 @@ TEXT ·testFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), Y5
 	VPSUBD    Y5, Y0, Y6
 	VBLENDVPS Y5, Y6, Y5, Y5
@@ -5844,15 +5844,15 @@ step1:
 	VMOVDQU   Y5, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -5889,9 +5889,9 @@ TEXT ·testFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z11
 	VPSUBD    Z11, Z0, Z12
 	VPCMPGTD  Z11, Z6, K1
@@ -5923,15 +5923,15 @@ step1:
 	VMOVDQU64 Z5, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -5968,9 +5968,9 @@ TEXT ·keysFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBD    Y5, Y1, Y6
@@ -5981,15 +5981,15 @@ step1:
 	VMOVDQU   Y5, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -6026,9 +6026,9 @@ TEXT ·keysFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z7
 	VPXORQ    Z0, Z7, Z7
 	VPSUBD    Z7, Z2, Z8
@@ -6040,15 +6040,15 @@ step1:
 	VMOVDQU64 Z7, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -6319,22 +6319,22 @@ TEXT ·columnsFloat4AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y6, Y7
 	VMOVDQU Y4, Y8
 	VMOVDQU Y4, Y9
 	LEAQ    (DX)(R8*4), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*4), Y7
 	VMOVDQU (CX)(R8*4), Y8
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU   (R11), Y10
 	VPXOR     Y0, Y10, Y10
 	VPSUBD    Y10, Y1, Y11
@@ -6347,20 +6347,20 @@ repeat5:
 	VPADDD    Y5, Y9, Y9
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y7, (AX)(R8*4)
 	VMOVDQU   Y8, (CX)(R8*4)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -6406,22 +6406,22 @@ TEXT ·columnsFloat4AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -16(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z8, Z9
 	VMOVDQU64 Z6, Z10
 	VMOVDQU64 Z6, Z11
 	LEAQ      (DX)(R8*4), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*4), Z9
 	VMOVDQU64 (CX)(R8*4), Z10
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), Z12
 	VPXORQ    Z0, Z12, Z12
 	VPSUBD    Z12, Z2, Z13
@@ -6435,20 +6435,20 @@ repeat5:
 	VPADDD    Z7, Z11, Z11
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z9, (AX)(R8*4)
 	VMOVDQU64 Z10, (CX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -6681,19 +6681,19 @@ repeat9:
 strided8:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ    (CX)(SI*4), R8
 	VMOVDQU Y4, Y5
 	MOVQ    BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU   (R8), Y6
 	VMAXPS    Y5, Y6, Y5
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBD    Y5, Y1, Y6
@@ -6703,15 +6703,15 @@ repeat13:
 	VMOVDQU   Y5, (AX)(SI*4)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -6958,19 +6958,19 @@ repeat9:
 strided8:
 	LEAQ -16(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*4), R8
 	VMOVDQU64 Z20, Z1
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), Z2
 	VMAXPS    Z1, Z2, Z1
 	LEAQ      (R8)(DX*4), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z1, Z1
 	VPXORQ    Z0, Z1, Z1
 	VPSUBD    Z1, Z16, Z2
@@ -6981,15 +6981,15 @@ repeat13:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -7322,9 +7322,9 @@ TEXT ·testFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -32(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*8), Y5
 	VPSUBQ    Y5, Y0, Y6
 	VBLENDVPD Y5, Y6, Y5, Y5
@@ -7383,15 +7383,15 @@ step1:
 	VMOVDQU   Y5, (AX)(DX*1)
 	ADDQ      $+32, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -7428,9 +7428,9 @@ TEXT ·testFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -64(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z15
 	VPSUBQ    Z15, Z0, Z16
 	VPCMPGTQ  Z15, Z10, K1
@@ -7490,15 +7490,15 @@ step1:
 	VMOVDQU64 Z9, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -7535,9 +7535,9 @@ TEXT ·keysFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*8), Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBQ    Y5, Y1, Y6
@@ -7549,15 +7549,15 @@ step1:
 	VMOVDQU   Y5, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -7594,9 +7594,9 @@ TEXT ·keysFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z7
 	VPXORQ    Z0, Z7, Z7
 	VPSUBQ    Z7, Z2, Z8
@@ -7608,15 +7608,15 @@ step1:
 	VMOVDQU64 Z7, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -7888,22 +7888,22 @@ TEXT ·columnsFloat8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -4(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU Y6, Y7
 	VMOVDQU Y4, Y8
 	VMOVDQU Y4, Y9
 	LEAQ    (DX)(R8*8), R11
 	TESTQ   DI, DI
-	JZ      fresh4
+	JZ      fresh3
 	VMOVDQU (AX)(R8*8), Y7
 	VMOVDQU (CX)(R8*8), Y8
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU   (R11), Y10
 	VPXOR     Y0, Y10, Y10
 	VPSUBQ    Y10, Y1, Y11
@@ -7918,20 +7918,20 @@ repeat5:
 	VPADDQ    Y5, Y9, Y9
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU   Y7, (AX)(R8*8)
 	VMOVDQU   Y8, (CX)(R8*8)
 	ADDQ      $+4, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -7977,22 +7977,22 @@ TEXT ·columnsFloat8AVX512(SB), NOSPLIT, $0-72
 	MOVQ         n+24(FP), R9
 	LEAQ         -8(R9), R10
 	CMPQ         R8, R10
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 Z8, Z9
 	VMOVDQU64 Z6, Z10
 	VMOVDQU64 Z6, Z11
 	LEAQ      (DX)(R8*8), R11
 	TESTQ     DI, DI
-	JZ        fresh4
+	JZ        fresh3
 	VMOVDQU64 (AX)(R8*8), Z9
 	VMOVDQU64 (CX)(R8*8), Z10
 
-fresh4:
+fresh3:
 	MOVQ BX, R12
 
-repeat5:
+repeat4:
 	VMOVDQU64 (R11), Z12
 	VPXORQ    Z0, Z12, Z12
 	VPSUBQ    Z12, Z2, Z13
@@ -8006,20 +8006,20 @@ repeat5:
 	VPADDQ    Z7, Z11, Z11
 	ADDQ      SI, R11
 	DECQ      R12
-	JNZ       repeat5
+	JNZ       repeat4
 	VMOVDQU64 Z9, (AX)(R8*8)
 	VMOVDQU64 Z10, (CX)(R8*8)
 	ADDQ      $+8, R8
 	CMPQ      R8, R10
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ R8, R9
-	JGE  stepped2
+	JGE  skip5
 	MOVQ R10, R8
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -8266,19 +8266,19 @@ repeat9:
 strided8:
 	LEAQ -4(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ    (CX)(SI*8), R8
 	VMOVDQU Y4, Y5
 	MOVQ    BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU   (R8), Y6
 	VMAXPD    Y5, Y6, Y5
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU   Y5, Y5
 	VPXOR     Y0, Y5, Y5
 	VPSUBQ    Y5, Y1, Y6
@@ -8289,15 +8289,15 @@ repeat13:
 	VMOVDQU   Y5, (AX)(SI*8)
 	ADDQ      $+4, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -8544,19 +8544,19 @@ repeat9:
 strided8:
 	LEAQ -8(DX), DI
 	CMPQ SI, DI
-	JG   back12
+	JG   strided11
 
-step10:
+stride10:
 	LEAQ      (CX)(SI*8), R8
 	VMOVDQU64 Z20, Z1
 	MOVQ      BX, R9
 
-repeat13:
+repeat12:
 	VMOVDQU64 (R8), Z2
 	VMAXPD    Z1, Z2, Z1
 	LEAQ      (R8)(DX*8), R8
 	DECQ      R9
-	JNZ       repeat13
+	JNZ       repeat12
 	VMOVDQU64 Z1, Z1
 	VPXORQ    Z0, Z1, Z1
 	VPSUBQ    Z1, Z16, Z2
@@ -8567,15 +8567,15 @@ repeat13:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	ADDQ      $+8, SI
 	CMPQ      SI, DI
-	JLE       step10
+	JLE       stride10
 
-back12:
+strided11:
 	CMPQ SI, DX
-	JGE  stepped11
+	JGE  skip13
 	MOVQ DI, SI
-	JMP  step10
+	JMP  stride10
 
-stepped11:
+skip13:
 	VZEROUPPER
 	RET
 
@@ -8889,9 +8889,9 @@ TEXT ·blend1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -32(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(SI*1), Y1
 	VMOVDQU   (DX)(SI*1), Y2
 	VMOVDQU   (BX)(SI*1), Y3
@@ -8900,15 +8900,15 @@ step1:
 	VMOVDQU   Y1, (AX)(SI*1)
 	ADDQ      $+32, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -8926,9 +8926,9 @@ TEXT ·blend1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -64(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(SI*1), Z2
 	VMOVDQU64 (DX)(SI*1), Z3
 	VMOVDQU64 (BX)(SI*1), Z4
@@ -8937,15 +8937,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(SI*1)
 	ADDQ      $+64, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -8963,9 +8963,9 @@ TEXT ·blend2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -16(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBW (CX)(SI*1), Y1
 	VMOVDQU   (DX)(SI*2), Y2
 	VMOVDQU   (BX)(SI*2), Y3
@@ -8974,15 +8974,15 @@ step1:
 	VMOVDQU   Y1, (AX)(SI*2)
 	ADDQ      $+16, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9000,9 +9000,9 @@ TEXT ·blend2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -32(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBW (CX)(SI*1), Z2
 	VMOVDQU64 (DX)(SI*2), Z3
 	VMOVDQU64 (BX)(SI*2), Z4
@@ -9011,15 +9011,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(SI*2)
 	ADDQ      $+32, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9037,9 +9037,9 @@ TEXT ·blend4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -8(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(SI*1), Y1
 	VMOVDQU   (DX)(SI*4), Y2
 	VMOVDQU   (BX)(SI*4), Y3
@@ -9048,15 +9048,15 @@ step1:
 	VMOVDQU   Y1, (AX)(SI*4)
 	ADDQ      $+8, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9074,9 +9074,9 @@ TEXT ·blend4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -16(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(SI*1), Z2
 	VMOVDQU64 (DX)(SI*4), Z3
 	VMOVDQU64 (BX)(SI*4), Z4
@@ -9085,15 +9085,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9111,9 +9111,9 @@ TEXT ·blend8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -4(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBQ (CX)(SI*1), Y1
 	VMOVDQU   (DX)(SI*8), Y2
 	VMOVDQU   (BX)(SI*8), Y3
@@ -9122,15 +9122,15 @@ step1:
 	VMOVDQU   Y1, (AX)(SI*8)
 	ADDQ      $+4, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9148,9 +9148,9 @@ TEXT ·blend8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), DI
 	LEAQ         -8(DI), R8
 	CMPQ         SI, R8
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBQ (CX)(SI*1), Z2
 	VMOVDQU64 (DX)(SI*8), Z3
 	VMOVDQU64 (BX)(SI*8), Z4
@@ -9159,15 +9159,15 @@ step1:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	ADDQ      $+8, SI
 	CMPQ      SI, R8
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ SI, DI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ R8, SI
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9224,33 +9224,33 @@ repeat3:
 strided2:
 	LEAQ -8(DX), SI
 	CMPQ BX, SI
-	JG   back6
+	JG   strided5
 
-step4:
+stride4:
 	VMOVDQU (CX)(BX*4), Y1
 	VMOVDQU Y0, Y2
 	MOVQ    CX, DI
 	MOVQ    DX, R8
 
-repeat7:
+repeat6:
 	VPBROADCASTD (DI), Y3
 	VPCMPGTD     Y3, Y1, Y3
 	VPSUBD       Y3, Y2, Y2
 	ADDQ         $+4, DI
 	DECQ         R8
-	JNZ          repeat7
+	JNZ          repeat6
 	VMOVDQU      Y2, (AX)(BX*4)
 	ADDQ         $+8, BX
 	CMPQ         BX, SI
-	JLE          step4
+	JLE          stride4
 
-back6:
+strided5:
 	CMPQ BX, DX
-	JGE  stepped5
+	JGE  skip7
 	MOVQ SI, BX
-	JMP  step4
+	JMP  stride4
 
-stepped5:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -9307,33 +9307,33 @@ repeat3:
 strided2:
 	LEAQ -16(DX), SI
 	CMPQ BX, SI
-	JG   back6
+	JG   strided5
 
-step4:
+stride4:
 	VMOVDQU64 (CX)(BX*4), Z2
 	VMOVDQU64 Z0, Z3
 	MOVQ      CX, DI
 	MOVQ      DX, R8
 
-repeat7:
+repeat6:
 	VPBROADCASTD (DI), Z4
 	VPCMPGTD     Z4, Z2, K1
 	VPSUBD       Z1, Z3, K1, Z3
 	ADDQ         $+4, DI
 	DECQ         R8
-	JNZ          repeat7
+	JNZ          repeat6
 	VMOVDQU64    Z3, (AX)(BX*4)
 	ADDQ         $+16, BX
 	CMPQ         BX, SI
-	JLE          step4
+	JLE          stride4
 
-back6:
+strided5:
 	CMPQ BX, DX
-	JGE  stepped5
+	JGE  skip7
 	MOVQ SI, BX
-	JMP  step4
+	JMP  stride4
 
-stepped5:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -9390,33 +9390,33 @@ repeat3:
 strided2:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   back6
+	JG   strided5
 
-step4:
+stride4:
 	VMOVDQU (CX)(BX*8), Y1
 	VMOVDQU Y0, Y2
 	MOVQ    CX, DI
 	MOVQ    DX, R8
 
-repeat7:
+repeat6:
 	VPBROADCASTQ (DI), Y3
 	VPCMPGTQ     Y3, Y1, Y3
 	VPSUBQ       Y3, Y2, Y2
 	ADDQ         $+8, DI
 	DECQ         R8
-	JNZ          repeat7
+	JNZ          repeat6
 	VMOVDQU      Y2, (AX)(BX*8)
 	ADDQ         $+4, BX
 	CMPQ         BX, SI
-	JLE          step4
+	JLE          stride4
 
-back6:
+strided5:
 	CMPQ BX, DX
-	JGE  stepped5
+	JGE  skip7
 	MOVQ SI, BX
-	JMP  step4
+	JMP  stride4
 
-stepped5:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -9473,33 +9473,33 @@ repeat3:
 strided2:
 	LEAQ -8(DX), SI
 	CMPQ BX, SI
-	JG   back6
+	JG   strided5
 
-step4:
+stride4:
 	VMOVDQU64 (CX)(BX*8), Z2
 	VMOVDQU64 Z0, Z3
 	MOVQ      CX, DI
 	MOVQ      DX, R8
 
-repeat7:
+repeat6:
 	VPBROADCASTQ (DI), Z4
 	VPCMPGTQ     Z4, Z2, K1
 	VPSUBQ       Z1, Z3, K1, Z3
 	ADDQ         $+8, DI
 	DECQ         R8
-	JNZ          repeat7
+	JNZ          repeat6
 	VMOVDQU64    Z3, (AX)(BX*8)
 	ADDQ         $+8, BX
 	CMPQ         BX, SI
-	JLE          step4
+	JLE          stride4
 
-back6:
+strided5:
 	CMPQ BX, DX
-	JGE  stepped5
+	JGE  skip7
 	MOVQ SI, BX
-	JMP  step4
+	JMP  stride4
 
-stepped5:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -9516,24 +9516,24 @@ TEXT ·andAVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), SI
 	LEAQ         -32(SI), DI
 	CMPQ         BX, DI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMINUB (CX)(BX*1), Y0, Y1
 	VPMINUB (DX)(BX*1), Y0, Y2
 	VPAND   Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DI
-	JLE     step1
+	JLE     stride1
 
-back3:
+strided2:
 	CMPQ BX, SI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ DI, BX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9550,24 +9550,24 @@ TEXT ·andAVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), SI
 	LEAQ         -64(SI), DI
 	CMPQ         BX, DI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMINUB   (CX)(BX*1), Z0, Z1
 	VPMINUB   (DX)(BX*1), Z0, Z2
 	VPANDQ    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ BX, SI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ DI, BX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9584,24 +9584,24 @@ TEXT ·orAVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), SI
 	LEAQ         -32(SI), DI
 	CMPQ         BX, DI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMINUB (CX)(BX*1), Y0, Y1
 	VPMINUB (DX)(BX*1), Y0, Y2
 	VPOR    Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DI
-	JLE     step1
+	JLE     stride1
 
-back3:
+strided2:
 	CMPQ BX, SI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ DI, BX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9618,24 +9618,24 @@ TEXT ·orAVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), SI
 	LEAQ         -64(SI), DI
 	CMPQ         BX, DI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMINUB   (CX)(BX*1), Z0, Z1
 	VPMINUB   (DX)(BX*1), Z0, Z2
 	VPORQ     Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ BX, SI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ DI, BX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9652,24 +9652,24 @@ TEXT ·xorAVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), SI
 	LEAQ         -32(SI), DI
 	CMPQ         BX, DI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMINUB (CX)(BX*1), Y0, Y1
 	VPMINUB (DX)(BX*1), Y0, Y2
 	VPXOR   Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DI
-	JLE     step1
+	JLE     stride1
 
-back3:
+strided2:
 	CMPQ BX, SI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ DI, BX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -9686,24 +9686,24 @@ TEXT ·xorAVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), SI
 	LEAQ         -64(SI), DI
 	CMPQ         BX, DI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMINUB   (CX)(BX*1), Z0, Z1
 	VPMINUB   (DX)(BX*1), Z0, Z2
 	VPXORQ    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ BX, SI
-	JGE  stepped2
+	JGE  skip3
 	MOVQ DI, BX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10339,9 +10339,9 @@ TEXT ·spreadAVX2(SB), NOSPLIT, $0-64
 	MOVQ    n+32(FP), SI
 	LEAQ    -8(SI), DI
 	CMPQ    DX, DI
-	JG      back5
+	JG      strided4
 
-step3:
+stride3:
 	MOVQ           DX, R8
 	IMULQ          BX, R8
 	VBROADCASTI128 (CX)(DX*2), Y5
@@ -10357,15 +10357,15 @@ step3:
 	VMOVDQU        Y5, 32(AX)(R8*8)
 	ADDQ           $+8, DX
 	CMPQ           DX, DI
-	JLE            step3
+	JLE            stride3
 
-back5:
+strided4:
 	CMPQ DX, SI
-	JGE  stepped4
+	JGE  skip5
 	MOVQ DI, DX
-	JMP  step3
+	JMP  stride3
 
-stepped4:
+skip5:
 	JMP done1
 
 skip2:
@@ -10382,9 +10382,9 @@ skip2:
 	MOVQ    n+32(FP), SI
 	LEAQ    -8(SI), DI
 	CMPQ    DX, DI
-	JG      back9
+	JG      strided8
 
-step7:
+stride7:
 	MOVQ           DX, R8
 	IMULQ          BX, R8
 	VBROADCASTI128 (CX)(DX*2), Y7
@@ -10410,15 +10410,15 @@ step7:
 	VMOVDQU        Y7, 96(AX)(R8*8)
 	ADDQ           $+8, DX
 	CMPQ           DX, DI
-	JLE            step7
+	JLE            stride7
 
-back9:
+strided8:
 	CMPQ DX, SI
-	JGE  stepped8
+	JGE  skip9
 	MOVQ DI, DX
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip9:
 	JMP done1
 
 skip6:
@@ -10428,9 +10428,9 @@ skip6:
 	MOVQ n+32(FP), DI
 	LEAQ -8(DI), R8
 	CMPQ SI, R8
-	JG   back13
+	JG   strided12
 
-step11:
+stride11:
 	MOVQ           SI, R9
 	IMULQ          BX, R9
 	VBROADCASTI128 (CX)(SI*2), Y0
@@ -10466,15 +10466,15 @@ step11:
 	VMOVDQU        Y0, 160(AX)(R9*8)
 	ADDQ           $+8, SI
 	CMPQ           SI, R8
-	JLE            step11
+	JLE            stride11
 
-back13:
+strided12:
 	CMPQ SI, DI
-	JGE  stepped12
+	JGE  skip13
 	MOVQ R8, SI
-	JMP  step11
+	JMP  stride11
 
-stepped12:
+skip13:
 	JMP done1
 
 skip10:
@@ -10482,16 +10482,16 @@ skip10:
 	MOVQ n+32(FP), DI
 	LEAQ -8(DI), R8
 	CMPQ SI, R8
-	JG   back16
+	JG   strided15
 
-step14:
+stride14:
 	MOVQ           SI, R9
 	IMULQ          BX, R9
 	VBROADCASTI128 (CX)(SI*2), Y0
 	MOVQ           DX, R10
 	MOVQ           BX, R11
 
-repeat17:
+repeat16:
 	VPSHUFB (R10), Y0, Y1
 	VPSRLVQ 64(R10), Y1, Y1
 	VPAND   128(R10), Y1, Y1
@@ -10505,18 +10505,18 @@ repeat17:
 	ADDQ    $+8, R9
 	ADDQ    $+256, R10
 	DECQ    R11
-	JNZ     repeat17
+	JNZ     repeat16
 	ADDQ    $+8, SI
 	CMPQ    SI, R8
-	JLE     step14
+	JLE     stride14
 
-back16:
+strided15:
 	CMPQ SI, DI
-	JGE  stepped15
+	JGE  skip17
 	MOVQ R8, SI
-	JMP  step14
+	JMP  stride14
 
-stepped15:
+skip17:
 done1:
 	VZEROUPPER
 	RET
@@ -10538,9 +10538,9 @@ TEXT ·spreadAVX512(SB), NOSPLIT, $0-64
 	MOVQ      n+32(FP), SI
 	LEAQ      -8(SI), DI
 	CMPQ      DX, DI
-	JG        back5
+	JG        strided4
 
-step3:
+stride3:
 	MOVQ            DX, R8
 	IMULQ           BX, R8
 	VBROADCASTI32X4 (CX)(DX*2), Z4
@@ -10551,15 +10551,15 @@ step3:
 	VMOVDQU64       Z4, (AX)(R8*8)
 	ADDQ            $+8, DX
 	CMPQ            DX, DI
-	JLE             step3
+	JLE             stride3
 
-back5:
+strided4:
 	CMPQ DX, SI
-	JGE  stepped4
+	JGE  skip5
 	MOVQ DI, DX
-	JMP  step3
+	JMP  stride3
 
-stepped4:
+skip5:
 	JMP done1
 
 skip2:
@@ -10574,9 +10574,9 @@ skip2:
 	MOVQ      n+32(FP), SI
 	LEAQ      -8(SI), DI
 	CMPQ      DX, DI
-	JG        back9
+	JG        strided8
 
-step7:
+stride7:
 	MOVQ            DX, R8
 	IMULQ           BX, R8
 	VBROADCASTI32X4 (CX)(DX*2), Z5
@@ -10592,15 +10592,15 @@ step7:
 	VMOVDQU64       Z5, 64(AX)(R8*8)
 	ADDQ            $+8, DX
 	CMPQ            DX, DI
-	JLE             step7
+	JLE             stride7
 
-back9:
+strided8:
 	CMPQ DX, SI
-	JGE  stepped8
+	JGE  skip9
 	MOVQ DI, DX
-	JMP  step7
+	JMP  stride7
 
-stepped8:
+skip9:
 	JMP done1
 
 skip6:
@@ -10622,9 +10622,9 @@ skip6:
 	MOVQ      n+32(FP), SI
 	LEAQ      -8(SI), DI
 	CMPQ      DX, DI
-	JG        back13
+	JG        strided12
 
-step11:
+stride11:
 	MOVQ            DX, R8
 	IMULQ           BX, R8
 	VBROADCASTI32X4 (CX)(DX*2), Z12
@@ -10645,15 +10645,15 @@ step11:
 	VMOVDQU64       Z12, 128(AX)(R8*8)
 	ADDQ            $+8, DX
 	CMPQ            DX, DI
-	JLE             step11
+	JLE             stride11
 
-back13:
+strided12:
 	CMPQ DX, SI
-	JGE  stepped12
+	JGE  skip13
 	MOVQ DI, DX
-	JMP  step11
+	JMP  stride11
 
-stepped12:
+skip13:
 	JMP done1
 
 skip10:
@@ -10661,16 +10661,16 @@ skip10:
 	MOVQ n+32(FP), DI
 	LEAQ -8(DI), R8
 	CMPQ SI, R8
-	JG   back16
+	JG   strided15
 
-step14:
+stride14:
 	MOVQ            SI, R9
 	IMULQ           BX, R9
 	VBROADCASTI32X4 (CX)(SI*2), Z0
 	MOVQ            DX, R10
 	MOVQ            BX, R11
 
-repeat17:
+repeat16:
 	VPSHUFB   (R10), Z0, Z1
 	VPSRLVQ   64(R10), Z1, Z1
 	VPANDQ    128(R10), Z1, Z1
@@ -10679,18 +10679,18 @@ repeat17:
 	ADDQ      $+8, R9
 	ADDQ      $+256, R10
 	DECQ      R11
-	JNZ       repeat17
+	JNZ       repeat16
 	ADDQ      $+8, SI
 	CMPQ      SI, R8
-	JLE       step14
+	JLE       stride14
 
-back16:
+strided15:
 	CMPQ SI, DI
-	JGE  stepped15
+	JGE  skip17
 	MOVQ R8, SI
-	JMP  step14
+	JMP  stride14
 
-stepped15:
+skip17:
 done1:
 	VZEROUPPER
 	RET
@@ -10709,9 +10709,9 @@ TEXT ·castInt1ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VPMOVSXBD    (CX)(DX*1), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -10719,15 +10719,15 @@ step1:
 	VMOVDQU      X1, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10740,23 +10740,23 @@ TEXT ·castInt1ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Z0
 	VPMOVDW   Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10769,24 +10769,24 @@ TEXT ·castInt1ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10799,24 +10799,24 @@ TEXT ·castInt1ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10843,9 +10843,9 @@ TEXT ·castInt1ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVSXBD    (CX)(DX*1), Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSRLD       $0x10, Y4, Y5
@@ -10862,15 +10862,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10892,9 +10892,9 @@ TEXT ·castInt1ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Z4
 	VCVTDQ2PS Z4, Z4
 	VPSRLD    $0x10, Z4, Z5
@@ -10909,15 +10909,15 @@ step1:
 	VMOVDQU64 Y4, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10935,9 +10935,9 @@ TEXT ·castUint1ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VPMOVZXBD    (CX)(DX*1), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -10945,15 +10945,15 @@ step1:
 	VMOVDQU      X1, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10966,23 +10966,23 @@ TEXT ·castUint1ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Z0
 	VPMOVDW   Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -10995,24 +10995,24 @@ TEXT ·castUint1ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11025,24 +11025,24 @@ TEXT ·castUint1ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11069,9 +11069,9 @@ TEXT ·castUint1ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBD    (CX)(DX*1), Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSRLD       $0x10, Y4, Y5
@@ -11088,15 +11088,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11118,9 +11118,9 @@ TEXT ·castUint1ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Z4
 	VCVTDQ2PS Z4, Z4
 	VPSRLD    $0x10, Z4, Z5
@@ -11135,15 +11135,15 @@ step1:
 	VMOVDQU64 Y4, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11156,22 +11156,22 @@ TEXT ·castInt1ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11184,22 +11184,22 @@ TEXT ·castInt1ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11212,23 +11212,23 @@ TEXT ·castInt1ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11241,23 +11241,23 @@ TEXT ·castInt1ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11270,22 +11270,22 @@ TEXT ·castUint1ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11298,22 +11298,22 @@ TEXT ·castUint1ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11326,23 +11326,23 @@ TEXT ·castUint1ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11355,23 +11355,23 @@ TEXT ·castUint1ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11384,22 +11384,22 @@ TEXT ·castInt1ToInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBQ (CX)(DX*1), Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11412,22 +11412,22 @@ TEXT ·castInt1ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBQ (CX)(DX*1), Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11440,23 +11440,23 @@ TEXT ·castInt1ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), X0
 	VCVTDQ2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11469,23 +11469,23 @@ TEXT ·castInt1ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXBD (CX)(DX*1), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11498,22 +11498,22 @@ TEXT ·castUint1ToInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBQ (CX)(DX*1), Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11526,22 +11526,22 @@ TEXT ·castUint1ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBQ (CX)(DX*1), Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11554,23 +11554,23 @@ TEXT ·castUint1ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), X0
 	VCVTDQ2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11583,23 +11583,23 @@ TEXT ·castUint1ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXBD (CX)(DX*1), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11617,9 +11617,9 @@ TEXT ·castInt2ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VPMOVSXWD    (CX)(DX*2), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -11627,15 +11627,15 @@ step1:
 	VMOVQ        X1, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11648,23 +11648,23 @@ TEXT ·castInt2ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Z0
 	VPMOVDB   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*1)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11682,9 +11682,9 @@ TEXT ·castUint2ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VPMOVZXWD    (CX)(DX*2), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -11692,15 +11692,15 @@ step1:
 	VMOVQ        X1, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11713,23 +11713,23 @@ TEXT ·castUint2ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z0
 	VPMOVDB   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*1)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11756,9 +11756,9 @@ TEXT ·castFloat2ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS    (CX)(DX*2), Y4
 	VCMPPS       $0x07, Y4, Y4, Y5
 	VPBLENDVB    Y5, Y4, Y0, Y4
@@ -11771,15 +11771,15 @@ step1:
 	VMOVQ        X4, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11801,9 +11801,9 @@ TEXT ·castFloat2ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Z4
 	VCMPPS     $0x07, Z4, Z4, K1
 	VPBLENDMD  Z4, Z0, K1, Z1
@@ -11814,15 +11814,15 @@ step1:
 	VMOVDQU64  X4, (AX)(DX*1)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11849,9 +11849,9 @@ TEXT ·castFloat2ToUint1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS    (CX)(DX*2), Y3
 	VMAXPS       Y0, Y3, Y3
 	VMINPS       Y1, Y3, Y3
@@ -11862,15 +11862,15 @@ step1:
 	VMOVQ        X3, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11892,9 +11892,9 @@ TEXT ·castFloat2ToUint1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Z2
 	VMAXPS     Z0, Z2, Z2
 	VMINPS     Z1, Z2, Z2
@@ -11903,15 +11903,15 @@ step1:
 	VMOVDQU64  X2, (AX)(DX*1)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11938,9 +11938,9 @@ TEXT ·castBFloat2ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD    (CX)(DX*2), Y4
 	VPSLLD       $0x10, Y4, Y4
 	VCMPPS       $0x07, Y4, Y4, Y5
@@ -11954,15 +11954,15 @@ step1:
 	VMOVQ        X4, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -11984,9 +11984,9 @@ TEXT ·castBFloat2ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Z4
 	VPSLLD     $0x10, Z4, Z4
 	VCMPPS     $0x07, Z4, Z4, K1
@@ -11998,15 +11998,15 @@ step1:
 	VMOVDQU64  X4, (AX)(DX*1)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12033,9 +12033,9 @@ TEXT ·castBFloat2ToUint1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD    (CX)(DX*2), Y3
 	VPSLLD       $0x10, Y3, Y3
 	VMAXPS       Y0, Y3, Y3
@@ -12047,15 +12047,15 @@ step1:
 	VMOVQ        X3, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12077,9 +12077,9 @@ TEXT ·castBFloat2ToUint1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Z2
 	VPSLLD     $0x10, Z2, Z2
 	VMAXPS     Z0, Z2, Z2
@@ -12089,15 +12089,15 @@ step1:
 	VMOVDQU64  X2, (AX)(DX*1)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12110,24 +12110,24 @@ TEXT ·castInt2ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12140,24 +12140,24 @@ TEXT ·castInt2ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12184,9 +12184,9 @@ TEXT ·castInt2ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVSXWD    (CX)(DX*2), Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSRLD       $0x10, Y4, Y5
@@ -12203,15 +12203,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12233,9 +12233,9 @@ TEXT ·castInt2ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Z4
 	VCVTDQ2PS Z4, Z4
 	VPSRLD    $0x10, Z4, Z5
@@ -12250,15 +12250,15 @@ step1:
 	VMOVDQU64 Y4, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12271,24 +12271,24 @@ TEXT ·castUint2ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12301,24 +12301,24 @@ TEXT ·castUint2ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12345,9 +12345,9 @@ TEXT ·castUint2ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD    (CX)(DX*2), Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSRLD       $0x10, Y4, Y5
@@ -12364,15 +12364,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12394,9 +12394,9 @@ TEXT ·castUint2ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z4
 	VCVTDQ2PS Z4, Z4
 	VPSRLD    $0x10, Z4, Z5
@@ -12411,15 +12411,15 @@ step1:
 	VMOVDQU64 Y4, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12446,9 +12446,9 @@ TEXT ·castFloat2ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS    (CX)(DX*2), Y4
 	VCMPPS       $0x07, Y4, Y4, Y5
 	VPBLENDVB    Y5, Y4, Y0, Y4
@@ -12461,15 +12461,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12491,9 +12491,9 @@ TEXT ·castFloat2ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Z4
 	VCMPPS     $0x07, Z4, Z4, K1
 	VPBLENDMD  Z4, Z0, K1, Z1
@@ -12504,15 +12504,15 @@ step1:
 	VMOVDQU64  Y4, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12539,9 +12539,9 @@ TEXT ·castFloat2ToUint2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS    (CX)(DX*2), Y3
 	VMAXPS       Y0, Y3, Y3
 	VMINPS       Y1, Y3, Y3
@@ -12552,15 +12552,15 @@ step1:
 	VMOVDQU      X3, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12582,9 +12582,9 @@ TEXT ·castFloat2ToUint2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Z2
 	VMAXPS     Z0, Z2, Z2
 	VMINPS     Z1, Z2, Z2
@@ -12593,15 +12593,15 @@ step1:
 	VMOVDQU64  Y2, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12628,9 +12628,9 @@ TEXT ·castFloat2ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS    (CX)(DX*2), Y4
 	VPSRLD       $0x10, Y4, Y5
 	VPAND        Y0, Y5, Y5
@@ -12646,15 +12646,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12676,9 +12676,9 @@ TEXT ·castFloat2ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS (CX)(DX*2), Z4
 	VPSRLD    $0x10, Z4, Z5
 	VPANDQ    Z0, Z5, Z5
@@ -12692,15 +12692,15 @@ step1:
 	VMOVDQU64 Y4, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12727,9 +12727,9 @@ TEXT ·castBFloat2ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD    (CX)(DX*2), Y4
 	VPSLLD       $0x10, Y4, Y4
 	VCMPPS       $0x07, Y4, Y4, Y5
@@ -12743,15 +12743,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12773,9 +12773,9 @@ TEXT ·castBFloat2ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Z4
 	VPSLLD     $0x10, Z4, Z4
 	VCMPPS     $0x07, Z4, Z4, K1
@@ -12787,15 +12787,15 @@ step1:
 	VMOVDQU64  Y4, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12822,9 +12822,9 @@ TEXT ·castBFloat2ToUint2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD    (CX)(DX*2), Y3
 	VPSLLD       $0x10, Y3, Y3
 	VMAXPS       Y0, Y3, Y3
@@ -12836,15 +12836,15 @@ step1:
 	VMOVDQU      X3, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12866,9 +12866,9 @@ TEXT ·castBFloat2ToUint2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Z2
 	VPSLLD     $0x10, Z2, Z2
 	VMAXPS     Z0, Z2, Z2
@@ -12878,15 +12878,15 @@ step1:
 	VMOVDQU64  Y2, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12899,24 +12899,24 @@ TEXT ·castBFloat2ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12929,24 +12929,24 @@ TEXT ·castBFloat2ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12959,22 +12959,22 @@ TEXT ·castInt2ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -12987,22 +12987,22 @@ TEXT ·castInt2ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13015,23 +13015,23 @@ TEXT ·castInt2ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13044,23 +13044,23 @@ TEXT ·castInt2ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13073,22 +13073,22 @@ TEXT ·castUint2ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13101,22 +13101,22 @@ TEXT ·castUint2ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13129,23 +13129,23 @@ TEXT ·castUint2ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13158,23 +13158,23 @@ TEXT ·castUint2ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13196,9 +13196,9 @@ TEXT ·castFloat2ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Y3
 	VCMPPS     $0x1d, Y1, Y3, Y4
 	VCMPPS     $0x07, Y3, Y3, Y5
@@ -13208,15 +13208,15 @@ step1:
 	VMOVDQU    Y3, (AX)(DX*4)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13238,9 +13238,9 @@ TEXT ·castFloat2ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Z5
 	VCMPPS     $0x1d, Z3, Z5, K1
 	VCMPPS     $0x07, Z5, Z5, K2
@@ -13250,15 +13250,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*4)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13274,24 +13274,24 @@ TEXT ·castFloat2ToUint4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS   (CX)(DX*2), Z1
 	VMAXPS      Z0, Z1, Z1
 	VCVTTPS2UDQ Z1, Z1
 	VMOVDQU64   Z1, (AX)(DX*4)
 	ADDQ        $+16, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13304,22 +13304,22 @@ TEXT ·castFloat2ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VCVTPH2PS (CX)(DX*2), Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13332,22 +13332,22 @@ TEXT ·castFloat2ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VCVTPH2PS (CX)(DX*2), Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13369,9 +13369,9 @@ TEXT ·castBFloat2ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Y3
 	VPSLLD     $0x10, Y3, Y3
 	VCMPPS     $0x1d, Y1, Y3, Y4
@@ -13382,15 +13382,15 @@ step1:
 	VMOVDQU    Y3, (AX)(DX*4)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13412,9 +13412,9 @@ TEXT ·castBFloat2ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Z5
 	VPSLLD     $0x10, Z5, Z5
 	VCMPPS     $0x1d, Z3, Z5, K1
@@ -13425,15 +13425,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*4)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13449,9 +13449,9 @@ TEXT ·castBFloat2ToUint4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD   (CX)(DX*2), Z1
 	VPSLLD      $0x10, Z1, Z1
 	VMAXPS      Z0, Z1, Z1
@@ -13459,15 +13459,15 @@ step1:
 	VMOVDQU64   Z1, (AX)(DX*4)
 	ADDQ        $+16, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13480,23 +13480,23 @@ TEXT ·castBFloat2ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13509,23 +13509,23 @@ TEXT ·castBFloat2ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13538,22 +13538,22 @@ TEXT ·castInt2ToInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWQ (CX)(DX*2), Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13566,22 +13566,22 @@ TEXT ·castInt2ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWQ (CX)(DX*2), Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13594,23 +13594,23 @@ TEXT ·castInt2ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), X0
 	VCVTDQ2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13623,23 +13623,23 @@ TEXT ·castInt2ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXWD (CX)(DX*2), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13652,22 +13652,22 @@ TEXT ·castUint2ToInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWQ (CX)(DX*2), Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13680,22 +13680,22 @@ TEXT ·castUint2ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWQ (CX)(DX*2), Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13708,23 +13708,23 @@ TEXT ·castUint2ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), X0
 	VCVTDQ2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13737,23 +13737,23 @@ TEXT ·castUint2ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13775,9 +13775,9 @@ TEXT ·castFloat2ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS  (CX)(DX*2), Y5
 	VCMPPS     $0x1d, Y3, Y5, K1
 	VCMPPS     $0x07, Y5, Y5, K2
@@ -13787,15 +13787,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*8)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13811,24 +13811,24 @@ TEXT ·castFloat2ToUint8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VCVTPH2PS   (CX)(DX*2), Y1
 	VMAXPS      Y0, Y1, Y1
 	VCVTTPS2UQQ Y1, Z1
 	VMOVDQU64   Z1, (AX)(DX*8)
 	ADDQ        $+8, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13841,23 +13841,23 @@ TEXT ·castFloat2ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VCVTPH2PS (CX)(DX*2), X0
 	VCVTPS2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13870,23 +13870,23 @@ TEXT ·castFloat2ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VCVTPH2PS (CX)(DX*2), Y0
 	VCVTPS2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13908,9 +13908,9 @@ TEXT ·castBFloat2ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD  (CX)(DX*2), Y5
 	VPSLLD     $0x10, Y5, Y5
 	VCMPPS     $0x1d, Y3, Y5, K1
@@ -13921,15 +13921,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*8)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13945,9 +13945,9 @@ TEXT ·castBFloat2ToUint8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VPMOVZXWD   (CX)(DX*2), Y1
 	VPSLLD      $0x10, Y1, Y1
 	VMAXPS      Y0, Y1, Y1
@@ -13955,15 +13955,15 @@ step1:
 	VMOVDQU64   Z1, (AX)(DX*8)
 	ADDQ        $+8, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -13976,24 +13976,24 @@ TEXT ·castBFloat2ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), X0
 	VPSLLD    $0x10, X0, X0
 	VCVTPS2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14006,24 +14006,24 @@ TEXT ·castBFloat2ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXWD (CX)(DX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VCVTPS2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14041,9 +14041,9 @@ TEXT ·castInt4ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -14051,15 +14051,15 @@ step1:
 	VMOVQ        X1, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14072,23 +14072,23 @@ TEXT ·castInt4ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDB   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*1)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14106,9 +14106,9 @@ TEXT ·castUint4ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -14116,15 +14116,15 @@ step1:
 	VMOVQ        X1, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14137,23 +14137,23 @@ TEXT ·castUint4ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDB   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*1)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14180,9 +14180,9 @@ TEXT ·castFloat4ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y4
 	VCMPPS       $0x07, Y4, Y4, Y5
 	VPBLENDVB    Y5, Y4, Y0, Y4
@@ -14195,15 +14195,15 @@ step1:
 	VMOVQ        X4, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14225,9 +14225,9 @@ TEXT ·castFloat4ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z4
 	VCMPPS     $0x07, Z4, Z4, K1
 	VPBLENDMD  Z4, Z0, K1, Z1
@@ -14238,15 +14238,15 @@ step1:
 	VMOVDQU64  X4, (AX)(DX*1)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14273,9 +14273,9 @@ TEXT ·castFloat4ToUint1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y3
 	VMAXPS       Y0, Y3, Y3
 	VMINPS       Y1, Y3, Y3
@@ -14286,15 +14286,15 @@ step1:
 	VMOVQ        X3, (AX)(DX*1)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14316,9 +14316,9 @@ TEXT ·castFloat4ToUint1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z2
 	VMAXPS     Z0, Z2, Z2
 	VMINPS     Z1, Z2, Z2
@@ -14327,15 +14327,15 @@ step1:
 	VMOVDQU64  X2, (AX)(DX*1)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14353,9 +14353,9 @@ TEXT ·castInt4ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -14363,15 +14363,15 @@ step1:
 	VMOVDQU      X1, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14384,23 +14384,23 @@ TEXT ·castInt4ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDW   Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14413,24 +14413,24 @@ TEXT ·castInt4ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14443,24 +14443,24 @@ TEXT ·castInt4ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14493,9 +14493,9 @@ TEXT ·castInt4ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU    (CX)(DX*4), X6
 	VCVTDQ2PD  X6, Y6
 	VPAND      Y0, Y6, Y7
@@ -14515,15 +14515,15 @@ step1:
 	VMOVQ      X6, (AX)(DX*2)
 	ADDQ       $+4, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14551,9 +14551,9 @@ TEXT ·castInt4ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Y6
 	VCVTDQ2PD Y6, Z6
 	VPANDQ    Z0, Z6, Z7
@@ -14573,15 +14573,15 @@ step1:
 	VMOVDQU64 X6, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14599,9 +14599,9 @@ TEXT ·castUint4ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -8(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -14609,15 +14609,15 @@ step1:
 	VMOVDQU      X1, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14630,23 +14630,23 @@ TEXT ·castUint4ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDW   Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14659,24 +14659,24 @@ TEXT ·castUint4ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z0
 	VCVTUDQ2PS Z0, Z0
 	VCVTPS2PH  $0x00, Z0, Y0
 	VMOVDQU64  Y0, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14704,9 +14704,9 @@ TEXT ·castUint4ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Y6
 	VCVTUDQ2PD Y6, Z6
 	VPANDQ     Z0, Z6, Z7
@@ -14726,15 +14726,15 @@ step1:
 	VMOVDQU64  X6, (AX)(DX*2)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14761,9 +14761,9 @@ TEXT ·castFloat4ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y4
 	VCMPPS       $0x07, Y4, Y4, Y5
 	VPBLENDVB    Y5, Y4, Y0, Y4
@@ -14776,15 +14776,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14806,9 +14806,9 @@ TEXT ·castFloat4ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z4
 	VCMPPS     $0x07, Z4, Z4, K1
 	VPBLENDMD  Z4, Z0, K1, Z1
@@ -14819,15 +14819,15 @@ step1:
 	VMOVDQU64  Y4, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14854,9 +14854,9 @@ TEXT ·castFloat4ToUint2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y3
 	VMAXPS       Y0, Y3, Y3
 	VMINPS       Y1, Y3, Y3
@@ -14867,15 +14867,15 @@ step1:
 	VMOVDQU      X3, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14897,9 +14897,9 @@ TEXT ·castFloat4ToUint2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z2
 	VMAXPS     Z0, Z2, Z2
 	VMINPS     Z1, Z2, Z2
@@ -14908,15 +14908,15 @@ step1:
 	VMOVDQU64  Y2, (AX)(DX*2)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14929,23 +14929,23 @@ TEXT ·castFloat4ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU   X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -14958,23 +14958,23 @@ TEXT ·castFloat4ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15001,9 +15001,9 @@ TEXT ·castFloat4ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*4), Y4
 	VPSRLD       $0x10, Y4, Y5
 	VPAND        Y0, Y5, Y5
@@ -15019,15 +15019,15 @@ step1:
 	VMOVDQU      X4, (AX)(DX*2)
 	ADDQ         $+8, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15049,9 +15049,9 @@ TEXT ·castFloat4ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z4
 	VPSRLD    $0x10, Z4, Z5
 	VPANDQ    Z0, Z5, Z5
@@ -15065,15 +15065,15 @@ step1:
 	VMOVDQU64 Y4, (AX)(DX*2)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15086,23 +15086,23 @@ TEXT ·castInt4ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15115,23 +15115,23 @@ TEXT ·castInt4ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*4)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15144,23 +15144,23 @@ TEXT ·castUint4ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -16(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z0
 	VCVTUDQ2PS Z0, Z0
 	VMOVDQU64  Z0, (AX)(DX*4)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15182,9 +15182,9 @@ TEXT ·castFloat4ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU    (CX)(DX*4), Y3
 	VCMPPS     $0x1d, Y1, Y3, Y4
 	VCMPPS     $0x07, Y3, Y3, Y5
@@ -15194,15 +15194,15 @@ step1:
 	VMOVDQU    Y3, (AX)(DX*4)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15224,9 +15224,9 @@ TEXT ·castFloat4ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Z5
 	VCMPPS     $0x1d, Z3, Z5, K1
 	VCMPPS     $0x07, Z5, Z5, K2
@@ -15236,15 +15236,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*4)
 	ADDQ       $+16, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15260,24 +15260,24 @@ TEXT ·castFloat4ToUint4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64   (CX)(DX*4), Z1
 	VMAXPS      Z0, Z1, Z1
 	VCVTTPS2UDQ Z1, Z1
 	VMOVDQU64   Z1, (AX)(DX*4)
 	ADDQ        $+16, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15290,22 +15290,22 @@ TEXT ·castInt4ToInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXDQ (CX)(DX*4), Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15318,22 +15318,22 @@ TEXT ·castInt4ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVSXDQ (CX)(DX*4), Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15346,23 +15346,23 @@ TEXT ·castInt4ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), X0
 	VCVTDQ2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15375,23 +15375,23 @@ TEXT ·castInt4ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Y0
 	VCVTDQ2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15404,22 +15404,22 @@ TEXT ·castUint4ToInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXDQ (CX)(DX*4), Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15432,22 +15432,22 @@ TEXT ·castUint4ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VPMOVZXDQ (CX)(DX*4), Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15460,23 +15460,23 @@ TEXT ·castUint4ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Y0
 	VCVTUDQ2PD Y0, Z0
 	VMOVDQU64  Z0, (AX)(DX*8)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15498,9 +15498,9 @@ TEXT ·castFloat4ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*4), Y5
 	VCMPPS     $0x1d, Y3, Y5, K1
 	VCMPPS     $0x07, Y5, Y5, K2
@@ -15510,15 +15510,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*8)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15534,24 +15534,24 @@ TEXT ·castFloat4ToUint8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64   (CX)(DX*4), Y1
 	VMAXPS      Y0, Y1, Y1
 	VCVTTPS2UQQ Y1, Z1
 	VMOVDQU64   Z1, (AX)(DX*8)
 	ADDQ        $+8, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15564,23 +15564,23 @@ TEXT ·castFloat4ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU   (CX)(DX*4), X0
 	VCVTPS2PD X0, Y0
 	VMOVDQU   Y0, (AX)(DX*8)
 	ADDQ      $+4, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15593,23 +15593,23 @@ TEXT ·castFloat4ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*4), Y0
 	VCVTPS2PD Y0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15627,9 +15627,9 @@ TEXT ·castInt8ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -4(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*8), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -15637,15 +15637,15 @@ step1:
 	VMOVD        X1, (AX)(DX*1)
 	ADDQ         $+4, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15658,23 +15658,23 @@ TEXT ·castInt8ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQB   Z0, X0
 	VMOVQ     X0, (AX)(DX*1)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15692,9 +15692,9 @@ TEXT ·castUint8ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -4(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*8), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -15702,15 +15702,15 @@ step1:
 	VMOVD        X1, (AX)(DX*1)
 	ADDQ         $+4, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15723,23 +15723,23 @@ TEXT ·castUint8ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQB   Z0, X0
 	VMOVQ     X0, (AX)(DX*1)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15766,9 +15766,9 @@ TEXT ·castFloat8ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU     (CX)(DX*8), Y4
 	VCMPPD      $0x07, Y4, Y4, Y5
 	VPBLENDVB   Y5, Y4, Y0, Y4
@@ -15779,15 +15779,15 @@ step1:
 	VMOVD       X4, (AX)(DX*1)
 	ADDQ        $+4, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15809,9 +15809,9 @@ TEXT ·castFloat8ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z4
 	VCMPPD     $0x07, Z4, Z4, K1
 	VPBLENDMQ  Z4, Z0, K1, Z1
@@ -15822,15 +15822,15 @@ step1:
 	VMOVQ      X4, (AX)(DX*1)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15857,9 +15857,9 @@ TEXT ·castFloat8ToUint1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU     (CX)(DX*8), Y3
 	VMAXPD      Y0, Y3, Y3
 	VMINPD      Y1, Y3, Y3
@@ -15868,15 +15868,15 @@ step1:
 	VMOVD       X3, (AX)(DX*1)
 	ADDQ        $+4, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15898,9 +15898,9 @@ TEXT ·castFloat8ToUint1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z2
 	VMAXPD     Z0, Z2, Z2
 	VMINPD     Z1, Z2, Z2
@@ -15909,15 +15909,15 @@ step1:
 	VMOVQ      X2, (AX)(DX*1)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15935,9 +15935,9 @@ TEXT ·castInt8ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -4(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*8), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -15945,15 +15945,15 @@ step1:
 	VMOVQ        X1, (AX)(DX*2)
 	ADDQ         $+4, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15966,23 +15966,23 @@ TEXT ·castInt8ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQW   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -15995,24 +15995,24 @@ TEXT ·castInt8ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTQQ2PS Z0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVDQU64 X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16030,9 +16030,9 @@ TEXT ·castUint8ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -4(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*8), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -16040,15 +16040,15 @@ step1:
 	VMOVQ        X1, (AX)(DX*2)
 	ADDQ         $+4, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16061,23 +16061,23 @@ TEXT ·castUint8ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQW   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16090,24 +16090,24 @@ TEXT ·castUint8ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z0
 	VCVTUQQ2PS Z0, Y0
 	VCVTPS2PH  $0x00, Y0, X0
 	VMOVDQU64  X0, (AX)(DX*2)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16134,9 +16134,9 @@ TEXT ·castFloat8ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU     (CX)(DX*8), Y4
 	VCMPPD      $0x07, Y4, Y4, Y5
 	VPBLENDVB   Y5, Y4, Y0, Y4
@@ -16147,15 +16147,15 @@ step1:
 	VMOVQ       X4, (AX)(DX*2)
 	ADDQ        $+4, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16177,9 +16177,9 @@ TEXT ·castFloat8ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z4
 	VCMPPD     $0x07, Z4, Z4, K1
 	VPBLENDMQ  Z4, Z0, K1, Z1
@@ -16190,15 +16190,15 @@ step1:
 	VMOVDQU64  X4, (AX)(DX*2)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16225,9 +16225,9 @@ TEXT ·castFloat8ToUint2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU     (CX)(DX*8), Y3
 	VMAXPD      Y0, Y3, Y3
 	VMINPD      Y1, Y3, Y3
@@ -16236,15 +16236,15 @@ step1:
 	VMOVQ       X3, (AX)(DX*2)
 	ADDQ        $+4, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16266,9 +16266,9 @@ TEXT ·castFloat8ToUint2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z2
 	VMAXPD     Z0, Z2, Z2
 	VMINPD     Z1, Z2, Z2
@@ -16277,15 +16277,15 @@ step1:
 	VMOVDQU64  X2, (AX)(DX*2)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16304,9 +16304,9 @@ TEXT ·castFloat8ToFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU    (CX)(DX*8), Y2
 	VPAND      Y0, Y2, Y3
 	VPADDQ     Y0, Y3, Y3
@@ -16317,15 +16317,15 @@ step1:
 	VMOVQ      X2, (AX)(DX*2)
 	ADDQ       $+4, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16344,9 +16344,9 @@ TEXT ·castFloat8ToFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z2
 	VPANDQ    Z0, Z2, Z3
 	VPADDQ    Z0, Z3, Z3
@@ -16357,15 +16357,15 @@ step1:
 	VMOVDQU64 X2, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16398,9 +16398,9 @@ TEXT ·castFloat8ToBFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU    (CX)(DX*8), Y6
 	VPAND      Y0, Y6, Y7
 	VPADDQ     Y0, Y7, Y7
@@ -16419,15 +16419,15 @@ step1:
 	VMOVQ      X6, (AX)(DX*2)
 	ADDQ       $+4, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16455,9 +16455,9 @@ TEXT ·castFloat8ToBFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z6
 	VPANDQ    Z0, Z6, Z7
 	VPADDQ    Z0, Z7, Z7
@@ -16476,15 +16476,15 @@ step1:
 	VMOVDQU64 X6, (AX)(DX*2)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16502,9 +16502,9 @@ TEXT ·castInt8ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -4(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*8), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -16512,15 +16512,15 @@ step1:
 	VMOVDQU      X1, (AX)(DX*4)
 	ADDQ         $+4, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16533,23 +16533,23 @@ TEXT ·castInt8ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQD   Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16562,23 +16562,23 @@ TEXT ·castInt8ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTQQ2PS Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16596,9 +16596,9 @@ TEXT ·castUint8ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ        n+32(FP), BX
 	LEAQ        -4(BX), SI
 	CMPQ        DX, SI
-	JG          back3
+	JG          strided2
 
-step1:
+stride1:
 	VMOVDQU      (CX)(DX*8), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
@@ -16606,15 +16606,15 @@ step1:
 	VMOVDQU      X1, (AX)(DX*4)
 	ADDQ         $+4, DX
 	CMPQ         DX, SI
-	JLE          step1
+	JLE          stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16627,23 +16627,23 @@ TEXT ·castUint8ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQD   Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16656,23 +16656,23 @@ TEXT ·castUint8ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z0
 	VCVTUQQ2PS Z0, Y0
 	VMOVDQU64  Y0, (AX)(DX*4)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16694,9 +16694,9 @@ TEXT ·castFloat8ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU     (CX)(DX*8), Y3
 	VCMPPD      $0x07, Y3, Y3, Y4
 	VPBLENDVB   Y4, Y3, Y0, Y3
@@ -16706,15 +16706,15 @@ step1:
 	VMOVDQU     X3, (AX)(DX*4)
 	ADDQ        $+4, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16736,9 +16736,9 @@ TEXT ·castFloat8ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z4
 	VCMPPD     $0x07, Z4, Z4, K1
 	VPBLENDMQ  Z4, Z0, K1, Z1
@@ -16748,15 +16748,15 @@ step1:
 	VMOVDQU64  Y4, (AX)(DX*4)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16772,24 +16772,24 @@ TEXT ·castFloat8ToUint4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64   (CX)(DX*8), Z1
 	VMAXPD      Z0, Z1, Z1
 	VCVTTPD2UDQ Z1, Y1
 	VMOVDQU64   Y1, (AX)(DX*4)
 	ADDQ        $+8, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16802,23 +16802,23 @@ TEXT ·castFloat8ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -4(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVDQU    X0, (AX)(DX*4)
 	ADDQ       $+4, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16831,23 +16831,23 @@ TEXT ·castFloat8ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVDQU64 Y0, (AX)(DX*4)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16860,23 +16860,23 @@ TEXT ·castInt8ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTQQ2PD Z0, Z0
 	VMOVDQU64 Z0, (AX)(DX*8)
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
-	JLE       step1
+	JLE       stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16889,23 +16889,23 @@ TEXT ·castUint8ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+32(FP), BX
 	LEAQ -8(BX), SI
 	CMPQ DX, SI
-	JG   back3
+	JG   strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z0
 	VCVTUQQ2PD Z0, Z0
 	VMOVDQU64  Z0, (AX)(DX*8)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16927,9 +16927,9 @@ TEXT ·castFloat8ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64  (CX)(DX*8), Z5
 	VCMPPD     $0x1d, Z3, Z5, K1
 	VCMPPD     $0x07, Z5, Z5, K2
@@ -16939,15 +16939,15 @@ step1:
 	VMOVDQU64  Z2, (AX)(DX*8)
 	ADDQ       $+8, DX
 	CMPQ       DX, SI
-	JLE        step1
+	JLE        stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET
 
@@ -16963,23 +16963,23 @@ TEXT ·castFloat8ToUint8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         DX, SI
-	JG           back3
+	JG           strided2
 
-step1:
+stride1:
 	VMOVDQU64   (CX)(DX*8), Z1
 	VMAXPD      Z0, Z1, Z1
 	VCVTTPD2UQQ Z1, Z1
 	VMOVDQU64   Z1, (AX)(DX*8)
 	ADDQ        $+8, DX
 	CMPQ        DX, SI
-	JLE         step1
+	JLE         stride1
 
-back3:
+strided2:
 	CMPQ DX, BX
-	JGE  stepped2
+	JGE  skip3
 	MOVQ SI, DX
-	JMP  step1
+	JMP  stride1
 
-stepped2:
+skip3:
 	VZEROUPPER
 	RET

@@ -40,8 +40,8 @@ func at(base, i reg.Register, w, ahead int) operand.Mem {
 	return operand.Mem{Base: base, Index: i, Scale: uint8(w), Disp: ahead * w}
 }
 
-// strides runs body and advances i by step for as long as i+step <= n.
-func (g *gen) strides(i, n reg.Register, step int, body func()) {
+// strides runs body and advances i by step for as long as i+step <= n. It returns the start of body, and n-step.
+func (g *gen) strides(i, n reg.Register, step int, body func()) (top operand.LabelRef, last reg.Register) {
 	last, top, done := g.Address(operand.Mem{Base: n, Disp: -step}), g.NewLabel("stride"), g.NewLabel("strided")
 	g.op("CMPQ", i, last)
 	g.op("JG", done)
@@ -51,26 +51,18 @@ func (g *gen) strides(i, n reg.Register, step int, body func()) {
 	g.op("CMPQ", i, last)
 	g.op("JLE", top)
 	g.Mark(done)
+	return top, last
 }
 
 // finish covers [i, n) in steps. The last step is moved back to end at n, so
 // nothing outside the operands is touched; body must not mind the repetition.
 func (g *gen) finish(i, n reg.Register, step int, body func()) {
-	last, top, done := g.Address(operand.Mem{Base: n, Disp: -step}), g.NewLabel("step"), g.NewLabel("stepped")
-	back := g.NewLabel("back")
-	g.op("CMPQ", i, last)
-	g.op("JG", back)
-	g.Mark(top)
-	body()
-	g.op("ADDQ", asm.Imm(step), i)
-	g.op("CMPQ", i, last)
-	g.op("JLE", top)
-	g.Mark(back)
+	top, last := g.strides(i, n, step, body)
 	g.op("CMPQ", i, n)
-	g.op("JGE", done)
-	g.op("MOVQ", last, i)
-	g.op("JMP", top)
-	g.Mark(done)
+	g.Unless("JGE", func() {
+		g.op("MOVQ", last, i)
+		g.op("JMP", top)
+	})
 }
 
 // sweep covers the argument n from 0, and returns step: the least n allowed.
