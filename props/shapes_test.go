@@ -47,6 +47,35 @@ func TestSplitsAndMerges(t *testing.T) {
 	})
 }
 
+// TestSlidingWindowsAsChannels merges channels that overlap in the source.
+func TestSlidingWindowsAsChannels(t *testing.T) {
+	const rows, apart = 3000, 2
+	onEachTier(t, func(t *testing.T) {
+		for channels := 2; channels <= 4; channels++ {
+			windows := nd.Must(nd.FromStrides(upTo(rows+apart*channels), 0, list(rows, channels), list(1, apart)))
+			want := make([]int, rows*channels)
+			for i := range want {
+				want[i] = i/channels + i%channels*apart
+			}
+			wantValues(t, windows.Clone(), want...)
+		}
+	})
+}
+
+// TestSharedAccumulations has few rows and a long index, so that each thread takes a share of the rows.
+func TestSharedAccumulations(t *testing.T) {
+	const tries = 8 // threads run on a lower tier only now and then
+	k, r := newChecker(t), newDice(seedFor(t))
+	numbers, rows := kernelElements[1:], list(1, 2, 3, 4, 9)
+	for cell := range ref.Cells(list(len(numbers), len(accumulations), len(rows), tries)) {
+		if !r.skips() {
+			c := r.regular(over(list(6, rows[cell[2]]), r.positions(6, 50)), numbers[cell[0]], accumulations[cell[1]], anyEdge)
+			c.indexType, c.fit = indexTypes[0], exact
+			k.must(c)
+		}
+	}
+}
+
 // TestTransposesOfRowsThatCollide has rows a multiple of 1,024 bytes apart, which go by way of a buffer.
 func TestTransposesOfRowsThatCollide(t *testing.T) {
 	forAll(t, 40, func(r dice) trial {

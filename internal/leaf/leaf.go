@@ -33,7 +33,8 @@ type table struct {
 	rows       [walkers][classes]routine
 	accumulate [mostLanes + 1][scatter32 + 1][dtype.Complex128 + 1][nest.Divide + 1]routine
 
-	// shuffle, by number of windows and of stores, applies the *nest.Pattern at x to groups of size turns of the inner loop.
+	// shuffle, by number of windows and of stores, which are no more, applies the
+	// *nest.Pattern at x to groups of size turns of the inner loop.
 	shuffle [nest.MostWindows + 1][nest.MostWindows + 1]routine
 
 	// transpose, by log2 of the vector's 16-byte lanes and of the width, copies

@@ -44405,615 +44405,6 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func shuffle1To2AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle1To2AVX2(SB), NOSPLIT, $16-80
-	MOVQ x+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	VPSHUFB     (AX), Y0, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
-
-plane5:
-	MOVQ  8(SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span6:
-	MOVQ         512(AX), R11
-	VMOVDQU      (SI)(R11*1), X0
-	MOVQ         544(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
-	VPSHUFB      (AX), Y0, Y4
-	VMOVDQU      X4, (BX)
-	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
-	VPSHUFB      128(AX), Y0, Y4
-	MOVQ         584(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	ADDQ         R8, BX
-	ADDQ         R9, SI
-	SUBQ         DI, R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         DI, R11
-	JZ           skip7
-	MOVQ         40(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, BX
-	MOVQ         48(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, SI
-	XORQ         R10, R10
-	JMP          span6
-
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
-	CMPQ BX, (DX)
-	JL   plane5
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle1To2AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To2AVX512(SB), NOSPLIT, $8-80
-	MOVQ      x+16(FP), AX
-	KMOVQ     608(AX), K1
-	KMOVQ     616(AX), K2
-	KMOVQ     624(AX), K3
-	KMOVQ     632(AX), K4
-	KMOVQ     640(AX), K5
-	MOVQ      512(AX), CX
-	VMOVDQU64 (AX), Z8
-	VMOVDQU64 128(AX), Z9
-	MOVQ      584(AX), AX
-	MOVQ      l+24(FP), DX
-	MOVQ      $+0, (SP)
-
-plane1:
-	MOVQ  (SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span2:
-	VMOVDQU8.Z (SI)(CX*1), K1, Z0
-	PREFETCHT0 2048(SI)(CX*1)
-	VPERMB     Z0, Z8, Z4
-	VMOVDQU64  Z4, (BX)
-	PREFETCHT0 2048(BX)
-	VPERMB     Z0, Z9, Z4
-	VMOVDQU64  Z4, (BX)(AX*1)
-	PREFETCHT0 2048(BX)(AX*1)
-	ADDQ       R8, BX
-	ADDQ       R9, SI
-	SUBQ       DI, R10
-	JGE        span2
-	MOVQ       R10, R11
-	ADDQ       DI, R11
-	JZ         skip3
-	MOVQ       40(DX), R11
-	IMULQ      R10, R11
-	ADDQ       R11, BX
-	MOVQ       48(DX), R11
-	IMULQ      R10, R11
-	ADDQ       R11, SI
-	XORQ       R10, R10
-	JMP        span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (DX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle1To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle1To3AVX2(SB), NOSPLIT, $16-80
-	MOVQ x+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	VPSHUFB     (AX), Y0, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
-
-plane5:
-	MOVQ  8(SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span6:
-	MOVQ         512(AX), R11
-	VMOVDQU      (SI)(R11*1), X0
-	MOVQ         544(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
-	VPSHUFB      (AX), Y0, Y4
-	VMOVDQU      X4, (BX)
-	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
-	VPSHUFB      128(AX), Y0, Y4
-	MOVQ         584(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      256(AX), Y0, Y4
-	MOVQ         592(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	ADDQ         R8, BX
-	ADDQ         R9, SI
-	SUBQ         DI, R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         DI, R11
-	JZ           skip7
-	MOVQ         40(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, BX
-	MOVQ         48(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, SI
-	XORQ         R10, R10
-	JMP          span6
-
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
-	CMPQ BX, (DX)
-	JL   plane5
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle1To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To3AVX512(SB), NOSPLIT, $8-80
-	MOVQ      x+16(FP), AX
-	KMOVQ     608(AX), K1
-	KMOVQ     616(AX), K2
-	KMOVQ     624(AX), K3
-	KMOVQ     632(AX), K4
-	KMOVQ     640(AX), K5
-	MOVQ      512(AX), CX
-	VMOVDQU64 (AX), Z8
-	VMOVDQU64 128(AX), Z9
-	MOVQ      584(AX), DX
-	VMOVDQU64 256(AX), Z10
-	MOVQ      592(AX), AX
-	MOVQ      l+24(FP), BX
-	MOVQ      $+0, (SP)
-
-plane1:
-	MOVQ  (SP), SI
-	IMULQ 8(BX), SI
-	ADDQ  a+0(FP), SI
-	MOVQ  (SP), DI
-	IMULQ 16(BX), DI
-	ADDQ  b+8(FP), DI
-	MOVQ  size+40(FP), R8
-	MOVQ  40(BX), R9
-	IMULQ R8, R9
-	MOVQ  48(BX), R10
-	IMULQ R8, R10
-	MOVQ  32(BX), R11
-	SUBQ  R8, R11
-
-span2:
-	VMOVDQU8.Z (DI)(CX*1), K1, Z0
-	PREFETCHT0 2048(DI)(CX*1)
-	VPERMB     Z0, Z8, Z4
-	VMOVDQU64  Z4, (SI)
-	PREFETCHT0 2048(SI)
-	VPERMB     Z0, Z9, Z4
-	VMOVDQU64  Z4, (SI)(DX*1)
-	PREFETCHT0 2048(SI)(DX*1)
-	VPERMB     Z0, Z10, Z4
-	VMOVDQU64  Z4, (SI)(AX*1)
-	PREFETCHT0 2048(SI)(AX*1)
-	ADDQ       R9, SI
-	ADDQ       R10, DI
-	SUBQ       R8, R11
-	JGE        span2
-	MOVQ       R11, R12
-	ADDQ       R8, R12
-	JZ         skip3
-	MOVQ       40(BX), R12
-	IMULQ      R11, R12
-	ADDQ       R12, SI
-	MOVQ       48(BX), R12
-	IMULQ      R11, R12
-	ADDQ       R12, DI
-	XORQ       R11, R11
-	JMP        span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), SI
-	CMPQ SI, (BX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle1To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle1To4AVX2(SB), NOSPLIT, $16-80
-	MOVQ x+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	VPSHUFB     (AX), Y0, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     384(AX), Y0, Y4
-	MOVQ        600(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
-
-plane5:
-	MOVQ  8(SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span6:
-	MOVQ         512(AX), R11
-	VMOVDQU      (SI)(R11*1), X0
-	MOVQ         544(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
-	VPSHUFB      (AX), Y0, Y4
-	VMOVDQU      X4, (BX)
-	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
-	VPSHUFB      128(AX), Y0, Y4
-	MOVQ         584(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      256(AX), Y0, Y4
-	MOVQ         592(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      384(AX), Y0, Y4
-	MOVQ         600(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	ADDQ         R8, BX
-	ADDQ         R9, SI
-	SUBQ         DI, R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         DI, R11
-	JZ           skip7
-	MOVQ         40(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, BX
-	MOVQ         48(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, SI
-	XORQ         R10, R10
-	JMP          span6
-
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
-	CMPQ BX, (DX)
-	JL   plane5
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle1To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle1To4AVX512(SB), NOSPLIT, $8-80
-	MOVQ      x+16(FP), AX
-	KMOVQ     608(AX), K1
-	KMOVQ     616(AX), K2
-	KMOVQ     624(AX), K3
-	KMOVQ     632(AX), K4
-	KMOVQ     640(AX), K5
-	MOVQ      512(AX), CX
-	VMOVDQU64 (AX), Z8
-	VMOVDQU64 128(AX), Z9
-	MOVQ      584(AX), DX
-	VMOVDQU64 256(AX), Z10
-	MOVQ      592(AX), BX
-	VMOVDQU64 384(AX), Z11
-	MOVQ      600(AX), AX
-	MOVQ      l+24(FP), SI
-	MOVQ      $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DI
-	IMULQ 8(SI), DI
-	ADDQ  a+0(FP), DI
-	MOVQ  (SP), R8
-	IMULQ 16(SI), R8
-	ADDQ  b+8(FP), R8
-	MOVQ  size+40(FP), R9
-	MOVQ  40(SI), R10
-	IMULQ R9, R10
-	MOVQ  48(SI), R11
-	IMULQ R9, R11
-	MOVQ  32(SI), R12
-	SUBQ  R9, R12
-
-span2:
-	VMOVDQU8.Z (R8)(CX*1), K1, Z0
-	PREFETCHT0 2048(R8)(CX*1)
-	VPERMB     Z0, Z8, Z4
-	VMOVDQU64  Z4, (DI)
-	PREFETCHT0 2048(DI)
-	VPERMB     Z0, Z9, Z4
-	VMOVDQU64  Z4, (DI)(DX*1)
-	PREFETCHT0 2048(DI)(DX*1)
-	VPERMB     Z0, Z10, Z4
-	VMOVDQU64  Z4, (DI)(BX*1)
-	PREFETCHT0 2048(DI)(BX*1)
-	VPERMB     Z0, Z11, Z4
-	VMOVDQU64  Z4, (DI)(AX*1)
-	PREFETCHT0 2048(DI)(AX*1)
-	ADDQ       R10, DI
-	ADDQ       R11, R8
-	SUBQ       R9, R12
-	JGE        span2
-	MOVQ       R12, R13
-	ADDQ       R9, R13
-	JZ         skip3
-	MOVQ       40(SI), R13
-	IMULQ      R12, R13
-	ADDQ       R13, DI
-	MOVQ       48(SI), R13
-	IMULQ      R12, R13
-	ADDQ       R13, R8
-	XORQ       R12, R12
-	JMP        span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), DI
-	CMPQ DI, (SI)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
 // func shuffle2To1AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
 // Requires: AVX, AVX2
 TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $16-80
@@ -45413,483 +44804,6 @@ skip3:
 	INCQ (SP)
 	MOVQ (SP), SI
 	CMPQ SI, (BX)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle2To3AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle2To3AVX2(SB), NOSPLIT, $16-80
-	MOVQ x+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	VPSHUFB     288(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
-
-plane5:
-	MOVQ  8(SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span6:
-	MOVQ         512(AX), R11
-	VMOVDQU      (SI)(R11*1), X0
-	MOVQ         544(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
-	MOVQ         520(AX), R11
-	VMOVDQU      (SI)(R11*1), X1
-	MOVQ         552(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
-	VPSHUFB      (AX), Y0, Y4
-	VPSHUFB      32(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VMOVDQU      X4, (BX)
-	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
-	VPSHUFB      128(AX), Y0, Y4
-	VPSHUFB      160(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      256(AX), Y0, Y4
-	VPSHUFB      288(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	ADDQ         R8, BX
-	ADDQ         R9, SI
-	SUBQ         DI, R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         DI, R11
-	JZ           skip7
-	MOVQ         40(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, BX
-	MOVQ         48(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, SI
-	XORQ         R10, R10
-	JMP          span6
-
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
-	CMPQ BX, (DX)
-	JL   plane5
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle2To3AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To3AVX512(SB), NOSPLIT, $8-80
-	MOVQ      x+16(FP), AX
-	KMOVQ     608(AX), K1
-	KMOVQ     616(AX), K2
-	KMOVQ     624(AX), K3
-	KMOVQ     632(AX), K4
-	KMOVQ     640(AX), K5
-	MOVQ      512(AX), CX
-	MOVQ      520(AX), DX
-	VMOVDQU64 (AX), Z8
-	VMOVDQU64 128(AX), Z9
-	MOVQ      584(AX), BX
-	VMOVDQU64 256(AX), Z10
-	MOVQ      592(AX), AX
-	MOVQ      l+24(FP), SI
-	MOVQ      $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DI
-	IMULQ 8(SI), DI
-	ADDQ  a+0(FP), DI
-	MOVQ  (SP), R8
-	IMULQ 16(SI), R8
-	ADDQ  b+8(FP), R8
-	MOVQ  size+40(FP), R9
-	MOVQ  40(SI), R10
-	IMULQ R9, R10
-	MOVQ  48(SI), R11
-	IMULQ R9, R11
-	MOVQ  32(SI), R12
-	SUBQ  R9, R12
-
-span2:
-	VMOVDQU8.Z (R8)(CX*1), K1, Z0
-	PREFETCHT0 2048(R8)(CX*1)
-	VMOVDQU8.Z (R8)(DX*1), K2, Z1
-	PREFETCHT0 2048(R8)(DX*1)
-	VMOVDQA64  Z8, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (DI)
-	PREFETCHT0 2048(DI)
-	VMOVDQA64  Z9, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (DI)(BX*1)
-	PREFETCHT0 2048(DI)(BX*1)
-	VMOVDQA64  Z10, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (DI)(AX*1)
-	PREFETCHT0 2048(DI)(AX*1)
-	ADDQ       R10, DI
-	ADDQ       R11, R8
-	SUBQ       R9, R12
-	JGE        span2
-	MOVQ       R12, R13
-	ADDQ       R9, R13
-	JZ         skip3
-	MOVQ       40(SI), R13
-	IMULQ      R12, R13
-	ADDQ       R13, DI
-	MOVQ       48(SI), R13
-	IMULQ      R12, R13
-	ADDQ       R13, R8
-	XORQ       R12, R12
-	JMP        span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), DI
-	CMPQ DI, (SI)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle2To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle2To4AVX2(SB), NOSPLIT, $16-80
-	MOVQ x+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	VPSHUFB     288(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     384(AX), Y0, Y4
-	VPSHUFB     416(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        600(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
-
-plane5:
-	MOVQ  8(SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span6:
-	MOVQ         512(AX), R11
-	VMOVDQU      (SI)(R11*1), X0
-	MOVQ         544(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
-	MOVQ         520(AX), R11
-	VMOVDQU      (SI)(R11*1), X1
-	MOVQ         552(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
-	VPSHUFB      (AX), Y0, Y4
-	VPSHUFB      32(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VMOVDQU      X4, (BX)
-	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
-	VPSHUFB      128(AX), Y0, Y4
-	VPSHUFB      160(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      256(AX), Y0, Y4
-	VPSHUFB      288(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      384(AX), Y0, Y4
-	VPSHUFB      416(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         600(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	ADDQ         R8, BX
-	ADDQ         R9, SI
-	SUBQ         DI, R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         DI, R11
-	JZ           skip7
-	MOVQ         40(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, BX
-	MOVQ         48(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, SI
-	XORQ         R10, R10
-	JMP          span6
-
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
-	CMPQ BX, (DX)
-	JL   plane5
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle2To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle2To4AVX512(SB), NOSPLIT, $8-80
-	MOVQ      x+16(FP), AX
-	KMOVQ     608(AX), K1
-	KMOVQ     616(AX), K2
-	KMOVQ     624(AX), K3
-	KMOVQ     632(AX), K4
-	KMOVQ     640(AX), K5
-	MOVQ      512(AX), CX
-	MOVQ      520(AX), DX
-	VMOVDQU64 (AX), Z8
-	VMOVDQU64 128(AX), Z9
-	MOVQ      584(AX), BX
-	VMOVDQU64 256(AX), Z10
-	MOVQ      592(AX), SI
-	VMOVDQU64 384(AX), Z11
-	MOVQ      600(AX), AX
-	MOVQ      l+24(FP), DI
-	MOVQ      $+0, (SP)
-
-plane1:
-	MOVQ  (SP), R8
-	IMULQ 8(DI), R8
-	ADDQ  a+0(FP), R8
-	MOVQ  (SP), R9
-	IMULQ 16(DI), R9
-	ADDQ  b+8(FP), R9
-	MOVQ  size+40(FP), R10
-	MOVQ  40(DI), R11
-	IMULQ R10, R11
-	MOVQ  48(DI), R12
-	IMULQ R10, R12
-	MOVQ  32(DI), R13
-	SUBQ  R10, R13
-
-span2:
-	VMOVDQU8.Z (R9)(CX*1), K1, Z0
-	PREFETCHT0 2048(R9)(CX*1)
-	VMOVDQU8.Z (R9)(DX*1), K2, Z1
-	PREFETCHT0 2048(R9)(DX*1)
-	VMOVDQA64  Z8, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (R8)
-	PREFETCHT0 2048(R8)
-	VMOVDQA64  Z9, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (R8)(BX*1)
-	PREFETCHT0 2048(R8)(BX*1)
-	VMOVDQA64  Z10, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (R8)(SI*1)
-	PREFETCHT0 2048(R8)(SI*1)
-	VMOVDQA64  Z11, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VMOVDQU64  Z4, (R8)(AX*1)
-	PREFETCHT0 2048(R8)(AX*1)
-	ADDQ       R11, R8
-	ADDQ       R12, R9
-	SUBQ       R10, R13
-	JGE        span2
-	MOVQ       R13, R14
-	ADDQ       R10, R14
-	JZ         skip3
-	MOVQ       40(DI), R14
-	IMULQ      R13, R14
-	ADDQ       R14, R8
-	MOVQ       48(DI), R14
-	IMULQ      R13, R14
-	ADDQ       R14, R9
-	XORQ       R13, R13
-	JMP        span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), R8
-	CMPQ R8, (DI)
 	JL   plane1
 	MOVQ $+0, AX
 	MOVQ AX, r+72(FP)
@@ -46597,289 +45511,6 @@ skip3:
 	INCQ (SP)
 	MOVQ (SP), R8
 	CMPQ R8, (DI)
-	JL   plane1
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle3To4AVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX2
-TEXT ·shuffle3To4AVX2(SB), NOSPLIT, $16-80
-	MOVQ x+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  size+40(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	MOVQ        528(AX), R10
-	VMOVDQU     (BX)(R10*1), X2
-	MOVQ        560(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     64(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     192(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	VPSHUFB     288(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     320(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     384(AX), Y0, Y4
-	VPSHUFB     416(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     448(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        600(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	MOVQ x+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
-
-plane5:
-	MOVQ  8(SP), BX
-	IMULQ 8(DX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
-	IMULQ 16(DX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  size+40(FP), DI
-	MOVQ  40(DX), R8
-	IMULQ DI, R8
-	MOVQ  48(DX), R9
-	IMULQ DI, R9
-	MOVQ  32(DX), R10
-	SUBQ  DI, R10
-
-span6:
-	MOVQ         512(AX), R11
-	VMOVDQU      (SI)(R11*1), X0
-	MOVQ         544(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y0, Y0
-	MOVQ         520(AX), R11
-	VMOVDQU      (SI)(R11*1), X1
-	MOVQ         552(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y1, Y1
-	MOVQ         528(AX), R11
-	VMOVDQU      (SI)(R11*1), X2
-	MOVQ         560(AX), R11
-	VINSERTI128  $0x01, (SI)(R11*1), Y2, Y2
-	VPSHUFB      (AX), Y0, Y4
-	VPSHUFB      32(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VPSHUFB      64(AX), Y2, Y5
-	VPOR         Y5, Y4, Y4
-	VMOVDQU      X4, (BX)
-	VEXTRACTI128 $0x01, Y4, (BX)(CX*1)
-	VPSHUFB      128(AX), Y0, Y4
-	VPSHUFB      160(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VPSHUFB      192(AX), Y2, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         584(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      256(AX), Y0, Y4
-	VPSHUFB      288(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VPSHUFB      320(AX), Y2, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         592(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	VPSHUFB      384(AX), Y0, Y4
-	VPSHUFB      416(AX), Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VPSHUFB      448(AX), Y2, Y5
-	VPOR         Y5, Y4, Y4
-	MOVQ         600(AX), R11
-	ADDQ         BX, R11
-	VMOVDQU      X4, (R11)
-	VEXTRACTI128 $0x01, Y4, (R11)(CX*1)
-	ADDQ         R8, BX
-	ADDQ         R9, SI
-	SUBQ         DI, R10
-	JGE          span6
-	MOVQ         R10, R11
-	ADDQ         DI, R11
-	JZ           skip7
-	MOVQ         40(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, BX
-	MOVQ         48(DX), R11
-	IMULQ        R10, R11
-	ADDQ         R11, SI
-	XORQ         R10, R10
-	JMP          span6
-
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
-	CMPQ BX, (DX)
-	JL   plane5
-	MOVQ $+0, AX
-	MOVQ AX, r+72(FP)
-	VZEROUPPER
-	RET
-
-// func shuffle3To4AVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, extra int, which uint16) (r int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
-TEXT ·shuffle3To4AVX512(SB), NOSPLIT, $8-80
-	MOVQ      x+16(FP), AX
-	KMOVQ     608(AX), K1
-	KMOVQ     616(AX), K2
-	KMOVQ     624(AX), K3
-	KMOVQ     632(AX), K4
-	KMOVQ     640(AX), K5
-	MOVQ      512(AX), CX
-	MOVQ      520(AX), DX
-	MOVQ      528(AX), BX
-	VMOVDQU64 (AX), Z8
-	VMOVDQU64 128(AX), Z9
-	MOVQ      584(AX), SI
-	VMOVDQU64 256(AX), Z10
-	MOVQ      592(AX), DI
-	VMOVDQU64 384(AX), Z11
-	MOVQ      600(AX), AX
-	MOVQ      l+24(FP), R8
-	MOVQ      $+0, (SP)
-
-plane1:
-	MOVQ  (SP), R9
-	IMULQ 8(R8), R9
-	ADDQ  a+0(FP), R9
-	MOVQ  (SP), R10
-	IMULQ 16(R8), R10
-	ADDQ  b+8(FP), R10
-	MOVQ  size+40(FP), R11
-	MOVQ  40(R8), R12
-	IMULQ R11, R12
-	MOVQ  48(R8), R13
-	IMULQ R11, R13
-	MOVQ  32(R8), R14
-	SUBQ  R11, R14
-
-span2:
-	VMOVDQU8.Z (R10)(CX*1), K1, Z0
-	PREFETCHT0 2048(R10)(CX*1)
-	VMOVDQU8.Z (R10)(DX*1), K2, Z1
-	PREFETCHT0 2048(R10)(DX*1)
-	VMOVDQU8.Z (R10)(BX*1), K3, Z2
-	PREFETCHT0 2048(R10)(BX*1)
-	VMOVDQA64  Z8, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VPMOVB2M   Z8, K6
-	VPERMB     Z2, Z8, K6, Z4
-	VMOVDQU64  Z4, (R9)
-	PREFETCHT0 2048(R9)
-	VMOVDQA64  Z9, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VPMOVB2M   Z9, K6
-	VPERMB     Z2, Z9, K6, Z4
-	VMOVDQU64  Z4, (R9)(SI*1)
-	PREFETCHT0 2048(R9)(SI*1)
-	VMOVDQA64  Z10, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VPMOVB2M   Z10, K6
-	VPERMB     Z2, Z10, K6, Z4
-	VMOVDQU64  Z4, (R9)(DI*1)
-	PREFETCHT0 2048(R9)(DI*1)
-	VMOVDQA64  Z11, Z4
-	VPERMI2B   Z1, Z0, Z4
-	VPMOVB2M   Z11, K6
-	VPERMB     Z2, Z11, K6, Z4
-	VMOVDQU64  Z4, (R9)(AX*1)
-	PREFETCHT0 2048(R9)(AX*1)
-	ADDQ       R12, R9
-	ADDQ       R13, R10
-	SUBQ       R11, R14
-	JGE        span2
-	MOVQ       R14, R15
-	ADDQ       R11, R15
-	JZ         skip3
-	MOVQ       40(R8), R15
-	IMULQ      R14, R15
-	ADDQ       R15, R9
-	MOVQ       48(R8), R15
-	IMULQ      R14, R15
-	ADDQ       R15, R10
-	XORQ       R14, R14
-	JMP        span2
-
-skip3:
-	INCQ (SP)
-	MOVQ (SP), R9
-	CMPQ R9, (R8)
 	JL   plane1
 	MOVQ $+0, AX
 	MOVQ AX, r+72(FP)
@@ -60571,161 +59202,149 @@ DATA routines<>+2744(SB)/8, $·scatter32AddFloat64Of3AVX2(SB)
 DATA routines<>+2752(SB)/8, $·scatter32AddFloat64Of4AVX2(SB)
 DATA routines<>+2760(SB)/8, $·shuffle1To1AVX2(SB)
 DATA routines<>+2768(SB)/8, $·shuffle1To1AVX512(SB)
-DATA routines<>+2776(SB)/8, $·shuffle1To2AVX2(SB)
-DATA routines<>+2784(SB)/8, $·shuffle1To2AVX512(SB)
-DATA routines<>+2792(SB)/8, $·shuffle1To3AVX2(SB)
-DATA routines<>+2800(SB)/8, $·shuffle1To3AVX512(SB)
-DATA routines<>+2808(SB)/8, $·shuffle1To4AVX2(SB)
-DATA routines<>+2816(SB)/8, $·shuffle1To4AVX512(SB)
-DATA routines<>+2824(SB)/8, $·shuffle2To1AVX2(SB)
-DATA routines<>+2832(SB)/8, $·shuffle2To1AVX512(SB)
-DATA routines<>+2840(SB)/8, $·shuffle2To2AVX2(SB)
-DATA routines<>+2848(SB)/8, $·shuffle2To2AVX512(SB)
-DATA routines<>+2856(SB)/8, $·shuffle2To3AVX2(SB)
-DATA routines<>+2864(SB)/8, $·shuffle2To3AVX512(SB)
-DATA routines<>+2872(SB)/8, $·shuffle2To4AVX2(SB)
-DATA routines<>+2880(SB)/8, $·shuffle2To4AVX512(SB)
-DATA routines<>+2888(SB)/8, $·shuffle3To1AVX2(SB)
-DATA routines<>+2896(SB)/8, $·shuffle3To1AVX512(SB)
-DATA routines<>+2904(SB)/8, $·shuffle3To2AVX2(SB)
-DATA routines<>+2912(SB)/8, $·shuffle3To2AVX512(SB)
-DATA routines<>+2920(SB)/8, $·shuffle3To3AVX2(SB)
-DATA routines<>+2928(SB)/8, $·shuffle3To3AVX512(SB)
-DATA routines<>+2936(SB)/8, $·shuffle3To4AVX2(SB)
-DATA routines<>+2944(SB)/8, $·shuffle3To4AVX512(SB)
-DATA routines<>+2952(SB)/8, $·shuffle4To1AVX2(SB)
-DATA routines<>+2960(SB)/8, $·shuffle4To1AVX512(SB)
-DATA routines<>+2968(SB)/8, $·shuffle4To2AVX2(SB)
-DATA routines<>+2976(SB)/8, $·shuffle4To2AVX512(SB)
-DATA routines<>+2984(SB)/8, $·shuffle4To3AVX2(SB)
-DATA routines<>+2992(SB)/8, $·shuffle4To3AVX512(SB)
-DATA routines<>+3000(SB)/8, $·shuffle4To4AVX2(SB)
-DATA routines<>+3008(SB)/8, $·shuffle4To4AVX512(SB)
-DATA routines<>+3016(SB)/8, $·lookup1AVX512(SB)
-DATA routines<>+3024(SB)/8, $·lookup2AVX512(SB)
-DATA routines<>+3032(SB)/8, $·lookup3AVX512(SB)
-DATA routines<>+3040(SB)/8, $·lookup4AVX512(SB)
-DATA routines<>+3048(SB)/8, $·transpose1By16AVX2(SB)
-DATA routines<>+3056(SB)/8, $·transpose1By32AVX2(SB)
-DATA routines<>+3064(SB)/8, $·transpose1By64AVX512(SB)
-DATA routines<>+3072(SB)/8, $·transpose1LinesAVX2(SB)
-DATA routines<>+3080(SB)/8, $·transpose1StreamAVX2(SB)
-DATA routines<>+3088(SB)/8, $·transpose1LinesAVX512(SB)
-DATA routines<>+3096(SB)/8, $·transpose1StreamAVX512(SB)
-DATA routines<>+3104(SB)/8, $·transpose2By16AVX2(SB)
-DATA routines<>+3112(SB)/8, $·transpose2By32AVX2(SB)
-DATA routines<>+3120(SB)/8, $·transpose2By64AVX512(SB)
-DATA routines<>+3128(SB)/8, $·transpose2LinesAVX2(SB)
-DATA routines<>+3136(SB)/8, $·transpose2StreamAVX2(SB)
-DATA routines<>+3144(SB)/8, $·transpose2LinesAVX512(SB)
-DATA routines<>+3152(SB)/8, $·transpose2StreamAVX512(SB)
-DATA routines<>+3160(SB)/8, $·transpose4By16AVX2(SB)
-DATA routines<>+3168(SB)/8, $·transpose4By32AVX2(SB)
-DATA routines<>+3176(SB)/8, $·transpose4By64AVX512(SB)
-DATA routines<>+3184(SB)/8, $·transpose4LinesAVX2(SB)
-DATA routines<>+3192(SB)/8, $·transpose4StreamAVX2(SB)
-DATA routines<>+3200(SB)/8, $·transpose4LinesAVX512(SB)
-DATA routines<>+3208(SB)/8, $·transpose4StreamAVX512(SB)
-DATA routines<>+3216(SB)/8, $·transpose8By16AVX2(SB)
-DATA routines<>+3224(SB)/8, $·transpose8By32AVX2(SB)
-DATA routines<>+3232(SB)/8, $·transpose8By64AVX512(SB)
-DATA routines<>+3240(SB)/8, $·transpose8LinesAVX2(SB)
-DATA routines<>+3248(SB)/8, $·transpose8StreamAVX2(SB)
-DATA routines<>+3256(SB)/8, $·transpose8LinesAVX512(SB)
-DATA routines<>+3264(SB)/8, $·transpose8StreamAVX512(SB)
-DATA routines<>+3272(SB)/8, $·transpose16By16AVX2(SB)
-DATA routines<>+3280(SB)/8, $·transpose16By32AVX2(SB)
-DATA routines<>+3288(SB)/8, $·transpose16By64AVX512(SB)
-DATA routines<>+3296(SB)/8, $·transpose16LinesAVX2(SB)
-DATA routines<>+3304(SB)/8, $·transpose16StreamAVX2(SB)
-DATA routines<>+3312(SB)/8, $·transpose16LinesAVX512(SB)
-DATA routines<>+3320(SB)/8, $·transpose16StreamAVX512(SB)
-DATA routines<>+3328(SB)/8, $·countAVX2(SB)
-DATA routines<>+3336(SB)/8, $·wordsAVX2(SB)
-DATA routines<>+3344(SB)/8, $·countAVX512(SB)
-DATA routines<>+3352(SB)/8, $·wordsAVX512(SB)
-DATA routines<>+3360(SB)/8, $·onesAVX2(SB)
-DATA routines<>+3368(SB)/8, $·compressLanes0AVX2(SB)
-DATA routines<>+3376(SB)/8, $·compressLanes0AVX512(SB)
-DATA routines<>+3384(SB)/8, $·expandLanes0AVX512(SB)
-DATA routines<>+3392(SB)/8, $·fillLanes0AVX512(SB)
-DATA routines<>+3400(SB)/8, $·compressLanes1AVX2(SB)
-DATA routines<>+3408(SB)/8, $·compressLanes1AVX512(SB)
-DATA routines<>+3416(SB)/8, $·expandLanes1AVX512(SB)
-DATA routines<>+3424(SB)/8, $·fillLanes1AVX512(SB)
-DATA routines<>+3432(SB)/8, $·compressLanes2AVX2(SB)
-DATA routines<>+3440(SB)/8, $·expandLanes2AVX2(SB)
-DATA routines<>+3448(SB)/8, $·fillLanes2AVX2(SB)
-DATA routines<>+3456(SB)/8, $·compressLanes2AVX512(SB)
-DATA routines<>+3464(SB)/8, $·expandLanes2AVX512(SB)
-DATA routines<>+3472(SB)/8, $·fillLanes2AVX512(SB)
-DATA routines<>+3480(SB)/8, $·compressLanes3AVX2(SB)
-DATA routines<>+3488(SB)/8, $·expandLanes3AVX2(SB)
-DATA routines<>+3496(SB)/8, $·fillLanes3AVX2(SB)
-DATA routines<>+3504(SB)/8, $·compressLanes3AVX512(SB)
-DATA routines<>+3512(SB)/8, $·expandLanes3AVX512(SB)
-DATA routines<>+3520(SB)/8, $·fillLanes3AVX512(SB)
-DATA routines<>+3528(SB)/8, $·compressLanes4AVX512(SB)
-DATA routines<>+3536(SB)/8, $·expandLanes4AVX512(SB)
-DATA routines<>+3544(SB)/8, $·fillLanes4AVX512(SB)
-DATA routines<>+3552(SB)/8, $·compressLanes5AVX512(SB)
-DATA routines<>+3560(SB)/8, $·expandLanes5AVX512(SB)
-DATA routines<>+3568(SB)/8, $·fillLanes5AVX512(SB)
-DATA routines<>+3576(SB)/8, $·compressLanes6AVX512(SB)
-DATA routines<>+3584(SB)/8, $·expandLanes6AVX512(SB)
-DATA routines<>+3592(SB)/8, $·fillLanes6AVX512(SB)
-DATA routines<>+3600(SB)/8, $·listSparseAVX2(SB)
-DATA routines<>+3608(SB)/8, $·listDenseAVX2(SB)
-DATA routines<>+3616(SB)/8, $·listAVX512(SB)
-DATA routines<>+3624(SB)/8, $·check8AVX2(SB)
-DATA routines<>+3632(SB)/8, $·check16AVX2(SB)
-DATA routines<>+3640(SB)/8, $·check32AVX2(SB)
-DATA routines<>+3648(SB)/8, $·check64AVX2(SB)
-DATA routines<>+3656(SB)/8, $·replaceInt8AVX2(SB)
-DATA routines<>+3664(SB)/8, $·addInt8AVX2(SB)
-DATA routines<>+3672(SB)/8, $·replaceUint8AVX2(SB)
-DATA routines<>+3680(SB)/8, $·addUint8AVX2(SB)
-DATA routines<>+3688(SB)/8, $·replaceInt16AVX2(SB)
-DATA routines<>+3696(SB)/8, $·addInt16AVX2(SB)
-DATA routines<>+3704(SB)/8, $·replaceUint16AVX2(SB)
-DATA routines<>+3712(SB)/8, $·addUint16AVX2(SB)
-DATA routines<>+3720(SB)/8, $·replaceInt32AVX2(SB)
-DATA routines<>+3728(SB)/8, $·addInt32AVX2(SB)
-DATA routines<>+3736(SB)/8, $·replaceUint32AVX2(SB)
-DATA routines<>+3744(SB)/8, $·addUint32AVX2(SB)
-DATA routines<>+3752(SB)/8, $·replaceInt64AVX2(SB)
-DATA routines<>+3760(SB)/8, $·addInt64AVX2(SB)
-DATA routines<>+3768(SB)/8, $·replaceUint64AVX2(SB)
-DATA routines<>+3776(SB)/8, $·addUint64AVX2(SB)
-DATA routines<>+3784(SB)/8, $·replaceInt8AVX512(SB)
-DATA routines<>+3792(SB)/8, $·addInt8AVX512(SB)
-DATA routines<>+3800(SB)/8, $·narrowInt8AVX512(SB)
-DATA routines<>+3808(SB)/8, $·replaceUint8AVX512(SB)
-DATA routines<>+3816(SB)/8, $·addUint8AVX512(SB)
-DATA routines<>+3824(SB)/8, $·narrowUint8AVX512(SB)
-DATA routines<>+3832(SB)/8, $·replaceInt16AVX512(SB)
-DATA routines<>+3840(SB)/8, $·addInt16AVX512(SB)
-DATA routines<>+3848(SB)/8, $·narrowInt16AVX512(SB)
-DATA routines<>+3856(SB)/8, $·replaceUint16AVX512(SB)
-DATA routines<>+3864(SB)/8, $·addUint16AVX512(SB)
-DATA routines<>+3872(SB)/8, $·narrowUint16AVX512(SB)
-DATA routines<>+3880(SB)/8, $·replaceInt32AVX512(SB)
-DATA routines<>+3888(SB)/8, $·addInt32AVX512(SB)
-DATA routines<>+3896(SB)/8, $·narrowInt32AVX512(SB)
-DATA routines<>+3904(SB)/8, $·replaceUint32AVX512(SB)
-DATA routines<>+3912(SB)/8, $·addUint32AVX512(SB)
-DATA routines<>+3920(SB)/8, $·narrowUint32AVX512(SB)
-DATA routines<>+3928(SB)/8, $·replaceInt64AVX512(SB)
-DATA routines<>+3936(SB)/8, $·addInt64AVX512(SB)
-DATA routines<>+3944(SB)/8, $·narrowInt64AVX512(SB)
-DATA routines<>+3952(SB)/8, $·replaceUint64AVX512(SB)
-DATA routines<>+3960(SB)/8, $·addUint64AVX512(SB)
-DATA routines<>+3968(SB)/8, $·narrowUint64AVX512(SB)
-DATA routines<>+3976(SB)/8, $·sieve64AVX2(SB)
-DATA routines<>+3984(SB)/8, $·sieve32AVX2(SB)
-DATA routines<>+3992(SB)/8, $·sieve64AVX512(SB)
-DATA routines<>+4000(SB)/8, $·sieve32AVX512(SB)
-GLOBL routines<>(SB), RODATA|NOPTR, $4008
+DATA routines<>+2776(SB)/8, $·shuffle2To1AVX2(SB)
+DATA routines<>+2784(SB)/8, $·shuffle2To1AVX512(SB)
+DATA routines<>+2792(SB)/8, $·shuffle2To2AVX2(SB)
+DATA routines<>+2800(SB)/8, $·shuffle2To2AVX512(SB)
+DATA routines<>+2808(SB)/8, $·shuffle3To1AVX2(SB)
+DATA routines<>+2816(SB)/8, $·shuffle3To1AVX512(SB)
+DATA routines<>+2824(SB)/8, $·shuffle3To2AVX2(SB)
+DATA routines<>+2832(SB)/8, $·shuffle3To2AVX512(SB)
+DATA routines<>+2840(SB)/8, $·shuffle3To3AVX2(SB)
+DATA routines<>+2848(SB)/8, $·shuffle3To3AVX512(SB)
+DATA routines<>+2856(SB)/8, $·shuffle4To1AVX2(SB)
+DATA routines<>+2864(SB)/8, $·shuffle4To1AVX512(SB)
+DATA routines<>+2872(SB)/8, $·shuffle4To2AVX2(SB)
+DATA routines<>+2880(SB)/8, $·shuffle4To2AVX512(SB)
+DATA routines<>+2888(SB)/8, $·shuffle4To3AVX2(SB)
+DATA routines<>+2896(SB)/8, $·shuffle4To3AVX512(SB)
+DATA routines<>+2904(SB)/8, $·shuffle4To4AVX2(SB)
+DATA routines<>+2912(SB)/8, $·shuffle4To4AVX512(SB)
+DATA routines<>+2920(SB)/8, $·lookup1AVX512(SB)
+DATA routines<>+2928(SB)/8, $·lookup2AVX512(SB)
+DATA routines<>+2936(SB)/8, $·lookup3AVX512(SB)
+DATA routines<>+2944(SB)/8, $·lookup4AVX512(SB)
+DATA routines<>+2952(SB)/8, $·transpose1By16AVX2(SB)
+DATA routines<>+2960(SB)/8, $·transpose1By32AVX2(SB)
+DATA routines<>+2968(SB)/8, $·transpose1By64AVX512(SB)
+DATA routines<>+2976(SB)/8, $·transpose1LinesAVX2(SB)
+DATA routines<>+2984(SB)/8, $·transpose1StreamAVX2(SB)
+DATA routines<>+2992(SB)/8, $·transpose1LinesAVX512(SB)
+DATA routines<>+3000(SB)/8, $·transpose1StreamAVX512(SB)
+DATA routines<>+3008(SB)/8, $·transpose2By16AVX2(SB)
+DATA routines<>+3016(SB)/8, $·transpose2By32AVX2(SB)
+DATA routines<>+3024(SB)/8, $·transpose2By64AVX512(SB)
+DATA routines<>+3032(SB)/8, $·transpose2LinesAVX2(SB)
+DATA routines<>+3040(SB)/8, $·transpose2StreamAVX2(SB)
+DATA routines<>+3048(SB)/8, $·transpose2LinesAVX512(SB)
+DATA routines<>+3056(SB)/8, $·transpose2StreamAVX512(SB)
+DATA routines<>+3064(SB)/8, $·transpose4By16AVX2(SB)
+DATA routines<>+3072(SB)/8, $·transpose4By32AVX2(SB)
+DATA routines<>+3080(SB)/8, $·transpose4By64AVX512(SB)
+DATA routines<>+3088(SB)/8, $·transpose4LinesAVX2(SB)
+DATA routines<>+3096(SB)/8, $·transpose4StreamAVX2(SB)
+DATA routines<>+3104(SB)/8, $·transpose4LinesAVX512(SB)
+DATA routines<>+3112(SB)/8, $·transpose4StreamAVX512(SB)
+DATA routines<>+3120(SB)/8, $·transpose8By16AVX2(SB)
+DATA routines<>+3128(SB)/8, $·transpose8By32AVX2(SB)
+DATA routines<>+3136(SB)/8, $·transpose8By64AVX512(SB)
+DATA routines<>+3144(SB)/8, $·transpose8LinesAVX2(SB)
+DATA routines<>+3152(SB)/8, $·transpose8StreamAVX2(SB)
+DATA routines<>+3160(SB)/8, $·transpose8LinesAVX512(SB)
+DATA routines<>+3168(SB)/8, $·transpose8StreamAVX512(SB)
+DATA routines<>+3176(SB)/8, $·transpose16By16AVX2(SB)
+DATA routines<>+3184(SB)/8, $·transpose16By32AVX2(SB)
+DATA routines<>+3192(SB)/8, $·transpose16By64AVX512(SB)
+DATA routines<>+3200(SB)/8, $·transpose16LinesAVX2(SB)
+DATA routines<>+3208(SB)/8, $·transpose16StreamAVX2(SB)
+DATA routines<>+3216(SB)/8, $·transpose16LinesAVX512(SB)
+DATA routines<>+3224(SB)/8, $·transpose16StreamAVX512(SB)
+DATA routines<>+3232(SB)/8, $·countAVX2(SB)
+DATA routines<>+3240(SB)/8, $·wordsAVX2(SB)
+DATA routines<>+3248(SB)/8, $·countAVX512(SB)
+DATA routines<>+3256(SB)/8, $·wordsAVX512(SB)
+DATA routines<>+3264(SB)/8, $·onesAVX2(SB)
+DATA routines<>+3272(SB)/8, $·compressLanes0AVX2(SB)
+DATA routines<>+3280(SB)/8, $·compressLanes0AVX512(SB)
+DATA routines<>+3288(SB)/8, $·expandLanes0AVX512(SB)
+DATA routines<>+3296(SB)/8, $·fillLanes0AVX512(SB)
+DATA routines<>+3304(SB)/8, $·compressLanes1AVX2(SB)
+DATA routines<>+3312(SB)/8, $·compressLanes1AVX512(SB)
+DATA routines<>+3320(SB)/8, $·expandLanes1AVX512(SB)
+DATA routines<>+3328(SB)/8, $·fillLanes1AVX512(SB)
+DATA routines<>+3336(SB)/8, $·compressLanes2AVX2(SB)
+DATA routines<>+3344(SB)/8, $·expandLanes2AVX2(SB)
+DATA routines<>+3352(SB)/8, $·fillLanes2AVX2(SB)
+DATA routines<>+3360(SB)/8, $·compressLanes2AVX512(SB)
+DATA routines<>+3368(SB)/8, $·expandLanes2AVX512(SB)
+DATA routines<>+3376(SB)/8, $·fillLanes2AVX512(SB)
+DATA routines<>+3384(SB)/8, $·compressLanes3AVX2(SB)
+DATA routines<>+3392(SB)/8, $·expandLanes3AVX2(SB)
+DATA routines<>+3400(SB)/8, $·fillLanes3AVX2(SB)
+DATA routines<>+3408(SB)/8, $·compressLanes3AVX512(SB)
+DATA routines<>+3416(SB)/8, $·expandLanes3AVX512(SB)
+DATA routines<>+3424(SB)/8, $·fillLanes3AVX512(SB)
+DATA routines<>+3432(SB)/8, $·compressLanes4AVX512(SB)
+DATA routines<>+3440(SB)/8, $·expandLanes4AVX512(SB)
+DATA routines<>+3448(SB)/8, $·fillLanes4AVX512(SB)
+DATA routines<>+3456(SB)/8, $·compressLanes5AVX512(SB)
+DATA routines<>+3464(SB)/8, $·expandLanes5AVX512(SB)
+DATA routines<>+3472(SB)/8, $·fillLanes5AVX512(SB)
+DATA routines<>+3480(SB)/8, $·compressLanes6AVX512(SB)
+DATA routines<>+3488(SB)/8, $·expandLanes6AVX512(SB)
+DATA routines<>+3496(SB)/8, $·fillLanes6AVX512(SB)
+DATA routines<>+3504(SB)/8, $·listSparseAVX2(SB)
+DATA routines<>+3512(SB)/8, $·listDenseAVX2(SB)
+DATA routines<>+3520(SB)/8, $·listAVX512(SB)
+DATA routines<>+3528(SB)/8, $·check8AVX2(SB)
+DATA routines<>+3536(SB)/8, $·check16AVX2(SB)
+DATA routines<>+3544(SB)/8, $·check32AVX2(SB)
+DATA routines<>+3552(SB)/8, $·check64AVX2(SB)
+DATA routines<>+3560(SB)/8, $·replaceInt8AVX2(SB)
+DATA routines<>+3568(SB)/8, $·addInt8AVX2(SB)
+DATA routines<>+3576(SB)/8, $·replaceUint8AVX2(SB)
+DATA routines<>+3584(SB)/8, $·addUint8AVX2(SB)
+DATA routines<>+3592(SB)/8, $·replaceInt16AVX2(SB)
+DATA routines<>+3600(SB)/8, $·addInt16AVX2(SB)
+DATA routines<>+3608(SB)/8, $·replaceUint16AVX2(SB)
+DATA routines<>+3616(SB)/8, $·addUint16AVX2(SB)
+DATA routines<>+3624(SB)/8, $·replaceInt32AVX2(SB)
+DATA routines<>+3632(SB)/8, $·addInt32AVX2(SB)
+DATA routines<>+3640(SB)/8, $·replaceUint32AVX2(SB)
+DATA routines<>+3648(SB)/8, $·addUint32AVX2(SB)
+DATA routines<>+3656(SB)/8, $·replaceInt64AVX2(SB)
+DATA routines<>+3664(SB)/8, $·addInt64AVX2(SB)
+DATA routines<>+3672(SB)/8, $·replaceUint64AVX2(SB)
+DATA routines<>+3680(SB)/8, $·addUint64AVX2(SB)
+DATA routines<>+3688(SB)/8, $·replaceInt8AVX512(SB)
+DATA routines<>+3696(SB)/8, $·addInt8AVX512(SB)
+DATA routines<>+3704(SB)/8, $·narrowInt8AVX512(SB)
+DATA routines<>+3712(SB)/8, $·replaceUint8AVX512(SB)
+DATA routines<>+3720(SB)/8, $·addUint8AVX512(SB)
+DATA routines<>+3728(SB)/8, $·narrowUint8AVX512(SB)
+DATA routines<>+3736(SB)/8, $·replaceInt16AVX512(SB)
+DATA routines<>+3744(SB)/8, $·addInt16AVX512(SB)
+DATA routines<>+3752(SB)/8, $·narrowInt16AVX512(SB)
+DATA routines<>+3760(SB)/8, $·replaceUint16AVX512(SB)
+DATA routines<>+3768(SB)/8, $·addUint16AVX512(SB)
+DATA routines<>+3776(SB)/8, $·narrowUint16AVX512(SB)
+DATA routines<>+3784(SB)/8, $·replaceInt32AVX512(SB)
+DATA routines<>+3792(SB)/8, $·addInt32AVX512(SB)
+DATA routines<>+3800(SB)/8, $·narrowInt32AVX512(SB)
+DATA routines<>+3808(SB)/8, $·replaceUint32AVX512(SB)
+DATA routines<>+3816(SB)/8, $·addUint32AVX512(SB)
+DATA routines<>+3824(SB)/8, $·narrowUint32AVX512(SB)
+DATA routines<>+3832(SB)/8, $·replaceInt64AVX512(SB)
+DATA routines<>+3840(SB)/8, $·addInt64AVX512(SB)
+DATA routines<>+3848(SB)/8, $·narrowInt64AVX512(SB)
+DATA routines<>+3856(SB)/8, $·replaceUint64AVX512(SB)
+DATA routines<>+3864(SB)/8, $·addUint64AVX512(SB)
+DATA routines<>+3872(SB)/8, $·narrowUint64AVX512(SB)
+DATA routines<>+3880(SB)/8, $·sieve64AVX2(SB)
+DATA routines<>+3888(SB)/8, $·sieve32AVX2(SB)
+DATA routines<>+3896(SB)/8, $·sieve64AVX512(SB)
+DATA routines<>+3904(SB)/8, $·sieve32AVX512(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $3912
 
 // func call(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 TEXT ·call(SB), NOSPLIT|NOFRAME, $0-80

@@ -393,76 +393,70 @@ func init() {
 	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Float64][nest.Add] = 344    // scatter32AddFloat64Of4
 	tiers[isa.AVX2].accumulate[4][scatter32][dtype.Complex128][nest.Add] = 344 // scatter32AddFloat64Of4
 	tiers[isa.AVX2].shuffle[1][1] = 345                                        // shuffle1To1
-	tiers[isa.AVX2].shuffle[1][2] = 347                                        // shuffle1To2
-	tiers[isa.AVX2].shuffle[1][3] = 349                                        // shuffle1To3
-	tiers[isa.AVX2].shuffle[1][4] = 351                                        // shuffle1To4
-	tiers[isa.AVX2].shuffle[2][1] = 353                                        // shuffle2To1
-	tiers[isa.AVX2].shuffle[2][2] = 355                                        // shuffle2To2
-	tiers[isa.AVX2].shuffle[2][3] = 357                                        // shuffle2To3
-	tiers[isa.AVX2].shuffle[2][4] = 359                                        // shuffle2To4
-	tiers[isa.AVX2].shuffle[3][1] = 361                                        // shuffle3To1
-	tiers[isa.AVX2].shuffle[3][2] = 363                                        // shuffle3To2
-	tiers[isa.AVX2].shuffle[3][3] = 365                                        // shuffle3To3
-	tiers[isa.AVX2].shuffle[3][4] = 367                                        // shuffle3To4
-	tiers[isa.AVX2].shuffle[4][1] = 369                                        // shuffle4To1
-	tiers[isa.AVX2].shuffle[4][2] = 371                                        // shuffle4To2
-	tiers[isa.AVX2].shuffle[4][3] = 373                                        // shuffle4To3
-	tiers[isa.AVX2].shuffle[4][4] = 375                                        // shuffle4To4
-	tiers[isa.AVX2].transpose[0][0] = 381                                      // transpose1By16
-	tiers[isa.AVX2].transpose[1][0] = 382                                      // transpose1By32
-	tiers[isa.AVX2].transposeLines[0] = 384                                    // transpose1Lines
-	tiers[isa.AVX2].transposeStream[0] = 385                                   // transpose1Stream
-	tiers[isa.AVX2].transpose[0][1] = 388                                      // transpose2By16
-	tiers[isa.AVX2].transpose[1][1] = 389                                      // transpose2By32
-	tiers[isa.AVX2].transposeLines[1] = 391                                    // transpose2Lines
-	tiers[isa.AVX2].transposeStream[1] = 392                                   // transpose2Stream
-	tiers[isa.AVX2].transpose[0][2] = 395                                      // transpose4By16
-	tiers[isa.AVX2].transpose[1][2] = 396                                      // transpose4By32
-	tiers[isa.AVX2].transposeLines[2] = 398                                    // transpose4Lines
-	tiers[isa.AVX2].transposeStream[2] = 399                                   // transpose4Stream
-	tiers[isa.AVX2].transpose[0][3] = 402                                      // transpose8By16
-	tiers[isa.AVX2].transpose[1][3] = 403                                      // transpose8By32
-	tiers[isa.AVX2].transposeLines[3] = 405                                    // transpose8Lines
-	tiers[isa.AVX2].transposeStream[3] = 406                                   // transpose8Stream
-	tiers[isa.AVX2].transpose[0][4] = 409                                      // transpose16By16
-	tiers[isa.AVX2].transpose[1][4] = 410                                      // transpose16By32
-	tiers[isa.AVX2].transposeLines[4] = 412                                    // transpose16Lines
-	tiers[isa.AVX2].transposeStream[4] = 413                                   // transpose16Stream
-	tiers[isa.AVX2].count = 416                                                // count
-	tiers[isa.AVX2].words = 417                                                // words
-	tiers[isa.AVX2].ones = 420                                                 // ones
-	tiers[isa.AVX2].compressLanes[0] = 421                                     // compressLanes0
-	tiers[isa.AVX2].compressLanes[1] = 425                                     // compressLanes1
-	tiers[isa.AVX2].compressLanes[2] = 429                                     // compressLanes2
-	tiers[isa.AVX2].expandLanes[2] = 430                                       // expandLanes2
-	tiers[isa.AVX2].fillLanes[2] = 431                                         // fillLanes2
-	tiers[isa.AVX2].compressLanes[3] = 435                                     // compressLanes3
-	tiers[isa.AVX2].expandLanes[3] = 436                                       // expandLanes3
-	tiers[isa.AVX2].fillLanes[3] = 437                                         // fillLanes3
-	tiers[isa.AVX2].listSparse = 450                                           // listSparse
-	tiers[isa.AVX2].listDense = 451                                            // listDense
-	tiers[isa.AVX2].check[0] = 453                                             // check8
-	tiers[isa.AVX2].check[1] = 454                                             // check16
-	tiers[isa.AVX2].check[2] = 455                                             // check32
-	tiers[isa.AVX2].check[3] = 456                                             // check64
-	tiers[isa.AVX2].positions[replace][dtype.Int8] = 457                       // replaceInt8
-	tiers[isa.AVX2].positions[add][dtype.Int8] = 458                           // addInt8
-	tiers[isa.AVX2].positions[replace][dtype.Uint8] = 459                      // replaceUint8
-	tiers[isa.AVX2].positions[add][dtype.Uint8] = 460                          // addUint8
-	tiers[isa.AVX2].positions[replace][dtype.Int16] = 461                      // replaceInt16
-	tiers[isa.AVX2].positions[add][dtype.Int16] = 462                          // addInt16
-	tiers[isa.AVX2].positions[replace][dtype.Uint16] = 463                     // replaceUint16
-	tiers[isa.AVX2].positions[add][dtype.Uint16] = 464                         // addUint16
-	tiers[isa.AVX2].positions[replace][dtype.Int32] = 465                      // replaceInt32
-	tiers[isa.AVX2].positions[add][dtype.Int32] = 466                          // addInt32
-	tiers[isa.AVX2].positions[replace][dtype.Uint32] = 467                     // replaceUint32
-	tiers[isa.AVX2].positions[add][dtype.Uint32] = 468                         // addUint32
-	tiers[isa.AVX2].positions[replace][dtype.Int64] = 469                      // replaceInt64
-	tiers[isa.AVX2].positions[add][dtype.Int64] = 470                          // addInt64
-	tiers[isa.AVX2].positions[replace][dtype.Uint64] = 471                     // replaceUint64
-	tiers[isa.AVX2].positions[add][dtype.Uint64] = 472                         // addUint64
-	tiers[isa.AVX2].sieve[0] = 497                                             // sieve64
-	tiers[isa.AVX2].sieve[1] = 498                                             // sieve32
+	tiers[isa.AVX2].shuffle[2][1] = 347                                        // shuffle2To1
+	tiers[isa.AVX2].shuffle[2][2] = 349                                        // shuffle2To2
+	tiers[isa.AVX2].shuffle[3][1] = 351                                        // shuffle3To1
+	tiers[isa.AVX2].shuffle[3][2] = 353                                        // shuffle3To2
+	tiers[isa.AVX2].shuffle[3][3] = 355                                        // shuffle3To3
+	tiers[isa.AVX2].shuffle[4][1] = 357                                        // shuffle4To1
+	tiers[isa.AVX2].shuffle[4][2] = 359                                        // shuffle4To2
+	tiers[isa.AVX2].shuffle[4][3] = 361                                        // shuffle4To3
+	tiers[isa.AVX2].shuffle[4][4] = 363                                        // shuffle4To4
+	tiers[isa.AVX2].transpose[0][0] = 369                                      // transpose1By16
+	tiers[isa.AVX2].transpose[1][0] = 370                                      // transpose1By32
+	tiers[isa.AVX2].transposeLines[0] = 372                                    // transpose1Lines
+	tiers[isa.AVX2].transposeStream[0] = 373                                   // transpose1Stream
+	tiers[isa.AVX2].transpose[0][1] = 376                                      // transpose2By16
+	tiers[isa.AVX2].transpose[1][1] = 377                                      // transpose2By32
+	tiers[isa.AVX2].transposeLines[1] = 379                                    // transpose2Lines
+	tiers[isa.AVX2].transposeStream[1] = 380                                   // transpose2Stream
+	tiers[isa.AVX2].transpose[0][2] = 383                                      // transpose4By16
+	tiers[isa.AVX2].transpose[1][2] = 384                                      // transpose4By32
+	tiers[isa.AVX2].transposeLines[2] = 386                                    // transpose4Lines
+	tiers[isa.AVX2].transposeStream[2] = 387                                   // transpose4Stream
+	tiers[isa.AVX2].transpose[0][3] = 390                                      // transpose8By16
+	tiers[isa.AVX2].transpose[1][3] = 391                                      // transpose8By32
+	tiers[isa.AVX2].transposeLines[3] = 393                                    // transpose8Lines
+	tiers[isa.AVX2].transposeStream[3] = 394                                   // transpose8Stream
+	tiers[isa.AVX2].transpose[0][4] = 397                                      // transpose16By16
+	tiers[isa.AVX2].transpose[1][4] = 398                                      // transpose16By32
+	tiers[isa.AVX2].transposeLines[4] = 400                                    // transpose16Lines
+	tiers[isa.AVX2].transposeStream[4] = 401                                   // transpose16Stream
+	tiers[isa.AVX2].count = 404                                                // count
+	tiers[isa.AVX2].words = 405                                                // words
+	tiers[isa.AVX2].ones = 408                                                 // ones
+	tiers[isa.AVX2].compressLanes[0] = 409                                     // compressLanes0
+	tiers[isa.AVX2].compressLanes[1] = 413                                     // compressLanes1
+	tiers[isa.AVX2].compressLanes[2] = 417                                     // compressLanes2
+	tiers[isa.AVX2].expandLanes[2] = 418                                       // expandLanes2
+	tiers[isa.AVX2].fillLanes[2] = 419                                         // fillLanes2
+	tiers[isa.AVX2].compressLanes[3] = 423                                     // compressLanes3
+	tiers[isa.AVX2].expandLanes[3] = 424                                       // expandLanes3
+	tiers[isa.AVX2].fillLanes[3] = 425                                         // fillLanes3
+	tiers[isa.AVX2].listSparse = 438                                           // listSparse
+	tiers[isa.AVX2].listDense = 439                                            // listDense
+	tiers[isa.AVX2].check[0] = 441                                             // check8
+	tiers[isa.AVX2].check[1] = 442                                             // check16
+	tiers[isa.AVX2].check[2] = 443                                             // check32
+	tiers[isa.AVX2].check[3] = 444                                             // check64
+	tiers[isa.AVX2].positions[replace][dtype.Int8] = 445                       // replaceInt8
+	tiers[isa.AVX2].positions[add][dtype.Int8] = 446                           // addInt8
+	tiers[isa.AVX2].positions[replace][dtype.Uint8] = 447                      // replaceUint8
+	tiers[isa.AVX2].positions[add][dtype.Uint8] = 448                          // addUint8
+	tiers[isa.AVX2].positions[replace][dtype.Int16] = 449                      // replaceInt16
+	tiers[isa.AVX2].positions[add][dtype.Int16] = 450                          // addInt16
+	tiers[isa.AVX2].positions[replace][dtype.Uint16] = 451                     // replaceUint16
+	tiers[isa.AVX2].positions[add][dtype.Uint16] = 452                         // addUint16
+	tiers[isa.AVX2].positions[replace][dtype.Int32] = 453                      // replaceInt32
+	tiers[isa.AVX2].positions[add][dtype.Int32] = 454                          // addInt32
+	tiers[isa.AVX2].positions[replace][dtype.Uint32] = 455                     // replaceUint32
+	tiers[isa.AVX2].positions[add][dtype.Uint32] = 456                         // addUint32
+	tiers[isa.AVX2].positions[replace][dtype.Int64] = 457                      // replaceInt64
+	tiers[isa.AVX2].positions[add][dtype.Int64] = 458                          // addInt64
+	tiers[isa.AVX2].positions[replace][dtype.Uint64] = 459                     // replaceUint64
+	tiers[isa.AVX2].positions[add][dtype.Uint64] = 460                         // addUint64
+	tiers[isa.AVX2].sieve[0] = 485                                             // sieve64
+	tiers[isa.AVX2].sieve[1] = 486                                             // sieve32
 	tiers[isa.AVX512] = tiers[isa.AVX2]
 	tiers[isa.AVX512].rows[strided][3] = 4                                       // stridedUnder4
 	tiers[isa.AVX512].rows[strided][5] = 7                                       // stridedUnder8
@@ -560,91 +554,85 @@ func init() {
 	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Float64][nest.Add] = 340    // scatter32AddFloat64Of0
 	tiers[isa.AVX512].accumulate[0][scatter32][dtype.Complex128][nest.Add] = 340 // scatter32AddFloat64Of0
 	tiers[isa.AVX512].shuffle[1][1] = 346                                        // shuffle1To1
-	tiers[isa.AVX512].shuffle[1][2] = 348                                        // shuffle1To2
-	tiers[isa.AVX512].shuffle[1][3] = 350                                        // shuffle1To3
-	tiers[isa.AVX512].shuffle[1][4] = 352                                        // shuffle1To4
-	tiers[isa.AVX512].shuffle[2][1] = 354                                        // shuffle2To1
-	tiers[isa.AVX512].shuffle[2][2] = 356                                        // shuffle2To2
-	tiers[isa.AVX512].shuffle[2][3] = 358                                        // shuffle2To3
-	tiers[isa.AVX512].shuffle[2][4] = 360                                        // shuffle2To4
-	tiers[isa.AVX512].shuffle[3][1] = 362                                        // shuffle3To1
-	tiers[isa.AVX512].shuffle[3][2] = 364                                        // shuffle3To2
-	tiers[isa.AVX512].shuffle[3][3] = 366                                        // shuffle3To3
-	tiers[isa.AVX512].shuffle[3][4] = 368                                        // shuffle3To4
-	tiers[isa.AVX512].shuffle[4][1] = 370                                        // shuffle4To1
-	tiers[isa.AVX512].shuffle[4][2] = 372                                        // shuffle4To2
-	tiers[isa.AVX512].shuffle[4][3] = 374                                        // shuffle4To3
-	tiers[isa.AVX512].shuffle[4][4] = 376                                        // shuffle4To4
-	tiers[isa.AVX512].lookup[1] = 377                                            // lookup1
-	tiers[isa.AVX512].lookup[2] = 378                                            // lookup2
-	tiers[isa.AVX512].lookup[3] = 379                                            // lookup3
-	tiers[isa.AVX512].lookup[4] = 380                                            // lookup4
-	tiers[isa.AVX512].transpose[2][0] = 383                                      // transpose1By64
-	tiers[isa.AVX512].transposeLines[0] = 386                                    // transpose1Lines
-	tiers[isa.AVX512].transposeStream[0] = 387                                   // transpose1Stream
-	tiers[isa.AVX512].transpose[2][1] = 390                                      // transpose2By64
-	tiers[isa.AVX512].transposeLines[1] = 393                                    // transpose2Lines
-	tiers[isa.AVX512].transposeStream[1] = 394                                   // transpose2Stream
-	tiers[isa.AVX512].transpose[2][2] = 397                                      // transpose4By64
-	tiers[isa.AVX512].transposeLines[2] = 400                                    // transpose4Lines
-	tiers[isa.AVX512].transposeStream[2] = 401                                   // transpose4Stream
-	tiers[isa.AVX512].transpose[2][3] = 404                                      // transpose8By64
-	tiers[isa.AVX512].transposeLines[3] = 407                                    // transpose8Lines
-	tiers[isa.AVX512].transposeStream[3] = 408                                   // transpose8Stream
-	tiers[isa.AVX512].transpose[2][4] = 411                                      // transpose16By64
-	tiers[isa.AVX512].transposeLines[4] = 414                                    // transpose16Lines
-	tiers[isa.AVX512].transposeStream[4] = 415                                   // transpose16Stream
-	tiers[isa.AVX512].count = 418                                                // count
-	tiers[isa.AVX512].words = 419                                                // words
-	tiers[isa.AVX512].compressLanes[0] = 422                                     // compressLanes0
-	tiers[isa.AVX512].expandLanes[0] = 423                                       // expandLanes0
-	tiers[isa.AVX512].fillLanes[0] = 424                                         // fillLanes0
-	tiers[isa.AVX512].compressLanes[1] = 426                                     // compressLanes1
-	tiers[isa.AVX512].expandLanes[1] = 427                                       // expandLanes1
-	tiers[isa.AVX512].fillLanes[1] = 428                                         // fillLanes1
-	tiers[isa.AVX512].compressLanes[2] = 432                                     // compressLanes2
-	tiers[isa.AVX512].expandLanes[2] = 433                                       // expandLanes2
-	tiers[isa.AVX512].fillLanes[2] = 434                                         // fillLanes2
-	tiers[isa.AVX512].compressLanes[3] = 438                                     // compressLanes3
-	tiers[isa.AVX512].expandLanes[3] = 439                                       // expandLanes3
-	tiers[isa.AVX512].fillLanes[3] = 440                                         // fillLanes3
-	tiers[isa.AVX512].compressLanes[4] = 441                                     // compressLanes4
-	tiers[isa.AVX512].expandLanes[4] = 442                                       // expandLanes4
-	tiers[isa.AVX512].fillLanes[4] = 443                                         // fillLanes4
-	tiers[isa.AVX512].compressLanes[5] = 444                                     // compressLanes5
-	tiers[isa.AVX512].expandLanes[5] = 445                                       // expandLanes5
-	tiers[isa.AVX512].fillLanes[5] = 446                                         // fillLanes5
-	tiers[isa.AVX512].compressLanes[6] = 447                                     // compressLanes6
-	tiers[isa.AVX512].expandLanes[6] = 448                                       // expandLanes6
-	tiers[isa.AVX512].fillLanes[6] = 449                                         // fillLanes6
-	tiers[isa.AVX512].listSparse = 452                                           // list
-	tiers[isa.AVX512].listDense = 452                                            // list
-	tiers[isa.AVX512].positions[replace][dtype.Int8] = 473                       // replaceInt8
-	tiers[isa.AVX512].positions[add][dtype.Int8] = 474                           // addInt8
-	tiers[isa.AVX512].positions[narrow][dtype.Int8] = 475                        // narrowInt8
-	tiers[isa.AVX512].positions[replace][dtype.Uint8] = 476                      // replaceUint8
-	tiers[isa.AVX512].positions[add][dtype.Uint8] = 477                          // addUint8
-	tiers[isa.AVX512].positions[narrow][dtype.Uint8] = 478                       // narrowUint8
-	tiers[isa.AVX512].positions[replace][dtype.Int16] = 479                      // replaceInt16
-	tiers[isa.AVX512].positions[add][dtype.Int16] = 480                          // addInt16
-	tiers[isa.AVX512].positions[narrow][dtype.Int16] = 481                       // narrowInt16
-	tiers[isa.AVX512].positions[replace][dtype.Uint16] = 482                     // replaceUint16
-	tiers[isa.AVX512].positions[add][dtype.Uint16] = 483                         // addUint16
-	tiers[isa.AVX512].positions[narrow][dtype.Uint16] = 484                      // narrowUint16
-	tiers[isa.AVX512].positions[replace][dtype.Int32] = 485                      // replaceInt32
-	tiers[isa.AVX512].positions[add][dtype.Int32] = 486                          // addInt32
-	tiers[isa.AVX512].positions[narrow][dtype.Int32] = 487                       // narrowInt32
-	tiers[isa.AVX512].positions[replace][dtype.Uint32] = 488                     // replaceUint32
-	tiers[isa.AVX512].positions[add][dtype.Uint32] = 489                         // addUint32
-	tiers[isa.AVX512].positions[narrow][dtype.Uint32] = 490                      // narrowUint32
-	tiers[isa.AVX512].positions[replace][dtype.Int64] = 491                      // replaceInt64
-	tiers[isa.AVX512].positions[add][dtype.Int64] = 492                          // addInt64
-	tiers[isa.AVX512].positions[narrow][dtype.Int64] = 493                       // narrowInt64
-	tiers[isa.AVX512].positions[replace][dtype.Uint64] = 494                     // replaceUint64
-	tiers[isa.AVX512].positions[add][dtype.Uint64] = 495                         // addUint64
-	tiers[isa.AVX512].positions[narrow][dtype.Uint64] = 496                      // narrowUint64
-	tiers[isa.AVX512].sieve[0] = 499                                             // sieve64
-	tiers[isa.AVX512].sieve[1] = 500                                             // sieve32
+	tiers[isa.AVX512].shuffle[2][1] = 348                                        // shuffle2To1
+	tiers[isa.AVX512].shuffle[2][2] = 350                                        // shuffle2To2
+	tiers[isa.AVX512].shuffle[3][1] = 352                                        // shuffle3To1
+	tiers[isa.AVX512].shuffle[3][2] = 354                                        // shuffle3To2
+	tiers[isa.AVX512].shuffle[3][3] = 356                                        // shuffle3To3
+	tiers[isa.AVX512].shuffle[4][1] = 358                                        // shuffle4To1
+	tiers[isa.AVX512].shuffle[4][2] = 360                                        // shuffle4To2
+	tiers[isa.AVX512].shuffle[4][3] = 362                                        // shuffle4To3
+	tiers[isa.AVX512].shuffle[4][4] = 364                                        // shuffle4To4
+	tiers[isa.AVX512].lookup[1] = 365                                            // lookup1
+	tiers[isa.AVX512].lookup[2] = 366                                            // lookup2
+	tiers[isa.AVX512].lookup[3] = 367                                            // lookup3
+	tiers[isa.AVX512].lookup[4] = 368                                            // lookup4
+	tiers[isa.AVX512].transpose[2][0] = 371                                      // transpose1By64
+	tiers[isa.AVX512].transposeLines[0] = 374                                    // transpose1Lines
+	tiers[isa.AVX512].transposeStream[0] = 375                                   // transpose1Stream
+	tiers[isa.AVX512].transpose[2][1] = 378                                      // transpose2By64
+	tiers[isa.AVX512].transposeLines[1] = 381                                    // transpose2Lines
+	tiers[isa.AVX512].transposeStream[1] = 382                                   // transpose2Stream
+	tiers[isa.AVX512].transpose[2][2] = 385                                      // transpose4By64
+	tiers[isa.AVX512].transposeLines[2] = 388                                    // transpose4Lines
+	tiers[isa.AVX512].transposeStream[2] = 389                                   // transpose4Stream
+	tiers[isa.AVX512].transpose[2][3] = 392                                      // transpose8By64
+	tiers[isa.AVX512].transposeLines[3] = 395                                    // transpose8Lines
+	tiers[isa.AVX512].transposeStream[3] = 396                                   // transpose8Stream
+	tiers[isa.AVX512].transpose[2][4] = 399                                      // transpose16By64
+	tiers[isa.AVX512].transposeLines[4] = 402                                    // transpose16Lines
+	tiers[isa.AVX512].transposeStream[4] = 403                                   // transpose16Stream
+	tiers[isa.AVX512].count = 406                                                // count
+	tiers[isa.AVX512].words = 407                                                // words
+	tiers[isa.AVX512].compressLanes[0] = 410                                     // compressLanes0
+	tiers[isa.AVX512].expandLanes[0] = 411                                       // expandLanes0
+	tiers[isa.AVX512].fillLanes[0] = 412                                         // fillLanes0
+	tiers[isa.AVX512].compressLanes[1] = 414                                     // compressLanes1
+	tiers[isa.AVX512].expandLanes[1] = 415                                       // expandLanes1
+	tiers[isa.AVX512].fillLanes[1] = 416                                         // fillLanes1
+	tiers[isa.AVX512].compressLanes[2] = 420                                     // compressLanes2
+	tiers[isa.AVX512].expandLanes[2] = 421                                       // expandLanes2
+	tiers[isa.AVX512].fillLanes[2] = 422                                         // fillLanes2
+	tiers[isa.AVX512].compressLanes[3] = 426                                     // compressLanes3
+	tiers[isa.AVX512].expandLanes[3] = 427                                       // expandLanes3
+	tiers[isa.AVX512].fillLanes[3] = 428                                         // fillLanes3
+	tiers[isa.AVX512].compressLanes[4] = 429                                     // compressLanes4
+	tiers[isa.AVX512].expandLanes[4] = 430                                       // expandLanes4
+	tiers[isa.AVX512].fillLanes[4] = 431                                         // fillLanes4
+	tiers[isa.AVX512].compressLanes[5] = 432                                     // compressLanes5
+	tiers[isa.AVX512].expandLanes[5] = 433                                       // expandLanes5
+	tiers[isa.AVX512].fillLanes[5] = 434                                         // fillLanes5
+	tiers[isa.AVX512].compressLanes[6] = 435                                     // compressLanes6
+	tiers[isa.AVX512].expandLanes[6] = 436                                       // expandLanes6
+	tiers[isa.AVX512].fillLanes[6] = 437                                         // fillLanes6
+	tiers[isa.AVX512].listSparse = 440                                           // list
+	tiers[isa.AVX512].listDense = 440                                            // list
+	tiers[isa.AVX512].positions[replace][dtype.Int8] = 461                       // replaceInt8
+	tiers[isa.AVX512].positions[add][dtype.Int8] = 462                           // addInt8
+	tiers[isa.AVX512].positions[narrow][dtype.Int8] = 463                        // narrowInt8
+	tiers[isa.AVX512].positions[replace][dtype.Uint8] = 464                      // replaceUint8
+	tiers[isa.AVX512].positions[add][dtype.Uint8] = 465                          // addUint8
+	tiers[isa.AVX512].positions[narrow][dtype.Uint8] = 466                       // narrowUint8
+	tiers[isa.AVX512].positions[replace][dtype.Int16] = 467                      // replaceInt16
+	tiers[isa.AVX512].positions[add][dtype.Int16] = 468                          // addInt16
+	tiers[isa.AVX512].positions[narrow][dtype.Int16] = 469                       // narrowInt16
+	tiers[isa.AVX512].positions[replace][dtype.Uint16] = 470                     // replaceUint16
+	tiers[isa.AVX512].positions[add][dtype.Uint16] = 471                         // addUint16
+	tiers[isa.AVX512].positions[narrow][dtype.Uint16] = 472                      // narrowUint16
+	tiers[isa.AVX512].positions[replace][dtype.Int32] = 473                      // replaceInt32
+	tiers[isa.AVX512].positions[add][dtype.Int32] = 474                          // addInt32
+	tiers[isa.AVX512].positions[narrow][dtype.Int32] = 475                       // narrowInt32
+	tiers[isa.AVX512].positions[replace][dtype.Uint32] = 476                     // replaceUint32
+	tiers[isa.AVX512].positions[add][dtype.Uint32] = 477                         // addUint32
+	tiers[isa.AVX512].positions[narrow][dtype.Uint32] = 478                      // narrowUint32
+	tiers[isa.AVX512].positions[replace][dtype.Int64] = 479                      // replaceInt64
+	tiers[isa.AVX512].positions[add][dtype.Int64] = 480                          // addInt64
+	tiers[isa.AVX512].positions[narrow][dtype.Int64] = 481                       // narrowInt64
+	tiers[isa.AVX512].positions[replace][dtype.Uint64] = 482                     // replaceUint64
+	tiers[isa.AVX512].positions[add][dtype.Uint64] = 483                         // addUint64
+	tiers[isa.AVX512].positions[narrow][dtype.Uint64] = 484                      // narrowUint64
+	tiers[isa.AVX512].sieve[0] = 487                                             // sieve64
+	tiers[isa.AVX512].sieve[1] = 488                                             // sieve32
 }
 
 //go:noescape
@@ -996,28 +984,16 @@ func scatter32AddFloat64Of3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ex
 func scatter32AddFloat64Of4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle1To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle1To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle1To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle1To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle1To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle1To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle1To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle1To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle2To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle2To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle2To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle2To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle2To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle2To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle2To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle2To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle3To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle3To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle3To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle3To2AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle3To3AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle3To3AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle3To4AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
-func shuffle3To4AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle4To1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle4To1AVX512(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)
 func shuffle4To2AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, extra int, which routine) (r int)

@@ -30,7 +30,7 @@ func CompileWeave(p *nest.Pattern, w nest.Weave, n int) bool {
 	return true
 }
 
-// weave builds the tables, each for size bytes, and reports whether the windows are few enough.
+// weave builds the tables, each for size bytes, and reports whether a routine has that many windows.
 func weave(p *nest.Pattern, w nest.Weave, size int) bool {
 	*p = nest.Pattern{Group: w.Vector / w.Width, Vectors: w.Channels}
 	rows := size / w.Width
@@ -44,7 +44,8 @@ func weave(p *nest.Pattern, w nest.Weave, size int) bool {
 	}
 	from := s.from[:s.bytes]
 	s.lo, s.hi = slices.Min(from), slices.Max(from)+1
-	if size == 64 && s.fitVector(p) || size == 16 && s.fitLane(p, 0, from, 0) && s.fitLane(p, 1, from, rows*w.Row.From) {
+	fits := size == 64 && s.fitVector(p) || size == 16 && s.fitLane(p, 0, from, 0) && s.fitLane(p, 1, from, rows*w.Row.From)
+	if fits && p.Windows >= p.Vectors { // only a source that overlaps itself has fewer
 		p.Second, p.Of = rows*w.Row.To, w
 	}
 	return p.Of == w

@@ -22,7 +22,7 @@ const (
 
 func (g *gen) shuffles() {
 	for windows := 1; windows <= mostWindows; windows++ {
-		for vectors := 1; vectors <= mostWindows; vectors++ {
+		for vectors := 1; vectors <= windows; vectors++ {
 			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), fmt.Sprintf("shuffle[%d][%d]", windows, vectors)
 			pattern := func() Mem { return Mem{Base: g.Arg("x")} }
 			g.routine(name, avx2, func() Op {
