@@ -56,15 +56,15 @@ func TestAFewRowsIntoTheirOwnIndex(t *testing.T) {
 }
 
 // TestAnIndexThatChangesStaysInsideItsOperands plays a racing writer, which
-// strikes after the checks and just before the kernel runs. A short or a long
-// mask is used as it was counted, so the call may then succeed.
+// strikes after the checks and just before the kernel runs. Where the leaves
+// have kept a mask's bits, they use it as it was counted, and the call succeeds.
 func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
-	const reread = 9000
+	const short, long = 200, 140_000
 	defer func() { engine.Trace = nil }()
 	defer nd.SetMaxThreads(nd.SetMaxThreads(1))
 	onEachTier(t, func(t *testing.T) {
 		for cell := range ref.Cells(list(3, 3)) {
-			n, row := list(200, reread, 140_000)[cell[0]], list(1, 3, 40)[cell[1]]
+			n, row := list(short, 9000, long)[cell[0]], list(1, 3, 40)[cell[1]]
 			fenced := func(rows int) []byte { return guardpage.Bytes(t, rows*row, true) }
 			a := nd.Must(nd.FromSlice(fenced(n), n, row))
 			mask, positions, full := make([]bool, n), make([]int64, n), slices.Repeat([]bool{true}, n)
@@ -83,9 +83,15 @@ func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
 					}
 				}
 				err := call()
-				asCounted := n != reread && strings.HasSuffix(name, "mask") && (err == nil || errors.Is(err, nd.ErrShortBuffer))
-				if !errors.Is(err, nd.ErrIndex) && !asCounted {
-					t.Errorf("%s, %d rows of %d: got %v, want ErrIndex", name, n, row, err)
+				want, leaves := nd.ErrIndex, isa.Active() != isa.Go
+				switch quick := n == short && name == "read by mask"; {
+				case quick && !leaves: // the general path starts again, and counts the new mask
+					want = nd.ErrShortBuffer
+				case quick || n == long && leaves && strings.HasSuffix(name, "mask"):
+					want = nil
+				}
+				if !errors.Is(err, want) {
+					t.Errorf("%s, %d rows of %d: got %v, want %v", name, n, row, err, want)
 				}
 			}
 		}

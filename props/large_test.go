@@ -48,7 +48,7 @@ func TestCopiesThatBypassTheCache(t *testing.T) {
 	for _, atEnd := range []bool{true, false} {
 		source, target := guardpage.Bytes(t, size, atEnd), guardpage.Bytes(t, size, atEnd)
 		e.fill(source, e.anyBits(), r.Rand)
-		for _, width := range list(size-3, 100_003, 513, 511) {
+		for _, width := range list(size-3, 100_003, 16_385, 16_383, 513, 511) {
 			if r.skips() {
 				continue
 			}
