@@ -13,6 +13,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/view"
 )
 
+// These paths move elements as bytes only if their type is not dtype.Other, so
+// that they hold no pointers, and only between views whose shapes have been checked.
+
 // Up to these sizes, planning costs more than a better kernel could save.
 const (
 	fewRows       = 4       // that need no kernel

@@ -18,6 +18,7 @@ func Folds(outer, inner nest.Loop) bool {
 }
 
 // fold keeps, of the offsets of a batch's rows, those that the mask chooses, and has an indexed walker move their rows.
+// The offsets count from the batch's lowest row, so that address is inside a, and Folds keeps them within an int32.
 func (m *masked) fold(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
 	const int32s = 2 // the slot for lanes of that width
 	var (
@@ -36,7 +37,7 @@ func (m *masked) fold(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
 			n = turns * inner.N
 			lowest = tabulate(offsets[:n], outer.A, inner)
 		}
-		active().compressLanes[int32s].run(unsafe.Pointer(&offsets), unsafe.Pointer(&chosen), unsafe.Pointer(&words), nil, 4, WordsFor(n), 0, 0)
+		active().compressLanes[int32s].run(unsafe.Pointer(&offsets), unsafe.Pointer(&chosen), unsafe.Pointer(&words), nil, 4, wordsFor(n), 0, 0)
 		loops[1].N = count
 		m.walk.run(unsafe.Add(a, i*outer.A+lowest), unsafe.Add(b, taken*m.Step), unsafe.Pointer(&chosen), unsafe.Pointer(&loops), m.bytes, math.MaxInt, 1, math.MaxInt)
 	}

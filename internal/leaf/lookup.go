@@ -46,6 +46,8 @@ func runLookup(k *nest.Nest, n int, a, b, x unsafe.Pointer) {
 	}
 }
 
+// toPlane copies one byte of each row of the table, which has as many rows as plane is long.
+//
 //go:noinline
 func toPlane(plane []byte, first unsafe.Pointer, step int) {
 	for j := range plane {

@@ -58,7 +58,7 @@ func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			if count == 0 || outer.X != 0 || n < inner.N { // otherwise it is the same batch again
 				count = ToWords(buffer, unsafe.Add(x, i*outer.X+first*inner.X), inner.X, n)
 			}
-			m.take(unsafe.Add(a, i*outer.A+first*inner.A), unsafe.Add(b, i*outer.B), buffer[:WordsFor(n)], n, count)
+			m.take(unsafe.Add(a, i*outer.A+first*inner.A), unsafe.Add(b, i*outer.B), buffer[:wordsFor(n)], n, count)
 		}
 	}
 }
@@ -78,7 +78,7 @@ func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64
 	n := turns * inner.N
 	repeatBits(zeroed, inner.N, n)
 	for ; done+turns <= outer.N && count > 0; done += turns {
-		m.batch(unsafe.Add(a, done*outer.A), unsafe.Add(b, done*outer.B), zeroed[:WordsFor(n)], n, turns*count, (outer.N-done)*count)
+		m.batch(unsafe.Add(a, done*outer.A), unsafe.Add(b, done*outer.B), zeroed[:wordsFor(n)], n, turns*count, (outer.N-done)*count)
 	}
 	return done
 }

@@ -23,6 +23,7 @@ func transpose(l *[2]nest.Loop, a, b unsafe.Pointer, large bool) {
 	r.run(a, b, nil, unsafe.Pointer(l), 0, min(line>>log, l[0].N), 0, 0)
 }
 
+// transposeLines gives its routine a square of whole cache lines, which fits in room wherever that starts.
 func transposeLines(l *[2]nest.Loop, a, b unsafe.Pointer, log int, stream bool) {
 	r := active().transposeLines[log]
 	if stream {

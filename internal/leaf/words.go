@@ -18,8 +18,8 @@ func Count(x unsafe.Pointer, n int) (count, done int) {
 	return count, done
 }
 
-// WordsFor returns how many words hold n bits.
-func WordsFor(n int) int { return (n + nest.Word - 1) / nest.Word }
+// wordsFor returns how many words hold n bits.
+func wordsFor(n int) int { return (n + nest.Word - 1) / nest.Word }
 
 // ToWords fills the front of words with the bits of n mask entries, and returns how many are set.
 func ToWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {

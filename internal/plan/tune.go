@@ -12,7 +12,7 @@ import (
 
 // The sweep in bench/sweep sets these.
 const (
-	// longestRow is the most bytes that a leaf moves for one position. The runtime's copy takes longer ones.
+	// longestRow is the most bytes that a leaf fills or adds for one entry of a mask, since a tile cannot cut that row.
 	longestRow = tileBytes
 	// streamFrom is the size of a copy that would only push other data out of the cache.
 	streamFrom = 16 << 20
