@@ -3,7 +3,7 @@
 package ndkernel
 
 import (
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
 )

@@ -3,8 +3,8 @@
 package ndkernel
 
 import (
-	"github.com/ndkernel/ndkernel/internal/leaf"
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
 )

@@ -3,10 +3,10 @@
 package ndkernel
 
 import (
-	"github.com/ndkernel/ndkernel/internal/arith"
-	"github.com/ndkernel/ndkernel/internal/half"
-	"github.com/ndkernel/ndkernel/internal/leaf"
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/array/half"
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
 )

@@ -3,9 +3,9 @@
 package ndkernel
 
 import (
-	"github.com/ndkernel/ndkernel/internal/arith"
-	"github.com/ndkernel/ndkernel/internal/leaf"
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"math/bits"
 	"unsafe"
 )

@@ -3,9 +3,9 @@ package nd
 import (
 	"strconv"
 
-	"github.com/ndkernel/ndkernel/internal/engine"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
 )
 
 // Op is how [Accumulate] combines an element with the values sent to it.

@@ -1,8 +1,8 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // Array is an n-dimensional view of a buffer of T. Like a slice it is a small

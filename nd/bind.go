@@ -5,12 +5,12 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/position"
-	"github.com/ndkernel/ndkernel/internal/syntax"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/index/position"
+	"github.com/ndkernel/ndkernel/internal/index/syntax"
 )
 
 // bind fills a node's {} from the front of args, and returns the arguments left.

@@ -1,9 +1,9 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/loops"
-	"github.com/ndkernel/ndkernel/internal/tiled"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/op/tiled"
 )
 
 // Greater returns a new mask of a > x.

@@ -3,8 +3,8 @@ package nd
 import (
 	"math"
 
-	"github.com/ndkernel/ndkernel/internal/alloc"
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 )
 
 // FromSlice views data, without a copy, as a row-major array of the given

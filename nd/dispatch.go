@@ -4,8 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel"
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // element gives the untyped engine the operations that need to know T.

@@ -1,6 +1,6 @@
 package nd
 
-import "github.com/ndkernel/ndkernel/internal/errs"
+import "github.com/ndkernel/ndkernel/internal/array/errs"
 
 // Every error from this package wraps one of these, for use with [errors.Is].
 var (

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/engine"
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/syntax"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/index/syntax"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
 )
 
 // Items point into the caller's stack, hidden from escape analysis. So they are

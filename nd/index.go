@@ -1,9 +1,9 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/syntax"
+	"github.com/ndkernel/ndkernel/internal/index/syntax"
 )
 
 // Index is one item of an index, such as a slice or a mask; a string of items

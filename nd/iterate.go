@@ -3,7 +3,7 @@ package nd
 import (
 	"iter"
 
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // Values yields the elements in row-major order, reading each as it goes (a.flat).

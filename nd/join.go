@@ -3,8 +3,8 @@ package nd
 import (
 	"runtime"
 
-	"github.com/ndkernel/ndkernel/internal/join"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/op/join"
 )
 
 // Concat copies the parts, end to end along an existing axis, into a new row-major

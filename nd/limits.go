@@ -1,8 +1,8 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/alloc"
-	"github.com/ndkernel/ndkernel/internal/parallel"
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
 // SetMaxBytes lowers, for the whole process, the size of any one allocation or

@@ -3,9 +3,9 @@ package nd
 import (
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/alloc"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // maxListLen keeps a stray position from allocating gigabytes of empty slots.

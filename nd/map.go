@@ -1,8 +1,8 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/tiled"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/op/tiled"
 )
 
 // Map returns a new array of f applied to each element (np.vectorize(f)(a)).

@@ -1,11 +1,11 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/engine"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/loops"
-	"github.com/ndkernel/ndkernel/internal/tiled"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/op/tiled"
 )
 
 // And returns a new mask of x & y, which broadcast together.

@@ -3,10 +3,10 @@ package nd
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/alloc"
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // This file is where typed memory enters and leaves a view.View. The View of

@@ -3,11 +3,11 @@ package nd
 import (
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/loops"
-	"github.com/ndkernel/ndkernel/internal/tiled"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/op/tiled"
 )
 
 // ArgMax returns a new array, without axis, of the position of the largest

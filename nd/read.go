@@ -1,9 +1,9 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
 )
 
 // Get returns the elements that idx selects (a[idx]). The result is a view if

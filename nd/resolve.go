@@ -3,9 +3,9 @@ package nd
 import (
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/engine"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
 )
 
 // Selection is what an index selects from a shape. For a view it describes each

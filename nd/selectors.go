@@ -1,7 +1,7 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
 )
 

@@ -1,9 +1,9 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/alloc"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // Split returns views of consecutive parts of one axis, with the given sizes

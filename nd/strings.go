@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/syntax"
+	"github.com/ndkernel/ndkernel/internal/index/syntax"
 )
 
 // text is what an Index made by S or With refers to.

@@ -3,7 +3,7 @@ package nd
 import (
 	"golang.org/x/exp/constraints"
 
-	"github.com/ndkernel/ndkernel/internal/half"
+	"github.com/ndkernel/ndkernel/internal/array/half"
 )
 
 // Integer is any integer type but a named type over uint16, which is usually

@@ -1,10 +1,10 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/loops"
-	"github.com/ndkernel/ndkernel/internal/tiled"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/op/tiled"
 )
 
 // Where returns a new array of x where cond is true and y elsewhere

@@ -1,11 +1,11 @@
 package nd
 
 import (
-	"github.com/ndkernel/ndkernel/internal/engine"
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/nest"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
 )
 
 // Set writes v to the elements that idx selects (a[idx] = v). It broadcasts to

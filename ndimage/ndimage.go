@@ -8,7 +8,7 @@ package ndimage
 import (
 	"image"
 
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
-	"github.com/ndkernel/ndkernel/internal/atomicfile"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
 )
 
 // SaveArchive writes the entries to a .npz file: np.savez(path, ...). It is atomic, as [Save] is.

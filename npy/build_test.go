@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/filetest"
+	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
 // codes gives the two ways NumPy abbreviates each element type that it shares with

@@ -16,7 +16,7 @@
 // is allocated, and an array over the limit of [nd.SetMaxBytes] is [nd.ErrTooLarge].
 package npy
 
-import "github.com/ndkernel/ndkernel/internal/arrayio"
+import "github.com/ndkernel/ndkernel/internal/file/arrayio"
 
 // The kinds of error, for [errors.Is]. Package safetensors has the same three values.
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/filetest"
+	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
 )

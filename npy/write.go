@@ -3,8 +3,8 @@ package npy
 import (
 	"io"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
-	"github.com/ndkernel/ndkernel/internal/atomicfile"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

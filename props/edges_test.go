@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/engine"
 	"github.com/ndkernel/ndkernel/internal/guardpage"
-	"github.com/ndkernel/ndkernel/internal/isa"
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/engine"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )

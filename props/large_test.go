@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/internal/guardpage"
-	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/isa"
-	"github.com/ndkernel/ndkernel/internal/parallel"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )

@@ -16,7 +16,7 @@
 // opened, and loading a tensor over the limit of [nd.SetMaxBytes] is [nd.ErrTooLarge].
 package safetensors
 
-import "github.com/ndkernel/ndkernel/internal/arrayio"
+import "github.com/ndkernel/ndkernel/internal/file/arrayio"
 
 // The kinds of error, for [errors.Is]. Package npy has the same three values.
 var (

@@ -3,7 +3,7 @@ package safetensors
 import (
 	"fmt"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 )
 
 // dtypes gives the format's name for each element type that it shares with package nd.

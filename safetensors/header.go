@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/filetest"
+	"github.com/ndkernel/ndkernel/internal/file/filetest"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/safetensors"
 )

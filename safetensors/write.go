@@ -9,8 +9,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/ndkernel/ndkernel/internal/arrayio"
-	"github.com/ndkernel/ndkernel/internal/atomicfile"
+	"github.com/ndkernel/ndkernel/internal/file/arrayio"
+	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	. "github.com/dave/jennifer/jen"
 
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // accumulators emits the kernels that do arithmetic. To keep the code small,

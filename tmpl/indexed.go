@@ -3,7 +3,7 @@ package tmpl
 import (
 	. "github.com/dave/jennifer/jen"
 
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // position sets j to the index entry at address p, and leaves if it is out of range.

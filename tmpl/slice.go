@@ -3,7 +3,7 @@ package tmpl
 import (
 	. "github.com/dave/jennifer/jen"
 
-	"github.com/ndkernel/ndkernel/internal/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // fillFrom is the length from which a dense row is filled by doubling copies.

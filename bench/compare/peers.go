@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/ndkernel/ndkernel/bench/internal/peer"
-	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 )
 
 //go:embed peer.py

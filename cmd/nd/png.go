@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/errs"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/ndimage"
 )

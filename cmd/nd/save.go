@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ndkernel/ndkernel/internal/atomicfile"
+	"github.com/ndkernel/ndkernel/internal/file/atomicfile"
 )
 
 // hangUp is SIGHUP, which not every platform's syscall package names.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ndkernel/ndkernel/internal/half"
+	"github.com/ndkernel/ndkernel/internal/array/half"
 )
 
 // floatType describes a binary floating-point type. Its values travel as float64s.

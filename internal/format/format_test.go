@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ndkernel/ndkernel/internal/array/half"
 	"github.com/ndkernel/ndkernel/internal/format"
-	"github.com/ndkernel/ndkernel/internal/half"
 )
 
 // text prints the array of the given shape that repeats values in row-major order.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ndkernel/ndkernel/internal/half"
+	"github.com/ndkernel/ndkernel/internal/array/half"
 )
 
 // words returns the text of each element of a slice. Numbers and bools are padded to

@@ -3,11 +3,11 @@ package index
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/mask"
-	"github.com/ndkernel/ndkernel/internal/position"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/index/mask"
+	"github.com/ndkernel/ndkernel/internal/index/position"
 )
 
 // array applies a List or Array to the source axes over, the first of which is

@@ -1,9 +1,9 @@
 package index
 
 import (
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/errs"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // survey measures a list of items on the source axes from s.skip on.

@@ -3,8 +3,8 @@ package index
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/dtype"
-	"github.com/ndkernel/ndkernel/internal/view"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // These put a typed reference in an Item, whose Kind then says what it is. They

@@ -1,6 +1,6 @@
 package index
 
-import "github.com/ndkernel/ndkernel/internal/view"
+import "github.com/ndkernel/ndkernel/internal/array/view"
 
 // QuickView is the small-call path for the commonest view: slices and points on
 // the leading axes of an array of low rank. It makes the zero View dst the view

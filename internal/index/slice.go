@@ -1,6 +1,6 @@
 package index
 
-import "github.com/ndkernel/ndkernel/internal/view"
+import "github.com/ndkernel/ndkernel/internal/array/view"
 
 // Range is the part of one source axis that a view keeps: N positions, Step
 // apart, from Start and ending before Stop.

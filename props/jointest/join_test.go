@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/internal/guardpage"
-	"github.com/ndkernel/ndkernel/internal/isa"
-	"github.com/ndkernel/ndkernel/internal/parallel"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
 )
@@ -43,7 +43,7 @@ func TestAgainstNumPy(t *testing.T) {
 	}
 }
 
-// randomJoin returns a join whose rows, parts and row lengths lie around the thresholds of internal/join.
+// randomJoin returns a join whose rows, parts and row lengths lie around the thresholds of internal/op/join.
 func randomJoin(random *rand.Rand) call {
 	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
 	for {

@@ -7,7 +7,7 @@ package opstest
 import (
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/nd"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 )
 
 // An operand is a tensor laid out in memory. Its strides count elements.

@@ -1,0 +1,44 @@
+package view
+
+import (
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+)
+
+// Guard runs f, which reads the mapped arrays given, and keeps their files
+// mapped until it returns. If a file has shrunk, so that a read faults here or
+// on a worker, it returns errs.ErrFault. Callers skip it when no Owner is set.
+func Guard(f func() error, mapped ...*View) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = errs.New(errs.ErrFault, "a mapped file was truncated or cannot be read")
+		default:
+			panic(r)
+		}
+		for _, v := range mapped {
+			runtime.KeepAlive(v.Owner)
+		}
+	}()
+	for _, v := range mapped {
+		v.Probe()
+	}
+	return f()
+}
+
+// probed receives the bytes that Probe reads, so that the read is not optimised away.
+var probed atomic.Uint32
+
+// Probe reads the last byte of a mapped view. Under Guard, a file that is
+// already too short then faults before anything has been written.
+func (v *View) Probe() {
+	if s := v.Span(); v.Owner != nil && s.Lo < s.Hi {
+		probed.Store(uint32(*(*byte)(unsafe.Add(v.Data, s.Hi-1-uintptr(v.Data)))))
+	}
+}

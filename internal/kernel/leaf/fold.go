@@ -1,0 +1,59 @@
+package leaf
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+)
+
+// foldEntries is the most entries in a batch of a folded mask.
+const foldEntries = 512
+
+// Folds reports whether the mask runs on through the loop outside a short inner
+// one, though the array does not, so that a batch can span several of its turns.
+func Folds(outer, inner nest.Loop) bool {
+	reach := min(outer.N, foldEntries)*max(outer.A, -outer.A) + inner.N*max(inner.A, -inner.A)
+	return inner.N <= foldEntries/4 && outer.N > 1 && inner.X != 0 && outer.X == inner.N*inner.X && reach < math.MaxInt32
+}
+
+// fold keeps, of the offsets of a batch's rows, those that the mask chooses, and has an indexed walker move their rows.
+// The offsets count from the batch's lowest row, so that address is inside a, and Folds keeps them within an int32.
+func (m *masked) fold(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
+	const int32s = 2 // the slot for lanes of that width
+	var (
+		words           [foldEntries / nest.Word]uint64
+		offsets, chosen [foldEntries + 8]int32 // with room for a vector's overrun
+		n, lowest       int
+	)
+	loops := [2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
+	for i, turns := 0, foldEntries/inner.N; i < outer.N; i += turns {
+		turns = min(turns, outer.N-i)
+		count, taken := ToWords(words[:], unsafe.Add(x, i*outer.X), inner.X, turns*inner.N), m.Taken
+		if count == 0 || !m.Advance(count) {
+			continue
+		}
+		if n != turns*inner.N {
+			n = turns * inner.N
+			lowest = tabulate(offsets[:n], outer.A, inner)
+		}
+		active().compressLanes[int32s].run(unsafe.Pointer(&offsets), unsafe.Pointer(&chosen), unsafe.Pointer(&words), nil, 4, wordsFor(n), 0, 0)
+		loops[1].N = count
+		m.walk.run(unsafe.Add(a, i*outer.A+lowest), unsafe.Add(b, taken*m.Step), unsafe.Pointer(&chosen), unsafe.Pointer(&loops), m.bytes, math.MaxInt, 1, math.MaxInt)
+	}
+}
+
+// tabulate fills offsets with those of whole turns of inner, each stride on from the last. They count from the lowest, which it returns.
+func tabulate(offsets []int32, stride int, inner nest.Loop) (lowest int) {
+	lowest = min((len(offsets)/inner.N-1)*stride, 0) + min((inner.N-1)*inner.A, 0)
+	for i := range offsets[:inner.N] {
+		offsets[i] = int32(i*inner.A - lowest)
+	}
+	for done := inner.N; done < len(offsets); done *= 2 {
+		to, by := offsets[done:min(2*done, len(offsets))], int32(done/inner.N*stride)
+		for i, offset := range offsets[:len(to)] {
+			to[i] = offset + by
+		}
+	}
+	return lowest
+}

@@ -1,0 +1,112 @@
+package loops
+
+import (
+	"math"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+)
+
+// formats gives each real type's class and, for a float, the bits of +Inf.
+var formats = [dtype.Complex128 + 1]struct {
+	class lanes.Class
+	inf   uint64
+}{
+	dtype.Bool: {lanes.Uint, 0}, dtype.Uint8: {lanes.Uint, 0}, dtype.Uint16: {lanes.Uint, 0},
+	dtype.Uint32: {lanes.Uint, 0}, dtype.Uint64: {lanes.Uint, 0},
+	dtype.Float16: {lanes.Float, 0x7c00}, dtype.BFloat16: {lanes.BFloat, 0x7f80},
+	dtype.Float32: {lanes.Float, inf32}, dtype.Float64: {lanes.Float, inf64},
+}
+
+const inf32, inf64 = 0x7f800000, 0x7ff0000000000000
+
+// Order maps the elements of a real type to keys: signed integers of the same
+// width, so that one integer comparison serves every type and both directions.
+// The two zeros share a key, and all NaNs share the greatest. No key between
+// the lowest and the greatest is unused.
+type Order struct {
+	Flip  uint64 // the bits to invert first
+	Inf   uint64 // the bits of +Inf, or 0 for an integer
+	Width int
+}
+
+// Ascending returns the Order in which larger elements have greater keys.
+func Ascending(t dtype.Type) Order {
+	o := Order{Inf: formats[t].inf, Width: t.Width()}
+	if formats[t].class == lanes.Uint {
+		o.Flip = o.sign()
+	}
+	return o
+}
+
+// Descending returns the Order in which smaller elements have greater keys.
+func Descending(t dtype.Type) Order {
+	o := Ascending(t)
+	if o.Inf == 0 {
+		o.Flip ^= o.sign() - 1
+	}
+	o.Flip ^= o.sign()
+	return o
+}
+
+// descending reports whether flip is that of a Descending order.
+func descending(flip uint64, isFloat bool) bool { return flip&1 != 0 || isFloat && flip != 0 }
+
+func (o Order) sign() uint64 { return 1 << ((8*o.Width - 1) & 63) }
+
+// signed extends the low Width bytes of bits.
+func (o Order) signed(bits uint64) int64 {
+	unused := (64 - 8*o.Width) & 63
+	return int64(bits<<unused) >> unused
+}
+
+// fold turns a float's sign and magnitude into two's complement, and back.
+func (o Order) fold(bits uint64) uint64 {
+	negative := uint64(o.signed(bits) >> 63)
+	return bits ^ negative&(o.sign()-1) - negative
+}
+
+// offset takes a folded -Inf to the lowest key. Negative NaNs wrap round to the top.
+func (o Order) offset() uint64 { return o.sign() + o.Inf }
+
+// Lowest returns the lowest key.
+func (o Order) Lowest() int64 { return o.signed(o.sign()) }
+
+// Greatest returns the greatest key, which for a float is that of NaN.
+func (o Order) Greatest() int64 {
+	if o.Inf == 0 {
+		return int64(o.sign() - 1)
+	}
+	return o.signed(o.offset()+o.Inf) + 1
+}
+
+// Key returns the key of the element with the given bits.
+func (o Order) Key(bits uint64) int64 {
+	if o.Inf == 0 {
+		return o.signed(bits ^ o.Flip)
+	}
+	return floatKey(o.signed(bits^o.Flip), o.Lowest(), int64(o.Inf))
+}
+
+// floatKey is the key of the float whose bits, flipped and sign-extended, are v.
+// It is small enough to inline, and compiles without a branch.
+func floatKey(v, lowest, inf int64) int64 {
+	magnitude, negative := v&^lowest, v>>63
+	key := magnitude ^ negative - negative
+	if magnitude > inf {
+		key = inf + 1
+	}
+	return key + lowest + inf
+}
+
+func halfKey(bits uint16, flip, inf uint64) int64 {
+	return floatKey(int64(int16(bits^uint16(flip))), math.MinInt16, int64(inf))
+}
+
+// Bits returns, in its low Width bytes, an element that has the given key.
+func (o Order) Bits(key int64) uint64 {
+	if o.Inf == 0 {
+		return uint64(key) ^ o.Flip
+	}
+	return o.fold(uint64(key)-o.offset()) ^ o.Flip
+}

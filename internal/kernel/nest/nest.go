@@ -1,0 +1,94 @@
+// Package nest is the contract between the planner and the kernels: a loop
+// nest as extents and byte strides, with no element type in it.
+//
+// A kernel gets a Nest and three addresses, each at the nest's first position:
+// a in the indexed array, b in the result or value, and x in the index or mask.
+// It trusts the strides, checks every position it reads from x, and touches
+// only the elements selected. The operand written overlaps no other.
+package nest
+
+import (
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+)
+
+// MaxRank is the most loops that a kernel runs.
+const MaxRank = 6
+
+// Family says what chooses the elements of a.
+type Family uint8
+
+// The families of kernel.
+const (
+	Slice  Family = iota // strides alone
+	Gather               // an index chooses each Row
+	Pick                 // an index chooses each element
+	Mask                 // a boolean chooses each Row, and b advances past the chosen ones
+)
+
+func (f Family) String() string { return [...]string{"slice", "gather", "pick", "mask"}[f] }
+
+// Op says what happens to each selected element.
+type Op uint8
+
+// The operations. A Slice never reads: the planner swaps a and b instead.
+const (
+	Read   Op = iota // b = a
+	Write            // a = b
+	Add              // a += b
+	Mul              // a *= b
+	Min              // a = min(a, b)
+	Max              // a = max(a, b)
+	Divide           // a /= 1+b, where b is an int64 count; a is untouched if b is 0
+)
+
+func (o Op) String() string {
+	return [...]string{"read", "write", "add", "mul", "min", "max", "divide"}[o]
+}
+
+// Loop is an extent, at least 1, and the bytes that each operand moves per step.
+type Loop struct{ N, A, B, X int }
+
+// Chains reports whether outer continues where l ends, so that the two are one loop.
+func (l Loop) Chains(outer Loop) bool {
+	return outer.A == l.N*l.A && outer.B == l.N*l.B && outer.X == l.N*l.X
+}
+
+// Join adds l inside the last of loops, merging the two if they can be one.
+func Join(loops []Loop, l Loop) []Loop {
+	switch last := &loops[len(loops)-1]; {
+	case l.N == 1:
+	case last.N == 1 || l.Chains(*last):
+		l.N *= last.N
+		*last = l
+	default:
+		loops = append(loops, l)
+	}
+	return loops
+}
+
+// Nest is one run of a kernel.
+type Nest struct {
+	Loops []Loop // outermost first
+	Row   Loop   // Gather and Mask: the elements at each position
+
+	// Gather and Pick: the length of the indexed axis, and its stride in a.
+	// Mask: the true entries in one pass over the mask, and their stride in b.
+	Size, Step int
+	Taken      int // Mask: the true entries passed so far
+
+	Pair     Pair     // Pick with Read, Write or Add
+	Snapshot Snapshot // Mask, for its leaves
+
+	Width  int // bytes in one element
+	Type   dtype.Type
+	Family Family
+	Op     Op
+	Narrow bool // the index holds int32, not int64
+	Failed bool // set by a kernel that met a position out of range, or more than Size true entries
+
+	Leaf    Leaf       // if not 0, runs the last two loops in place of the Go kernel
+	Stream  bool       // the leaf may bypass the cache
+	Pattern *Pattern   // for the Shuffle leaf
+	Entry   dtype.Type // for the Lookup leaf, the type of the index
+	Share   Share      // for the Rows leaf
+}

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+)
+
+// mostCost is a second: far past any threshold, and within a 32-bit int.
+const mostCost = 1e9
+
+// cost estimates the work from what it moves: bytes in vectors, rows or elements one by one, and cache lines far apart.
+func (p *Plan) cost() int {
+	elements := float32(p.Elements())
+	if p.Tally != nil && p.Row.N*p.Width >= 32 { // the rows that are not chosen cost next to nothing
+		entries := float32(1)
+		for _, l := range p.Loops[len(p.Loops)-p.MaskLoops:] {
+			entries *= float32(l.N)
+		}
+		elements *= float32(p.Size) / entries
+	}
+	rows, bytes, stride := elements/float32(p.Row.N), elements*float32(p.Width), max(abs(p.last(0).A), abs(p.last(0).B))
+	cost := bytes / 64
+	switch {
+	case p.Leaf == nest.Shuffle:
+		return int(min(cost+rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group), mostCost))
+	case p.Leaf == nest.Lookup:
+		return int(min(cost+rows*float32(p.Entry.Width())/64, mostCost))
+	case p.Leaf == nest.Transpose || p.Leaf == nest.Lanes:
+		return int(min(2*cost+rows/64, mostCost))
+	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
+		cost += rows / 3
+	case p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width:
+	default:
+		cost += elements / 4
+	}
+	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > 1<<20 {
+		cost += rows
+	}
+	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, mostCost))
+}

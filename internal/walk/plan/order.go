@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+)
+
+// chooseRows turns a pick whose positions are cache lines apart, as in a transposed array,
+// into a gather whose row is a dense outer loop. That pays if the first-level
+// cache cannot hold a line for each position, or if they are too few for a loop.
+func (p *Plan) chooseRows(step int) {
+	const line, lines, fewest = 64, 512, 4
+	last := len(p.Loops) - 1
+	if last < 1 || p.Loops[last].X == 0 || p.Loops[last].A != 0 || abs(step) < line {
+		return
+	}
+	n := p.Loops[last].N
+	d := slices.IndexFunc(p.Loops, func(l nest.Loop) bool {
+		dense := l.X == 0 && l.A != 0 && abs(l.A) <= line/fewest && fewest <= l.N && l.N <= lines
+		return dense && (n > lines || n < 2*fewest && l.N > 4*n)
+	})
+	for ; 0 <= d && d < last; d++ {
+		p.Loops[d], p.Loops[d+1] = p.Loops[d+1], p.Loops[d]
+		p.axes[d], p.axes[d+1] = p.axes[d+1], p.axes[d]
+	}
+}
+
+// followMemory reorders the loops of a fill, whose order does not matter, to walk a with the widest strides outermost.
+func (p *Plan) followMemory() {
+	stride := func(l nest.Loop) int {
+		if l.X != 0 {
+			return max(abs(l.A), abs(p.Step))
+		}
+		return abs(l.A)
+	}
+	loops := p.Loops
+	slices.SortStableFunc(loops, func(a, b nest.Loop) int { return cmp.Compare(stride(b), stride(a)) })
+	p.Loops = loops[:0]
+	for _, l := range loops {
+		if l.X == 0 && l.A < 0 {
+			p.flip(&l)
+		}
+		p.push(l, true)
+	}
+}

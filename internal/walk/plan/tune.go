@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+)
+
+// The sweep in bench/sweep sets these.
+const (
+	// longestRow is the most bytes that a leaf fills or adds for one entry of a mask, since a tile cannot cut that row.
+	longestRow = tileBytes
+	// streamFrom is the size of a copy that would only push other data out of the cache.
+	streamFrom = 16 << 20
+	// farBytes is the size of an indexed axis from which writes to single elements wait on memory.
+	farBytes = 12 << 20
+	// shortestMask is the fewest entries in a row of a mask that repay the call of a leaf.
+	shortestMask = 32
+	// blockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
+	blockBytes = 16 << 10
+)
+
+// Tune orders the loops for the cache and picks a leaf, for which it may fill swatch or,
+// from ShuffleFrom elements, Pattern. It returns the work in nanoseconds on one core, roughly.
+func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
+	vector := hasLeaves(&p.Nest)
+	switch {
+	case p.Family == nest.Slice:
+		p.tuneSlice(vector, swatch)
+	case !vector || p.Pair.Data != nil || p.Leaf == nest.Lookup:
+	case p.Row.X != 0:
+		if p.Cell.N > 1 {
+			p.tuneRows(p.Cell, swatch)
+		}
+	case p.Family == nest.Mask:
+		p.tuneMask(swatch)
+	case p.shuffleChosen():
+	case p.Family == nest.Gather || p.Op != nest.Read && p.Size*abs(p.Step) > farBytes: // a pick gains only the prefetch
+		p.tuneRows(p.Row, swatch)
+	}
+	p.pad()
+	return p.cost()
+}
+
+func abs(n int) int { return max(n, -n) }
+
+// last returns the loop that is back loops from the innermost.
+func (p *Plan) last(back int) *nest.Loop { return &p.Loops[len(p.Loops)-1-back] }
+
+// tuneRows picks the Rows leaf if it can handle row, and reports whether it did.
+func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
+	fill := row.N > 1 && row.B == 0
+	switch {
+	case row.N > 1 && (row.A != p.Width || row.B != p.Width && !fill):
+		return false
+	case !fill && p.copiesRows(row.N*p.Width):
+		return false
+	case p.Family == nest.Mask && (row.N*p.Width > longestRow || p.Op > nest.Add):
+		return false
+	case p.Op > nest.Write && (fill || !leaf.Accumulates(p.Type, p.Op)):
+		return false
+	case fill:
+		if p.Op != nest.Write || !p.oneValue() {
+			return false
+		}
+		swatch.Paint(p.B, p.Width)
+		p.B, p.Swatched = unsafe.Pointer(swatch), true
+	}
+	p.Leaf = nest.Rows
+	return true
+}
+
+// copiesRows reports whether dense rows of the given bytes are better left to the
+// runtime's copy, which need not read the lines that it overwrites.
+func (p *Plan) copiesRows(bytes int) bool {
+	const long = 2 << 10
+	if p.Family == nest.Gather { // the leaf prefetches, and can keep to a share
+		return p.Op == nest.Read && bytes >= 4*long
+	}
+	return p.Op <= nest.Write && bytes >= long && !p.streams(bytes)
+}
+
+// streams reports whether a copy in rows of the given bytes should bypass the cache. The ends of a row cannot.
+func (p *Plan) streams(bytes int) bool {
+	return p.Family == nest.Slice && bytes >= 16<<10 && p.Elements()*p.Width >= streamFrom
+}
+
+// oneValue reports whether b is the same element throughout.
+func (p *Plan) oneValue() bool {
+	return (p.Family != nest.Mask || p.Step == 0) && (p.Row.X == 0 || p.Row.B == 0) &&
+		!slices.ContainsFunc(p.Loops, func(l nest.Loop) bool { return l.B != 0 })
+}
+
+func (p *Plan) tuneMask(swatch *leaf.Swatch) {
+	const shortestFold = 4 * shortestMask // it has a table to build
+	m := *p.last(0)
+	folds := p.MaskLoops > 1 && leaf.Folds(*p.last(1), m) && p.last(1).N*m.N >= shortestFold
+	if (folds || m.N >= shortestMask && (p.Op != nest.Add || m.N >= 8*shortestMask)) && p.tuneRows(p.Row, swatch) && m.N >= shortestMask {
+		p.Leaf = DenseMaskLeaf(&p.Nest, m)
+	}
+}
+
+// DenseMaskLeaf returns the best leaf for k, whose rows are dense, under the mask that m walks.
+func DenseMaskLeaf(k *nest.Nest, m nest.Loop) nest.Leaf {
+	switch bytes := k.Row.N * k.Width; {
+	case !hasLeaves(k) || m.N < shortestMask:
+		return nest.NoLeaf
+	case m.A == bytes && leaf.HasLanes(k, bytes):
+		return nest.Lanes
+	}
+	return nest.Rows
+}
+
+func hasLeaves(k *nest.Nest) bool { return isa.Active() != isa.Go && k.Type != dtype.Other }
+
+func (p *Plan) tuneSlice(vector bool, swatch *leaf.Swatch) {
+	if p.Op > nest.Write {
+		if vector && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), swatch) {
+			p.popRow()
+		}
+		return
+	}
+	// A short dense run moves as one wide element.
+	runs, unit := 0, p.Width
+	if l := p.last(0); len(p.Loops) > 1 && l.A == unit && l.B == unit && l.N*unit < 64 {
+		runs, unit = 1, l.N*unit
+	}
+	crossed := p.cross(runs, unit)
+	switch {
+	case !vector:
+		if crossed && runs == 1 { // the Go kernel's tile is two loops, and the run is one
+			p.Block = [2]int{}
+		}
+	case crossed && runs == 0 && p.weave():
+	case crossed && p.last(runs).N > 4 && p.transposes(runs, unit):
+	case p.shuffleSlice():
+	case crossed && p.transposes(runs, unit):
+	case p.last(0).N > 1 && p.tuneRows(*p.last(0), swatch):
+		p.Stream = !p.Swatched && p.streams(p.last(0).N*p.Width)
+		p.popRow()
+	}
+}
+
+// fold drops the innermost loops, which the leaf does as a whole. Row keeps their size, and is never split.
+func (p *Plan) fold(loops int) {
+	for range loops {
+		n := p.Row.N * p.last(0).N
+		p.popRow()
+		p.Row = nest.Loop{N: n}
+	}
+}
