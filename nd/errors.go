@@ -16,6 +16,11 @@ var (
 	ErrShortBuffer = errs.ErrShortBuffer
 	// ErrTooLarge is a size that overflows or exceeds a limit; see [SetMaxBytes].
 	ErrTooLarge = errs.ErrTooLarge
+	// ErrValue is a value that an operation cannot take or give: a divisor of 0, a
+	// result that does not fit its type, a NaN in JSON.
+	ErrValue = errs.ErrValue
+	// ErrReleased is the use of an array, or a view of one, after its workspace was reset.
+	ErrReleased = errs.ErrReleased
 	// ErrFault is a read from a mapped file that has been truncated. It wraps io.ErrUnexpectedEOF.
 	ErrFault = errs.ErrFault
 )

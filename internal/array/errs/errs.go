@@ -22,6 +22,8 @@ var (
 	ErrReadOnly    = errors.New("nd: array is read-only")
 	ErrShortBuffer = errors.New("nd: buffer is too short")
 	ErrTooLarge    = errors.New("nd: too large")
+	ErrValue       = errors.New("nd: bad value")
+	ErrReleased    = errors.New("nd: array was released by its workspace")
 	ErrFault       = fmt.Errorf("nd: mapped file cannot be read: %w", io.ErrUnexpectedEOF)
 )
 
