@@ -4,14 +4,13 @@ package isa
 
 import "golang.org/x/sys/cpu"
 
-func detect() Tier {
-	x := &cpu.X86
-	// Package cpu does not report F16C, but it predates FMA on every vendor's parts.
-	if !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT || !x.HasFMA {
-		return Go
+// Available lists the tiers that this CPU and build can run, lowest first.
+func Available() []Tier {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT || !x.HasFMA || !x.HasF16C:
+		return []Tier{Go}
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2:
+		return []Tier{Go, AVX2, AVX512}
 	}
-	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 {
-		return AVX512
-	}
-	return AVX2
+	return []Tier{Go, AVX2}
 }

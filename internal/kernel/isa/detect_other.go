@@ -2,4 +2,5 @@
 
 package isa
 
-func detect() Tier { return Go }
+// Available lists the tiers that this CPU and build can run, lowest first.
+func Available() []Tier { return []Tier{Go} }

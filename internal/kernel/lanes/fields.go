@@ -1,3 +1,4 @@
+// Package lanes describes the operands of the leaves that list positions.
 package lanes
 
 // Fields tells Spread how to make eight consecutive ints from a group of eight
@@ -22,3 +23,6 @@ func SetBase(fields []Fields, axis, base int) {
 		fields[slot/8].Base[slot%8] = uint64(base)
 	}
 }
+
+// PackStep is how many elements a Pack takes at a time.
+const PackStep = 32

@@ -40,7 +40,7 @@ const (
 )
 
 // VectorBytes returns the size of a vector on the active tier.
-func VectorBytes() int { return 16 << isa.Active() }
+func VectorBytes() int { return [...]int{16, 16, 32, 64}[isa.Active()] }
 
 func classOf(bytes int, fill bool) int {
 	switch size := VectorBytes(); {

@@ -19,7 +19,7 @@ func transpose(l *[2]nest.Loop, a, b unsafe.Pointer, large bool) {
 		transposeLines(l, a, b, log, large && (uintptr(a)|uintptr(l[0].A|bytes))%line == 0)
 		return
 	}
-	r := active().transpose[min(bits.Len(uint(bytes/16))-1, int(isa.Active()))][log]
+	r := active().transpose[min(bits.Len(uint(bytes/16))-1, VectorBytes()/32)][log]
 	r.run(a, b, nil, unsafe.Pointer(l), 0, min(line>>log, l[0].N), 0, 0)
 }
 

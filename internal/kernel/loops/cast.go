@@ -8,32 +8,32 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/half"
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // caster holds the conversions from one width to another.
 type caster struct {
-	loop   lanes.Each
-	leaves *lanes.Casts
+	loop   Each
+	leaves *[Classes][Classes]table.Slot[Each]
 }
 
 var (
-	cast1To1 = caster{cast[int8, uint8, float32, int8, uint8, float32], &lanes.Cast1To1}
-	cast1To2 = caster{cast[int8, uint8, float32, int16, uint16, float32], &lanes.Cast1To2}
-	cast1To4 = caster{cast[int8, uint8, float32, int32, uint32, float32], &lanes.Cast1To4}
-	cast1To8 = caster{cast[int8, uint8, float32, int64, uint64, float64], &lanes.Cast1To8}
-	cast2To1 = caster{cast[int16, uint16, float32, int8, uint8, float32], &lanes.Cast2To1}
-	cast2To2 = caster{cast[int16, uint16, float32, int16, uint16, float32], &lanes.Cast2To2}
-	cast2To4 = caster{cast[int16, uint16, float32, int32, uint32, float32], &lanes.Cast2To4}
-	cast2To8 = caster{cast[int16, uint16, float32, int64, uint64, float64], &lanes.Cast2To8}
-	cast4To1 = caster{cast[int32, uint32, float32, int8, uint8, float32], &lanes.Cast4To1}
-	cast4To2 = caster{cast[int32, uint32, float32, int16, uint16, float32], &lanes.Cast4To2}
-	cast4To4 = caster{cast[int32, uint32, float32, int32, uint32, float32], &lanes.Cast4To4}
-	cast4To8 = caster{cast[int32, uint32, float32, int64, uint64, float64], &lanes.Cast4To8}
-	cast8To1 = caster{cast[int64, uint64, float64, int8, uint8, float32], &lanes.Cast8To1}
-	cast8To2 = caster{cast[int64, uint64, float64, int16, uint16, float32], &lanes.Cast8To2}
-	cast8To4 = caster{cast[int64, uint64, float64, int32, uint32, float32], &lanes.Cast8To4}
-	cast8To8 = caster{cast[int64, uint64, float64, int64, uint64, float64], &lanes.Cast8To8}
+	cast1To1 = caster{cast[int8, uint8, float32, int8, uint8, float32], &cast1To1Leaves}
+	cast1To2 = caster{cast[int8, uint8, float32, int16, uint16, float32], &cast1To2Leaves}
+	cast1To4 = caster{cast[int8, uint8, float32, int32, uint32, float32], &cast1To4Leaves}
+	cast1To8 = caster{cast[int8, uint8, float32, int64, uint64, float64], &cast1To8Leaves}
+	cast2To1 = caster{cast[int16, uint16, float32, int8, uint8, float32], &cast2To1Leaves}
+	cast2To2 = caster{cast[int16, uint16, float32, int16, uint16, float32], &cast2To2Leaves}
+	cast2To4 = caster{cast[int16, uint16, float32, int32, uint32, float32], &cast2To4Leaves}
+	cast2To8 = caster{cast[int16, uint16, float32, int64, uint64, float64], &cast2To8Leaves}
+	cast4To1 = caster{cast[int32, uint32, float32, int8, uint8, float32], &cast4To1Leaves}
+	cast4To2 = caster{cast[int32, uint32, float32, int16, uint16, float32], &cast4To2Leaves}
+	cast4To4 = caster{cast[int32, uint32, float32, int32, uint32, float32], &cast4To4Leaves}
+	cast4To8 = caster{cast[int32, uint32, float32, int64, uint64, float64], &cast4To8Leaves}
+	cast8To1 = caster{cast[int64, uint64, float64, int8, uint8, float32], &cast8To1Leaves}
+	cast8To2 = caster{cast[int64, uint64, float64, int16, uint16, float32], &cast8To2Leaves}
+	cast8To4 = caster{cast[int64, uint64, float64, int32, uint32, float32], &cast8To4Leaves}
+	cast8To8 = caster{cast[int64, uint64, float64, int64, uint64, float64], &cast8To8Leaves}
 )
 
 // Cast returns the step that converts the real type T to the real type U.
@@ -86,14 +86,14 @@ func (c *caster) step(from, to dtype.Type) Step {
 func cast[TI, TU constraints.Integer, TF constraints.Float, UI, UU constraints.Integer, UF constraints.Float](
 	dst, x, _, _ unsafe.Pointer, n int, p, q, _ uint64,
 ) {
-	switch from, to := lanes.Class(p), lanes.Class(q); {
-	case from == lanes.Int:
+	switch from, to := Class(p), Class(q); {
+	case from == Int:
 		castInts[TI, UI, UF](dst, x, n, to)
-	case from == lanes.Uint:
+	case from == Uint:
 		castInts[TU, UI, UF](dst, x, n, to)
 	case unsafe.Sizeof(TI(0)) >= 4:
 		castFloats[TF, UI, UU, UF](dst, x, n, to)
-	case unsafe.Sizeof(TI(0)) == 2 && unsafe.Sizeof(UI(0)) == 4 && to == lanes.Float:
+	case unsafe.Sizeof(TI(0)) == 2 && unsafe.Sizeof(UI(0)) == 4 && to == Float:
 		widenHalves(slice[float32](dst, n), x, from)
 	case unsafe.Sizeof(TI(0)) == 2:
 		var wide [128]float32
@@ -105,9 +105,9 @@ func cast[TI, TU constraints.Integer, TF constraints.Float, UI, UU constraints.I
 	}
 }
 
-func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Pointer, n int, to lanes.Class) {
+func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Pointer, n int, to Class) {
 	switch {
-	case to <= lanes.Uint:
+	case to <= Uint:
 		convert[UI, T](dst, x, n)
 	case unsafe.Sizeof(0) == 4 && unsafe.Sizeof(T(0)) == 8 && unsafe.Sizeof(UI(0)) == 4:
 		// On 32-bit platforms Go's runtime rounds some ties the wrong way.
@@ -121,11 +121,11 @@ func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Poi
 	}
 }
 
-func castFloats[T constraints.Float, UI, UU constraints.Integer, UF constraints.Float](dst, x unsafe.Pointer, n int, to lanes.Class) {
+func castFloats[T constraints.Float, UI, UU constraints.Integer, UF constraints.Float](dst, x unsafe.Pointer, n int, to Class) {
 	switch highest := ^UU(0); {
-	case to == lanes.Int:
+	case to == Int:
 		saturate[UI, T](dst, x, n, ^UI(highest>>1), UI(highest>>1))
-	case to == lanes.Uint:
+	case to == Uint:
 		saturate[UU, T](dst, x, n, 0, highest)
 	case unsafe.Sizeof(UI(0)) >= 4:
 		convert[UF, T](dst, x, n)
@@ -160,8 +160,8 @@ func saturate[U constraints.Integer, T constraints.Float](dst, x unsafe.Pointer,
 	}
 }
 
-func widenHalves(dst []float32, x unsafe.Pointer, class lanes.Class) {
-	if class == lanes.BFloat {
+func widenHalves(dst []float32, x unsafe.Pointer, class Class) {
+	if class == BFloat {
 		for i, h := range slice[half.BFloat16](x, len(dst)) {
 			dst[i] = h.Float32()
 		}
@@ -172,7 +172,7 @@ func widenHalves(dst []float32, x unsafe.Pointer, class lanes.Class) {
 	}
 }
 
-func toHalves[T number](dst, x unsafe.Pointer, n int, class lanes.Class) {
+func toHalves[T number](dst, x unsafe.Pointer, n int, class Class) {
 	d := slice[uint16](dst, n)
 	for i, v := range slice[T](x, n) {
 		f := float32(v)
@@ -180,7 +180,7 @@ func toHalves[T number](dst, x unsafe.Pointer, n int, class lanes.Class) {
 		if unsafe.Sizeof(v) == 8 || unsafe.Sizeof(v) == 4 && isInteger[T]() {
 			f = float32(math.Float64frombits(roundToOdd(math.Float64bits(oddFloat64(v)), 40)))
 		}
-		if class == lanes.BFloat {
+		if class == BFloat {
 			d[i] = half.NewBFloat16(f).Bits()
 		} else {
 			d[i] = half.NewFloat16(f).Bits()

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // Relation is how elements are compared with a value.
@@ -28,10 +28,10 @@ const (
 // Every comparison of reals is one test: is the element, folded if it is a
 // float, between P and Q, counting upwards and wrapping round? R inverts it.
 var (
-	tests1 = [2]Kernel[lanes.Each]{{testBytes, &lanes.TestInt1}}
-	tests2 = [2]Kernel[lanes.Each]{{testInts[uint16], &lanes.TestInt2}, {testHalves, &lanes.TestFloat2}}
-	tests4 = [2]Kernel[lanes.Each]{{testInts[uint32], &lanes.TestInt4}, {testFloats[float32], &lanes.TestFloat4}}
-	tests8 = [2]Kernel[lanes.Each]{{testInts[uint64], &lanes.TestInt8}, {testFloats[float64], &lanes.TestFloat8}}
+	tests1 = [2]table.Kernel[Each]{{Go: testBytes, Leaves: &testInt1Leaves}}
+	tests2 = [2]table.Kernel[Each]{{Go: testInts[uint16], Leaves: &testInt2Leaves}, {Go: testHalves, Leaves: &testFloat2Leaves}}
+	tests4 = [2]table.Kernel[Each]{{Go: testInts[uint32], Leaves: &testInt4Leaves}, {Go: testFloats[float32], Leaves: &testFloat4Leaves}}
+	tests8 = [2]table.Kernel[Each]{{Go: testInts[uint64], Leaves: &testInt8Leaves}, {Go: testFloats[float64], Leaves: &testFloat8Leaves}}
 )
 
 // Compare returns the step that marks the elements which stand in relation r
@@ -53,7 +53,7 @@ func Compare[T any](r Relation, x T) Step {
 	return compareReal(&tests8, t, r, Load(p, 8))
 }
 
-func compareReal(tests *[2]Kernel[lanes.Each], t dtype.Type, r Relation, x uint64) Step {
+func compareReal(tests *[2]table.Kernel[Each], t dtype.Type, r Relation, x uint64) Step {
 	invert := r == NotEqual || r == IsNaN
 	if t == dtype.Bool && x != 0 { // any byte but 0 is true
 		x, invert = 0, !invert
@@ -187,7 +187,7 @@ func testFloats[F constraints.Float](dst, x, _, _ unsafe.Pointer, n int, p, q, r
 	}
 }
 
-func compareComplex(loop lanes.Each, r Relation, x complex128) Step {
+func compareComplex(loop Each, r Relation, x complex128) Step {
 	return Step{each(loop, nil), math.Float64bits(real(x)), math.Float64bits(imag(x)), uint64(r)}
 }
 

@@ -1,5 +1,5 @@
 // Package loops holds the typed inner loops of the operations that make masks
-// and indices, and pairs each with its vector leaves from package lanes.
+// and indices, and pairs each with its vector leaves from the table.
 //
 // A loop trusts its caller: every pointer addresses n elements, of a type
 // without pointers, and a result overlaps no source.
@@ -13,45 +13,27 @@ import (
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
+
+//go:generate go run -C ../../asmgen ./loops ../kernel/loops
 
 // number is a type that Go can compare and convert.
 type number interface {
 	constraints.Integer | constraints.Float
 }
 
-// Kernel is one loop, in Go and on each vector tier that has it.
-type Kernel[F any] struct {
-	Go     F
-	Leaves *lanes.Set[F] // or nil
-}
-
-// For returns the fastest form that can take n elements.
-func (k Kernel[F]) For(n int) F {
-	f, _ := k.Vector(n)
-	return f
-}
-
-// Vector is like For, and also reports whether that form is a leaf.
-func (k Kernel[F]) Vector(n int) (F, bool) {
-	if k.Leaves == nil {
-		return k.Go, false
-	}
-	return k.Leaves.Pick(n, k.Go)
-}
-
 // Step is an elementwise kernel with its constants.
 type Step struct {
-	Kernel[lanes.Each]
+	table.Kernel[Each]
 	P, Q, R uint64
 }
 
 // Run sets n elements of dst from those of the sources that s takes.
 func (s *Step) Run(dst, x, y, z unsafe.Pointer, n int) { s.For(n)(dst, x, y, z, n, s.P, s.Q, s.R) }
 
-func each(loop lanes.Each, leaves *lanes.Set[lanes.Each]) Kernel[lanes.Each] {
-	return Kernel[lanes.Each]{loop, leaves}
+func each(loop Each, leaves *table.Slot[Each]) table.Kernel[Each] {
+	return table.Kernel[Each]{Go: loop, Leaves: leaves}
 }
 
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }

@@ -5,15 +5,15 @@ import (
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // The logical operations on two masks. Any byte but 0 is true, and results are
 // 0 or 1. Each is (x&y)&P ^ (x^y)&Q.
 var (
-	And = Step{Kernel: Kernel[lanes.Each]{logic, &lanes.And}, P: lowBits}
-	Or  = Step{Kernel: Kernel[lanes.Each]{logic, &lanes.Or}, P: lowBits, Q: lowBits}
-	Xor = Step{Kernel: Kernel[lanes.Each]{logic, &lanes.Xor}, Q: lowBits}
+	And = Step{Kernel: table.Kernel[Each]{Go: logic, Leaves: &andLeaves}, P: lowBits}
+	Or  = Step{Kernel: table.Kernel[Each]{Go: logic, Leaves: &orLeaves}, P: lowBits, Q: lowBits}
+	Xor = Step{Kernel: table.Kernel[Each]{Go: logic, Leaves: &xorLeaves}, Q: lowBits}
 )
 
 func logic(dst, x, y, _ unsafe.Pointer, n int, p, q, _ uint64) {
@@ -35,13 +35,13 @@ func logic(dst, x, y, _ unsafe.Pointer, n int, p, q, _ uint64) {
 func Blend[T any]() Step {
 	switch unsafe.Sizeof(*new(T)) {
 	case 1:
-		return Step{Kernel: each(blend[uint8], &lanes.Blend1)}
+		return Step{Kernel: each(blend[uint8], &blend1Leaves)}
 	case 2:
-		return Step{Kernel: each(blend[uint16], &lanes.Blend2)}
+		return Step{Kernel: each(blend[uint16], &blend2Leaves)}
 	case 4:
-		return Step{Kernel: each(blend[uint32], &lanes.Blend4)}
+		return Step{Kernel: each(blend[uint32], &blend4Leaves)}
 	case 8:
-		return Step{Kernel: each(blend[uint64], &lanes.Blend8)}
+		return Step{Kernel: each(blend[uint64], &blend8Leaves)}
 	}
 	return Step{Kernel: each(blend16, nil)}
 }

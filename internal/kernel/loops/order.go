@@ -4,18 +4,17 @@ import (
 	"math"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
 )
 
 // formats gives each real type's class and, for a float, the bits of +Inf.
 var formats = [dtype.Complex128 + 1]struct {
-	class lanes.Class
+	class Class
 	inf   uint64
 }{
-	dtype.Bool: {lanes.Uint, 0}, dtype.Uint8: {lanes.Uint, 0}, dtype.Uint16: {lanes.Uint, 0},
-	dtype.Uint32: {lanes.Uint, 0}, dtype.Uint64: {lanes.Uint, 0},
-	dtype.Float16: {lanes.Float, 0x7c00}, dtype.BFloat16: {lanes.BFloat, 0x7f80},
-	dtype.Float32: {lanes.Float, inf32}, dtype.Float64: {lanes.Float, inf64},
+	dtype.Bool: {Uint, 0}, dtype.Uint8: {Uint, 0}, dtype.Uint16: {Uint, 0},
+	dtype.Uint32: {Uint, 0}, dtype.Uint64: {Uint, 0},
+	dtype.Float16: {Float, 0x7c00}, dtype.BFloat16: {BFloat, 0x7f80},
+	dtype.Float32: {Float, inf32}, dtype.Float64: {Float, inf64},
 }
 
 const inf32, inf64 = 0x7f800000, 0x7ff0000000000000
@@ -33,7 +32,7 @@ type Order struct {
 // Ascending returns the Order in which larger elements have greater keys.
 func Ascending(t dtype.Type) Order {
 	o := Order{Inf: formats[t].inf, Width: t.Width()}
-	if formats[t].class == lanes.Uint {
+	if formats[t].class == Uint {
 		o.Flip = o.sign()
 	}
 	return o

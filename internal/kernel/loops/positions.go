@@ -8,14 +8,15 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // The two halves of listing a mask's positions: Compress keeps the packed
 // coordinates of the true elements, and Spread unpacks them into ints. Spread's
 // sources are the words and a lanes.Fields for each of P axes.
 var (
-	Compress = Kernel[lanes.Pack]{compress, &lanes.Compress}
-	Spread   = Kernel[lanes.Each]{spread, &lanes.Spread}
+	Compress = table.Kernel[Pack]{Go: compress, Leaves: &compressLeaves}
+	Spread   = table.Kernel[Each]{Go: spread, Leaves: &spreadLeaves}
 )
 
 // Sieve finds the elements that are not zero. Test makes a mask of them. Where

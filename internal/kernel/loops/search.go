@@ -7,22 +7,22 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // Search holds the kernels that look for great keys in one element type.
 // Each takes the Flip and Inf of an Order as p and q.
 type Search struct {
 	// Keys writes each key, xor r, as an int32, or an int64 for 8-byte elements.
-	Keys Kernel[lanes.Each]
-	Rows Kernel[lanes.Rows]
+	Keys table.Kernel[Each]
+	Rows table.Kernel[Rows]
 	// Columns keeps in best whatever suits it, so calls that share best must have the same n.
-	Columns Kernel[lanes.Columns]
-	Above   Kernel[lanes.Above]
+	Columns table.Kernel[Columns]
+	Above   table.Kernel[Above]
 	// Maxima takes r contiguous rows of n elements, in Ascending order. For each
 	// column it writes, as Keys would, the greatest key, but may pass over NaN.
 	// It only pays as a leaf, and so has no Go form.
-	Maxima Kernel[lanes.Each]
+	Maxima table.Kernel[Each]
 	// Top sets at to the positions of the largest of n elements, largest first.
 	// It has no leaves, and is nil for the types that Go cannot compare.
 	Top func(at []int, x unsafe.Pointer, n int)
@@ -32,81 +32,81 @@ type Search struct {
 const MaxTop = 16
 
 type (
-	keysKernel    = Kernel[lanes.Each]
-	rowsKernel    = Kernel[lanes.Rows]
-	columnsKernel = Kernel[lanes.Columns]
-	aboveKernel   = Kernel[lanes.Above]
+	keysKernel    = table.Kernel[Each]
+	rowsKernel    = table.Kernel[Rows]
+	columnsKernel = table.Kernel[Columns]
+	aboveKernel   = table.Kernel[Above]
 )
 
 var (
 	searches1 = [...]Search{
-		lanes.Int: {
-			keysKernel{intKeys[int8, int32], &lanes.KeysInt1}, rowsKernel{rows[int8], &lanes.RowsInt1},
-			columnsKernel{columns[int8, int32], &lanes.ColumnsInt1}, aboveKernel{above[int8], &lanes.AboveInt1},
-			keysKernel{nil, &lanes.MaximaInt1}, top[int8],
+		Int: {
+			keysKernel{Go: intKeys[int8, int32], Leaves: &keysInt1Leaves}, rowsKernel{Go: rows[int8], Leaves: &rowsInt1Leaves},
+			columnsKernel{Go: columns[int8, int32], Leaves: &columnsInt1Leaves}, aboveKernel{Go: above[int8], Leaves: &aboveInt1Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt1Leaves}, top[int8],
 		},
-		lanes.Uint: {
-			keysKernel{intKeys[int8, int32], &lanes.KeysInt1}, rowsKernel{rows[uint8], &lanes.RowsInt1},
-			columnsKernel{columns[uint8, int32], &lanes.ColumnsInt1}, aboveKernel{above[uint8], &lanes.AboveInt1},
-			keysKernel{nil, &lanes.MaximaInt1}, top[uint8],
+		Uint: {
+			keysKernel{Go: intKeys[int8, int32], Leaves: &keysInt1Leaves}, rowsKernel{Go: rows[uint8], Leaves: &rowsInt1Leaves},
+			columnsKernel{Go: columns[uint8, int32], Leaves: &columnsInt1Leaves}, aboveKernel{Go: above[uint8], Leaves: &aboveInt1Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt1Leaves}, top[uint8],
 		},
 	}
 	searches2 = [...]Search{
-		lanes.Int: {
-			keysKernel{intKeys[int16, int32], &lanes.KeysInt2}, rowsKernel{rows[int16], &lanes.RowsInt2},
-			columnsKernel{columns[int16, int32], &lanes.ColumnsInt2}, aboveKernel{above[int16], &lanes.AboveInt2},
-			keysKernel{nil, &lanes.MaximaInt2}, top[int16],
+		Int: {
+			keysKernel{Go: intKeys[int16, int32], Leaves: &keysInt2Leaves}, rowsKernel{Go: rows[int16], Leaves: &rowsInt2Leaves},
+			columnsKernel{Go: columns[int16, int32], Leaves: &columnsInt2Leaves}, aboveKernel{Go: above[int16], Leaves: &aboveInt2Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt2Leaves}, top[int16],
 		},
-		lanes.Uint: {
-			keysKernel{intKeys[int16, int32], &lanes.KeysInt2}, rowsKernel{rows[uint16], &lanes.RowsInt2},
-			columnsKernel{columns[uint16, int32], &lanes.ColumnsInt2}, aboveKernel{above[uint16], &lanes.AboveInt2},
-			keysKernel{nil, &lanes.MaximaInt2}, top[uint16],
+		Uint: {
+			keysKernel{Go: intKeys[int16, int32], Leaves: &keysInt2Leaves}, rowsKernel{Go: rows[uint16], Leaves: &rowsInt2Leaves},
+			columnsKernel{Go: columns[uint16, int32], Leaves: &columnsInt2Leaves}, aboveKernel{Go: above[uint16], Leaves: &aboveInt2Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt2Leaves}, top[uint16],
 		},
-		lanes.Float: {
-			keysKernel{floatKeys[int16, int32], &lanes.KeysFloat2}, rowsKernel{rowsHalves, &lanes.RowsFloat2},
-			columnsKernel{columnsHalves, &lanes.ColumnsFloat2}, aboveKernel{aboveHalves, &lanes.AboveFloat2},
-			keysKernel{nil, &lanes.MaximaFloat2}, nil,
+		Float: {
+			keysKernel{Go: floatKeys[int16, int32], Leaves: &keysFloat2Leaves}, rowsKernel{Go: rowsHalves, Leaves: &rowsFloat2Leaves},
+			columnsKernel{Go: columnsHalves, Leaves: &columnsFloat2Leaves}, aboveKernel{Go: aboveHalves, Leaves: &aboveFloat2Leaves},
+			keysKernel{Go: nil, Leaves: &maximaFloat2Leaves}, nil,
 		},
 	}
 	searches4 = [...]Search{
-		lanes.Int: {
-			keysKernel{intKeys[int32, int32], &lanes.KeysInt4}, rowsKernel{rows[int32], &lanes.RowsInt4},
-			columnsKernel{columns[int32, int32], &lanes.ColumnsInt4}, aboveKernel{above[int32], &lanes.AboveInt4},
-			keysKernel{nil, &lanes.MaximaInt4}, top[int32],
+		Int: {
+			keysKernel{Go: intKeys[int32, int32], Leaves: &keysInt4Leaves}, rowsKernel{Go: rows[int32], Leaves: &rowsInt4Leaves},
+			columnsKernel{Go: columns[int32, int32], Leaves: &columnsInt4Leaves}, aboveKernel{Go: above[int32], Leaves: &aboveInt4Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt4Leaves}, top[int32],
 		},
-		lanes.Uint: {
-			keysKernel{intKeys[int32, int32], &lanes.KeysInt4}, rowsKernel{rows[uint32], &lanes.RowsInt4},
-			columnsKernel{columns[uint32, int32], &lanes.ColumnsInt4}, aboveKernel{above[uint32], &lanes.AboveInt4},
-			keysKernel{nil, &lanes.MaximaInt4}, top[uint32],
+		Uint: {
+			keysKernel{Go: intKeys[int32, int32], Leaves: &keysInt4Leaves}, rowsKernel{Go: rows[uint32], Leaves: &rowsInt4Leaves},
+			columnsKernel{Go: columns[uint32, int32], Leaves: &columnsInt4Leaves}, aboveKernel{Go: above[uint32], Leaves: &aboveInt4Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt4Leaves}, top[uint32],
 		},
-		lanes.Float: {
-			keysKernel{floatKeys[int32, int32], &lanes.KeysFloat4}, rowsKernel{rows[float32], &lanes.RowsFloat4},
-			columnsKernel{columns[float32, int32], &lanes.ColumnsFloat4}, aboveKernel{above[float32], &lanes.AboveFloat4},
-			keysKernel{nil, &lanes.MaximaFloat4}, top[float32],
+		Float: {
+			keysKernel{Go: floatKeys[int32, int32], Leaves: &keysFloat4Leaves}, rowsKernel{Go: rows[float32], Leaves: &rowsFloat4Leaves},
+			columnsKernel{Go: columns[float32, int32], Leaves: &columnsFloat4Leaves}, aboveKernel{Go: above[float32], Leaves: &aboveFloat4Leaves},
+			keysKernel{Go: nil, Leaves: &maximaFloat4Leaves}, top[float32],
 		},
 	}
 	searches8 = [...]Search{
-		lanes.Int: {
-			keysKernel{intKeys[int64, int64], &lanes.KeysInt8}, rowsKernel{rows[int64], &lanes.RowsInt8},
-			columnsKernel{columns[int64, int64], &lanes.ColumnsInt8}, aboveKernel{above[int64], &lanes.AboveInt8},
-			keysKernel{nil, &lanes.MaximaInt8}, top[int64],
+		Int: {
+			keysKernel{Go: intKeys[int64, int64], Leaves: &keysInt8Leaves}, rowsKernel{Go: rows[int64], Leaves: &rowsInt8Leaves},
+			columnsKernel{Go: columns[int64, int64], Leaves: &columnsInt8Leaves}, aboveKernel{Go: above[int64], Leaves: &aboveInt8Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt8Leaves}, top[int64],
 		},
-		lanes.Uint: {
-			keysKernel{intKeys[int64, int64], &lanes.KeysInt8}, rowsKernel{rows[uint64], &lanes.RowsInt8},
-			columnsKernel{columns[uint64, int64], &lanes.ColumnsInt8}, aboveKernel{above[uint64], &lanes.AboveInt8},
-			keysKernel{nil, &lanes.MaximaInt8}, top[uint64],
+		Uint: {
+			keysKernel{Go: intKeys[int64, int64], Leaves: &keysInt8Leaves}, rowsKernel{Go: rows[uint64], Leaves: &rowsInt8Leaves},
+			columnsKernel{Go: columns[uint64, int64], Leaves: &columnsInt8Leaves}, aboveKernel{Go: above[uint64], Leaves: &aboveInt8Leaves},
+			keysKernel{Go: nil, Leaves: &maximaInt8Leaves}, top[uint64],
 		},
-		lanes.Float: {
-			keysKernel{floatKeys[int64, int64], &lanes.KeysFloat8}, rowsKernel{rows[float64], &lanes.RowsFloat8},
-			columnsKernel{columns[float64, int64], &lanes.ColumnsFloat8}, aboveKernel{above[float64], &lanes.AboveFloat8},
-			keysKernel{nil, &lanes.MaximaFloat8}, top[float64],
+		Float: {
+			keysKernel{Go: floatKeys[int64, int64], Leaves: &keysFloat8Leaves}, rowsKernel{Go: rows[float64], Leaves: &rowsFloat8Leaves},
+			columnsKernel{Go: columns[float64, int64], Leaves: &columnsFloat8Leaves}, aboveKernel{Go: above[float64], Leaves: &aboveFloat8Leaves},
+			keysKernel{Go: nil, Leaves: &maximaFloat8Leaves}, top[float64],
 		},
 	}
 )
 
 // SearchOf returns the kernels of the real type T.
 func SearchOf[T any]() *Search {
-	class := min(formats[dtype.Of[T]()].class, lanes.Float)
+	class := min(formats[dtype.Of[T]()].class, Float)
 	switch unsafe.Sizeof(*new(T)) {
 	case 1:
 		return &searches1[class]
@@ -295,11 +295,11 @@ func aboveHalves(dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count i
 }
 
 // Ranks returns the kernel that counts, for each of n keys, the lower ones.
-func Ranks[K Key]() Kernel[lanes.Each] {
+func Ranks[K Key]() table.Kernel[Each] {
 	if unsafe.Sizeof(K(0)) == 4 {
-		return each(ranks[int32], &lanes.Ranks4)
+		return each(ranks[int32], &ranks4Leaves)
 	}
-	return each(ranks[int64], &lanes.Ranks8)
+	return each(ranks[int64], &ranks8Leaves)
 }
 
 func ranks[K Key](dst, x, _, _ unsafe.Pointer, n int, _, _, _ uint64) {

@@ -1,15 +1,13 @@
-// Package asm is what the assembly generators share: a thin layer over avo that
-// names instructions by string, so that one template serves every width.
 package asm
 
 import (
+	"bytes"
 	"fmt"
-	"go/format"
+	"go/ast"
+	"go/types"
 	"log"
-	"os"
-	"path/filepath"
 	"reflect"
-	"strings"
+	"regexp"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
@@ -19,26 +17,36 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// File is an assembly file being built. It is absent under the purego tag.
+// File is an assembly file for amd64: a thin layer over avo that names
+// instructions by string, so that one template serves every width.
 type File struct {
 	*build.Context
-	Verbatim string // assembly to put after the functions
-	labels   int
+	labels int
 }
 
-// NewFile returns an empty file.
-func NewFile() *File {
-	f := &File{Context: build.NewContext()}
-	f.ConstraintExpr("!purego")
-	return f
+func newFile() *File { return &File{Context: build.NewContext()} }
+
+// Gen emits one leaf for one tier.
+type Gen struct {
+	*File
+	Tier
 }
 
-// Text starts a function with the given Go parameters and results.
-func (f *File) Text(name, signature string) {
-	f.Function(name)
+// text starts a function. avo knows only the predeclared types, so it sees each pointer as a uintptr.
+func (f *File) text(symbol string, signature *ast.FuncType) {
+	f.Function(symbol)
 	f.Attributes(attr.NOSPLIT)
-	f.SignatureExpr("func" + strings.ReplaceAll(signature, "unsafe.Pointer", "uintptr")) // avo cannot import unsafe
+	f.SignatureExpr(regexp.MustCompile(`unsafe\.Pointer|\*[\w.\[\]]+`).ReplaceAllString(types.ExprString(signature), "uintptr"))
 	f.labels = 0
+}
+
+// SetResult stores the function's result, which has 8 bytes.
+func (f *File) SetResult(r reg.Register) { f.Store(r, f.ReturnIndex(0)) }
+
+// Leave returns from the function.
+func (f *File) Leave() {
+	f.VZEROUPPER()
+	f.RET()
 }
 
 // Op emits the instruction of that name. avo still checks the operands, which are in Go's order: result last.
@@ -49,6 +57,9 @@ func (f *File) Op(name string, operands ...operand.Op) {
 	}
 	args := make([]reflect.Value, len(operands))
 	for i, o := range operands {
+		if v, ok := o.(Vec); ok {
+			o = v.Register
+		}
 		args[i] = reflect.ValueOf(o)
 	}
 	method.Call(args)
@@ -109,28 +120,12 @@ func (f *File) Unless(jump string, body func()) {
 // Imm returns a signed immediate.
 func Imm(v int) operand.Op { return operand.I32(v) }
 
-// Write saves the assembly under name in dir, along with Go sources by file name, each marked as the generator's.
-func (f *File) Write(generator, dir, name string, sources map[string][]byte) error {
-	config := printer.Config{Name: generator}
+// assembly allocates the registers, and returns the text from its first #include.
+func (f *File) assembly() []byte {
 	file, err := f.Result()
-	if err != nil {
-		return err
-	}
-	if err := pass.Compile.Execute(file); err != nil {
-		return err
-	}
-	text, err := printer.NewGoAsm(config).Print(file)
-	if err != nil {
-		return err
-	}
-	for name, source := range sources {
-		source, err := format.Source(fmt.Appendf(nil, "// %s\n\n%s", config.GeneratedWarning(), source))
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, name), source, 0o644); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(dir, name), append(text, f.Verbatim...), 0o644)
+	check(err)
+	check(pass.Compile.Execute(file))
+	text, err := printer.NewGoAsm(printer.Config{}).Print(file)
+	check(err)
+	return text[bytes.Index(text, []byte("#include")):]
 }

@@ -5,11 +5,13 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
 // A stage is one step of a conversion. Making it emits its constants, and
 // calling it emits its part of the loop.
-type stage func(vec) vec
+type stage func(asm.Vec) asm.Vec
 
 // The predicates of VCMPPS and VCMPPD that conversions use.
 const (
@@ -18,7 +20,7 @@ const (
 )
 
 // castTiers lists the tiers that have instructions for a conversion.
-func castTiers(from, to elem) []tier {
+func castTiers(from, to elem) []asm.Tier {
 	wide := func(e elem) bool { return e.integer() && (e.width == 8 || e == elem{unsigned, 4}) }
 	switch {
 	case from == to, from.integer() && to.integer() && from.width == to.width:
@@ -26,9 +28,9 @@ func castTiers(from, to elem) []tier {
 	case from.integer() && from.width == 8 && to == bf16:
 		return nil // no float holds it exactly on the way
 	case from.integer() != to.integer() && (wide(from) || wide(to)):
-		return []tier{avx512}
+		return []asm.Tier{asm.AVX512}
 	}
-	return tiers
+	return asm.X86Tiers
 }
 
 // cast loads into lanes of 4 or 8 bytes, converts there, and narrows the result.
@@ -56,7 +58,7 @@ func (g *gen) cast(from, to elem) int {
 	default:
 		stages = g.floatToFloat(elem{float, held.width}, to)
 	}
-	lanes := g.size / widest
+	lanes := g.Size / widest
 	result := to.lane() // the width of the lanes after converting
 	if from.integer() && to.integer() {
 		result = widest
@@ -65,48 +67,48 @@ func (g *gen) cast(from, to elem) int {
 		stages = append(stages, g.narrow(lanes, result, to.width))
 	}
 	dst, x := g.Arg("dst"), g.Arg("x")
-	return g.sweep(lanes, func(i reg.Register) {
-		v := g.loadAs(lanes, from, held.width, at(x, i, from.width, 0))
+	return g.Sweep(lanes, func(i reg.Register) {
+		v := g.loadAs(lanes, from, held.width, asm.At(x, i, from.width, 0))
 		for _, s := range stages {
 			v = s(v)
 		}
-		g.store(v, at(dst, i, to.width, 0))
+		g.StoreVec(v, asm.At(dst, i, to.width, 0))
 	})
 }
 
 // loadAs loads elements into lanes of width w, exactly.
-func (g *gen) loadAs(lanes int, e elem, w int, from operand.Mem) vec {
+func (g *gen) loadAs(lanes int, e elem, w int, from operand.Mem) asm.Vec {
 	switch {
 	case e.width == w:
-		return g.load(lanes*w, from)
+		return g.LoadVec(lanes*w, from)
 	case e == f16:
-		return g.to(lanes*w, "VCVTPH2PS", from)
+		return g.To(lanes*w, "VCVTPH2PS", from)
 	case e == bf16:
-		return g.to(lanes*w, "VPSLLD", operand.U8(16), g.extend("ZX", lanes, 2, w, from))
+		return g.To(lanes*w, "VPSLLD", operand.U8(16), g.Extend("ZX", lanes, 2, w, from))
 	case e.class == signed:
-		return g.extend("SX", lanes, e.width, w, from)
+		return g.Extend("SX", lanes, e.width, w, from)
 	}
-	return g.extend("ZX", lanes, e.width, w, from)
+	return g.Extend("ZX", lanes, e.width, w, from)
 }
 
 // convert emits a VCVT instruction between lane widths. Go's assembler wants
 // the source's size in the name when the result is narrowed to an X register.
-func (g *gen) convert(name string, from, to int, v vec) vec {
-	size := v.size / from * to
+func (g *gen) convert(name string, from, to int, v asm.Vec) asm.Vec {
+	size := v.Len / from * to
 	if to < from && size == 16 {
 		name += "Y"
 	}
-	return g.to(size, name, v)
+	return g.To(size, name, v)
 }
 
 // intName is how VCVT instructions spell an integer type.
 func intName(e elem) string {
-	return map[class]string{unsigned: "U"}[e.class] + suffix(e.width) + "Q"
+	return map[class]string{unsigned: "U"}[e.class] + asm.Suffix(e.width) + "Q"
 }
 
 func (g *gen) intToFloat(from, to elem) stage {
-	return func(v vec) vec {
-		return g.convert("VCVT"+intName(from)+"2"+packed(to.width), from.width, to.width, v)
+	return func(v asm.Vec) asm.Vec {
+		return g.convert("VCVT"+intName(from)+"2"+asm.Packed(to.width), from.width, to.width, v)
 	}
 }
 
@@ -116,13 +118,13 @@ func (g *gen) floatToFloat(from, to elem) []stage {
 		stages = append(stages, g.roundToOdd())
 	}
 	if from.width != to.lane() {
-		stages = append(stages, func(v vec) vec {
-			return g.convert("VCVT"+packed(from.width)+"2"+packed(to.lane()), from.width, to.lane(), v)
+		stages = append(stages, func(v asm.Vec) asm.Vec {
+			return g.convert("VCVT"+asm.Packed(from.width)+"2"+asm.Packed(to.lane()), from.width, to.lane(), v)
 		})
 	}
 	switch to {
 	case f16:
-		stages = append(stages, func(v vec) vec { return g.to(v.size/2, "VCVTPS2PH", operand.U8(0), v) })
+		stages = append(stages, func(v asm.Vec) asm.Vec { return g.To(v.Len/2, "VCVTPS2PH", operand.U8(0), v) })
 	case bf16:
 		stages = append(stages, g.roundToBFloat())
 	}
@@ -132,80 +134,84 @@ func (g *gen) floatToFloat(from, to elem) []stage {
 // roundToOdd is the vector form of loops.roundToOdd, with 40 bits dropped.
 func (g *gen) roundToOdd() stage {
 	const dropped = 1<<40 - 1
-	low, high := g.constant(8, dropped), g.constant(8, math.MaxUint64^dropped)
-	return func(v vec) vec {
-		sticky := g.binary("VPADDQ", g.bitwise("VPAND", v, low), low)
-		return g.bitwise("VPAND", g.bitwise("VPOR", v, sticky), high)
+	low, high := g.Constant(8, dropped), g.Constant(8, math.MaxUint64^dropped)
+	return func(v asm.Vec) asm.Vec {
+		sticky := g.Binary("VPADDQ", g.Bitwise("VPAND", v, low), low)
+		return g.Bitwise("VPAND", g.Bitwise("VPOR", v, sticky), high)
 	}
 }
 
 // roundToBFloat rounds to nearest even into the low half of each lane, and quietens NaN.
 func (g *gen) roundToBFloat() stage {
-	one, bias, quiet := g.constant(4, 1), g.constant(4, 0x7fff), g.constant(4, 1<<22)
-	return func(v vec) vec {
-		odd := g.bitwise("VPAND", g.to(v.size, "VPSRLD", operand.U8(16), v), one.low(v.size))
-		rounded := g.binary("VPADDD", g.binary("VPADDD", v, bias.low(v.size)), odd)
-		v = g.choose(4, g.compare("VCMPPS", isOrdered, v, v), rounded, g.bitwise("VPOR", v, quiet.low(v.size)))
-		return g.to(v.size, "VPSRLD", operand.U8(16), v)
+	one, bias, quiet := g.Constant(4, 1), g.Constant(4, 0x7fff), g.Constant(4, 1<<22)
+	return func(v asm.Vec) asm.Vec {
+		odd := g.Bitwise("VPAND", g.To(v.Len, "VPSRLD", operand.U8(16), v), one.Low(v.Len))
+		rounded := g.Binary("VPADDD", g.Binary("VPADDD", v, bias.Low(v.Len)), odd)
+		v = g.Choose(4, g.Compare("VCMPPS", isOrdered, v, v), rounded, g.Bitwise("VPOR", v, quiet.Low(v.Len)))
+		return g.To(v.Len, "VPSRLD", operand.U8(16), v)
 	}
 }
 
 // floatToInt truncates floats of width w, saturating, with NaN as 0.
 func (g *gen) floatToInt(w int, to elem) stage {
-	constant := func(x float64) vec {
+	constant := func(x float64) asm.Vec {
 		if w == 4 {
-			return g.constant(w, uint64(math.Float32bits(float32(x))))
+			return g.Constant(w, uint64(math.Float32bits(float32(x))))
 		}
-		return g.constant(w, math.Float64bits(x))
+		return g.Constant(w, math.Float64bits(x))
 	}
 	lowest, beyond := 0.0, math.Ldexp(1, 8*to.width)
 	if to.class == signed {
 		lowest, beyond = -beyond/2, beyond/2
 	}
-	truncate := func(as elem, v vec) vec { return g.convert("VCVTT"+packed(w)+"2"+intName(as), w, as.width, v) }
+	truncate := func(as elem, v asm.Vec) asm.Vec {
+		return g.convert("VCVTT"+asm.Packed(w)+"2"+intName(as), w, as.width, v)
+	}
 	zero := constant(0)
 	// The maximum of NaN and 0 is 0, and unsigned truncation saturates upwards.
-	number := func(v vec) vec { return g.binary("VMAX"+packed(w), v, zero.low(v.size)) }
+	number := func(v asm.Vec) asm.Vec { return g.Binary("VMAX"+asm.Packed(w), v, zero.Low(v.Len)) }
 	if to.class == signed {
-		number = func(v vec) vec { return g.choose(w, g.compare("VCMP"+packed(w), isOrdered, v, v), v, zero.low(v.size)) }
+		number = func(v asm.Vec) asm.Vec {
+			return g.Choose(w, g.Compare("VCMP"+asm.Packed(w), isOrdered, v, v), v, zero.Low(v.Len))
+		}
 	}
 	switch {
 	case to.class == unsigned && to.width >= 4:
-		return func(v vec) vec { return truncate(to, number(v)) }
+		return func(v asm.Vec) asm.Vec { return truncate(to, number(v)) }
 	case to.width < w: // both bounds are exact floats
 		low, high := constant(lowest), constant(beyond-1)
-		return func(v vec) vec {
+		return func(v asm.Vec) asm.Vec {
 			if v = number(v); to.class == signed {
-				v = g.binary("VMAX"+packed(w), v, low.low(v.size))
+				v = g.Binary("VMAX"+asm.Packed(w), v, low.Low(v.Len))
 			}
-			return truncate(elem{signed, 4}, g.binary("VMIN"+packed(w), v, high.low(v.size)))
+			return truncate(elem{signed, 4}, g.Binary("VMIN"+asm.Packed(w), v, high.Low(v.Len)))
 		}
 	}
 	// Signed truncation saturates downwards.
-	limit, highest := constant(beyond), g.constant(to.width, signBit(to.width)-1)
-	return func(v vec) vec {
-		over := g.compare("VCMP"+packed(w), greaterOrEqual, limit.low(v.size), v)
-		return g.choose(to.width, over, highest, truncate(to, number(v)))
+	limit, highest := constant(beyond), g.Constant(to.width, signBit(to.width)-1)
+	return func(v asm.Vec) asm.Vec {
+		over := g.Compare("VCMP"+asm.Packed(w), greaterOrEqual, limit.Low(v.Len), v)
+		return g.Choose(to.width, over, highest, truncate(to, number(v)))
 	}
 }
 
 // narrow keeps the low w bytes of each lane of width from.
 func (g *gen) narrow(lanes, from, w int) stage {
-	if g.tier == avx512 {
-		return func(v vec) vec { return g.to(lanes*w, "VPMOV"+suffix(from)+suffix(w), v) }
+	if g.Tier == asm.AVX512 {
+		return func(v asm.Vec) asm.Vec { return g.To(lanes*w, "VPMOV"+asm.Suffix(from)+asm.Suffix(w), v) }
 	}
 	var order [16]byte
 	for i := range 16 / from * w {
 		order[i] = byte(i/w*from + i%w)
 	}
-	half := g.table(order)
-	shuffle := g.to(32, "VINSERTI128", operand.U8(1), half, half.low(32))
-	return func(v vec) vec {
-		v = g.binary("VPSHUFB", v, shuffle.low(v.size))
-		if v.size == 16 {
-			return v.low(lanes * w)
+	half := g.Bytes16(order)
+	shuffle := g.To(32, "VINSERTI128", operand.U8(1), half, half.Low(32))
+	return func(v asm.Vec) asm.Vec {
+		v = g.Binary("VPSHUFB", v, shuffle.Low(v.Len))
+		if v.Len == 16 {
+			return v.Low(lanes * w)
 		}
 		interleave := map[int]string{2: "VPUNPCKLWD", 4: "VPUNPCKLDQ", 8: "VPUNPCKLQDQ"}[lanes*w/2]
-		return g.to(lanes*w, interleave, g.to(16, "VEXTRACTI128", operand.U8(1), v), v.low(16))
+		return g.To(lanes*w, interleave, g.To(16, "VEXTRACTI128", operand.U8(1), v), v.Low(16))
 	}
 }

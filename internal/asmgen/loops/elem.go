@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// A class is spelled as the constant of package lanes that stands for it.
+// A class is spelled as the constant of package loops that stands for it.
 type class string
 
 const (
@@ -44,12 +44,6 @@ func (e elem) integer() bool { return e.class == signed || e.class == unsigned }
 
 // lane is the width of e's keys and of the positions kept beside them.
 func (e elem) lane() int { return max(e.width, 4) }
-
-// suffix is the letter that instructions use for integers of width w.
-func suffix(w int) string { return map[int]string{1: "B", 2: "W", 4: "D", 8: "Q"}[w] }
-
-// packed is the suffix that instructions use for floats of width w.
-func packed(w int) string { return map[int]string{4: "PS", 8: "PD"}[w] }
 
 // signBit is the top bit of a lane of width w.
 func signBit(w int) uint64 { return 1 << (8*w - 1) }

@@ -1,18 +1,10 @@
-// Package lanes holds the vector leaves of the operations that make masks and
-// indices. Package loops says what each computes, and has their twins in Go.
-//
-// A leaf touches no memory outside its operands. It ends with a vector that
-// overlaps the one before, so it needs a least length, and its result must not
-// overlap its sources. Assembly is not preempted: callers bound n.
-package lanes
+package loops
 
-import (
-	"unsafe"
+import "unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
-)
-
-//go:generate go run -C ../../asmgen ./lanes ../kernel/lanes
+// A leaf of this package touches no memory outside its operands. It ends with a
+// vector that overlaps the one before, so it needs a least length, and its result
+// must not overlap its sources.
 
 // Class is how the bits of a real number are read.
 type Class uint8
@@ -33,7 +25,7 @@ type (
 
 	// Rows sets the ints dst[:rows] to the position of the first greatest key
 	// in each row of n elements. Rows are stride bytes apart, and p and q are
-	// the Flip and Inf of a loops.Order. Elements are step bytes apart, which
+	// the Flip and Inf of an Order. Elements are step bytes apart, which
 	// for the leaves here must be their width.
 	Rows func(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
@@ -51,34 +43,3 @@ type (
 	// them. It may write all of dst[:n], and n is a multiple of PackStep.
 	Pack func(dst, x, y unsafe.Pointer, n int) int
 )
-
-// PackStep is how many elements a Pack takes at a time.
-const PackStep = 32
-
-// Set holds one operation's leaf for each tier that has one.
-type Set[F any] [2]struct {
-	run   F
-	least int // 0 if there is no leaf
-}
-
-// Positions in a Set.
-const (
-	avx2 = iota
-	avx512
-)
-
-// Casts holds the conversions between two widths, by source and result class.
-type Casts [Classes][Classes]Set[Each]
-
-// Pick returns the best leaf of the active tier or below that can take n
-// elements, or else fallback and false.
-func (s *Set[F]) Pick(n int, fallback F) (F, bool) {
-	tier := isa.Active()
-	if l := &s[avx512]; tier >= isa.AVX512 && l.least != 0 && n >= l.least {
-		return l.run, true
-	}
-	if l := &s[avx2]; tier >= isa.AVX2 && l.least != 0 && n >= l.least {
-		return l.run, true
-	}
-	return fallback, false
-}
