@@ -18,6 +18,7 @@ linters:
         - github.com/mmcloughlin/avo/build
         - github.com/mmcloughlin/avo/operand
         - github.com/mmcloughlin/avo/reg
+        - github.com/ndkernel/ndkernel/props/proptest
     revive:
       enable-default-rules: true
       rules:

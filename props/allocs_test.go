@@ -10,6 +10,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
 // allocated returns what one call of f allocates. Unlike testing.AllocsPerRun it
@@ -160,7 +161,7 @@ var indexings = map[string]func(w *workload){
 
 func TestVerbsAllocateOnlyAResult(t *testing.T) {
 	skipIfInstrumented(t)
-	for _, c := range []struct{ rows, threads int }{{4, 0}, {64, 4}, {rounds(40) * 512, 0}, {rounds(40) * 512, 2}} {
+	for _, c := range []struct{ rows, threads int }{{4, 0}, {64, 4}, {Rounds(40) * 512, 0}, {Rounds(40) * 512, 2}} {
 		t.Run(fmt.Sprintf("%d rows, %d forced threads", c.rows, c.threads), func(t *testing.T) {
 			defer parallel.Force(c.threads)()
 			w := newWorkload(c.rows)

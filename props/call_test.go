@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -40,9 +41,9 @@ func (v verb) appliesTo(e *element) bool { return !v.accumulates() || e.number.C
 // call is one use of a verb, ready to be made.
 type call struct {
 	verb   verb
-	array  operand
+	array  Operand
 	index  []nd.Index
-	value  operand // 0-d for Fill and SetScalar
+	value  Operand // 0-d for Fill and SetScalar
 	buffer []byte
 	change func([]byte)
 }
@@ -56,24 +57,24 @@ type outcome struct {
 }
 
 func perform[T any](c *call) (outcome, error) {
-	a := arrayOf[T](c.array)
+	a := ArrayOf[T](c.array)
 	var err error
 	switch c.verb {
 	case set:
-		return outcome{}, a.Set(arrayOf[T](c.value), c.index...)
+		return outcome{}, a.Set(ArrayOf[T](c.value), c.index...)
 	case fill:
-		return outcome{}, a.Fill(sliceOf[T](c.value.memory)[0], c.index...)
+		return outcome{}, a.Fill(SliceOf[T](c.value.Memory)[0], c.index...)
 	case setScalar:
-		return outcome{}, a.SetScalar(sliceOf[T](c.value.memory)[0], c.index...)
+		return outcome{}, a.SetScalar(SliceOf[T](c.value.Memory)[0], c.index...)
 	case update:
 		cell := make([]T, 1)
 		return outcome{}, a.Update(func(v T) T {
 			cell[0] = v
-			c.change(bytesOf(cell))
+			c.change(BytesOf(cell))
 			return cell[0]
 		}, c.index...)
 	case getInto:
-		a, err = a.GetInto(sliceOf[T](c.buffer), c.index...)
+		a, err = a.GetInto(SliceOf[T](c.buffer), c.index...)
 	default:
 		a, err = a.Get(c.index...)
 	}
@@ -81,9 +82,9 @@ func perform[T any](c *call) (outcome, error) {
 		return outcome{}, err
 	}
 	data, contiguous := a.Data()
-	out := outcome{a.Shape(), a.Strides(), a.IsReadOnly(), bytesOf(data), bytesOf(data)}
+	out := outcome{a.Shape(), a.Strides(), a.IsReadOnly(), BytesOf(data), BytesOf(data)}
 	if !contiguous {
-		out.values = bytesOf(a.ToSlice())
+		out.values = BytesOf(a.ToSlice())
 	}
 	return out, nil
 }
@@ -92,5 +93,5 @@ func performOnNumbers[T nd.Number](c *call) (outcome, error) {
 	if !c.verb.accumulates() {
 		return perform[T](c)
 	}
-	return outcome{}, nd.Accumulate(arrayOf[T](c.array), operations[c.verb], arrayOf[T](c.value), c.index...)
+	return outcome{}, nd.Accumulate(ArrayOf[T](c.array), operations[c.verb], ArrayOf[T](c.value), c.index...)
 }

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime/debug"
 	"slices"
 	"testing"
-	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/op/engine"
-	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -21,7 +18,7 @@ const maxRank = 64
 
 // checker runs trials and compares them with the reference.
 type checker struct {
-	arena
+	Arena
 	failures int
 	compared int                 // trials that were valid and selected something
 	trace    func(engine.Kernel) // if set, is told what those trials run
@@ -29,22 +26,21 @@ type checker struct {
 
 func newChecker(t testing.TB) *checker {
 	t.Helper()
-	return &checker{arena: arena{t: t}}
+	return &checker{Arena: Arena{T: t}}
 }
 
 // must fails the test if the trial goes wrong, and ends it after a few such.
 func (k *checker) must(c trial) {
-	k.t.Helper()
+	k.T.Helper()
 	if err := k.check(c); err != nil {
-		k.t.Errorf("%v\n\t%v", c, err)
+		k.T.Errorf("%v\n\t%v", c, err)
 		if k.failures++; k.failures == 5 {
-			k.t.FailNow()
+			k.T.FailNow()
 		}
 	}
 }
 
-// check runs a trial on every tier as it would run for a user, and then on
-// the best tier and one other, split among threads however small it is.
+// check runs a trial in every setting.
 func (k *checker) check(c trial) error {
 	s := k.stage(c)
 	if err := s.checkResolve(); err != nil {
@@ -55,28 +51,21 @@ func (k *checker) check(c trial) error {
 		engine.Trace = k.trace
 		defer func() { engine.Trace = nil }()
 	}
-	tiers := isa.Available()
-	for i, tier := range tiers {
-		if err := s.run(tier, i == 0); err != nil {
-			return fmt.Errorf("tier %v: %w", tier, err)
-		}
-	}
-	threads := oneOf(s.dice, 2, 3, 8)
-	defer parallel.Force(threads)()
-	for _, tier := range slices.Compact([]isa.Tier{oneOf(s.dice, tiers...), tiers[len(tiers)-1]}) {
-		if err := s.run(tier, false); err != nil {
-			return fmt.Errorf("tier %v, %d threads: %w", tier, threads, err)
+	for i, setting := range s.Settings() {
+		if err := s.run(setting, i == 0); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (s *staging) run(tier isa.Tier, first bool) (failure error) {
-	defer isa.Force(tier)()
+func (s *staging) run(setting Setting, first bool) (failure error) {
+	run := func() { failure = setting.Run(func() error { return s.runHere(first) }) }
 	if s.depth == 0 {
-		return s.runHere(first)
+		run()
+	} else {
+		together(1, func(int) { below(s.depth, run) })
 	}
-	together(1, func(int) { below(s.depth, func() { failure = s.runHere(first) }) })
 	return failure
 }
 
@@ -89,14 +78,8 @@ func below(frames int, f func()) {
 	below(frames-1, f)
 }
 
-func (s *staging) runHere(first bool) (failure error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if r := recover(); r != nil {
-			failure = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
-		}
-	}()
-	s.arena.restore(s.before)
+func (s *staging) runHere(first bool) error {
+	s.arena.Restore(s.before)
 	got, err := s.element.call(&s.call)
 	if len(s.faults) > 0 {
 		return s.checkRefusal(err)
@@ -121,7 +104,7 @@ func (s *staging) checkRefusal(err error) error {
 		return fmt.Errorf("got error <%w>, want one of %v", err, s.faults)
 	}
 	// The front of a buffer may have been written, unless it overlaps an operand.
-	if block, at := s.arena.find(s.call.buffer); block >= s.operandBlocks {
+	if block, at := s.arena.Find(s.call.buffer); block >= s.operandBlocks {
 		front := min(len(s.call.buffer), ref.Size(s.selection.Shape)*s.element.size)
 		copy(s.call.buffer[:front], s.after[block][at:])
 	}
@@ -132,9 +115,9 @@ func (s *staging) checkRefusal(err error) error {
 // chose for the selected elements. Every later run must choose the same.
 func (s *staging) adoptArithmetic() {
 	size := s.element.size
-	_, at := s.arena.find(s.call.array.memory)
+	_, at := s.arena.Find(s.call.array.Memory)
 	for _, slot := range s.written {
-		got, want := s.call.array.memory[slot*size:][:size], s.after[0][at+slot*size:][:size]
+		got, want := s.call.array.Memory[slot*size:][:size], s.after[0][at+slot*size:][:size]
 		if !bytes.Equal(got, want) && s.element.number.Same(got, want) {
 			copy(want, got)
 		}
@@ -145,17 +128,17 @@ func (s *staging) checkOutcome(got outcome) error {
 	if !slices.Equal(got.shape, s.selection.Shape) {
 		return fmt.Errorf("shape %v, want %v", got.shape, s.selection.Shape)
 	}
-	if err := differ(got.values, s.result, s.element.size); err != nil {
+	if err := Differ(got.values, s.result, s.element.size); err != nil {
 		return fmt.Errorf("result: %w", err)
 	}
-	block, _ := s.arena.find(got.data)
+	block, _ := s.arena.Find(got.data)
 	switch {
 	case len(s.result) == 0:
 	case s.verb == get && s.selection.View:
 		return s.checkView(got)
 	case len(got.data) != len(s.result):
 		return errors.New("the result is not a writable row-major array")
-	case s.verb == getInto && address(got.data) != address(s.call.buffer):
+	case s.verb == getInto && Address(got.data) != Address(s.call.buffer):
 		return errors.New("the result is not at the front of the buffer")
 	case s.verb == get && block >= 0:
 		return errors.New("the result is a view, want a copy")
@@ -164,29 +147,23 @@ func (s *staging) checkOutcome(got outcome) error {
 }
 
 func (s *staging) checkView(got outcome) error {
-	view := geometry{shape: got.shape, strides: got.strides, offset: s.written[0]}
-	start := s.call.array.memory[view.offset*s.element.size:]
+	view := Geometry{Shape: got.shape, Strides: got.strides, Offset: s.written[0]}
+	start := s.call.array.Memory[view.Offset*s.element.size:]
 	switch {
-	case !slices.Equal(view.slots(), s.written) || len(got.data) > 0 && address(got.data) != address(start):
+	case !slices.Equal(view.Slots(), s.written) || len(got.data) > 0 && Address(got.data) != Address(start):
 		return fmt.Errorf("the result, with strides %v, is not a view", got.strides)
-	case got.readOnly != s.call.array.repeats():
+	case got.readOnly != s.call.array.Repeats():
 		return fmt.Errorf("read-only is %t for the view, but not for the array", got.readOnly)
 	}
 	return nil
 }
 
-func (s *staging) checkMemory() error {
-	for i, block := range s.arena.blocks {
-		if err := differ(block, s.after[i], s.element.size); err != nil {
-			return fmt.Errorf("block %d of %d (the array is first, the value or buffer last): %w", i, len(s.after), err)
-		}
-	}
-	return nil
-}
+// checkMemory compares every block. The array's is first, and that of the value or the buffer last.
+func (s *staging) checkMemory() error { return s.arena.Compare(s.after, s.element.size) }
 
 // checkResolve compares Resolve, which sees only the shape, with the reference.
 func (s *staging) checkResolve() error {
-	s.arena.restore(s.before)
+	s.arena.Restore(s.before)
 	got, err := nd.Resolve(s.shape, s.call.index...)
 	switch {
 	case (err == nil) != s.valid:
@@ -237,22 +214,3 @@ func countKind(items []ref.Item, kind ref.Kind) (n int) {
 	}
 	return n
 }
-
-// differ describes the first element at which got and want differ.
-func differ(got, want []byte, size int) error {
-	if bytes.Equal(got, want) {
-		return nil
-	}
-	if len(got) != len(want) {
-		return fmt.Errorf("%d bytes, want %d", len(got), len(want))
-	}
-	at := 0
-	for got[at] == want[at] {
-		at++
-	}
-	at -= at % size
-	end := min(at+size, len(got))
-	return fmt.Errorf("element %d of %d is %x, want %x", at/size, len(got)/size, got[at:end], want[at:end])
-}
-
-func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

@@ -10,6 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -26,13 +27,13 @@ func together(n int, f func(id int)) {
 
 func TestRuleConcurrentReadersAreSafe(t *testing.T) {
 	defer parallel.Force(3)()
-	r, shape := newDice(seedFor(t)), list(6, 20, 50)
+	r, shape := newDice(SeedFor(t)), list(6, 20, 50)
 	a := arange(shape...)
 	for _, items := range r.families(shape) {
 		s := newChecker(t).stage(trial{element: elementNamed("int"), shape: shape, index: items, verb: get, spelling: parsed})
 		together(8, func(int) {
 			buffer := make([]int, len(s.selection.From))
-			for range rounds(20) {
+			for range Rounds(20) {
 				wantValues(t, nd.Must(a.Get(s.call.index...)), s.selection.From...)
 				wantValues(t, nd.Must(a.GetInto(buffer, s.call.index...)), s.selection.From...)
 			}
@@ -49,7 +50,7 @@ func TestLongMasksAtOnce(t *testing.T) {
 		for i := id; i < n; i += 500 + id {
 			mask[i], want = true, append(want, i)
 		}
-		for range rounds(100) {
+		for range Rounds(100) {
 			wantValues(t, nd.Must(a.Get(nd.Mask(nd.Vector(mask)))), want...)
 		}
 	})
@@ -78,7 +79,7 @@ func TestRuleDisjointWritersAreSafe(t *testing.T) {
 			for _, e := range widths[:4] {
 				t.Run(fmt.Sprint(name, "/", tier, "/", e), func(t *testing.T) {
 					defer isa.Force(tier)()
-					array := operand{dense.arrange(dice{}, list(n, writerCount)), make([]byte, n*writerCount*e.size)}
+					array := Operand{Geometry: Dense.Arrange(Dice{}, list(n, writerCount)), Memory: make([]byte, n*writerCount*e.size)}
 					together(writerCount, func(id int) { writeAndReadBack(t, e, array, share(id)) })
 				})
 			}
@@ -86,20 +87,20 @@ func TestRuleDisjointWritersAreSafe(t *testing.T) {
 	}
 }
 
-func writeAndReadBack(t *testing.T, e *element, array operand, idx nd.Index) {
+func writeAndReadBack(t *testing.T, e *element, array Operand, idx nd.Index) {
 	t.Helper()
-	shape := nd.Must(nd.Resolve(array.shape, idx)).Shape()
+	shape := nd.Must(nd.Resolve(array.Shape, idx)).Shape()
 	size := ref.Size(shape) * e.size
-	for round := range rounds(400) {
+	for round := range Rounds(400) {
 		want := e.anyBits()[round%1000*e.size:][:size]
-		write := call{verb: oneOf(newDice(uint64(round)), set, fill), array: array, index: []nd.Index{idx}}
-		write.value = operand{dense.arrange(dice{}, shape), want}
+		write := call{verb: OneOf(newDice(uint64(round)), set, fill), array: array, index: []nd.Index{idx}}
+		write.value = Operand{Geometry: Dense.Arrange(Dice{}, shape), Memory: want}
 		if write.verb == fill {
 			want = slices.Repeat(want[:e.size], size/e.size)
 		}
 		nd.Must(e.call(&write))
 		got := nd.Must(e.call(&call{verb: get, array: array, index: write.index}))
-		if err := differ(got.values, want, e.size); err != nil {
+		if err := Differ(got.values, want, e.size); err != nil {
 			t.Errorf("after %s: %v", write.verb, err)
 			return
 		}
@@ -112,10 +113,10 @@ func TestCallsFromInsideACallback(t *testing.T) {
 	lookUp := func(v int) int { return nd.Must(table.Get(nd.Ints(v, 0), nd.All().Step(-1))).At(0, -1) / 40 }
 	together(4, func(int) {
 		a := arange(50)
-		if err := a.Update(lookUp, nd.Ints(upTo(50)...)); err != nil {
+		if err := a.Update(lookUp, nd.Ints(UpTo(50)...)); err != nil {
 			t.Error(err)
 		}
-		wantValues(t, nd.Map(a, lookUp), upTo(50)...)
+		wantValues(t, nd.Map(a, lookUp), UpTo(50)...)
 	})
 }
 
@@ -131,7 +132,7 @@ func TestAPanickingCallbackReachesTheCaller(t *testing.T) {
 	}
 	for _, f := range []func(){
 		func() { _ = a.Update(explode) },
-		func() { _ = a.Update(explode, nd.Ints(upTo(n)...)) },
+		func() { _ = a.Update(explode, nd.Ints(UpTo(n)...)) },
 		func() { _ = a.Update(explode, nd.Bools(slices.Repeat([]bool{true}, n)...)) },
 		func() { nd.Map(a, explode) },
 	} {
@@ -139,7 +140,7 @@ func TestAPanickingCallbackReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered <%v>, want the callback's panic", err)
 		}
 		succeed(t, a.Set(arange(n)))
-		wantValues(t, nd.Must(a.Get(nd.Ints(upTo(n)...))), upTo(n)...)
+		wantValues(t, nd.Must(a.Get(nd.Ints(UpTo(n)...))), UpTo(n)...)
 		if parallel.Reserve(parallel.MinCost) == 1 {
 			t.Fatal("the workers are still reserved")
 		}

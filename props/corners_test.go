@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -44,7 +45,7 @@ func readCorners() []corner {
 		{"v[::0]", v, index(by(all, 0)), nil, nil},
 		{"v[::MIN]", v, index(by(all, lowest)), list(1), list(4)},
 		{"v[1::MAX]", v, index(by(from(1), highest)), list(1), list(1)},
-		{"v[MIN:MAX]", v, index(span(lowest, highest)), list(5), upTo(5)},
+		{"v[MIN:MAX]", v, index(span(lowest, highest)), list(5), UpTo(5)},
 		{"v[MAX:MIN:-1]", v, index(by(span(highest, lowest), -1)), list(5), down},
 		{"m[1:2,2:3]", m, index(span(1, 2), span(2, 3)), list(1, 1), list(6)},
 		{"m[3:,4:]", m, index(from(3), from(4)), list(0, 0), list()},
@@ -60,7 +61,7 @@ func readCorners() []corner {
 		{"t[:,[0,1,2],...,[0,1,2]]", t, index(all, i012, ellipsis, i012), list(3, 2), list(0, 12, 5, 17, 10, 22)},
 		{"t[:,0,...,[0,1,2]]", t, index(all, point(0), ellipsis, i012), list(3, 2), list(0, 12, 1, 13, 2, 14)},
 		{"t[array(0),:,1]", t, index(shaped(ints(0)), all, point(1)), list(3), list(1, 5, 9)},
-		{"t[None,0,[0,1]]", t, index(newAxis, point(0), i01), list(1, 2, 4), upTo(8)},
+		{"t[None,0,[0,1]]", t, index(newAxis, point(0), i01), list(1, 2, 4), UpTo(8)},
 		{"t[...,...]", t, index(ellipsis, ellipsis), nil, nil},
 		{"m[0,0,0]", m, index(point(0), point(0), point(0)), nil, nil},
 		{"m[0,0,...]", m, index(point(0), point(0), ellipsis), list(), list(0)},
@@ -81,14 +82,14 @@ func readCorners() []corner {
 		{"v[[]]", v, index(empty), list(0), list()},
 
 		// Masks.
-		{"m[True]", m, index(yes), list(1, 3, 4), upTo(12)},
+		{"m[True]", m, index(yes), list(1, 3, 4), UpTo(12)},
 		{"m[False]", m, index(no), list(0, 3, 4), list()},
-		{"m[True,True]", m, index(yes, yes), list(1, 3, 4), upTo(12)},
+		{"m[True,True]", m, index(yes, yes), list(1, 3, 4), UpTo(12)},
 		{"m[True,False]", m, index(yes, no), list(0, 3, 4), list()},
-		{"m[:,True]", m, index(all, yes), list(3, 1, 4), upTo(12)},
+		{"m[:,True]", m, index(all, yes), list(3, 1, 4), UpTo(12)},
 		{"t[True,:,0]", t, index(yes, all, point(0)), list(1, 2, 4), list(0, 1, 2, 3, 12, 13, 14, 15)},
-		{"t[:,True,:,True]", t, index(all, yes, all, yes), list(1, 2, 3, 4), upTo(24)},
-		{"m[True,[0,1]]", m, index(yes, i01), list(2, 4), upTo(8)},
+		{"t[:,True,:,True]", t, index(all, yes, all, yes), list(1, 2, 3, 4), UpTo(24)},
+		{"m[True,[0,1]]", m, index(yes, i01), list(2, 4), UpTo(8)},
 		{"m[False,[0,1]]", m, index(no, i01), nil, nil},
 		{"array(0)[True]", list(), index(yes), list(1), list(0)},
 		{"m[ones((3,1),bool)]", m, index(constantMask(1, 3, 1)), nil, nil},
@@ -104,7 +105,7 @@ func readCorners() []corner {
 		{"v[uint8([1,0,1,0,0])]", v, index(ints(1, 0, 1, 0, 0)), list(5), list(1, 0, 1, 0, 0)},
 		{"arange(300)[int8([-1])]", list(300), index(ints(-1)), list(1), list(299)},
 		{"v[[2**32+1]]", v, index(ints(1<<32 + 1)), nil, nil},
-		{"v[(None,)*63]", v, slices.Repeat(index(newAxis), 63), append(ones(63), 5), upTo(5)},
+		{"v[(None,)*63]", v, slices.Repeat(index(newAxis), 63), append(ones(63), 5), UpTo(5)},
 		{"v[(None,)*64]", v, slices.Repeat(index(newAxis), 64), nil, nil},
 		{"zeros((1,)*64)[([0],)*63]", ones(64), slices.Repeat(index(ints(0)), 63), list(1, 1), list(0)},
 
@@ -117,7 +118,7 @@ func readCorners() []corner {
 // TestReadCorners pins the reference to each answer, and the library to the
 // reference with every index type, verb and spelling.
 func TestReadCorners(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	for _, c := range readCorners() {
 		got, err := ref.Select(c.shape, c.index...)
 		if c.want == nil && !errors.Is(err, ref.ErrIndex) ||
@@ -148,7 +149,7 @@ func TestAssignmentCorners(t *testing.T) {
 		{"a[v<2]=[8]", index(below2), list(1), list(8), list(8, 8, 2, 3, 4)},
 		{"a[v<2]=[7,8,9]", index(below2), list(3), list(7, 8, 9), nil},
 		{"a[0,...]=[9]", index(point(0), ellipsis), list(1), list(9), list(9, 1, 2, 3, 4)},
-		{"a[E]=[8]", index(empty), list(1), list(8), upTo(5)},
+		{"a[E]=[8]", index(empty), list(1), list(8), UpTo(5)},
 		{"a[E]=[8,9]", index(empty), list(2), list(8, 9), nil},
 		{"a[[0,1]]=[[8],[9]]", index(ints(0, 1)), list(2, 1), list(8, 9), nil},
 		{"a[[0,0,0]]=[7,8,9]", index(ints(0, 0, 0)), list(3), list(7, 8, 9), list(9, 1, 2, 3, 4)},
@@ -158,7 +159,7 @@ func TestAssignmentCorners(t *testing.T) {
 		t.Run(c.numpy, func(t *testing.T) {
 			selection := nd.Must(ref.Select(list(5), c.index...))
 			spread, refErr := ref.Spread(c.shape, selection.Shape)
-			byReference := upTo(5)
+			byReference := UpTo(5)
 			for i, from := range spread {
 				byReference[selection.From[i]] = c.values[from]
 			}
@@ -170,7 +171,7 @@ func TestAssignmentCorners(t *testing.T) {
 			}
 			if c.want == nil {
 				wantError(t, err, nd.ErrShape)
-				c.want = upTo(5)
+				c.want = UpTo(5)
 			} else {
 				succeed(t, err)
 			}
@@ -195,7 +196,7 @@ func TestAccumulationCorners(t *testing.T) {
 		{"float64", maximum, []float64{0, 0}, []float64{nan, 1}, []float64{nan, 0}, list(0, 0)},
 	} {
 		e := elementNamed(c.element)
-		encode := func(values []float64) operand {
+		encode := func(values []float64) Operand {
 			b := make([]byte, len(values)*e.size, 64)
 			for i, v := range values {
 				if e.number.IsInteger() {
@@ -204,14 +205,14 @@ func TestAccumulationCorners(t *testing.T) {
 					e.number.PutFloat(b[i*e.size:], v)
 				}
 			}
-			return operand{geometry{shape: list(len(values)), strides: list(1)}, b}
+			return Operand{Geometry: Geometry{Shape: list(len(values)), Strides: list(1)}, Memory: b}
 		}
 		byLibrary, byReference, values, want := encode(c.data), encode(c.data), encode(c.values), encode(c.want)
 		succeed(t, errorOf(e.call(&call{verb: c.verb, array: byLibrary, value: values, index: []nd.Index{nd.Ints(c.to...)}})))
-		e.number.Accumulate(ref.Op(c.verb), byReference.memory, c.to, values.memory, upTo(len(c.to)))
-		for at := 0; at < len(want.memory); at += e.size {
-			if !e.number.Same(byLibrary.memory[at:], want.memory[at:]) || !e.number.Same(byReference.memory[at:], want.memory[at:]) {
-				t.Errorf("%s %s: library %x, reference %x, want %v", c.element, c.verb, byLibrary.memory, byReference.memory, c.want)
+		e.number.Accumulate(ref.Op(c.verb), byReference.Memory, c.to, values.Memory, UpTo(len(c.to)))
+		for at := 0; at < len(want.Memory); at += e.size {
+			if !e.number.Same(byLibrary.Memory[at:], want.Memory[at:]) || !e.number.Same(byReference.Memory[at:], want.Memory[at:]) {
+				t.Errorf("%s %s: library %x, reference %x, want %v", c.element, c.verb, byLibrary.Memory, byReference.Memory, c.want)
 			}
 		}
 	}

@@ -1,8 +1,8 @@
 // Package props holds the correctness suite for indexing. It has only tests.
 //
 // Nearly every test builds a trial: an array, an index and a verb, with a
-// memory layout for each operand. The trial runs on every CPU tier, with and
-// without threads, and all the memory it could touch must then equal what the
+// memory layout for each operand. Package proptest runs it on every CPU tier,
+// with and without threads, and all the memory it could touch must then equal what the
 // naive indexer in package ref predicts. Operands border on no-access pages,
 // and the gaps between strided elements hold sentinels. Package ref is in turn
 // checked against answers recorded from NumPy and PyTorch by testdata/record.py.

@@ -3,13 +3,13 @@ package props
 import (
 	"bytes"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"sync"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -103,7 +103,7 @@ func pointing[T any](name string, value func(int) T) *element {
 		for i := range values {
 			values[i] = value(i)
 		}
-		return bytesOf(values)
+		return BytesOf(values)
 	})
 	return e
 }
@@ -117,9 +117,9 @@ func (e *element) randomBits() []byte {
 	}
 	if part := e.number.Part(); part.Class != 0 && !part.IsInteger() {
 		for b := range slices.Chunk(stock, part.Size) {
-			if r.oneIn(8) {
+			if r.OneIn(8) {
 				part.PutFloat(b, math.Inf(1))
-				b[0] |= byte(r.between(1, 63))
+				b[0] |= byte(r.Between(1, 63))
 			}
 		}
 	}
@@ -134,20 +134,12 @@ func (e *element) randomNumbers() []byte {
 	r, part := newDice(1), e.number.Part()
 	for b := range slices.Chunk(stock, part.Size) {
 		v := r.NormFloat64() * 2
-		if r.oneIn(200) {
-			v = oneOf(r, math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e-7, 1e-40, 6e4)
+		if r.OneIn(200) {
+			v = OneOf(r, math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e-7, 1e-40, 6e4)
 		}
 		part.PutFloat(b, v)
 	}
 	return stock
-}
-
-// fill overwrites b with elements of stock, starting at a random one.
-func (e *element) fill(b, stock []byte, r *rand.Rand) {
-	b = b[copy(b, stock[r.IntN(stockLength)*e.size:]):]
-	for len(b) > 0 {
-		b = b[copy(b, stock):]
-	}
 }
 
 // change is the callback of Update. Applying it twice differs from applying it once.
@@ -161,18 +153,4 @@ func (e *element) change(b []byte) {
 		stock = stock[e.size:]
 	}
 	copy(b, stock)
-}
-
-func bytesOf[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
-}
-
-// sliceOf views b, which is aligned for T, as elements. Capacity carries over.
-func sliceOf[T any](b []byte) []T {
-	var zero T
-	size := int(unsafe.Sizeof(zero))
-	if cap(b) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), cap(b)/size)[:len(b)/size]
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -13,7 +14,7 @@ import (
 
 // arange returns an array that holds its own row-major positions.
 func arange(shape ...int) nd.Array[int] {
-	return nd.Must(nd.FromSlice(upTo(ref.Size(shape)), shape...))
+	return nd.Must(nd.FromSlice(UpTo(ref.Size(shape)), shape...))
 }
 
 func vector[T any](values ...T) nd.Array[T] { return nd.Vector(values) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/guardpage"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -42,14 +43,14 @@ func TestFaultSliceLosesAnElementOrAnAxis(t *testing.T) {
 }
 
 func TestFaultStridedOperandWalkedAsDense(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	shape := list(3, 5, 37)
-	for l := padded; l <= repeating; l++ {
+	for l := Padded; l <= Repeating; l++ {
 		for _, one := range []layouts{{array: l}, {positions: l}, {mask: l}, {value: l}} {
 			for _, items := range r.families(shape) {
 				for _, v := range []verb{getInto, set, fill, add} {
-					if !r.skips() {
-						k.must(r.regular(over(shape, items...).arranged(one), r.elementFor(v), v, anyEdge))
+					if !r.Skips() {
+						k.must(r.regular(over(shape, items...).arranged(one), r.elementFor(v), v, AnyEdge))
 					}
 				}
 			}
@@ -60,21 +61,21 @@ func TestFaultStridedOperandWalkedAsDense(t *testing.T) {
 func TestFaultAxisLengthTakenForRank(t *testing.T) {
 	forAll(t, 500, func(r dice) trial {
 		// No extent equals another, or the rank.
-		rank := r.between(1, 4)
+		rank := r.Between(1, 4)
 		shape := slices.DeleteFunc(r.Perm(8), func(n int) bool { return n == rank || n == 0 })[:rank]
-		v := oneOf(r, verbs...)
-		return r.vary(trial{element: r.elementFor(v), shape: shape, index: oneOf(r, forms...).draw(r, shape), verb: v})
+		v := OneOf(r, verbs...)
+		return r.vary(trial{element: r.elementFor(v), shape: shape, index: OneOf(r, forms...).draw(r, shape), verb: v})
 	})
 }
 
 // The lengths lie on both sides of the sizes of chunks, and pass the sizes at which threads start.
 func TestFaultPointerRestartsAtAChunk(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	for _, n := range around(512, 1<<16) {
 		for _, p := range patterns {
 			for range max(4096/n, 1) {
-				if v := oneOf(r, getInto, getInto, set, set, fill, oneOf(r, verbs...)); !r.skips() {
-					k.must(r.regular(p.draw(r, n), r.elementFor(v), v, anyEdge))
+				if v := OneOf(r, getInto, getInto, set, set, fill, OneOf(r, verbs...)); !r.Skips() {
+					k.must(r.regular(p.draw(r, n), r.elementFor(v), v, AnyEdge))
 				}
 			}
 		}
@@ -91,11 +92,11 @@ func TestFaultOffsetHeldIn32Bits(t *testing.T) {
 	memory := guardpage.Bytes(t, int(span), true)
 	far := nd.Must(nd.FromStrides(memory, 0, list(rows, width), list(gap, 1)))
 	near := nd.Must(nd.Zeros[uint8](rows, width))
-	r := newDice(seedFor(t))
+	r := newDice(SeedFor(t))
 	positions := func(shape ...int) nd.Array[int32] {
 		values := make([]int32, ref.Size(shape))
 		for i := range values {
-			values[i] = int32(r.between(-rows, rows-1))
+			values[i] = int32(r.Between(-rows, rows-1))
 		}
 		return reshaped(nd.Vector(values), shape...)
 	}
@@ -148,17 +149,17 @@ func TestFaultStepTimesStrideOverflows(t *testing.T) {
 
 func TestFaultThreadsRaceOnRepeatedRows(t *testing.T) {
 	forAll(t, 40, func(r dice) trial {
-		rows, width := r.between(1, 9), oneOf(r, 1, 3, 8, 33)
-		v := oneOf(r, set, set, add, mean)
-		return r.regular(over(list(rows, width), r.positions(rows, 60_000/width)), r.elementFor(v), v, anyEdge)
+		rows, width := r.Between(1, 9), OneOf(r, 1, 3, 8, 33)
+		v := OneOf(r, set, set, add, mean)
+		return r.regular(over(list(rows, width), r.positions(rows, 60_000/width)), r.elementFor(v), v, AnyEdge)
 	})
 }
 
 func TestFaultWideLoadPassesTheEndOfAMapping(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	for _, e := range widths {
 		for n := 1; n <= 9; n++ {
-			for _, where := range []edge{pageAfter, pageFirst} {
+			for _, where := range []Edge{PageAfter, PageFirst} {
 				ends := ints(slices.Repeat([]int64{int64(n - 1), 0, -1}, 43)...)
 				k.must(r.regular(over(list(n), ends), e, getInto, where))
 				k.must(r.regular(over(list(n, 3), ends), e, getInto, where))
@@ -171,18 +172,18 @@ func TestFaultWideLoadPassesTheEndOfAMapping(t *testing.T) {
 
 // One float in eight that a trial moves is a signalling NaN; see randomBits.
 func TestFaultSignallingNaNIsQuietened(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	shape := list(3, 4, 19)
 	for _, e := range elementsNamed("float16", "bfloat16", "float32", "float64", "complex64", "complex128", "celsius") {
 		for _, items := range r.families(shape) {
 			for _, v := range []verb{get, getInto, set, update, fill, fill} {
-				k.must(r.regular(over(shape, items...), e, v, anyEdge))
+				k.must(r.regular(over(shape, items...), e, v, AnyEdge))
 			}
 		}
 	}
 	const signalling = 0x7f800001
 	bits := make([]uint32, 40)
-	a := nd.Vector(sliceOf[float32](bytesOf(bits)))
+	a := nd.Vector(SliceOf[float32](BytesOf(bits)))
 	succeed(t, a.Fill(math.Float32frombits(signalling)))
 	wantValues(t, nd.Vector(bits), slices.Repeat([]uint32{signalling}, 40)...)
 }

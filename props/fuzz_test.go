@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
 // script is a random source that a fuzzer controls: each byte decides one
@@ -37,12 +38,10 @@ func FuzzIndex(f *testing.F) {
 		}
 		f.Add(choices)
 	}
-	k := newChecker(f)
-	k.reserve(16) // a fuzz function may not register cleanups on f
 	f.Fuzz(func(t *testing.T, choices []byte) {
-		r := dice{rand.New(&script{choices: choices})}
-		c := oneOf(r, dice.anyTrial, dice.anyTrial, dice.irregularTrial, dice.shortInnerTrial)(r)
-		if err := k.check(c); err != nil {
+		r := dice{Dice{Rand: rand.New(&script{choices: choices})}}
+		c := OneOf(r, dice.anyTrial, dice.anyTrial, dice.irregularTrial, dice.shortInnerTrial)(r)
+		if err := newChecker(t).check(c); err != nil {
 			t.Fatalf("%v\n\t%v", c, err)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/leanovate/gopter"
 
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -39,11 +40,11 @@ var axisKinds = []ref.Kind{ref.Point, ref.Slice, ref.Positions, ref.Mask}
 func (r dice) extents(rank, limit int) []int {
 	shape := make([]int, rank)
 	for _, axis := range r.Perm(rank) {
-		n := oneOf(r, 2, 3, 4, 1, 2, 3, 5, r.between(6, 9), r.between(1, 70))
+		n := OneOf(r, 2, 3, 4, 1, 2, 3, 5, r.Between(6, 9), r.Between(1, 70))
 		shape[axis] = max(min(n, limit), 1)
 		limit /= shape[axis]
 	}
-	if rank > 0 && r.oneIn(25) {
+	if rank > 0 && r.OneIn(25) {
 		shape[r.IntN(rank)] = 0
 	}
 	return shape
@@ -51,18 +52,18 @@ func (r dice) extents(rank, limit int) []int {
 
 func (r dice) axis(shape []int) (given, counted int) {
 	counted = r.IntN(len(shape))
-	return oneOf(r, counted, counted-len(shape)), counted
+	return OneOf(r, counted, counted-len(shape)), counted
 }
 
 // positions draws an index array for an axis of length n, often with many duplicates.
 func (r dice) positions(n int, shape ...int) ref.Item {
 	values := make([]int64, ref.Size(shape))
-	low, high := oneOf(r, 0, 0, -n), n-1
-	if r.oneIn(5) {
+	low, high := OneOf(r, 0, 0, -n), n-1
+	if r.OneIn(5) {
 		low = max(n-3, 0)
 	}
 	for i := range values {
-		values[i] = int64(r.between(low, max(high, 0)))
+		values[i] = int64(r.Between(low, max(high, 0)))
 	}
 	return shaped(ints(values...), shape...)
 }
@@ -70,9 +71,9 @@ func (r dice) positions(n int, shape ...int) ref.Item {
 // mask draws a mask of some density, with or without long runs.
 func (r dice) mask(shape ...int) ref.Item {
 	values := make([]int64, ref.Size(shape))
-	percent, run := oneOf(r, 50, 50, 50, 30, 90, 3, 99, 100, 0), oneOf(r, 1, 1, 1, 7, 150)
+	percent, run := OneOf(r, 50, 50, 50, 30, 90, 3, 99, 100, 0), OneOf(r, 1, 1, 1, 7, 150)
 	for rest := values; len(rest) > 0; {
-		n := min(r.between(1, run), len(rest))
+		n := min(r.Between(1, run), len(rest))
 		if r.IntN(100) < percent {
 			for i := range n {
 				rest[i] = 1
@@ -86,19 +87,19 @@ func (r dice) mask(shape ...int) ref.Item {
 func (r dice) slice(n int) ref.Item {
 	bound := func() *int {
 		switch {
-		case !r.oneIn(3):
+		case !r.OneIn(3):
 			return nil
-		case r.oneIn(12):
-			return new(oneOf(r, math.MinInt, math.MaxInt, math.MinInt+1))
+		case r.OneIn(12):
+			return new(OneOf(r, math.MinInt, math.MaxInt, math.MinInt+1))
 		default:
-			return new(r.between(-n-2, n+2))
+			return new(r.Between(-n-2, n+2))
 		}
 	}
-	it := ref.Item{Kind: ref.Slice, Start: bound(), Stop: bound(), Inclusive: r.oneIn(8)}
-	if r.oneIn(2) {
-		it = by(it, oneOf(r, -1, 2, 1, -1, 2, 3, -2, -3, oneOf(r, math.MinInt, math.MaxInt, n+1)))
+	it := ref.Item{Kind: ref.Slice, Start: bound(), Stop: bound(), Inclusive: r.OneIn(8)}
+	if r.OneIn(2) {
+		it = by(it, OneOf(r, -1, 2, 1, -1, 2, 3, -2, -3, OneOf(r, math.MinInt, math.MaxInt, n+1)))
 	}
-	if len(it.Walk(n)) == 0 && !r.oneIn(4) {
+	if len(it.Walk(n)) == 0 && !r.OneIn(4) {
 		it.Stop = nil
 	}
 	return it
@@ -111,21 +112,21 @@ func (r dice) item(kind ref.Kind, extents []int, joint *[]int) ref.Item {
 	case kind == ref.NewAxis || len(extents) == 0 && kind != ref.Mask:
 		return newAxis
 	case kind == ref.Mask:
-		m := r.mask(extents[:min(len(extents), oneOf(r, 1, 1, 2, len(extents), r.between(0, 3)))]...)
+		m := r.mask(extents[:min(len(extents), OneOf(r, 1, 1, 2, len(extents), r.Between(0, 3)))]...)
 		return r.agree(m, joint)
-	case kind == ref.Slice || extents[0] == 0 && !r.oneIn(4):
+	case kind == ref.Slice || extents[0] == 0 && !r.OneIn(4):
 		return r.slice(extents[0])
 	case kind == ref.Point:
 		it := point(int(r.positions(extents[0]).Values[0]))
-		it.Keep = r.oneIn(5)
+		it.Keep = r.OneIn(5)
 		return it
 	}
 	if *joint == nil {
-		*joint = r.extents(oneOf(r, 1, 1, 1, 2, 2, 3), 40)
+		*joint = r.extents(OneOf(r, 1, 1, 1, 2, 2, 3), 40)
 	}
-	shape := slices.Clone((*joint)[oneOf(r, 0, 0, 0, r.between(0, len(*joint))):])
+	shape := slices.Clone((*joint)[OneOf(r, 0, 0, 0, r.Between(0, len(*joint))):])
 	for axis := range shape {
-		if r.oneIn(6) {
+		if r.OneIn(6) {
 			shape[axis] = 1
 		}
 	}
@@ -164,18 +165,18 @@ func count[T comparable](s []T, v T) int {
 func (r dice) items(shape []int, kinds []ref.Kind, independent bool) []ref.Item {
 	var items []ref.Item
 	var joint []int
-	for elided := false; len(items) < 12 && r.oneIn(10) == (len(shape) == 0); {
-		if !elided && r.oneIn(8) {
+	for elided := false; len(items) < 12 && r.OneIn(10) == (len(shape) == 0); {
+		if !elided && r.OneIn(8) {
 			// What follows an ellipsis must use up every axis that is left.
-			shape, elided = shape[r.between(max(len(shape)-3, 0), len(shape)):], true
+			shape, elided = shape[r.Between(max(len(shape)-3, 0), len(shape)):], true
 			items = append(items, ellipsis)
 		}
 		if independent {
 			joint = nil
 		}
-		it := r.item(oneOf(r, kinds...), shape, &joint)
+		it := r.item(OneOf(r, kinds...), shape, &joint)
 		if independent && it.Kind == ref.Positions && len(items) > 1 {
-			it = r.positions(shape[0], r.between(1, 3))
+			it = r.positions(shape[0], r.Between(1, 3))
 		}
 		items, shape = append(items, it), shape[it.Axes():]
 	}
@@ -196,14 +197,14 @@ func drawOuter(r dice, shape []int) []ref.Item {
 
 func drawGather(r dice, shape []int) []ref.Item {
 	given, axis := r.axis(shape)
-	return index(selecting(ref.Gather, given, r.positions(shape[axis], r.extents(oneOf(r, 1, 1, 2, 0, 3), 40)...)))
+	return index(selecting(ref.Gather, given, r.positions(shape[axis], r.extents(OneOf(r, 1, 1, 2, 0, 3), 40)...)))
 }
 
 func drawPick(r dice, shape []int) []ref.Item {
 	given, axis := r.axis(shape)
 	extents := slices.Clone(shape)
 	for i, n := range extents {
-		extents[i] = oneOf(r, n, n, r.between(min(n, 1), n))
+		extents[i] = OneOf(r, n, n, r.Between(min(n, 1), n))
 	}
 	extents[axis] = r.extents(1, 40)[0]
 	return index(selecting(ref.Pick, given, r.positions(shape[axis], extents...)))
@@ -212,7 +213,7 @@ func drawPick(r dice, shape []int) []ref.Item {
 func drawPickLabels(r dice, shape []int) []ref.Item {
 	given, axis := r.axis(shape)
 	it := selecting(ref.Pick, given, r.positions(shape[axis], slices.Delete(slices.Clone(shape), axis, axis+1)...))
-	it.Keep = r.oneIn(2)
+	it.Keep = r.OneIn(2)
 	return index(it)
 }
 
@@ -220,8 +221,8 @@ func drawPickBroadcast(r dice, shape []int) []ref.Item {
 	given, axis := r.axis(shape)
 	extents := slices.Clone(shape)
 	for i, n := range extents {
-		if extents[i] = oneOf(r, n, n, 1); n == 1 && i < 4 {
-			extents[i] = r.between(1, 3)
+		if extents[i] = OneOf(r, n, n, 1); n == 1 && i < 4 {
+			extents[i] = r.Between(1, 3)
 		}
 	}
 	extents[axis] = r.extents(1, 20)[0]
@@ -229,10 +230,10 @@ func drawPickBroadcast(r dice, shape []int) []ref.Item {
 }
 
 func drawCoords(r dice, shape []int) []ref.Item {
-	batch := oneOf(r, 0, r.IntN(len(shape)))
-	points := slices.Concat(shape[:batch], r.extents(oneOf(r, 1, 1, 0, 2), 40))
+	batch := OneOf(r, 0, r.IntN(len(shape)))
+	points := slices.Concat(shape[:batch], r.extents(OneOf(r, 1, 1, 0, 2), 40))
 	points = points[:min(len(points), maxRank-1)]
-	return index(r.coords(batch, shape[batch:r.between(batch+1, len(shape))], points))
+	return index(r.coords(batch, shape[batch:r.Between(batch+1, len(shape))], points))
 }
 
 // coords draws, for each element of an array of shape points, a position on each of the given axes.
@@ -248,12 +249,12 @@ func (r dice) coords(batch int, extents, points []int) ref.Item {
 
 func drawOn(r dice, shape []int) []ref.Item {
 	given, axis := r.axis(shape)
-	return index(wrapping(ref.On, given, r.item(oneOf(r, axisKinds...), shape[axis:], new([]int))))
+	return index(wrapping(ref.On, given, r.item(OneOf(r, axisKinds...), shape[axis:], new([]int))))
 }
 
 func drawFlat(r dice, shape []int) []ref.Item {
 	it := r.mask(ref.Size(shape))
-	if kind := oneOf(r, axisKinds...); kind != ref.Mask {
+	if kind := OneOf(r, axisKinds...); kind != ref.Mask {
 		it = r.item(kind, []int{ref.Size(shape)}, new([]int))
 	}
 	return index(wrapping(ref.Flat, 0, it))
@@ -261,60 +262,56 @@ func drawFlat(r dice, shape []int) []ref.Item {
 
 // spoil makes one change to an index that is likely to make it invalid.
 func (r dice) spoil(items []ref.Item, shape []int) []ref.Item {
-	if len(items) == 0 || r.oneIn(8) {
-		return append(slices.Clone(items), oneOf(r, point(0), ellipsis, ints(0, 0, 0), all))
+	if len(items) == 0 || r.OneIn(8) {
+		return append(slices.Clone(items), OneOf(r, point(0), ellipsis, ints(0, 0, 0), all))
 	}
 	items = slices.Clone(items)
 	it := &items[r.IntN(len(items))]
-	n := oneOf(r, append([]int{ref.Size(shape)}, shape...)...)
+	n := OneOf(r, append([]int{ref.Size(shape)}, shape...)...)
 	switch {
-	case it.IsSelector() && it.Kind != ref.Flat && it.Kind != ref.Outer && r.oneIn(5):
-		it.Axis = oneOf(r, len(shape)+1, -len(shape)-2, math.MinInt, math.MaxInt)
+	case it.IsSelector() && it.Kind != ref.Flat && it.Kind != ref.Outer && r.OneIn(5):
+		it.Axis = OneOf(r, len(shape)+1, -len(shape)-2, math.MinInt, math.MaxInt)
 	case it.Kind == ref.Outer:
 		it.Items = r.spoil(it.Items, shape)
 	case len(it.Items) > 0:
 		it.Items = r.spoil(it.Items, shape)[:1]
 	case it.Kind == ref.Point:
-		it.At = oneOf(r, n, -n-1, math.MinInt, math.MaxInt)
+		it.At = OneOf(r, n, -n-1, math.MinInt, math.MaxInt)
 	case it.Kind == ref.Slice:
 		*it = by(*it, 0)
-	case len(it.Shape) > 0 && (it.Kind == ref.Mask || r.oneIn(5)):
+	case len(it.Shape) > 0 && (it.Kind == ref.Mask || r.OneIn(5)):
 		it.Shape = slices.Clone(it.Shape)
 		it.Shape[r.IntN(len(it.Shape))]++
 		it.Values = make([]int64, ref.Size(it.Shape))
 	case len(it.Values) > 0 && it.Kind != ref.Mask:
 		it.Values = slices.Clone(it.Values)
-		it.Values[oneOf(r, len(it.Values)-1, r.IntN(len(it.Values)))] = r.outOfRange(n)
+		it.Values[OneOf(r, len(it.Values)-1, r.IntN(len(it.Values)))] = r.outOfRange(n)
 	}
 	return items
 }
 
 // outOfRange draws a position that an axis of length n lacks. Some look valid if cut to 32 bits.
 func (r dice) outOfRange(n int) int64 {
-	return oneOf(r, int64(n), int64(-n-1), 1<<32, -1<<32, math.MinInt64, math.MaxInt64, math.MinInt32, math.MaxInt32)
-}
-
-func (r dice) anyLayout() layout {
-	return oneOf(r, dense, dense, dense, padded, stepped, reversed, columnMajor, permuted, scrambled, scrambled, repeating)
+	return OneOf(r, int64(n), int64(-n-1), 1<<32, -1<<32, math.MinInt64, math.MaxInt64, math.MinInt32, math.MaxInt32)
 }
 
 // vary chooses everything about a trial but its element type, shape, index and verb.
 func (r dice) vary(c trial) trial {
-	c.layouts = layouts{r.anyLayout(), r.anyLayout(), r.anyLayout(), r.anyLayout()}
-	if c.layouts.array == repeating && c.verb.writes() && !r.oneIn(4) {
-		c.layouts.array = scrambled
+	c.layouts = layouts{r.AnyLayout(Repeating), r.AnyLayout(Repeating), r.AnyLayout(Repeating), r.AnyLayout(Repeating)}
+	if c.layouts.array == Repeating && c.verb.writes() && !r.OneIn(4) {
+		c.layouts.array = Scrambled
 	}
-	c.indexType = oneOf(r, nil, nil, indexTypes[0], indexTypes[1], indexTypes[2])
-	c.spelling = oneOf(r, typed, typed, written, parsed, blended)
-	c.fit = oneOf(r, exact, exact, exact, loose, loose, single, oneOf(r, exact, loose, misfit))
-	c.overlap = r.oneIn(4)
+	c.indexType = OneOf(r, nil, nil, indexTypes[0], indexTypes[1], indexTypes[2])
+	c.spelling = OneOf(r, typed, typed, written, parsed, blended)
+	c.fit = OneOf(r, exact, exact, exact, loose, loose, single, OneOf(r, exact, loose, misfit))
+	c.overlap = r.OneIn(4)
 	c.seed = r.Uint64()
 	return c
 }
 
 func (r dice) elementFor(v verb) *element {
 	for {
-		if e := oneOf(r, elements...); v.appliesTo(e) {
+		if e := OneOf(r, elements...); v.appliesTo(e) {
 			return e
 		}
 	}
@@ -322,14 +319,14 @@ func (r dice) elementFor(v verb) *element {
 
 // trialOf draws a whole trial of one form and verb.
 func (r dice) trialOf(f form, v verb) trial {
-	rank := max(oneOf(r, 2, 1, 3, 2, 3, 4, r.between(0, 6), r.between(5, 10)), f.minRank)
-	limit := oneOf(r, 60, 200, 600)
+	rank := max(OneOf(r, 2, 1, 3, 2, 3, 4, r.Between(0, 6), r.Between(5, 10)), f.minRank)
+	limit := OneOf(r, 60, 200, 600)
 	if v == setScalar {
-		limit = oneOf(r, 1, 2, 6)
+		limit = OneOf(r, 1, 2, 6)
 	}
 	c := trial{element: r.elementFor(v), shape: r.extents(rank, limit), verb: v}
 	c.index = f.draw(r, c.shape)
-	if r.oneIn(10) {
+	if r.OneIn(10) {
 		c.index = r.spoil(c.index, c.shape)
 	}
 	return r.vary(c)
@@ -350,10 +347,10 @@ func shrinkTrial(value any) gopter.Shrink {
 		func(c *trial) { c.overlap = false },
 		func(c *trial) { c.spelling = typed },
 		func(c *trial) { c.fit = exact },
-		func(c *trial) { c.layouts.array = dense },
-		func(c *trial) { c.layouts.positions = dense },
-		func(c *trial) { c.layouts.mask = dense },
-		func(c *trial) { c.layouts.value = dense },
+		func(c *trial) { c.layouts.array = Dense },
+		func(c *trial) { c.layouts.positions = Dense },
+		func(c *trial) { c.layouts.mask = Dense },
+		func(c *trial) { c.layouts.value = Dense },
 		func(c *trial) { c.index = c.index[:max(len(c.index)-1, 0)] },
 	} {
 		simpler := c

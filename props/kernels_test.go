@@ -8,6 +8,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/engine"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -44,8 +45,8 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 	switch family {
 	case nest.Slice:
 	case nest.Gather:
-		c.shape = slices.Insert(shape, axis, oneOf(r, 3, 5))
-		if inner == 2 || loops < 4 && r.oneIn(2) {
+		c.shape = slices.Insert(shape, axis, OneOf(r, 3, 5))
+		if inner == 2 || loops < 4 && r.OneIn(2) {
 			c.shape[axis] = 100 // sparse enough that a mean sorts its positions
 		}
 		c.index = index(selecting(ref.Gather, axis, ints(int64(r.IntN(c.shape[axis]-1)), -1)))
@@ -58,8 +59,8 @@ func (r dice) nested(family nest.Family, loops, inner int) trial {
 		if axis < loops-1 || axis > 4 { // under more outer axes, a short mask becomes a list of positions
 			axis = min(axis, 1)
 		}
-		if r.oneIn(2) { // a mask of rows
-			c.shape = slices.Insert(slices.Clone(shape), loops-1, r.between(2, 3))
+		if r.OneIn(2) { // a mask of rows
+			c.shape = slices.Insert(slices.Clone(shape), loops-1, r.Between(2, 3))
 		}
 		mask := r.mask(c.shape[axis:loops]...)
 		mask.Values[r.IntN(len(mask.Values))] = 1
@@ -89,7 +90,7 @@ func (r dice) paired(coordinates bool, n int) trial {
 func TestEveryKernelIsCompared(t *testing.T) {
 	var mu sync.Mutex
 	compared := map[engine.Kernel]bool{}
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	k.trace = func(kernel engine.Kernel) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -108,14 +109,14 @@ func TestEveryKernelIsCompared(t *testing.T) {
 	uses := slices.Concat(moves, accumulations, narrowed)
 	for cell := range ref.Cells(list(len(tested), int(nest.Mask)+1, nest.MaxRank+1, len(uses), len(inners))) {
 		e, family, loops, use := tested[cell[0]], nest.Family(cell[1]), cell[2]+1, cell[3]
-		if !uses[use].appliesTo(e) || loops > nest.MaxRank && !r.oneIn(4) {
+		if !uses[use].appliesTo(e) || loops > nest.MaxRank && !r.OneIn(4) {
 			continue
 		}
 		c := r.nested(family, loops, inners[cell[4]])
 		c.element, c.verb, c.seed = e, uses[use], r.Uint64()
-		c.layouts.array = oneOf(r, stepped, padded)
+		c.layouts.array = OneOf(r, Stepped, Padded)
 		if cell[4] == 0 {
-			c.layouts.array = stepped // leaves need contiguous rows, so this runs the Go loops
+			c.layouts.array = Stepped // leaves need contiguous rows, so this runs the Go loops
 		}
 		if c.indexType = indexTypes[0]; use >= len(uses)-len(narrowed) {
 			c.indexType = indexTypes[1]

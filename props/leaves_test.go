@@ -10,6 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/engine"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -62,14 +63,14 @@ func leafUses() (uses []leafUse) {
 func TestEveryLeafIsCompared(t *testing.T) {
 	var mu sync.Mutex
 	compared := map[leafUse]bool{}
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	k.trace = func(run engine.Kernel) {
 		mu.Lock()
 		defer mu.Unlock()
 		compared[leafUse{isa.Active(), run.Leaf, run.Family, run.Op, run.Narrow, run.Shared, run.Type}] = true
 	}
 	try := func(c trial, e *element, v verb, of *indexType) {
-		c = r.regular(c, e, v, anyEdge)
+		c = r.regular(c, e, v, AnyEdge)
 		c.indexType, c.fit = of, exact
 		k.must(c)
 	}
@@ -78,8 +79,8 @@ func TestEveryLeafIsCompared(t *testing.T) {
 		// Rows are moved by class of size: each power of two, and the sizes between.
 		for _, n := range slices.Concat(list(1), around(4, 256/e.size)) {
 			for _, v := range moves {
-				try(over(list(50, n)).arranged(layouts{array: padded}), e, v, nil)
-				try(over(list(70, n), half(70)).arranged(layouts{array: padded}), e, v, nil)
+				try(over(list(50, n)).arranged(layouts{array: Padded}), e, v, nil)
+				try(over(list(70, n), half(70)).arranged(layouts{array: Padded}), e, v, nil)
 				try(over(list(9, n), r.positions(9, 50)), e, v, indexTypes[0])
 				try(over(list(9, n), r.positions(9, 50)), e, v, indexTypes[1])
 			}
@@ -93,20 +94,20 @@ func TestEveryLeafIsCompared(t *testing.T) {
 			try(over(list(1000), half(1000)), e, v, nil)
 			try(over(list(200), r.positions(200, 4500)), e, v, indexTypes[0])
 			try(over(list(1100), by(all, -1)), e, v, nil)
-			try(over(list(70, 90)).arranged(layouts{array: columnMajor}), e, v, nil)
+			try(over(list(70, 90)).arranged(layouts{array: ColumnMajor}), e, v, nil)
 		}
 	}
 	for _, e := range elements { // without leaves, long rows go to a copy or a fill
 		for _, v := range moves {
-			try(over(list(3, 50)).arranged(layouts{array: padded}), e, v, nil)
+			try(over(list(3, 50)).arranged(layouts{array: Padded}), e, v, nil)
 			try(over(list(3, 50), ints(2, -3)), e, v, nil)
 			try(over(list(3, 50), bools(1, 0, 1)), e, v, nil)
 		}
 	}
 	for _, e := range kernelElements[1:] {
 		for _, v := range accumulations {
-			n := r.between(70, 140)
-			try(over(list(3, n)).arranged(layouts{array: padded}), e, v, nil)
+			n := r.Between(70, 140)
+			try(over(list(3, n)).arranged(layouts{array: Padded}), e, v, nil)
 			try(over(list(3, n), r.positions(3, 5)), e, v, indexTypes[0])
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
 const poison = 0xa5
@@ -106,10 +107,10 @@ func TestPointersSurviveCollection(t *testing.T) {
 	a, b := reshaped(nd.Vector(records), rows, width), nd.Must(nd.Zeros[record](rows, width))
 	everywhere := nd.Must(vector(true).Broadcast(rows, width)).Clone()
 	identities := []nd.Index{
-		nd.All(), nd.S("::-1, ::-1"), nd.Ints(upTo(rows)...), nd.Gather(1, arange(width)),
+		nd.All(), nd.S("::-1, ::-1"), nd.Ints(UpTo(rows)...), nd.Gather(1, arange(width)),
 		nd.Pick(1, nd.Must(arange(width).Broadcast(rows, width))), nd.Mask(everywhere), nd.Bools(everywhere.ToSlice()[:rows]...),
 	}
-	for round := range rounds(1500) {
+	for round := range Rounds(1500) {
 		restore := parallel.Force(round % 3)
 		idx := identities[round%len(identities)]
 		moved := nd.Must(a.Get(idx))
@@ -176,8 +177,8 @@ func TestStoredPointersLeaveTheStack(t *testing.T) {
 // of the library after another. Each pointer into it must move too.
 func TestStackGrowsDuringACall(t *testing.T) {
 	forAll(t, 6000, func(r dice) trial {
-		c := oneOf(r, dice.anyTrial, dice.irregularTrial)(r)
-		c.depth = r.between(1, 1000)
+		c := OneOf(r, dice.anyTrial, dice.irregularTrial)(r)
+		c.depth = r.Between(1, 1000)
 		return c
 	})
 }
@@ -189,8 +190,8 @@ func TestIndexOnAMovingStack(t *testing.T) {
 	inBackground(t, runtime.GC)
 	const width = 4096
 	a := arange(4, width)
-	want := slices.Concat(upTo(4 * width)[width:2*width], upTo(4 * width)[3*width:])
-	for round := range rounds(300) {
+	want := slices.Concat(UpTo(4 * width)[width:2*width], UpTo(4 * width)[3*width:])
+	for round := range Rounds(300) {
 		var caller sync.WaitGroup
 		caller.Go(func() {
 			deepen(round % 40)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -22,26 +23,26 @@ func (c trial) arranged(l layouts) trial {
 	return c
 }
 
-func (r dice) channels() int { return oneOf(r, 2, 3, 4, r.between(2, 9)) }
+func (r dice) channels() int { return OneOf(r, 2, 3, 4, r.Between(2, 9)) }
 
 // table draws the length of an axis to look positions up in.
-func (r dice) table(n int) int { return oneOf(r, r.between(1, 20), r.between(1, 300), n+1) }
+func (r dice) table(n int) int { return OneOf(r, r.Between(1, 20), r.Between(1, 300), n+1) }
 
 var patterns = []pattern{
 	{"run", false, func(_ dice, n int) trial { return over(list(n)) }},
 	{"step", true, func(r dice, n int) trial {
-		step := oneOf(r, 2, 2, 3, 4, r.between(2, 9))
-		return over(list(max((n-1)*step+1, 0)), by(all, oneOf(r, step, step, -step)))
+		step := OneOf(r, 2, 2, 3, 4, r.Between(2, 9))
+		return over(list(max((n-1)*step+1, 0)), by(all, OneOf(r, step, step, -step)))
 	}},
 	{"flip", true, func(_ dice, n int) trial { return over(list(n), by(all, -1)) }},
 	{"short rows", true, func(r dice, n int) trial {
-		return over(list(n, r.channels()+1), by(all, oneOf(r, 1, 1, -1, 2)), oneOf(r, to(-1), from(1), by(all, 2)))
+		return over(list(n, r.channels()+1), by(all, OneOf(r, 1, 1, -1, 2)), OneOf(r, to(-1), from(1), by(all, 2)))
 	}},
 	{"flipped channels", true, func(r dice, n int) trial {
-		return over(list(n, r.channels()), by(all, oneOf(r, 1, 1, -1)), by(all, oneOf(r, -1, -1, 1)))
+		return over(list(n, r.channels()), by(all, OneOf(r, 1, 1, -1)), by(all, OneOf(r, -1, -1, 1)))
 	}},
-	{"split channels", true, func(r dice, n int) trial { return over(list(r.channels(), n)).arranged(layouts{array: columnMajor}) }},
-	{"merged channels", true, func(r dice, n int) trial { return over(list(n, r.channels())).arranged(layouts{array: columnMajor}) }},
+	{"split channels", true, func(r dice, n int) trial { return over(list(r.channels(), n)).arranged(layouts{array: ColumnMajor}) }},
+	{"merged channels", true, func(r dice, n int) trial { return over(list(n, r.channels())).arranged(layouts{array: ColumnMajor}) }},
 	{"lookup", false, func(r dice, n int) trial {
 		size := r.table(n)
 		return over(list(size), r.positions(size, n))
@@ -60,13 +61,13 @@ var patterns = []pattern{
 	}},
 	{"picks", false, func(r dice, n int) trial {
 		size := r.table(n)
-		if r.oneIn(2) {
+		if r.OneIn(2) {
 			return over(list(3, n), selecting(ref.Pick, 0, r.positions(3, 2, n)))
 		}
 		return over(list(2, size), selecting(ref.Pick, 1, r.positions(size, 2, n)))
 	}},
 	{"pairs", false, func(r dice, n int) trial {
-		if r.oneIn(2) {
+		if r.OneIn(2) {
 			return over(list(13, 19), r.coords(0, list(13, 19), list(n)))
 		}
 		return over(list(13, 19), r.positions(13, n), r.positions(19, n))
@@ -75,7 +76,7 @@ var patterns = []pattern{
 	{"masked rows", false, func(r dice, n int) trial { return over(list(n, r.channels()), r.mask(n)) }},
 	{"masked columns", true, func(r dice, n int) trial {
 		width := r.channels()
-		return oneOf(r, over(list(n, width), all, r.mask(width)), over(list(2, n), all, r.mask(n)))
+		return OneOf(r, over(list(n, width), all, r.mask(width)), over(list(2, n), all, r.mask(n)))
 	}},
 	{"mask with positions", false, func(r dice, n int) trial {
 		var joint []int
@@ -84,17 +85,17 @@ var patterns = []pattern{
 	}},
 	{"flat", false, func(r dice, n int) trial {
 		shape := list(n/3+1, 3)
-		item := oneOf(r, to(n), by(all, -2), r.mask(ref.Size(shape)), r.positions(ref.Size(shape), n))
-		return over(shape, wrapping(ref.Flat, 0, item)).arranged(layouts{array: oneOf(r, padded, columnMajor)})
+		item := OneOf(r, to(n), by(all, -2), r.mask(ref.Size(shape)), r.positions(ref.Size(shape), n))
+		return over(shape, wrapping(ref.Flat, 0, item)).arranged(layouts{array: OneOf(r, Padded, ColumnMajor)})
 	}},
 }
 
 // rowPatterns move a modest number of contiguous rows of length n.
 var rowPatterns = []pattern{
-	{"cropped", false, func(r dice, n int) trial { return over(list(r.between(2, 40), n)).arranged(layouts{array: padded}) }},
-	{"gathered", false, func(r dice, n int) trial { return over(list(7, n), r.positions(7, r.between(1, 70))) }},
+	{"cropped", false, func(r dice, n int) trial { return over(list(r.Between(2, 40), n)).arranged(layouts{array: Padded}) }},
+	{"gathered", false, func(r dice, n int) trial { return over(list(7, n), r.positions(7, r.Between(1, 70))) }},
 	{"masked", false, func(r dice, n int) trial {
-		rows := r.between(1, 80)
+		rows := r.Between(1, 80)
 		return over(list(rows, n), r.mask(rows))
 	}},
 }
@@ -103,10 +104,10 @@ var rowPatterns = []pattern{
 var widths = elementsNamed("uint8", "float16", "float32", "int64", "complex128")
 
 // regular completes a pattern's trial, leaving its operands in their plain layouts.
-func (r dice) regular(c trial, e *element, v verb, where edge) trial {
+func (r dice) regular(c trial, e *element, v verb, where Edge) trial {
 	c.element, c.verb, c.edge, c.seed = e, v, where, r.Uint64()
-	c.indexType = oneOf(r, indexTypes[0], indexTypes[0], indexTypes[1], nil)
-	c.fit = oneOf(r, exact, exact, exact, loose)
+	c.indexType = OneOf(r, indexTypes[0], indexTypes[0], indexTypes[1], nil)
+	c.fit = OneOf(r, exact, exact, exact, loose)
 	return c
 }
 
@@ -125,16 +126,16 @@ func sweep(t *testing.T, patterns []pattern, lengths []int) {
 	t.Helper()
 	for _, p := range patterns {
 		t.Run(p.name, func(t *testing.T) {
-			k, r := newChecker(t), newDice(seedFor(t))
+			k, r := newChecker(t), newDice(SeedFor(t))
 			for _, n := range lengths {
-				if r.skips() {
+				if r.Skips() {
 					continue
 				}
-				for _, where := range []edge{pageAfter, pageFirst} {
+				for _, where := range []Edge{PageAfter, PageFirst} {
 					for cell := range ref.Cells(list(len(widths), len(moves))) {
 						k.must(r.regular(p.draw(r, n), widths[cell[0]], moves[cell[1]], where))
 					}
-					v := oneOf(r, accumulations...)
+					v := OneOf(r, accumulations...)
 					k.must(r.regular(p.draw(r, n), r.elementFor(v), v, where))
 				}
 			}
@@ -143,34 +144,34 @@ func sweep(t *testing.T, patterns []pattern, lengths []int) {
 }
 
 func TestEveryLengthAroundAVector(t *testing.T) {
-	sweep(t, patterns, slices.Concat(upTo(68), around(128, 256)))
+	sweep(t, patterns, slices.Concat(UpTo(68), around(128, 256)))
 }
 
 func TestEveryRowLength(t *testing.T) {
-	sweep(t, rowPatterns, slices.Concat(upTo(68), around(128, 256)))
+	sweep(t, rowPatterns, slices.Concat(UpTo(68), around(128, 256)))
 }
 
 func TestEveryTileEdge(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	extents := slices.Concat(list(2, 5, 12, 24, 47, 100), around(4, 64))
 	for cell := range ref.Cells(list(len(extents), len(extents), len(widths))) {
-		if r.skips() {
+		if r.Skips() {
 			continue
 		}
-		for _, where := range []edge{pageAfter, pageFirst} {
-			c := r.regular(over(list(extents[cell[0]], extents[cell[1]])), widths[cell[2]], oneOf(r, getInto, set), where)
-			k.must(c.arranged(layouts{array: columnMajor}))
+		for _, where := range []Edge{PageAfter, PageFirst} {
+			c := r.regular(over(list(extents[cell[0]], extents[cell[1]])), widths[cell[2]], OneOf(r, getInto, set), where)
+			k.must(c.arranged(layouts{array: ColumnMajor}))
 		}
 	}
 }
 
 func TestLargeTransposes(t *testing.T) {
 	forAll(t, 60, func(r dice) trial {
-		extent := func() int { return oneOf(r, r.between(60, 400), 128, 256, 512) }
-		shape := oneOf(r, list(extent(), extent()), list(r.between(2, 5), extent()/2, extent()/2), list(extent()/2, extent()/2, r.channels()))
-		c := over(shape, oneOf(r, all, all, from(1), by(all, -1)), oneOf(r, all, all, to(-1), by(all, -1)))
-		c = r.regular(c, oneOf(r, widths...), oneOf(r, get, getInto, set), anyEdge)
-		return c.arranged(layouts{array: oneOf(r, columnMajor, permuted), value: oneOf(r, dense, dense, permuted)})
+		extent := func() int { return OneOf(r, r.Between(60, 400), 128, 256, 512) }
+		shape := OneOf(r, list(extent(), extent()), list(r.Between(2, 5), extent()/2, extent()/2), list(extent()/2, extent()/2, r.channels()))
+		c := over(shape, OneOf(r, all, all, from(1), by(all, -1)), OneOf(r, all, all, to(-1), by(all, -1)))
+		c = r.regular(c, OneOf(r, widths...), OneOf(r, get, getInto, set), AnyEdge)
+		return c.arranged(layouts{array: OneOf(r, ColumnMajor, Permuted), value: OneOf(r, Dense, Dense, Permuted)})
 	})
 }
 
@@ -180,25 +181,25 @@ func TestPatternsWithIrregularities(t *testing.T) {
 }
 
 func (r dice) irregularTrial() trial {
-	c := oneOf(r, patterns...).draw(r, oneOf(r, r.between(30, 200), r.between(30, 200), r.between(200, 2500)))
-	if r.oneIn(5) {
-		c = oneOf(r, rowPatterns...).draw(r, r.between(1, 150))
+	c := OneOf(r, patterns...).draw(r, OneOf(r, r.Between(30, 200), r.Between(30, 200), r.Between(200, 2500)))
+	if r.OneIn(5) {
+		c = OneOf(r, rowPatterns...).draw(r, r.Between(1, 150))
 	}
-	v := oneOf(r, oneOf(r, moves...), oneOf(r, verbs...))
-	c = r.regular(c, r.elementFor(v), v, anyEdge)
+	v := OneOf(r, OneOf(r, moves...), OneOf(r, verbs...))
+	c = r.regular(c, r.elementFor(v), v, AnyEdge)
 	switch r.IntN(6) {
 	case 0:
 		c.overlap = true
 	case 1:
 		c.index = r.spoil(c.index, c.shape)
 	case 2:
-		c.layouts.array = r.anyLayout()
+		c.layouts.array = r.AnyLayout(Repeating)
 	case 3:
-		c.layouts.value = r.anyLayout()
+		c.layouts.value = r.AnyLayout(Repeating)
 	case 4:
-		c.layouts.positions, c.layouts.mask = r.anyLayout(), r.anyLayout()
+		c.layouts.positions, c.layouts.mask = r.AnyLayout(Repeating), r.AnyLayout(Repeating)
 	default:
-		c.shape, c.fit = append(c.shape, r.between(1, 3)), oneOf(r, single, loose)
+		c.shape, c.fit = append(c.shape, r.Between(1, 3)), OneOf(r, single, loose)
 	}
 	return c
 }

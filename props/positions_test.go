@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -11,24 +12,24 @@ import (
 // inside, in each lane of the unrolled and vector loops that read an index.
 func TestEveryPositionIsChecked(t *testing.T) {
 	const size = 7
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	try := func(e *element, of *indexType, v verb, n, place int) {
 		i := ints(make([]int64, n)...)
-		i.Values[place] = oneOf[int64](r, size, size, -size-1, -size-1, -size, r.outOfRange(size))
+		i.Values[place] = OneOf[int64](r, size, size, -size-1, -size-1, -size, r.outOfRange(size))
 		if !of.holds(i.Values) {
 			i.Values[place] = size
 		}
 		for _, c := range []trial{
 			over(list(size), i),
-			over(list(size, oneOf(r, 2, 3, 4, 9)), i).arranged(layouts{array: oneOf(r, dense, stepped)}),
-			over(list(3, size), all, i).arranged(layouts{array: oneOf(r, dense, stepped)}),
+			over(list(size, OneOf(r, 2, 3, 4, 9)), i).arranged(layouts{array: OneOf(r, Dense, Stepped)}),
+			over(list(3, size), all, i).arranged(layouts{array: OneOf(r, Dense, Stepped)}),
 			over(list(n, size), selecting(ref.Pick, 1, i)),
 			over(list(2, size), r.positions(2, n), i),
 			over(list(size, 2), i, r.positions(2, n)),
 			r.amongCoordinates(i, size),
 		} {
-			c = r.regular(c, e, v, anyEdge)
-			if c.indexType = of; !r.skips() {
+			c = r.regular(c, e, v, AnyEdge)
+			if c.indexType = of; !r.Skips() {
 				k.must(c)
 			}
 		}
@@ -51,7 +52,7 @@ func TestEveryPositionIsChecked(t *testing.T) {
 // amongCoordinates makes the positions i, for an axis of the given size, one of two
 // to four coordinates. The other axes are longer, so their entries would not fit that one.
 func (r dice) amongCoordinates(i ref.Item, size int) trial {
-	shape := slices.Repeat(list(size+2), r.between(2, 4))
+	shape := slices.Repeat(list(size+2), r.Between(2, 4))
 	axis := r.IntN(len(shape))
 	shape[axis] = size
 	all := slices.Repeat([]int64{int64(size + 1)}, len(i.Values)*len(shape))
@@ -63,7 +64,7 @@ func (r dice) amongCoordinates(i ref.Item, size int) trial {
 
 // TestAxesAsLongAsAnIndexType checks the entries at the ends of narrow types, which are compared at their own width.
 func TestAxesAsLongAsAnIndexType(t *testing.T) {
-	k, r := newChecker(t), newDice(seedFor(t))
+	k, r := newChecker(t), newDice(SeedFor(t))
 	for _, of := range indexTypes {
 		if of.size > 2 {
 			continue
@@ -72,8 +73,8 @@ func TestAxesAsLongAsAnIndexType(t *testing.T) {
 		for _, size := range slices.Concat(around(half, 2*half), list(3*half)) {
 			for _, entry := range list(-half, 1-half, -1, half-2, half-1, half, 2*half-2, 2*half-1) {
 				i := ints(make([]int64, 150)...)
-				if i.Values[r.IntN(128)] = int64(entry); of.holds(i.Values) && !r.skips() {
-					c := r.regular(over(list(size), i), widths[0], fill, anyEdge)
+				if i.Values[r.IntN(128)] = int64(entry); of.holds(i.Values) && !r.Skips() {
+					c := r.regular(over(list(size), i), widths[0], fill, AnyEdge)
 					c.indexType = of
 					k.must(c)
 				}

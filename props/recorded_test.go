@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -78,7 +79,7 @@ func TestReferenceBroadcastsAsRecorded(t *testing.T) {
 func TestReferenceAccumulatesAsRecorded(t *testing.T) {
 	for _, r := range recorded(t).Accumulations {
 		n := elementNamed(r.Type).number
-		n.Accumulate(r.Op, r.Data, r.To, r.Values, upTo(len(r.To)))
+		n.Accumulate(r.Op, r.Data, r.To, r.Values, UpTo(len(r.To)))
 		for at := 0; at < len(r.Want); at += n.Size {
 			if got, want := r.Data[at:at+n.Size], r.Want[at:at+n.Size]; !n.Same(got, want) {
 				t.Errorf("%s %s: element %d is %x, recorded %x", r.Type, r.Op, at/n.Size, got, want)

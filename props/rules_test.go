@@ -9,6 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -29,47 +30,47 @@ func writers(a nd.Array[int], idx ...nd.Index) []error {
 func TestRuleAnErrorWritesNothing(t *testing.T) {
 	// The only bad position comes last, long after a chunk or a thread could have started writing.
 	forAll(t, 300, func(r dice) trial {
-		n := oneOf(r, 3, 70, 700, 5000)
+		n := OneOf(r, 3, 70, 700, 5000)
 		late := r.positions(6, n)
 		late.Values[n-1] = r.outOfRange(6)
-		v := oneOf(r, slices.Concat(moves, accumulations, []verb{update})...)
-		c := r.regular(oneOf(r,
+		v := OneOf(r, slices.Concat(moves, accumulations, []verb{update})...)
+		c := r.regular(OneOf(r,
 			over(list(6), late),
 			over(list(6, 3), late),
 			over(list(3, 6), all, late),
 			over(list(n, 6), selecting(ref.Pick, 1, late)),
 			over(list(5, 6), r.positions(5, n), late),
 			over(list(5, 6), wrapping(ref.Outer, 0, ints(1, 2), late)),
-			over(list(2, 3), wrapping(ref.Flat, 0, late)).arranged(layouts{array: padded}),
-		), r.elementFor(v), v, anyEdge)
-		c.overlap = r.oneIn(3)
-		if r.oneIn(8) {
+			over(list(2, 3), wrapping(ref.Flat, 0, late)).arranged(layouts{array: Padded}),
+		), r.elementFor(v), v, AnyEdge)
+		c.overlap = r.OneIn(3)
+		if r.OneIn(8) {
 			late.Values[n-1] = 0
-			c.fit = oneOf(r, misfit, exact)
+			c.fit = OneOf(r, misfit, exact)
 		}
 		return c
 	})
 	t.Run("the buffer is another part of the array", func(t *testing.T) {
-		data := upTo(12)
+		data := UpTo(12)
 		a := reshaped(nd.Vector(data), 2, 6)
 		wantError(t, errorOf(a.GetInto(data[6:], nd.Point(0), nd.Ints(0, 1, 2, 3, 4, 6))), nd.ErrIndex)
-		wantValues(t, a, upTo(12)...)
+		wantValues(t, a, UpTo(12)...)
 	})
 }
 
 func TestRuleOverlapIsSafe(t *testing.T) {
 	forAll(t, 3000, func(r dice) trial {
-		v := oneOf(r, getInto, getInto, set, set, fill, update, add, mean)
-		shape := list(r.between(2, 6), r.between(2, 9), r.between(2, 40))
-		c := r.vary(trial{element: r.elementFor(v), shape: shape, index: oneOf(r, r.families(shape)...), verb: v})
+		v := OneOf(r, getInto, getInto, set, set, fill, update, add, mean)
+		shape := list(r.Between(2, 6), r.Between(2, 9), r.Between(2, 40))
+		c := r.vary(trial{element: r.elementFor(v), shape: shape, index: OneOf(r, r.families(shape)...), verb: v})
 		c.overlap = true
 		return c
 	})
 	t.Run("a strided mask inside the array", func(t *testing.T) {
 		forAll(t, 300, func(r dice) trial {
-			shape := list(r.between(2, 40), r.between(2, 9))
-			c := r.regular(over(shape, r.mask(shape...)), elementNamed("int64"), oneOf(r, set, add), anyEdge)
-			c.overlap, c.layouts.mask = true, r.anyLayout()
+			shape := list(r.Between(2, 40), r.Between(2, 9))
+			c := r.regular(over(shape, r.mask(shape...)), elementNamed("int64"), OneOf(r, set, add), AnyEdge)
+			c.overlap, c.layouts.mask = true, r.AnyLayout(Repeating)
 			return c
 		})
 	})
@@ -89,8 +90,8 @@ func TestRuleOverlapIsSafe(t *testing.T) {
 }
 
 func TestRuleDuplicatesAreDefined(t *testing.T) {
-	n := rounds(200_000)
-	r := newDice(seedFor(t))
+	n := Rounds(200_000)
+	r := newDice(SeedFor(t))
 	for _, width := range []int{1, 4, 32} {
 		const rows = 11
 		positions, values := make([]int, n/width), make([]float32, n/width*width)
@@ -141,7 +142,7 @@ func TestRuleNoPositionWrapsOrClamps(t *testing.T) {
 }
 
 func TestRuleReadOnlyStaysReadOnly(t *testing.T) {
-	data := upTo(6)
+	data := UpTo(6)
 	for _, a := range []nd.Array[int]{
 		nd.Must(nd.Vector(data).Broadcast(3, 6)),
 		nd.Must(nd.FromStrides(data, 0, list(4, 3), list(1, 1))),
@@ -165,7 +166,7 @@ func TestRuleReadOnlyStaysReadOnly(t *testing.T) {
 		succeed(t, a.Clone().Fill(-1))
 		succeed(t, nd.Must(a.Get(nd.Ints(0))).Fill(-1))
 	}
-	wantValues(t, nd.Vector(data), upTo(6)...)
+	wantValues(t, nd.Vector(data), UpTo(6)...)
 }
 
 func TestRuleErrorsAreValues(t *testing.T) {
@@ -219,7 +220,7 @@ func TestRuleErrorsAreValues(t *testing.T) {
 			})
 		}
 	}
-	wantValues(t, a, upTo(15)...)
+	wantValues(t, a, UpTo(15)...)
 }
 
 func TestRuleSizesAreChecked(t *testing.T) {
@@ -244,16 +245,16 @@ func TestRuleSizesAreChecked(t *testing.T) {
 
 	a := arange(100, 10)
 	defer nd.SetMaxBytes(nd.SetMaxBytes(500 * intSize))
-	wantShape(t, nd.Must(a.Get(nd.Ints(upTo(50)...))), 50, 10)
+	wantShape(t, nd.Must(a.Get(nd.Ints(UpTo(50)...))), 50, 10)
 	wantShape(t, nd.Must(a.Get(nd.All().Step(-1))), 100, 10)
-	if e := wantError(t, errorOf(a.Get(nd.Ints(upTo(51)...))), nd.ErrTooLarge); e.Need != 510*intSize || e.Size != 500*intSize {
+	if e := wantError(t, errorOf(a.Get(nd.Ints(UpTo(51)...))), nd.ErrTooLarge); e.Need != 510*intSize || e.Size != 500*intSize {
 		t.Errorf("need %d bytes of %d, want %d of %d", e.Need, e.Size, 510*intSize, 500*intSize)
 	}
 	wantError(t, errorOf(a.Get(nd.Bools(slices.Repeat([]bool{true}, 100)...))), nd.ErrTooLarge)
 	wantError(t, errorOf(a.Get(nd.Flat(nd.All()))), nd.ErrTooLarge)
 	wantError(t, a.Set(backwards(a)), nd.ErrTooLarge) // the overlap needs a copy
 	wantError(t, panicOf(func() { a.Clone() }), nd.ErrTooLarge)
-	wantValues(t, nd.Must(a.Get(nd.Point(0))), upTo(10)...)
+	wantValues(t, nd.Must(a.Get(nd.Point(0))), UpTo(10)...)
 }
 
 func TestRuleAnyNonZeroByteIsTrue(t *testing.T) {
@@ -271,7 +272,7 @@ func TestRuleAnyNonZeroByteIsTrue(t *testing.T) {
 		wantValues(t, nd.Must(a.GetInto(make([]int, n/2), mask)), odd...)
 		wantValues(t, nd.Must(arange(n, 1).Get(mask, nd.Ints(0))), odd...)
 		succeed(t, a.Set(arange(n/2), mask))
-		wantValues(t, nd.Must(a.Get(nd.From(1).Step(2))), upTo(n/2)...)
+		wantValues(t, nd.Must(a.Get(nd.From(1).Step(2))), UpTo(n/2)...)
 		succeed(t, a.Fill(-1, mask))
 		wantValues(t, nd.Must(a.Get(nd.From(1).Step(2))), slices.Repeat(list(-1), n/2)...)
 		restore()

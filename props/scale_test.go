@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
 var scale = flag.Bool("scale", false, "run the tests that need 10 GiB of memory")
@@ -38,7 +39,7 @@ func wantRepeated(t *testing.T, what string, got, unit []byte) {
 	block := slices.Repeat(unit, 1<<20/len(unit)+1)
 	for at := 0; at < len(got); at += len(block) {
 		piece := got[at:min(at+len(block), len(got))]
-		if err := differ(piece, block[:len(piece)], 1); err != nil {
+		if err := Differ(piece, block[:len(piece)], 1); err != nil {
 			t.Fatalf("%s: after %d bytes: %v", what, at, err)
 		}
 	}
@@ -65,7 +66,7 @@ func TestScalePast32Bits(t *testing.T) {
 		{"copy", nd.All(), ramp},
 		{"slice", nd.S(":, ::-1"), flipped},
 		{"one long flip", nd.Flat(nd.All().Step(-1)), flipped},
-		{"gather rows", nd.Ints(upTo(rows)...), ramp},
+		{"gather rows", nd.Ints(UpTo(rows)...), ramp},
 		{"gather columns", nd.Gather(1, nd.Vector(columns)), flipped},
 		{"pick", nd.Pick(1, nd.Must(nd.Vector(columns).Broadcast(rows, width))), flipped},
 		{"mask rows", nd.Mask(trues), ramp},
@@ -83,7 +84,7 @@ func TestScalePast32Bits(t *testing.T) {
 		})
 	}
 	t.Run("positions and a dense mask", func(t *testing.T) {
-		flat, mask := nd.Vector(repeated(data, ramp)), sliceOf[bool](buffer)
+		flat, mask := nd.Vector(repeated(data, ramp)), SliceOf[bool](buffer)
 		clear(mask)
 		var positions []int64
 		var want []byte

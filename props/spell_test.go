@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 // indexType is an element type of index arrays.
 type indexType struct {
 	*element
-	index    func(it ref.Item, o operand) nd.Index
-	argument func(r dice, o operand) any // for a {} of an expression
+	index    func(it ref.Item, o Operand) nd.Index
+	argument func(r dice, o Operand) any // for a {} of an expression
 }
 
 type rowID int32
@@ -30,8 +31,8 @@ func indexing[I nd.Integer](name string) *indexType {
 	return &indexType{elementNamed(name), arrayIndex[I], argument[I]}
 }
 
-func arrayIndex[I nd.Integer](it ref.Item, o operand) nd.Index {
-	a := arrayOf[I](o)
+func arrayIndex[I nd.Integer](it ref.Item, o Operand) nd.Index {
+	a := ArrayOf[I](o)
 	switch it.Kind {
 	case ref.Gather:
 		return nd.Gather(it.Axis, a)
@@ -46,14 +47,14 @@ func arrayIndex[I nd.Integer](it ref.Item, o operand) nd.Index {
 	}
 }
 
-func argument[T any](r dice, o operand) any {
-	if o.isSlice() && r.oneIn(2) {
-		return sliceOf[T](o.memory)
+func argument[T any](r dice, o Operand) any {
+	if isSlice(o) && r.OneIn(2) {
+		return SliceOf[T](o.Memory)
 	}
-	return arrayOf[T](o)
+	return ArrayOf[T](o)
 }
 
-func (o operand) isSlice() bool { return slices.Equal(o.strides, []int{1}) }
+func isSlice(o Operand) bool { return slices.Equal(o.Strides, []int{1}) }
 
 // holds reports whether the type can represent every value.
 func (t *indexType) holds(values []int64) bool {
@@ -78,7 +79,7 @@ func (t *indexType) position(b []byte) int64 {
 // placed is an item whose array, if it has one, is in memory.
 type placed struct {
 	ref.Item
-	array operand
+	array Operand
 	of    *indexType // nil for a mask
 	inner []placed
 }
@@ -107,7 +108,7 @@ func (s *speller) index(items []placed) []nd.Index {
 	for len(items) > 0 || out == nil && s.spelling != typed {
 		n := len(items)
 		if s.spelling == blended && n > 0 {
-			n = s.between(0, n)
+			n = s.Between(0, n)
 		}
 		if s.spelling == typed || n == 0 && len(items) > 0 || slices.ContainsFunc(items, placed.IsSelector) {
 			out, items = append(out, s.item(items[0])), items[1:]
@@ -152,14 +153,14 @@ func (s *speller) only(p placed) nd.Index {
 }
 
 func (s *speller) arrayItem(p placed) nd.Index {
-	asList := p.array.isSlice() && s.oneIn(2)
+	asList := isSlice(p.array) && s.OneIn(2)
 	switch {
 	case p.Kind == ref.Mask && asList:
-		return nd.Bools(sliceOf[bool](p.array.memory)...)
+		return nd.Bools(SliceOf[bool](p.array.Memory)...)
 	case p.Kind == ref.Mask:
-		return nd.Mask(arrayOf[bool](p.array))
+		return nd.Mask(ArrayOf[bool](p.array))
 	case p.Kind == ref.Positions && asList && p.of.name == "int":
-		return nd.Ints(sliceOf[int](p.array.memory)...)
+		return nd.Ints(SliceOf[int](p.array.Memory)...)
 	default:
 		return p.of.index(p.Item, p.array)
 	}
@@ -191,7 +192,7 @@ func (s *speller) expression(items []placed) nd.Index {
 		words[i] = s.spaced(s.word(p))
 	}
 	text := strings.Join(words, ",")
-	if len(items) > 0 && s.oneIn(8) {
+	if len(items) > 0 && s.OneIn(8) {
 		text += s.spaced(",")
 	}
 	if s.spelling == parsed {
@@ -201,7 +202,7 @@ func (s *speller) expression(items []placed) nd.Index {
 }
 
 func (s *speller) spaced(token string) string {
-	return oneOf(s.dice, "", " ", "  ") + token + oneOf(s.dice, "", "", " ")
+	return OneOf(s.dice, "", " ", "  ") + token + OneOf(s.dice, "", "", " ")
 }
 
 func (s *speller) hole(arg any) string {
@@ -211,20 +212,20 @@ func (s *speller) hole(arg any) string {
 
 func (s *speller) word(p placed) string {
 	switch {
-	case p.Keep || p.Inclusive || s.oneIn(10):
+	case p.Keep || p.Inclusive || s.OneIn(10):
 		return s.hole(s.item(p))
 	case p.Kind == ref.Point:
 		return s.integer(p.At)
-	case p.Kind == ref.Slice && p.Start == nil && p.Stop == nil && p.Step == nil && s.oneIn(3):
-		return oneOf(s.dice, "*", "::")
+	case p.Kind == ref.Slice && p.Start == nil && p.Stop == nil && p.Step == nil && s.OneIn(3):
+		return OneOf(s.dice, "*", "::")
 	case p.Kind == ref.Slice:
 		return sliceText(p.Item, func(bound *int) string { return s.spaced(s.bound(bound)) })
 	case p.Kind == ref.Ellipsis:
 		return "..."
-	case p.Kind == ref.NewAxis && s.oneIn(5):
+	case p.Kind == ref.NewAxis && s.OneIn(5):
 		return s.hole(nil)
 	case p.Kind == ref.NewAxis:
-		return oneOf(s.dice, "None", "newaxis", "np.newaxis", "null")
+		return OneOf(s.dice, "None", "newaxis", "np.newaxis", "null")
 	default:
 		return s.arrayWord(p)
 	}
@@ -235,9 +236,9 @@ func (s *speller) arrayWord(p placed) string {
 	fitsInt := !slices.ContainsFunc(p.Values, func(v int64) bool { return int64(int(v)) != v })
 	listable := len(p.Values) > 0 && len(p.Values) <= 64 && fitsInt && (p.Kind == ref.Mask || len(p.Shape) > 0)
 	switch {
-	case listable && s.oneIn(2):
+	case listable && s.OneIn(2):
 		return s.list(p.Kind, p.Shape, p.Values)
-	case p.Kind == ref.Mask && len(p.Shape) == 0 && s.oneIn(2):
+	case p.Kind == ref.Mask && len(p.Shape) == 0 && s.OneIn(2):
 		return s.hole(p.Values[0] != 0)
 	case p.Kind == ref.Mask:
 		return s.hole(argument[bool](s.dice, p.array))
@@ -265,11 +266,11 @@ func (s *speller) list(kind ref.Kind, shape []int, values []int64) string {
 
 func (s *speller) integer(i int) string {
 	switch {
-	case s.oneIn(4) && 0 <= i && i <= math.MaxInt8:
-		return s.hole(oneOf[any](s.dice, int8(i), int16(i), int32(i), rowID(i), uint(i), uint8(i), uint16(i), uint32(i), uint64(i)))
-	case s.oneIn(4):
-		return s.hole(oneOf[any](s.dice, i, int64(i)))
-	case s.oneIn(8) && i >= 0:
+	case s.OneIn(4) && 0 <= i && i <= math.MaxInt8:
+		return s.hole(OneOf[any](s.dice, int8(i), int16(i), int32(i), rowID(i), uint(i), uint8(i), uint16(i), uint32(i), uint64(i)))
+	case s.OneIn(4):
+		return s.hole(OneOf[any](s.dice, i, int64(i)))
+	case s.OneIn(8) && i >= 0:
 		return "+" + strconv.Itoa(i)
 	default:
 		return strconv.Itoa(i)
@@ -278,12 +279,12 @@ func (s *speller) integer(i int) string {
 
 func (s *speller) bound(b *int) string {
 	switch {
-	case b == nil && s.oneIn(8):
+	case b == nil && s.OneIn(8):
 		return s.hole(nil)
 	case b == nil:
-		return oneOf(s.dice, "", "", "None")
-	case s.oneIn(8):
-		return s.hole(oneOf[any](s.dice, nd.Scalar(*b), nd.Vector([]int64{int64(*b)})))
+		return OneOf(s.dice, "", "", "None")
+	case s.OneIn(8):
+		return s.hole(OneOf[any](s.dice, nd.Scalar(*b), nd.Vector([]int64{int64(*b)})))
 	default:
 		return s.integer(*b)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -21,12 +22,12 @@ type trial struct {
 	spelling  spelling
 	fit       fit
 	overlap   bool // put the other operands inside the array's memory, or each other's
-	edge      edge
+	edge      Edge
 	depth     int    // if not 0, run on a new goroutine under this many frames
 	seed      uint64 // for the details: elements, gaps, synonyms
 }
 
-type layouts struct{ array, positions, mask, value layout }
+type layouts struct{ array, positions, mask, value Layout }
 
 // fit says how the value or the buffer relates to the selection.
 type fit uint8
@@ -47,7 +48,7 @@ func (c trial) String() string {
 type staging struct {
 	trial
 	dice
-	arena *arena
+	arena *Arena
 	stock []byte   // the elements to fill memory with
 	hosts [][]byte // memory that a later operand may overlap
 	call  call
@@ -63,8 +64,9 @@ type staging struct {
 	before, after [][]byte // every block of the arena
 }
 
-func (a *arena) stage(c trial) *staging {
-	a.blocks = a.blocks[:0]
+func (k *checker) stage(c trial) *staging {
+	a := &k.Arena
+	a.Reset()
 	s := &staging{trial: c, dice: newDice(c.seed), arena: a, stock: c.element.anyBits()}
 	if c.verb.accumulates() {
 		s.stock = c.element.moderate()
@@ -78,17 +80,17 @@ func (a *arena) stage(c trial) *staging {
 	s.valid = err == nil
 	s.expectFault(err)
 	s.call.index = (&speller{dice: s.dice, spelling: c.spelling}).index(items)
-	if c.verb.writes() && s.call.array.repeats() && ref.Size(c.shape) > 0 {
+	if c.verb.writes() && s.call.array.Repeats() && ref.Size(c.shape) > 0 {
 		s.faults = append(s.faults, nd.ErrReadOnly)
 	}
 
-	s.operandBlocks = len(a.blocks)
+	s.operandBlocks = len(a.Blocks)
 	spread := s.supply()
-	s.before = a.snapshot()
+	s.before = a.Snapshot()
 	if len(s.faults) == 0 {
 		s.predict(spread)
 	}
-	s.after = a.snapshot()
+	s.after = a.Snapshot()
 	return s
 }
 
@@ -101,9 +103,9 @@ func (s *staging) expectFault(err error) {
 	}
 }
 
-func (s *staging) operand(e *element, l layout, shape []int) operand {
-	g := l.arrange(s.dice, shape)
-	return operand{g, s.memory(e, g.span)}
+func (s *staging) operand(e *element, l Layout, shape []int) Operand {
+	g := l.Arrange(s.Dice, shape)
+	return Operand{Geometry: g, Memory: s.memory(e, g.Span)}
 }
 
 // memory finds room for n elements: within an earlier operand if the trial
@@ -111,10 +113,10 @@ func (s *staging) operand(e *element, l layout, shape []int) operand {
 func (s *staging) memory(e *element, n int) []byte {
 	shareable := e == s.element || !s.element.pointers
 	if s.overlap && shareable && len(s.hosts) > 0 {
-		host := oneOf(s.dice, s.hosts[0], s.hosts[0], oneOf(s.dice, s.hosts...))
-		skip := int(-address(host) % uintptr(e.size&-e.size))
+		host := OneOf(s.dice, s.hosts[0], s.hosts[0], OneOf(s.dice, s.hosts...))
+		skip := int(-Address(host) % uintptr(e.size&-e.size))
 		if spare := (len(host)-skip)/e.size - n; spare >= 0 && n > 0 {
-			start := skip + e.size*oneOf(s.dice, 0, min(1, spare), spare, s.between(0, spare))
+			start := skip + e.size*OneOf(s.dice, 0, min(1, spare), spare, s.Between(0, spare))
 			return host[start:][:n*e.size]
 		}
 	}
@@ -122,7 +124,7 @@ func (s *staging) memory(e *element, n int) []byte {
 	if e != s.element {
 		stock = e.anyBits()
 	}
-	b := s.arena.take(s.dice, e, stock, n, s.edge)
+	b := s.arena.Take(s.Dice, e.size, stock, n, s.edge)
 	if shareable {
 		s.hosts = append(s.hosts, b)
 	}
@@ -137,20 +139,20 @@ func (s *staging) place(items []ref.Item) []placed {
 		switch {
 		case it.Kind == ref.Mask:
 			p.array = s.operand(elementNamed("bool"), s.layouts.mask, it.Shape)
-			anyByte := s.oneIn(2)
-			for k, slot := range p.array.slots() {
-				p.array.memory[slot] = byte(it.Values[k])
+			anyByte := s.OneIn(2)
+			for k, slot := range p.array.Slots() {
+				p.array.Memory[slot] = byte(it.Values[k])
 				if anyByte && it.Values[k] != 0 {
-					p.array.memory[slot] = oneOf[byte](s.dice, 1, 2, 0x10, 0x7f, 0x80, 0xfe, 0xff)
+					p.array.Memory[slot] = OneOf[byte](s.dice, 1, 2, 0x10, 0x7f, 0x80, 0xfe, 0xff)
 				}
 			}
 		case it.HasArray():
 			for p.of = s.indexType; p.of == nil || !p.of.holds(it.Values); {
-				p.of = oneOf(s.dice, indexTypes...)
+				p.of = OneOf(s.dice, indexTypes...)
 			}
 			p.array = s.operand(p.of.element, s.layouts.positions, it.Shape)
-			for k, slot := range p.array.slots() {
-				p.of.number.PutInt(p.array.memory[slot*p.of.size:], it.Values[k])
+			for k, slot := range p.array.Slots() {
+				p.of.number.PutInt(p.array.Memory[slot*p.of.size:], it.Values[k])
 			}
 		}
 		out[i] = p
@@ -167,11 +169,11 @@ func readBack(items []placed) []ref.Item {
 		p.Items = readBack(p.inner)
 		if p.HasArray() {
 			p.Values = make([]int64, len(p.Values))
-			for k, slot := range p.array.slots() {
+			for k, slot := range p.array.Slots() {
 				if p.Kind == ref.Mask {
-					p.Values[k] = int64(p.array.memory[slot])
+					p.Values[k] = int64(p.array.Memory[slot])
 				} else {
-					p.Values[k] = p.of.position(p.array.memory[slot*p.of.size:])
+					p.Values[k] = p.of.position(p.array.Memory[slot*p.of.size:])
 				}
 			}
 		}
@@ -190,7 +192,7 @@ func (s *staging) supply() []int {
 		return nil
 	case getInto:
 		if s.fit == loose {
-			size += s.between(1, margin)
+			size += s.Between(1, Margin)
 		} else if s.fit == misfit && size > 0 {
 			size--
 			s.faults = append(s.faults, nd.ErrShortBuffer)
@@ -216,17 +218,17 @@ func (s *staging) valueShape() []int {
 	switch {
 	case s.fit == single:
 		return nil
-	case s.fit == misfit && (len(shape) == 0 || s.oneIn(4)) && len(shape) < maxRank:
+	case s.fit == misfit && (len(shape) == 0 || s.OneIn(4)) && len(shape) < maxRank:
 		return slices.Insert(shape, 0, 2)
 	case s.fit == misfit:
 		shape[s.IntN(len(shape))] += 2
-	case s.fit == loose && s.oneIn(3) && len(shape) < maxRank-1:
+	case s.fit == loose && s.OneIn(3) && len(shape) < maxRank-1:
 		return slices.Concat([]int{1, 1}[s.IntN(2):], shape)
 	case s.fit == loose:
 		for axis := range shape {
-			shape[axis] = oneOf(s.dice, shape[axis], shape[axis], 1)
+			shape[axis] = OneOf(s.dice, shape[axis], shape[axis], 1)
 		}
-		return shape[s.between(0, len(shape)/2):]
+		return shape[s.Between(0, len(shape)/2):]
 	}
 	return shape
 }
@@ -234,30 +236,30 @@ func (s *staging) valueShape() []int {
 // predict does to the arena what the call should do, reading every operand before it writes.
 func (s *staging) predict(spread []int) {
 	size, array := s.element.size, s.call.array
-	slots := array.slots()
+	slots := array.Slots()
 	s.written = make([]int, len(s.selection.From))
 	for i, p := range s.selection.From {
 		s.written[i] = slots[p]
 	}
 	if !s.verb.writes() {
-		s.result = collect(array.memory, size, s.written)
+		s.result = Collect(array.Memory, size, s.written)
 		copy(s.call.buffer, s.result)
 		return
 	}
 	var values []byte
 	if s.verb == update {
-		values, spread = collect(array.memory, size, s.written), upTo(len(s.written))
+		values, spread = Collect(array.Memory, size, s.written), UpTo(len(s.written))
 		for v := range slices.Chunk(values, size) {
 			s.element.change(v)
 		}
 	} else {
-		values = collect(s.call.value.memory, size, s.call.value.slots())
+		values = Collect(s.call.value.Memory, size, s.call.value.Slots())
 	}
 	if s.verb.accumulates() {
-		s.element.number.Accumulate(ref.Op(s.verb), array.memory, s.written, values, spread)
+		s.element.number.Accumulate(ref.Op(s.verb), array.Memory, s.written, values, spread)
 		return
 	}
 	for i, slot := range s.written {
-		copy(array.memory[slot*size:][:size], values[spread[i]*size:])
+		copy(array.Memory[slot*size:][:size], values[spread[i]*size:])
 	}
 }

@@ -6,54 +6,48 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/guardpage"
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
+	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
 func TestAgainstNumPy(t *testing.T) {
 	packed := nd.Must(os.ReadFile("testdata/numpy.json.gz"))
-	var file struct {
-		Cases []struct {
-			call
-			Want []plain
-		}
+	type recorded struct {
+		call
+		Want []plain
 	}
+	var file struct{ Cases []recorded }
 	if err := json.NewDecoder(nd.Must(gzip.NewReader(bytes.NewReader(packed)))).Decode(&file); err != nil || len(file.Cases) == 0 {
 		t.Fatalf("read %d cases: %v", len(file.Cases), err)
 	}
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, c := range file.Cases {
+	Each(t, file.Cases, func(room *Case, c recorded) {
 		same := func(a, b plain) bool { return slices.Equal(a.Shape, b.Shape) && slices.Equal(a.Data, b.Data) }
 		if got := c.reference(); (got == nil) != (c.Want == nil) || !slices.EqualFunc(got, c.Want, same) {
-			t.Fatalf("%+v: the reference gives %v, and NumPy %v", c.call, got, c.Want)
+			room.Fatalf("%+v: the reference gives %v, and NumPy %v", c.call, got, c.Want)
 		}
-		if err := elementTypes[random.IntN(len(elementTypes))].compare(c.call, c.Want, random); err != nil {
-			t.Fatalf("%+v: %v", c.call, err)
-		}
-	}
+		OneOf(room, elementTypes...).compare(c.call, c.Want, room)
+	})
 }
 
 // randomJoin returns a join whose rows, parts and row lengths lie around the thresholds of internal/op/join.
-func randomJoin(random *rand.Rand) call {
-	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
+func randomJoin(random Dice) call {
 	for {
-		rows, count := oneOf(1, 2, 16, 17, 63, 65, 300, 1025, 5500, 17000), oneOf(1, 2, 3, 4, 5, 9, 63, 64, 65, 130)
-		inner := oneOf(1, 1, 1, 1, 2, 3, 4, 8, 9, 17, 63, 64, 8191, 8192, 33000)
+		rows, count := OneOf(random, 1, 2, 16, 17, 63, 65, 300, 1025, 5500, 17000), OneOf(random, 1, 2, 3, 4, 5, 9, 63, 64, 65, 130)
+		inner := OneOf(random, 1, 1, 1, 1, 2, 3, 4, 8, 9, 17, 63, 64, 8191, 8192, 33000)
 		if rows*count > 70_000/inner {
 			continue
 		}
 		c := call{Op: "stack", Axis: 2}
-		shape, uneven := []int{oneOf(1, 1, 2), rows, inner}, random.IntN(2) == 0
+		shape, uneven := []int{OneOf(random, 1, 1, 2), rows, inner}, random.IntN(2) == 0
 		if random.IntN(2) == 0 {
 			c.Op = "concat"
 		}
@@ -68,41 +62,22 @@ func randomJoin(random *rand.Rand) call {
 }
 
 func TestAgainstReference(t *testing.T) {
-	trials := 600
-	if testing.Short() {
-		trials = 60
-	}
-	random, tiers := rand.New(rand.NewPCG(2, 2)), isa.Available()
-	for trial := range trials {
-		c, tier, threads := randomJoin(random), tiers[random.IntN(len(tiers))], 1+random.IntN(3)
-		restoreTier, restoreThreads := isa.Force(tier), parallel.Force(threads)
-		err := elementTypes[trial%len(elementTypes)].compare(c, c.reference(), random)
-		restoreThreads()
-		restoreTier()
-		if err != nil {
-			t.Fatalf("trial %d, %+v on %v with %d threads: %v", trial, c, tier, threads, err)
-		}
-	}
+	ForAll(t, 250, func(room *Case) {
+		c := randomJoin(room.Dice)
+		OneOf(room, elementTypes...).compare(c, c.reference(), room)
+	})
 }
 
+// Few parts of bytes are interleaved by leaves, whose last vector must stay inside the operands.
 func TestStaysInsideItsOperands(t *testing.T) {
-	for i := range 2 * 3 * 3 * 4 {
-		atEnd, count, width, rows := i%2 == 0, 2+i/2%3, []int{1, 3, 70}[i/6%3], []int{1, 17, 129, 5473}[i/18]
-		parts := make([]nd.Array[uint8], count)
-		for k := range parts {
-			parts[k] = nd.Must(nd.FromSlice(guardpage.Bytes(t, rows*width, atEnd), rows, width))
-			if err := parts[k].Fill(uint8(k + 1)); err != nil {
-				t.Fatal(err)
-			}
+	ForAll(t, 300, func(room *Case) {
+		shape := []int{OneOf(room, 1, 17, 129, room.Between(1, 300)), OneOf(room, 1, 1, 3, 70)}
+		if shape[1] < 70 && room.OneIn(4) {
+			shape[0] = 5473
 		}
-		buf := guardpage.Bytes(t, count*rows*width, atEnd)
-		nd.Must(nd.ConcatInto(buf, 1, parts...))
-		for at, v := range buf {
-			if want := at/width%count + 1; int(v) != want {
-				t.Fatalf("%d parts of shape (%d, %d): byte %d is %d, want %d", count, rows, width, at, v, want)
-			}
-		}
-	}
+		c := call{Op: "concat", Axis: 1, Shapes: slices.Repeat([][]int{shape}, room.Between(2, 4))}
+		elementTypes[0].compare(c, c.reference(), room)
+	})
 }
 
 func TestBufferMayOverlapTheParts(t *testing.T) {
@@ -175,6 +150,8 @@ func TestTruncatedFileIsAnError(t *testing.T) {
 }
 
 func TestAllocations(t *testing.T) {
+	// A collection would add allocations of its own: it starts workers, and makes every pool set itself up again.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	for _, rows := range []int{2, 100, 50_000} {
 		a, buf := nd.Must(nd.Zeros[float32](rows, 2)), make([]float32, 6*rows)
 		flipped := nd.Must(a.Get(nd.S(":, ::-1")))

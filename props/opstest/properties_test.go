@@ -1,111 +1,100 @@
 package opstest
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
-	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
+	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// trials runs f on seeded inputs of every kind. Most are small, and a few are
-// large enough to cross the bounds on tiles and on the calls of a leaf.
-func trials(t *testing.T, count int, f func(d dice, k kind, most int)) {
+// trials runs f on random cases of every kind.
+func trials(t *testing.T, count int, f func(c *Case, k kind)) {
 	t.Helper()
-	if testing.Short() {
-		count /= 10
+	var properties []func(*Case)
+	for _, k := range kinds {
+		properties = append(properties, func(c *Case) { f(c, k) })
 	}
-	for seed := 0; seed < count && !t.Failed(); seed++ {
-		most := []int{40, 300, 300, 1500, 6000}[seed%5]
-		if seed%97 == 0 {
-			most = 90_000
-		}
-		f(dice{rand.New(rand.NewPCG(uint64(seed), 1))}, kinds[seed%len(kinds)], most)
+	ForAll(t, count, properties...)
+}
+
+func TestEveryRealTypeIsAKind(t *testing.T) {
+	if !slices.EqualFunc(kinds, Reals, func(k kind, f ref.Format) bool { return k.Format == f && len(k.cast) == len(Reals) }) {
+		t.Error("kinds and their casts must list the same types as proptest.Reals")
 	}
 }
 
-// everywhere runs f on each tier, alone with the allocating forms and on three threads with the Into forms.
-func everywhere(f func(where string, into bool)) {
-	for _, tier := range isa.Available() {
-		for _, threads := range []int{1, 3} {
-			func() {
-				defer isa.Force(tier)()
-				defer parallel.Force(threads)()
-				f(fmt.Sprintf("%v, %d threads", tier, threads), threads > 1)
-			}()
-		}
-	}
+// everywhere runs f in each setting, for the allocating and the Into forms in turn.
+func everywhere(c *Case, f func(into *Case)) {
+	turn := c.IntN(2)
+	c.Everywhere(func() {
+		turn++
+		f([]*Case{nil, c}[turn%2])
+	})
 }
 
-func same(t *testing.T, got, want tensor, what ...any) {
-	t.Helper()
+// reporter is a test or a case.
+type reporter interface{ Fatalf(string, ...any) }
+
+func same(r reporter, got, want tensor, what ...any) {
 	if !slices.Equal(got.Shape, want.Shape) {
-		t.Errorf("%v: shape %v, want %v", what, got.Shape, want.Shape)
-		return
+		r.Fatalf("%v: shape %v, want %v", what, got.Shape, want.Shape)
 	}
 	for i := range want.Bits {
 		if got.Bits[i] != want.Bits[i] {
-			t.Errorf("%v: element %d is %#x, want %#x", what, i, got.Bits[i], want.Bits[i])
-			return
+			r.Fatalf("%v: element %d is %#x, want %#x", what, i, got.Bits[i], want.Bits[i])
 		}
 	}
 }
 
 // agree checks that f gives want everywhere.
-func agree(t *testing.T, want tensor, f func(into bool) tensor, what ...any) {
-	t.Helper()
-	everywhere(func(where string, into bool) {
-		t.Helper()
-		same(t, f(into), want, append(what, where)...)
-	})
+func agree(c *Case, want tensor, f func(into *Case) tensor, what ...any) {
+	everywhere(c, func(into *Case) { same(c, f(into), want, what...) })
 }
 
 func TestCompare(t *testing.T) {
-	trials(t, 900, func(d dice, k kind, most int) {
-		a, relation := d.operand(k.format, d.shape(0, most)), pick(d, relations...)
-		x := pick(d, append(d.values(k.format, 1), a.Bits[:min(len(a.Bits), 2)]...)...)
-		agree(t, refCompare(k.format, a.tensor, relation, x), func(into bool) tensor { return k.compare(a, relation, x, into) }, k.name, a, relation, x)
-		agree(t, refIsNaN(k.format, a.tensor), func(bool) tensor { return k.isNaN(a) }, k.name, a, "IsNaN")
-		agree(t, refCompare(k.format, a.tensor, "!=", 0), func(bool) tensor { return k.toMask(a) }, k.name, a, "ToMask")
+	trials(t, 900, func(c *Case, k kind) {
+		a, relation := draw(c, k.Format, c.Shape(0)), OneOf(c, relations...)
+		x := OneOf(c, append(c.Values(k.Format, 1), a.Bits[:min(len(a.Bits), 2)]...)...)
+		agree(c, refCompare(k.Format, a.tensor, relation, x), func(into *Case) tensor { return k.compare(a, relation, x, into) }, relation, x)
+		agree(c, refIsNaN(k.Format, a.tensor), func(*Case) tensor { return k.isNaN(a) }, "IsNaN")
+		agree(c, refCompare(k.Format, a.tensor, "!=", 0), func(*Case) tensor { return k.toMask(a) }, "ToMask")
 	})
 }
 
 func TestCompareWithExtremes(t *testing.T) {
-	for _, k := range kinds {
-		xs := []uint64{0, 1, k.sign(), k.sign() + 1, k.sign() - 1, k.mask(), k.inf(), k.inf() - 1, k.inf() | k.sign(), k.inf() | k.sign() - 1}
-		a := vector(k.format, slices.Repeat(xs, 7))
+	Each(t, kinds, func(c *Case, k kind) {
+		xs := []uint64{0, 1, k.Sign(), k.Sign() + 1, k.Sign() - 1, k.Mask(), k.Inf(), k.Inf() - 1, k.Inf() | k.Sign(), k.Inf() | k.Sign() - 1}
+		a := vector(c, k.Format, slices.Repeat(xs, 7))
 		for _, x := range xs {
 			for _, relation := range relations {
-				agree(t, refCompare(k.format, a.tensor, relation, x), func(into bool) tensor { return k.compare(a, relation, x, into) }, k.name, relation, x)
+				agree(c, refCompare(k.Format, a.tensor, relation, x), func(into *Case) tensor { return k.compare(a, relation, x, into) }, k.Name, relation, x)
 			}
 		}
-	}
+	})
 }
 
 // checkCast also requires every tier to give a NaN the same bits.
-func checkCast(t *testing.T, from kind, target int, a operand) {
-	t.Helper()
+func checkCast(c *Case, from kind, target int, a operand) {
 	to := kinds[target]
-	first := from.cast[target](a, false)
-	same(t, canonical(to.format, first), refCast(to.format, from.format, a.tensor), from.name, to.name, a)
-	agree(t, first, func(into bool) tensor { return from.cast[target](a, into) }, from.name, to.name, a)
+	first := from.cast[target](a, nil)
+	same(c, canonical(to.Format, first), refCast(to.Format, from.Format, a.tensor), from.Name, to.Name)
+	agree(c, first, func(into *Case) tensor { return from.cast[target](a, into) }, from.Name, to.Name)
 }
 
 func TestCast(t *testing.T) {
-	trials(t, 700, func(d dice, k kind, most int) {
-		checkCast(t, k, d.IntN(len(kinds)), d.operand(k.format, d.shape(0, most)))
+	trials(t, 700, func(c *Case, k kind) {
+		checkCast(c, k, c.IntN(len(kinds)), draw(c, k.Format, c.Shape(0)))
 	})
 }
 
 func TestCastEdges(t *testing.T) {
-	for _, from := range kinds {
+	Each(t, kinds, func(c *Case, from kind) {
 		for target := range kinds {
-			checkCast(t, from, target, vector(from.format, edgesOf[from.format]))
+			checkCast(c, from, target, vector(c, from.Format, Edges(from.Format)))
 		}
-	}
+	})
 }
 
 func TestCastEveryHalf(t *testing.T) {
@@ -113,96 +102,91 @@ func TestCastEveryHalf(t *testing.T) {
 	for i := range all {
 		all[i] = uint64(i)
 	}
-	for _, from := range kinds {
+	Each(t, kinds, func(c *Case, from kind) {
 		for target, to := range kinds {
-			if from.width == 2 && from.fraction > 0 && (to.name == "float32" || !testing.Short() && to.width == 2) {
-				checkCast(t, from, target, vector(from.format, all))
+			if from.Width == 2 && from.Fraction > 0 && (to.Name == "float32" || !testing.Short() && to.Width == 2) {
+				checkCast(c, from, target, vector(c, from.Format, all))
 			}
 		}
-	}
+	})
 }
 
 func TestWhere(t *testing.T) {
-	trials(t, 700, func(d dice, k kind, most int) {
-		shape := d.shape(0, most)
-		cond, x, y := d.operand(boolFormat, d.within(shape)), d.operand(k.format, d.within(shape)), d.operand(k.format, d.within(shape))
-		agree(t, refWhere(cond.tensor, x.tensor, y.tensor), func(into bool) tensor { return k.where(cond, x, y, into) }, k.name, cond, x, y)
-		one := refArange(k.format, 1, 2, 1).Bits[0]
-		agree(t, cond.mapped(func(b uint64) uint64 { return one * boolBits(b != 0) }), func(bool) tensor { return k.fromMask(cond) }, k.name, cond, "FromMask")
+	trials(t, 700, func(c *Case, k kind) {
+		shape := c.Shape(0)
+		cond, x, y := draw(c, Bool, c.Within(shape)), draw(c, k.Format, c.Within(shape)), draw(c, k.Format, c.Within(shape))
+		agree(c, refWhere(cond.tensor, x.tensor, y.tensor), func(into *Case) tensor { return k.where(cond, x, y, into) })
+		one := refArange(k.Format, 1, 2, 1).Bits[0]
+		agree(c, cond.mapped(func(b uint64) uint64 { return one * ref.Bit(b != 0) }), func(*Case) tensor { return k.fromMask(cond) }, "FromMask")
 	})
 }
 
 func TestLogic(t *testing.T) {
-	trials(t, 500, func(d dice, _ kind, most int) {
-		shape, op := d.shape(0, most), pick(d, "and", "or", "xor")
-		x, y := d.operand(boolFormat, d.within(shape)), d.operand(boolFormat, d.within(shape))
-		agree(t, refLogic(op, x.tensor, y.tensor), func(into bool) tensor { return logic(op, x, y, into) }, op, x, y)
+	trials(t, 500, func(c *Case, _ kind) {
+		shape, op := c.Shape(0), OneOf(c, "and", "or", "xor")
+		x, y := draw(c, Bool, c.Within(shape)), draw(c, Bool, c.Within(shape))
+		agree(c, refLogic(op, x.tensor, y.tensor), func(into *Case) tensor { return logic(op, x, y, into) }, op)
 
-		m, truth := typed[bool](x), refCompare(boolFormat, x.tensor, "!=", 0)
-		agree(t, truth, func(bool) tensor { return bitsOf(nd.Equal(m, true)) }, "Equal", x)
-		agree(t, refCompare(boolFormat, x.tensor, "==", 0), func(into bool) tensor {
-			if into {
-				return filled(m.Size(), func(buf []bool) (nd.Array[bool], error) { return nd.NotInto(buf, m) })
+		m, truth := typed[bool](x), refCompare(Bool, x.tensor, "!=", 0)
+		agree(c, truth, func(*Case) tensor { return bitsOf(nd.Equal(m, true)) }, "Equal")
+		agree(c, refCompare(Bool, x.tensor, "==", 0), func(into *Case) tensor {
+			if into != nil {
+				return filled(c, m.Size(), func(buf []bool) (nd.Array[bool], error) { return nd.NotInto(buf, m) })
 			}
 			return bitsOf(nd.Not(m))
-		}, "Not", x)
-		positions := refNonZero(boolFormat, x.tensor)
-		agree(t, positions, func(into bool) tensor { return nonZero[bool](x, into) }, "NonZero", x)
+		}, "Not")
+		positions := refNonZero(Bool, x.tensor)
+		agree(c, positions, func(into *Case) tensor { return nonZero[bool](x, into) }, "NonZero")
 		if got := nd.Count(m); got != positions.Shape[0] {
-			t.Errorf("Count of %v is %d, want %d", x, got, positions.Shape[0])
+			c.Fatalf("Count is %d, want %d", got, positions.Shape[0])
 		}
 	})
 }
 
 func TestNonZero(t *testing.T) {
-	trials(t, 700, func(d dice, k kind, most int) {
-		a := d.operand(k.format, d.shape(0, most))
-		agree(t, refNonZero(k.format, a.tensor), func(into bool) tensor { return k.nonZero(a, into) }, k.name, a)
+	trials(t, 700, func(c *Case, k kind) {
+		a := draw(c, k.Format, c.Shape(0))
+		agree(c, refNonZero(k.Format, a.tensor), func(into *Case) tensor { return k.nonZero(a, into) })
 	})
 }
 
 // These shapes need the most bits for a block's packed coordinates, or more tiles than sections.
 func TestNonZeroAwkwardShapes(t *testing.T) {
-	d := dice{rand.New(rand.NewPCG(1, 2))}
-	for _, shape := range [][]int{{6, 5, 5, 5, 5, 5}, {3, 3, 3, 3, 3, 3, 3, 5}, {2, 3, 3, 3, 3, 5, 5}, {3, 4097}, {5, 2049}, {170, 1700}} {
-		bits := make([]uint64, sizeOf(shape))
+	Each(t, [][]int{{6, 5, 5, 5, 5, 5}, {3, 3, 3, 3, 3, 3, 3, 5}, {2, 3, 3, 3, 3, 5, 5}, {3, 4097}, {5, 2049}, {170, 1700}}, func(c *Case, shape []int) {
+		bits := make([]uint64, ref.Size(shape))
 		for i := range bits {
-			bits[i] = boolBits(d.IntN(1+len(bits)/20_000) == 0)
+			bits[i] = ref.Bit(c.IntN(1+len(bits)/20_000) == 0)
 		}
-		a := dense(boolFormat, tensor{shape, bits})
-		agree(t, refNonZero(boolFormat, a.tensor), func(into bool) tensor { return nonZero[bool](a, into) }, a)
-	}
-}
-
-func checkArgBest(t *testing.T, k kind, a operand, axis, direction int) {
-	t.Helper()
-	spelled := axis - len(a.Shape)*(len(a.Bits)%2) // negative half of the time
-	agree(t, refArgBest(k.format, a.tensor, axis, direction), func(into bool) tensor { return k.argBest(a, spelled, direction, into) },
-		k.name, a, "axis", axis, "direction", direction)
-}
-
-func checkTopK(t *testing.T, k kind, a operand, top, axis int) {
-	t.Helper()
-	values, positions := refTopK(k.format, a.tensor, top, axis)
-	everywhere(func(where string, into bool) {
-		t.Helper()
-		gotValues, gotPositions := k.topK(a, top, axis, into)
-		same(t, gotPositions, positions, k.name, a, "positions of top", top, "axis", axis, where)
-		same(t, gotValues, values, k.name, a, "values of top", top, "axis", axis, where)
+		a := dense(c, Bool, tensor{shape, bits})
+		agree(c, refNonZero(Bool, a.tensor), func(into *Case) tensor { return nonZero[bool](a, into) })
 	})
 }
 
-func checkArgSort(t *testing.T, k kind, a operand, axis int) {
-	t.Helper()
-	agree(t, refArgSort(k.format, a.tensor, axis), func(bool) tensor { return k.argSort(a, axis) }, k.name, a, "axis", axis)
+func checkArgBest(c *Case, k kind, a operand, axis, direction int) {
+	spelled := axis - len(a.Shape)*(len(a.Bits)%2) // negative half of the time
+	agree(c, refArgBest(k.Format, a.tensor, axis, direction), func(into *Case) tensor { return k.argBest(a, spelled, direction, into) },
+		"axis", axis, "direction", direction)
+}
+
+func checkTopK(c *Case, k kind, a operand, top, axis int) {
+	values, positions := refTopK(k.Format, a.tensor, top, axis)
+	everywhere(c, func(into *Case) {
+		gotValues, gotPositions := k.topK(a, top, axis, into)
+		same(c, gotPositions, positions, "positions of top", top, "axis", axis)
+		same(c, gotValues, values, "values of top", top, "axis", axis)
+	})
+}
+
+func checkArgSort(c *Case, k kind, a operand, axis int) {
+	agree(c, refArgSort(k.Format, a.tensor, axis), func(*Case) tensor { return k.argSort(a, axis) }, "axis", axis)
 }
 
 func TestArgMaxAndArgMin(t *testing.T) {
-	trials(t, 1500, func(d dice, k kind, most int) {
-		a := d.operand(k.format, d.shape(1, most))
+	trials(t, 1500, func(c *Case, k kind) {
+		a := draw(c, k.Format, c.Shape(1))
 		for axis, n := range a.Shape {
 			if n > 0 {
-				checkArgBest(t, k, a, axis, pick(d, 1, -1))
+				checkArgBest(c, k, a, axis, OneOf(c, 1, -1))
 			}
 		}
 	})
@@ -210,73 +194,74 @@ func TestArgMaxAndArgMin(t *testing.T) {
 
 // Few columns of many rows are spread over more lanes than there are columns.
 func TestArgMaxOfFewColumns(t *testing.T) {
-	trials(t, 200, func(d dice, k kind, _ int) {
-		columns := pick(d, 2, 3, 7, 8, 21, 43, 64, 65)
-		shape := []int{pick(d, 1, 3), 2047/columns + d.IntN(70), columns}
-		checkArgBest(t, k, dense(k.format, tensor{shape, d.values(k.format, sizeOf(shape))}), 1, pick(d, 1, -1))
+	trials(t, 200, func(c *Case, k kind) {
+		columns := OneOf(c, 2, 3, 7, 8, 21, 43, 64, 65)
+		shape := []int{OneOf(c, 1, 3), 2047/columns + c.IntN(70), columns}
+		checkArgBest(c, k, dense(c, k.Format, tensor{shape, c.Values(k.Format, ref.Size(shape))}), 1, OneOf(c, 1, -1))
 	})
 }
 
 func TestTopK(t *testing.T) {
-	trials(t, 2000, func(d dice, k kind, most int) {
-		a := d.operand(k.format, d.shape(1, most))
-		axis := pick(d, d.IntN(len(a.Shape)), slices.Index(a.Shape, slices.Max(a.Shape)))
+	trials(t, 2000, func(c *Case, k kind) {
+		a := draw(c, k.Format, c.Shape(1))
+		axis := OneOf(c, c.IntN(len(a.Shape)), slices.Index(a.Shape, slices.Max(a.Shape)))
 		n := a.Shape[axis]
-		checkTopK(t, k, a, min(pick(d, 0, 1, 2, 5, 9, 16, 17, 50, 200, n/9, max(n/4-1, 0), n/4+1, n), n), axis)
+		checkTopK(c, k, a, min(OneOf(c, 0, 1, 2, 5, 9, 16, 17, 50, 200, n/9, max(n/4-1, 0), n/4+1, n), n), axis)
 	})
 }
 
 func TestArgSort(t *testing.T) {
-	trials(t, 700, func(d dice, k kind, most int) {
-		a := d.operand(k.format, d.shape(1, most))
-		checkArgSort(t, k, a, pick(d, d.IntN(len(a.Shape)), slices.Index(a.Shape, slices.Max(a.Shape))))
+	trials(t, 700, func(c *Case, k kind) {
+		a := draw(c, k.Format, c.Shape(1))
+		checkArgSort(c, k, a, OneOf(c, c.IntN(len(a.Shape)), slices.Index(a.Shape, slices.Max(a.Shape))))
 	})
 }
 
 // A row of more than 256 KiB is read in pieces, which are staged if it is strided.
 func TestRowsOfSeveralPieces(t *testing.T) {
-	for seed, k := range kinds {
-		if k.width < 4 && k.name != "float16" || testing.Short() && k.name != "float64" {
-			continue
+	Each(t, kinds, func(c *Case, k kind) {
+		if k.Width < 4 && k.Name != "float16" || testing.Short() && k.Name != "float64" {
+			return
 		}
-		d := dice{rand.New(rand.NewPCG(uint64(seed), 3))}
-		n := (256<<10)/k.width + pick(d, 1, 7, 9000)
-		values := d.values(k.format, 2*n)
+		ranked := c.IntN(2)
+		n := (256<<10)/k.Width + OneOf(c, 1, 7, 9000)
+		values := c.Values(k.Format, 2*n)
 		for axis, shape := range [][]int{{n, 2}, {2, n}} {
-			a := dense(k.format, tensor{shape, values})
-			checkArgBest(t, k, a, axis, pick(d, 1, -1))
-			if axis == seed%2 {
-				checkTopK(t, k, a, pick(d, 3, 70, n/2), axis)
-			} else if k.width == 8 {
-				checkArgSort(t, k, a, axis)
+			a := dense(c, k.Format, tensor{shape, values})
+			checkArgBest(c, k, a, axis, OneOf(c, 1, -1))
+			if axis == ranked {
+				checkTopK(c, k, a, OneOf(c, 3, 70, n/2), axis)
+			} else if k.Width == 8 {
+				checkArgSort(c, k, a, axis)
 			}
 		}
-	}
+	})
 }
 
 func TestSequenceMask(t *testing.T) {
-	trials(t, 200, func(d dice, _ kind, most int) {
-		shape, maxLen := d.shape(0, min(most, 50)), pick(d, 0, 1, 7, 100, 511, 512, 513, 1500)
-		a, wide := d.operand(kinds[1].format, shape), d.operand(kinds[7].format, shape)
-		same(t, bitsOf(nd.Must(nd.SequenceMask(typed[int16](a), maxLen))), refSequenceMask(kinds[1].format, a.tensor, maxLen), a, maxLen)
-		same(t, bitsOf(nd.Must(nd.SequenceMask(typed[uint64](wide), maxLen))), refSequenceMask(kinds[7].format, wide.tensor, maxLen), wide, maxLen)
+	trials(t, 200, func(c *Case, _ kind) {
+		c.Size = min(c.Size, 50)
+		shape, maxLen := c.Shape(0), OneOf(c, 0, 1, 7, 100, 511, 512, 513, 1500)
+		a, wide := draw(c, kinds[1].Format, shape), draw(c, kinds[7].Format, shape)
+		same(c, bitsOf(nd.Must(nd.SequenceMask(typed[int16](a), maxLen))), refSequenceMask(kinds[1].Format, a.tensor, maxLen), maxLen)
+		same(c, bitsOf(nd.Must(nd.SequenceMask(typed[uint64](wide), maxLen))), refSequenceMask(kinds[7].Format, wide.tensor, maxLen), maxLen)
 	})
 }
 
 func TestArange(t *testing.T) {
-	trials(t, 240, func(d dice, k kind, most int) {
-		start, step := pick(d, 0, -3, 2040, 1<<24+1<<16-2), pick(d, 1, 1, -1, 3, -700)
-		stop := start + (d.IntN(most)-2)*step + d.IntN(3)
-		agree(t, refArange(k.format, start, stop, step), func(bool) tensor { return k.arange(start, stop, step) }, k.name, start, stop, step)
-		same(t, k.arange(start, start+5), refArange(k.format, start, start+5, 1), k.name, start)
-		same(t, k.arange(9), refArange(k.format, 0, 9, 1), k.name)
+	trials(t, 240, func(c *Case, k kind) {
+		start, step := OneOf(c, 0, -3, 2040, 1<<24+1<<16-2), OneOf(c, 1, 1, -1, 3, -700)
+		stop := start + (c.IntN(c.Size)-2)*step + c.IntN(3)
+		agree(c, refArange(k.Format, start, stop, step), func(*Case) tensor { return k.arange(start, stop, step) }, k.Name, start, stop, step)
+		same(c, k.arange(start, start+5), refArange(k.Format, start, start+5, 1), k.Name, start)
+		same(c, k.arange(9), refArange(k.Format, 0, 9, 1), k.Name)
 	})
 }
 
 func TestMap(t *testing.T) {
-	trials(t, 200, func(d dice, _ kind, most int) {
-		shape := d.shape(0, most)
-		a, b := d.operand(kinds[5].format, d.within(shape)), d.operand(kinds[4].format, d.within(shape))
+	trials(t, 200, func(c *Case, _ kind) {
+		shape := c.Shape(0)
+		a, b := draw(c, kinds[5].Format, c.Within(shape)), draw(c, kinds[4].Format, c.Within(shape))
 		// Each result holds the number of its call, so the order of calls shows.
 		var calls uint64
 		f := func(x uint16, y uint8) uint64 { calls++; return calls<<32 | uint64(x)<<8 | uint64(y) }
@@ -284,13 +269,13 @@ func TestMap(t *testing.T) {
 		run := func(op func() tensor) tensor { calls = 0; return op() }
 
 		want := run(func() tensor { return a.mapped(func(x uint64) uint64 { return g(uint16(x)) }) })
-		same(t, run(func() tensor { return bitsOf(nd.Map(typed[uint16](a), g)) }), want, "Map", a)
-		same(t, run(func() tensor {
-			return filled(len(a.Bits), func(buf []uint64) (nd.Array[uint64], error) { return nd.MapInto(buf, typed[uint16](a), g) })
-		}), want, "MapInto", a)
+		same(c, run(func() tensor { return bitsOf(nd.Map(typed[uint16](a), g)) }), want, "Map")
+		same(c, run(func() tensor {
+			return filled(c, len(a.Bits), func(buf []uint64) (nd.Array[uint64], error) { return nd.MapInto(buf, typed[uint16](a), g) })
+		}), want, "MapInto")
 		want = run(func() tensor {
 			return refBroadcast(func(e []uint64) uint64 { return f(uint16(e[0]), uint8(e[1])) }, a.tensor, b.tensor)
 		})
-		same(t, run(func() tensor { return bitsOf(nd.Must(nd.Map2(typed[uint16](a), typed[uint8](b), f))) }), want, "Map2", a, b)
+		same(c, run(func() tensor { return bitsOf(nd.Must(nd.Map2(typed[uint16](a), typed[uint8](b), f))) }), want, "Map2")
 	})
 }

@@ -6,6 +6,9 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	. "github.com/ndkernel/ndkernel/props/proptest"
+	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 // An answer is one call recorded by testdata/record.py.
@@ -16,11 +19,11 @@ type answer struct {
 	X            uint64
 }
 
-func formatNamed(name string) format {
+func formatNamed(name string) ref.Format {
 	if name == "bool" {
-		return boolFormat
+		return Bool
 	}
-	return kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == name })].format
+	return kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.Name == name })].Format
 }
 
 // reference gives the reference's own answer.

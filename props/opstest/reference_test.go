@@ -2,87 +2,18 @@ package opstest
 
 import (
 	"cmp"
-	"math"
-	"math/big"
 	"slices"
+
+	. "github.com/ndkernel/ndkernel/props/proptest"
+	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 // The reference is slow and obvious, and shares no code with the library.
-
-// A format says how bits stand for a number. Booleans are 1-byte unsigned.
-type format struct {
-	name     string
-	width    int
-	signed   bool
-	fraction int // bits, if it is a float
-}
 
 // A tensor is a row-major array of bit patterns.
 type tensor struct {
 	Shape []int
 	Bits  []uint64
-}
-
-func sizeOf(shape []int) int {
-	n := 1
-	for _, d := range shape {
-		n *= d
-	}
-	return n
-}
-
-func (f format) mask() uint64 { return math.MaxUint64 >> (64 - 8*f.width) }
-func (f format) sign() uint64 { return 1 << (8*f.width - 1) }
-func (f format) inf() uint64  { return f.sign() - 1<<f.fraction }
-func (f format) bias() int    { return int(f.inf() >> f.fraction / 2) }
-
-func (f format) isNaN(b uint64) bool { return f.fraction > 0 && b&^f.sign() > f.inf() }
-
-func (f format) int(b uint64) int64 {
-	if b&f.sign() != 0 {
-		b |= ^f.mask()
-	}
-	return int64(b)
-}
-
-// float decodes a float of any format.
-func (f format) float(b uint64) float64 {
-	exponent, fraction := int(b&^f.sign()>>f.fraction), b&(1<<f.fraction-1)
-	var v float64
-	switch {
-	case f.isNaN(b):
-		return math.NaN()
-	case b&^f.sign() == f.inf():
-		v = math.Inf(1)
-	case exponent == 0:
-		v = math.Ldexp(float64(fraction), 1-f.bias()-f.fraction)
-	default:
-		v = math.Ldexp(float64(fraction+1<<f.fraction), exponent-f.bias()-f.fraction)
-	}
-	if b&f.sign() != 0 {
-		return -v
-	}
-	return v
-}
-
-// order compares two elements, with NaN equal to itself and above the rest.
-func (f format) order(a, b uint64) int {
-	switch {
-	case f.isNaN(a) || f.isNaN(b):
-		return cmp.Compare(boolBits(f.isNaN(a)), boolBits(f.isNaN(b)))
-	case f.fraction > 0:
-		return cmp.Compare(f.float(a), f.float(b))
-	case f.signed:
-		return cmp.Compare(f.int(a), f.int(b))
-	}
-	return cmp.Compare(a, b)
-}
-
-func boolBits(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func (t tensor) mapped(f func(uint64) uint64) tensor {
@@ -95,74 +26,28 @@ func (t tensor) mapped(f func(uint64) uint64) tensor {
 
 var relations = []string{">", ">=", "<", "<=", "==", "!="}
 
-func refCompare(f format, a tensor, relation string, x uint64) tensor {
+func refCompare(f ref.Format, a tensor, relation string, x uint64) tensor {
 	return a.mapped(func(b uint64) uint64 {
-		if f.isNaN(b) || f.isNaN(x) {
-			return boolBits(relation == "!=")
+		if f.IsNaN(b) || f.IsNaN(x) {
+			return ref.Bit(relation == "!=")
 		}
-		c := f.order(b, x)
-		return boolBits([]bool{c > 0, c >= 0, c < 0, c <= 0, c == 0, c != 0}[slices.Index(relations, relation)])
+		c := f.Order(b, x)
+		return ref.Bit([]bool{c > 0, c >= 0, c < 0, c <= 0, c == 0, c != 0}[slices.Index(relations, relation)])
 	})
 }
 
-func refIsNaN(f format, a tensor) tensor {
-	return a.mapped(func(b uint64) uint64 { return boolBits(f.isNaN(b)) })
+func refIsNaN(f ref.Format, a tensor) tensor {
+	return a.mapped(func(b uint64) uint64 { return ref.Bit(f.IsNaN(b)) })
 }
 
 // refCast gives every NaN as all ones: see canonical.
-func refCast(to, from format, a tensor) tensor {
-	return a.mapped(func(b uint64) uint64 {
-		exact := new(big.Float).SetPrec(128)
-		switch {
-		case from.isNaN(b):
-			return to.mask() * boolBits(to.fraction > 0)
-		case from.fraction > 0:
-			exact.SetFloat64(from.float(b))
-		case to.fraction == 0 && from.signed:
-			return uint64(from.int(b)) & to.mask()
-		case to.fraction == 0:
-			return b & to.mask()
-		case from.signed:
-			exact.SetInt64(from.int(b))
-		default:
-			exact.SetUint64(b)
-		}
-		if to.fraction > 0 {
-			return to.nearest(exact)
-		}
-		if to.signed {
-			v, _ := exact.Int64() // truncates and saturates
-			return uint64(min(max(v, to.int(to.sign())), to.int(to.sign()-1))) & to.mask()
-		}
-		v, _ := exact.Uint64()
-		return min(v, to.mask())
-	})
-}
-
-// nearest rounds x to the float format f, ties to even.
-func (f format) nearest(x *big.Float) uint64 {
-	sign := f.sign() * boolBits(x.Signbit())
-	switch {
-	case x.IsInf():
-		return sign | f.inf()
-	case x.Sign() == 0:
-		return sign
-	}
-	exponent := max(x.MantExp(nil)-1, 1-f.bias())
-	if exponent > f.bias() {
-		return sign | f.inf()
-	}
-	units := x.SetMantExp(x.Abs(x), f.fraction-exponent) // in the last place
-	whole, _ := units.Uint64()
-	if c := units.Cmp(new(big.Float).SetMantExp(new(big.Float).SetUint64(2*whole+1), -1)); c > 0 || c == 0 && whole%2 == 1 {
-		whole++
-	}
-	return sign | (uint64(exponent+f.bias()-1)<<f.fraction + whole)
+func refCast(to, from ref.Format, a tensor) tensor {
+	return a.mapped(func(b uint64) uint64 { return to.Cast(from, b) })
 }
 
 // canonical replaces every NaN by all ones.
-func canonical(f format, t tensor) tensor {
-	return t.mapped(func(b uint64) uint64 { return max(b, f.mask()*boolBits(f.isNaN(b))) })
+func canonical(f ref.Format, t tensor) tensor {
+	return t.mapped(func(b uint64) uint64 { return max(b, f.Mask()*ref.Bit(f.IsNaN(b))) })
 }
 
 // coordinates turns a row-major position into one for each axis.
@@ -187,7 +72,7 @@ func refBroadcast(f func(elements []uint64) uint64, operands ...tensor) tensor {
 			}
 		}
 	}
-	out, elements := tensor{shape, make([]uint64, sizeOf(shape))}, make([]uint64, len(operands))
+	out, elements := tensor{shape, make([]uint64, ref.Size(shape))}, make([]uint64, len(operands))
 	for flat := range out.Bits {
 		pos := coordinates(shape, flat)
 		for k, t := range operands {
@@ -203,20 +88,20 @@ func refBroadcast(f func(elements []uint64) uint64, operands ...tensor) tensor {
 }
 
 func refWhere(cond, x, y tensor) tensor {
-	return refBroadcast(func(e []uint64) uint64 { return e[2-boolBits(e[0] != 0)] }, cond, x, y)
+	return refBroadcast(func(e []uint64) uint64 { return e[2-ref.Bit(e[0] != 0)] }, cond, x, y)
 }
 
 func refLogic(op string, x, y tensor) tensor {
 	return refBroadcast(func(e []uint64) uint64 {
 		a, b := e[0] != 0, e[1] != 0
-		return boolBits(op == "and" && a && b || op == "or" && (a || b) || op == "xor" && a != b)
+		return ref.Bit(op == "and" && a && b || op == "or" && (a || b) || op == "xor" && a != b)
 	}, x, y)
 }
 
-func refNonZero(f format, a tensor) tensor {
+func refNonZero(f ref.Format, a tensor) tensor {
 	out := tensor{Shape: []int{0, len(a.Shape)}}
 	for flat, b := range a.Bits {
-		if f.order(b, 0) != 0 {
+		if f.Order(b, 0) != 0 {
 			out.Shape[0]++
 			for _, i := range coordinates(a.Shape, flat) {
 				out.Bits = append(out.Bits, uint64(i))
@@ -228,11 +113,11 @@ func refNonZero(f format, a tensor) tensor {
 
 // alongAxis replaces each row along axis by the k results of f.
 func alongAxis(a tensor, axis, k int, f func(row []uint64) []uint64) tensor {
-	n, inner := a.Shape[axis], sizeOf(a.Shape[axis+1:])
+	n, inner := a.Shape[axis], ref.Size(a.Shape[axis+1:])
 	out := tensor{Shape: slices.Clone(a.Shape)}
 	out.Shape[axis] = k
-	out.Bits = make([]uint64, sizeOf(out.Shape))
-	for outer := range sizeOf(a.Shape[:axis]) {
+	out.Bits = make([]uint64, ref.Size(out.Shape))
+	for outer := range ref.Size(a.Shape[:axis]) {
 		for i := range inner {
 			row := make([]uint64, n)
 			for j := range row {
@@ -247,13 +132,13 @@ func alongAxis(a tensor, axis, k int, f func(row []uint64) []uint64) tensor {
 }
 
 // refArgBest is ArgMax if direction is 1, and ArgMin if it is -1.
-func refArgBest(f format, a tensor, axis, direction int) tensor {
+func refArgBest(f ref.Format, a tensor, axis, direction int) tensor {
 	out := alongAxis(a, axis, 1, func(row []uint64) []uint64 {
-		best := slices.IndexFunc(row, f.isNaN)
+		best := slices.IndexFunc(row, f.IsNaN)
 		if best < 0 {
 			best = 0
 			for i, b := range row {
-				if f.order(b, row[best]) == direction {
+				if f.Order(b, row[best]) == direction {
 					best = i
 				}
 			}
@@ -264,20 +149,20 @@ func refArgBest(f format, a tensor, axis, direction int) tensor {
 	return out
 }
 
-func sortedPositions(f format, row []uint64, direction int) []uint64 {
+func sortedPositions(f ref.Format, row []uint64, direction int) []uint64 {
 	positions := make([]uint64, len(row))
 	for i := range positions {
 		positions[i] = uint64(i)
 	}
-	slices.SortFunc(positions, func(i, j uint64) int { return cmp.Or(direction*f.order(row[i], row[j]), cmp.Compare(i, j)) })
+	slices.SortFunc(positions, func(i, j uint64) int { return cmp.Or(direction*f.Order(row[i], row[j]), cmp.Compare(i, j)) })
 	return positions
 }
 
-func refArgSort(f format, a tensor, axis int) tensor {
+func refArgSort(f ref.Format, a tensor, axis int) tensor {
 	return alongAxis(a, axis, a.Shape[axis], func(row []uint64) []uint64 { return sortedPositions(f, row, 1) })
 }
 
-func refTopK(f format, a tensor, k, axis int) (values, positions tensor) {
+func refTopK(f ref.Format, a tensor, k, axis int) (values, positions tensor) {
 	var found [][]uint64
 	positions = alongAxis(a, axis, k, func(row []uint64) []uint64 {
 		found = append(found, sortedPositions(f, row, -1))
@@ -293,20 +178,20 @@ func refTopK(f format, a tensor, k, axis int) (values, positions tensor) {
 	return values, positions
 }
 
-func refSequenceMask(f format, lengths tensor, maxLen int) tensor {
+func refSequenceMask(f ref.Format, lengths tensor, maxLen int) tensor {
 	out := tensor{Shape: append(slices.Clone(lengths.Shape), maxLen)}
 	for _, b := range lengths.Bits {
 		for i := range maxLen {
-			out.Bits = append(out.Bits, boolBits((!f.signed || f.int(b) > 0) && uint64(i) < b))
+			out.Bits = append(out.Bits, ref.Bit((!f.Signed || f.Int(b) > 0) && uint64(i) < b))
 		}
 	}
 	return out
 }
 
-func refArange(f format, start, stop, step int) tensor {
+func refArange(f ref.Format, start, stop, step int) tensor {
 	var ints []uint64
 	for v := start; step > 0 && v < stop || step < 0 && v > stop; v += step {
 		ints = append(ints, uint64(v))
 	}
-	return refCast(f, format{width: 8, signed: true}, tensor{[]int{len(ints)}, ints})
+	return refCast(f, FormatOf[int64](), tensor{[]int{len(ints)}, ints})
 }

@@ -2,6 +2,7 @@ package opstest
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,10 +14,12 @@ import (
 
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/npy"
+	. "github.com/ndkernel/ndkernel/props/proptest"
+	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 func counting[T nd.Real](shape ...int) nd.Array[T] {
-	return nd.Must(nd.Must(nd.Arange[T](sizeOf(shape))).Reshape(shape...))
+	return nd.Must(nd.Must(nd.Arange[T](ref.Size(shape))).Reshape(shape...))
 }
 
 func expect[T comparable](t *testing.T, what string, got nd.Array[T], want ...T) {
@@ -210,7 +213,7 @@ func TestPointersSurviveCollection(t *testing.T) {
 
 func TestCallbacksMayCallInAndPanic(t *testing.T) {
 	table := nd.Must(counting[float32](300, 100).Transpose())
-	everywhere(func(where string, _ bool) {
+	inEverySetting(t, func(where string) {
 		got := nd.Map(counting[int](3), func(i int) int { return nd.Count(nd.Greater(table, float32(i))) })
 		expect(t, where, got, 29999, 29998, 29997)
 		failure := errors.New("from the callback")
@@ -231,7 +234,7 @@ func TestConcurrentCalls(t *testing.T) {
 		}
 	}
 	want := all()
-	everywhere(func(where string, _ bool) {
+	inEverySetting(t, func(where string) {
 		var group sync.WaitGroup
 		for range 4 {
 			group.Go(func() {
@@ -268,6 +271,15 @@ func TestTruncatedMappedFile(t *testing.T) {
 	} {
 		if !errors.Is(err, nd.ErrFault) {
 			t.Errorf("%s: got %v, want ErrFault", name, err)
+		}
+	}
+}
+
+func inEverySetting(t *testing.T, f func(where string)) {
+	t.Helper()
+	for _, s := range NewDice(SeedFor(t)).Settings() {
+		if err := s.Run(func() error { f(fmt.Sprint(s)); return nil }); err != nil {
+			t.Error(err)
 		}
 	}
 }
