@@ -86,3 +86,17 @@ func Dims[D Integer](shape []D) []int {
 	}
 	return dims
 }
+
+// ShapeAs returns a's shape in a new slice of another integer type, such as the []int64 of
+// ONNX Runtime. It undoes [Dims], and panics with [ErrTooLarge] if a D cannot hold a length.
+func ShapeAs[D Integer, T any](a Array[T]) []D {
+	shape := make([]D, a.Rank())
+	for axis, d := range a.v.Dims() {
+		if shape[axis] = D(d.N); int(shape[axis]) != d.N {
+			e := errs.New(ErrTooLarge, "axis %d has length %d, which does not fit %T", axis, d.N, shape[axis])
+			e.Axis, e.Need = axis, d.N
+			panic(e)
+		}
+	}
+	return shape
+}

@@ -8,7 +8,8 @@ var (
 	ErrIndex = errs.ErrIndex
 	// ErrShape is a bad axis, or shapes that do not fit.
 	ErrShape = errs.ErrShape
-	// ErrSyntax is an index expression that does not parse, or has the wrong number of arguments.
+	// ErrSyntax is an index expression, a pattern or JSON that does not parse, or
+	// an expression with the wrong number of arguments.
 	ErrSyntax = errs.ErrSyntax
 	// ErrReadOnly is a write to a broadcast, self-overlapping, mapped or [Array.ReadOnly] view.
 	ErrReadOnly = errs.ErrReadOnly
@@ -38,10 +39,43 @@ var (
 //	Want   []int // the shape it has to fit
 type Error = errs.Error
 
-// Must returns v, or panics with err if that is not nil.
+// Must returns v, or panics with err if that is not nil. So that [Catch] can
+// know it, an error other than an [*Error] is wrapped first.
 func Must[V any](v V, err error) V {
 	if err != nil {
-		panic(err)
+		panic(catchable(err))
 	}
 	return v
+}
+
+// raised is another package's error, which Must has panicked with.
+type raised struct{ error }
+
+func (r raised) Unwrap() error { return r.error }
+
+// catchable returns err as a value that Catch knows.
+func catchable(err error) error {
+	if _, ok := err.(*Error); ok { //nolint:errorlint // Catch makes the same test, and unwraps nothing
+		return err
+	}
+	return raised{err}
+}
+
+// Catch, when deferred, turns a panic of this package into the function's error: that of
+// [Must], or of a call with no error result, such as [Array.At]. Any other panic goes on.
+//
+//	func lastRow(a nd.Array[int]) (row nd.Array[int], err error) {
+//		defer nd.Catch(&err)
+//		return nd.Must(a.Get(nd.Point(-1))).Clone(), nil
+//	}
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	case raised:
+		*err = r.error
+	default:
+		panic(r)
+	}
 }

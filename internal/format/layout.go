@@ -94,10 +94,22 @@ func (l Layout) Text(elements any) string {
 	if l.count == 0 {
 		return "[]"
 	}
-	if len(l.axes) == 0 {
-		return words(elements, true)[0]
+	return l.nest(words(elements, len(l.axes) == 0))
+}
+
+// TextAs is Text, but prints each element by a directive of package fmt, such as "%.2f".
+func (l Layout) TextAs(elements any, directive string) string {
+	if l.count == 0 {
+		return "[]"
 	}
-	p := printer{axes: l.axes, words: words(elements, false)}
+	return l.nest(wordsAs(elements, directive))
+}
+
+func (l Layout) nest(words []string) string {
+	if len(l.axes) == 0 {
+		return words[0]
+	}
+	p := printer{axes: l.axes, words: words}
 	p.block(0)
 	return string(p.text)
 }

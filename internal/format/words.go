@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ndkernel/ndkernel/internal/array/half"
 )
@@ -35,7 +36,7 @@ func words(elements any, scalar bool) []string {
 	case v.CanUint():
 		return alignRight(apply(values, func(v reflect.Value) string { return strconv.FormatUint(v.Uint(), 10) }))
 	case v.Kind() == reflect.Bool:
-		return apply(values, func(v reflect.Value) string { return boolWord(isTrue(v), scalar) })
+		return apply(values, func(v reflect.Value) string { return boolWord(IsTrue(v), scalar) })
 	case v.Kind() == reflect.String && !scalar:
 		return apply(values, func(v reflect.Value) string { return quote(v.String()) })
 	}
@@ -62,19 +63,19 @@ func apply[T, U any](xs []T, f func(T) U) []U {
 func alignRight(words []string) []string {
 	width := 0
 	for _, w := range words {
-		width = max(width, len(w))
+		width = max(width, utf8.RuneCountInString(w))
 	}
 	return apply(words, func(w string) string { return padding(" ", w, width) + w })
 }
 
 // padding returns the copies of fill that bring s to the given width.
 func padding(fill, s string, width int) string {
-	return strings.Repeat(fill, max(0, width-len(s)))
+	return strings.Repeat(fill, max(0, width-utf8.RuneCountInString(s)))
 }
 
-// isTrue reads the byte of an addressable bool. Any byte but 0 is true in a mask,
+// IsTrue reads the byte of an addressable bool. Any byte but 0 is true in a mask,
 // where Go, on some CPUs, tests only the lowest bit.
-func isTrue(v reflect.Value) bool {
+func IsTrue(v reflect.Value) bool {
 	return !reflect.NewAt(reflect.TypeFor[byte](), v.Addr().UnsafePointer()).Elem().IsZero()
 }
 
@@ -97,4 +98,18 @@ func quote(s string) string {
 	}
 	body := strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
 	return "'" + strings.ReplaceAll(body, "'", `\'`) + "'"
+}
+
+// wordsAs returns each element of a slice as a directive of package fmt, such as "%.2f", prints it.
+func wordsAs(elements any, directive string) []string {
+	slice := reflect.ValueOf(elements)
+	words := make([]string, slice.Len())
+	for i := range words {
+		v := slice.Index(i)
+		if v.Kind() == reflect.Bool {
+			v.SetBool(IsTrue(v))
+		}
+		words[i] = fmt.Sprintf(directive, v.Interface())
+	}
+	return alignRight(words)
 }

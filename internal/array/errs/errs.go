@@ -18,7 +18,7 @@ import (
 var (
 	ErrIndex       = errors.New("nd: bad index")
 	ErrShape       = errors.New("nd: bad shape or axis")
-	ErrSyntax      = errors.New("nd: bad index expression")
+	ErrSyntax      = errors.New("nd: bad syntax")
 	ErrReadOnly    = errors.New("nd: array is read-only")
 	ErrShortBuffer = errors.New("nd: buffer is too short")
 	ErrTooLarge    = errors.New("nd: too large")

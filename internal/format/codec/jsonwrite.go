@@ -1,0 +1,143 @@
+// Package codec turns an array's shape and row-major elements into JSON or the bytes that gob carries, and back.
+package codec
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/format"
+)
+
+// CheckJSONSize refuses a shape whose shortest possible text is past the memory
+// limit. Even an empty array can be, since (n, 0) is written as n empty lists.
+func CheckJSONSize(shape []int) error {
+	items := 1
+	for _, n := range shape {
+		if n == 0 {
+			break
+		}
+		items *= n
+	}
+	return alloc.Check(items, len("0,"))
+}
+
+// WriteJSON returns a slice of elements as nested lists of the given shape.
+func WriteJSON(elements any, shape []int) ([]byte, error) {
+	w := writer{elements: reflect.ValueOf(elements), shape: shape}
+	w.element = elementWriter(w.elements.Type().Elem())
+	w.text = make([]byte, 0, 2*w.elements.Len()+2)
+	if err := w.value(0); err != nil {
+		return nil, err
+	}
+	return w.text, nil
+}
+
+type writer struct {
+	elements reflect.Value
+	element  func(text []byte, v reflect.Value) ([]byte, error)
+	shape    []int
+	done     int // elements written
+	text     []byte
+}
+
+// value writes the next subarray that spans the axes from the given one on.
+func (w *writer) value(axis int) (err error) {
+	if axis == len(w.shape) {
+		if w.text, err = w.element(w.text, w.elements.Index(w.done)); err != nil {
+			return errs.New(errs.ErrValue, "cannot write the element at %s as JSON: %v", place(w.done, w.shape), err)
+		}
+		if w.done++; cap(w.text)-len(w.text) < longestNumber {
+			return w.grow()
+		}
+		return nil
+	}
+	w.text = append(w.text, '[')
+	for i := range w.shape[axis] {
+		if i > 0 {
+			w.text = append(w.text, ',')
+		}
+		if err := w.value(axis + 1); err != nil {
+			return err
+		}
+	}
+	w.text = append(w.text, ']')
+	return nil
+}
+
+// longestNumber is the room that any number takes, with its comma.
+const longestNumber = 32
+
+// grow doubles the room for text, unless what is there is already past the memory limit.
+func (w *writer) grow() error {
+	if err := alloc.Check(len(w.text), 1); err != nil {
+		return err
+	}
+	w.text = slices.Grow(w.text, len(w.text)+longestNumber)
+	return nil
+}
+
+// elementWriter returns the function that appends a value of type t. Plain numbers
+// are spelled as package json spells them, without its cost for each call.
+func elementWriter(t reflect.Type) func([]byte, reflect.Value) ([]byte, error) {
+	zero := reflect.New(t)
+	switch zero.Interface().(type) {
+	case json.Marshaler, encoding.TextMarshaler:
+		return appendOther
+	}
+	switch v := zero.Elem(); {
+	case v.CanInt():
+		return func(text []byte, v reflect.Value) ([]byte, error) { return strconv.AppendInt(text, v.Int(), 10), nil }
+	case v.CanUint():
+		return func(text []byte, v reflect.Value) ([]byte, error) { return strconv.AppendUint(text, v.Uint(), 10), nil }
+	case v.CanFloat():
+		bits := t.Bits()
+		return func(text []byte, v reflect.Value) ([]byte, error) { return appendFloat(text, v.Float(), bits) }
+	case v.Kind() == reflect.Bool:
+		return func(text []byte, v reflect.Value) ([]byte, error) {
+			return strconv.AppendBool(text, format.IsTrue(v)), nil
+		}
+	}
+	return appendOther
+}
+
+func appendFloat(text []byte, x float64, bits int) ([]byte, error) {
+	notation := byte('f')
+	switch size := math.Abs(x); {
+	case !(size <= math.MaxFloat64):
+		return nil, fmt.Errorf("JSON has no %v", x)
+	case size != 0 && size < 1e-6 || size >= 1e21:
+		notation = 'e'
+	}
+	return strconv.AppendFloat(text, x, notation, -1, bits), nil
+}
+
+func appendOther(text []byte, v reflect.Value) ([]byte, error) {
+	element, err := json.Marshal(v.Addr().Interface())
+	if err == nil && element[0] == '[' {
+		err = fmt.Errorf("this %v is a list, which would read back as another axis", v.Type())
+	}
+	return append(text, element...), err
+}
+
+// place spells the position of the i-th element of a shape, which is not empty, as [1, 2].
+func place(i int, shape []int) string {
+	pos := make([]int, len(shape))
+	for axis, n := range slices.Backward(shape) {
+		pos[axis], i = i%n, i/n
+	}
+	text := []byte{'['}
+	for axis, p := range pos {
+		if axis > 0 {
+			text = append(text, ", "...)
+		}
+		text = strconv.AppendInt(text, int64(p), 10)
+	}
+	return string(text) + "]"
+}
