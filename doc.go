@@ -5,4 +5,5 @@
 // kernel by family, operation and rank. The loops are written once, in tmpl.
 package ndkernel
 
+//go:generate go run ./gen/types
 //go:generate go run ./gen

@@ -1,6 +1,6 @@
 // Gen writes the kernels of the root package, one file for each element type.
-// Run it with go generate. It imports nothing generated, so it works when the
-// output is broken or missing.
+// Run it with go generate. It imports none of its output, so it works when that
+// is broken or missing.
 package main
 
 import (
@@ -8,30 +8,15 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/ndkernel/ndkernel/gen/table"
 	"github.com/ndkernel/ndkernel/tmpl"
 )
 
 // elements has a row for each generated file.
-var elements = []tmpl.Element{
-	{Name: "Bool", Class: tmpl.Boolean},
-	{Name: "Int8", Class: tmpl.Integer},
-	{Name: "Int16", Class: tmpl.Integer},
-	{Name: "Int32", Class: tmpl.Integer},
-	{Name: "Int64", Class: tmpl.Integer},
-	{Name: "Uint8", Class: tmpl.Integer},
-	{Name: "Uint16", Class: tmpl.Integer},
-	{Name: "Uint32", Class: tmpl.Integer},
-	{Name: "Uint64", Class: tmpl.Integer},
-	{Name: "Float16", Class: tmpl.Half, Bits: 32},
-	{Name: "BFloat16", Class: tmpl.Half, Bits: 32},
-	{Name: "Float32", Class: tmpl.Float, Bits: 32},
-	{Name: "Float64", Class: tmpl.Float, Bits: 64},
-	{Name: "Complex64", Class: tmpl.ComplexPair, Bits: 32},
-	{Name: "Complex128", Class: tmpl.ComplexPair, Bits: 64},
-	{Name: "Any", Class: tmpl.Generic},
-}
+var elements = slices.Concat(table.Types, table.List{tmpl.Generic})
 
 // outputs matches the files that the generator owns.
 const outputs = "nd_*.go"

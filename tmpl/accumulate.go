@@ -5,12 +5,13 @@ import (
 
 	. "github.com/dave/jennifer/jen"
 
+	"github.com/ndkernel/ndkernel/gen/table"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // accumulators emits the kernels that do arithmetic. To keep the code small,
 // all families and operations share the outer loops, and start at rank 2.
-func accumulators(e Element) Code {
+func accumulators(e element) Code {
 	var cases, functions []Code
 	for op := nest.Add; op <= nest.Divide; op++ {
 		for family := nest.Slice; family <= nest.Mask; family++ {
@@ -41,11 +42,11 @@ func accumulators(e Element) Code {
 	return lines(functions)
 }
 
-func accumulator(e Element, rank int) string { return fmt.Sprint("accumulate", rank, e.Name) }
+func accumulator(e element, rank int) string { return fmt.Sprint("accumulate", rank, e.Name) }
 
 // unroll is the number of elements in one turn of k's innermost loop. Costly arithmetic gains nothing from more than one.
 func (k kernel) unroll() int {
-	if k.op <= nest.Write || k.op != nest.Divide && (k.Class == Integer || k.Class == Float) {
+	if k.op <= nest.Write || k.op != nest.Divide && (k.integer() || k.Class == table.Float) {
 		return unroll
 	}
 	return 1
@@ -65,17 +66,19 @@ func (k kernel) combine(a, v Code) Code {
 	u := k.deref(a)
 	var result Code
 	switch k.Class {
-	case ComplexPair:
+	case table.Complex:
 		return k.combineComplex(u, v)
-	case Integer:
+	case table.Signed, table.Unsigned:
 		result = k.apply(u, v)
-	case Half:
+	case table.SmallFloat:
 		if k.op != nest.Divide {
 			v = Add(v).Dot("Float32").Call()
 		}
 		result = Qual(halfPkg, "New"+k.Name).Call(k.settle(k.apply(Parens(u).Dot("Float32").Call(), v)))
-	default:
+	case table.Float:
 		result = k.settle(k.apply(u, v))
+	default:
+		panic(k.Name + " has no arithmetic")
 	}
 	return k.deref(a).Op("=").Add(result)
 }
@@ -84,7 +87,7 @@ func (k kernel) combine(a, v Code) Code {
 func (k kernel) apply(u, v Code) Code {
 	switch k.op {
 	case nest.Add:
-		if k.Class != Integer {
+		if !k.integer() {
 			return Qual(arithPkg, "Sum").Call(u, v)
 		}
 		return Add(u).Op("+").Add(v)
@@ -95,10 +98,10 @@ func (k kernel) apply(u, v Code) Code {
 	case nest.Max:
 		return Max(u, v)
 	}
-	if k.Class == Integer {
+	if k.integer() {
 		return Qual(arithPkg, "FloorDivide").Call(u, v)
 	}
-	return Add(u).Op("/").Id(fmt.Sprint("float", k.Bits)).Call(v)
+	return Add(u).Op("/").Id(fmt.Sprint("float", k.floatBits())).Call(v)
 }
 
 // settle makes the bits of a NaN result independent of how the kernel was compiled.
@@ -106,7 +109,7 @@ func (k kernel) settle(x Code) Code {
 	if k.op == nest.Add {
 		return x
 	}
-	return Qual(arithPkg, fmt.Sprint("Settle", k.Bits)).Call(x)
+	return Qual(arithPkg, fmt.Sprint("Settle", k.floatBits())).Call(x)
 }
 
 func (k kernel) combineComplex(u, v Code) Code {

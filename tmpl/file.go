@@ -13,6 +13,7 @@ import (
 
 	. "github.com/dave/jennifer/jen"
 
+	"github.com/ndkernel/ndkernel/gen/table"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -27,28 +28,22 @@ const (
 	arithPkg = module + "/internal/kernel/arith"
 )
 
-// Class says how an element type does arithmetic.
-type Class int
+// Generic stands for a type parameter, whose kernels have no arithmetic and no leaves.
+var Generic = table.Type{Name: "Any"}
 
-// The classes of element type.
-const (
-	Generic Class = iota // a type parameter: no arithmetic and no leaves
-	Boolean              // no arithmetic
-	Integer
-	Half // a type of internal/array/half, computed as float32
-	Float
-	ComplexPair
-)
+// element is an element type to emit kernels for.
+type element struct{ table.Type }
 
-// Element is an element type to emit kernels for.
-type Element struct {
-	Name  string // the entry point; in lower case, the Go type
-	Class Class
-	Bits  int // for floats and complex numbers, the size of one real number
-}
+func (e element) generic() bool { return e.Type == Generic }
+func (e element) number() bool  { return !e.generic() && e.Class != table.Bool }
+func (e element) integer() bool { return e.Class == table.Signed || e.Class == table.Unsigned }
+
+// floatBits is the size of the floats in which e's arithmetic is done.
+func (e element) floatBits() int { return max(e.Bits(), 32) }
 
 // Kernels returns the kernels of one element type.
-func Kernels(e Element) *File {
+func Kernels(t table.Type) *File {
+	e := element{t}
 	f := NewFilePathName(module, "ndkernel")
 	f.HeaderComment(Header)
 	for _, pkg := range []string{nestPkg, leafPkg, halfPkg, arithPkg} {
@@ -67,7 +62,7 @@ func Kernels(e Element) *File {
 			f.Add(k.function(rank))
 		}
 	}
-	if e.Class >= Integer {
+	if e.number() {
 		f.Add(accumulators(e))
 	}
 	return f
@@ -75,7 +70,7 @@ func Kernels(e Element) *File {
 
 // entry emits the exported function. It switches to direct calls, because a
 // table of functions would move the operands to the heap.
-func entry(e Element, moves []kernel) Code {
+func entry(e element, moves []kernel) Code {
 	cases := make([]Code, 0, len(moves)+1)
 	for _, k := range moves {
 		run := byRank(1, k.call)
@@ -86,14 +81,14 @@ func entry(e Element, moves []kernel) Code {
 		}
 		cases = append(cases, Case(k.selected()).Block(run))
 	}
-	if e.Class >= Integer {
+	if e.number() {
 		cases = append(cases, Default().Block(byRank(2, func(rank int, loops Code) Code {
 			return Id(accumulator(e, rank)).Call(append([]Code{Id("k"), loops}, operands...)...)
 		})))
 	}
 	what := "elements of any type, with the garbage collector's write barriers"
-	if e.Class != Generic {
-		what = e.goName() + " elements"
+	if !e.generic() {
+		what = e.Go("") + " elements"
 	}
 	return Commentf("%s runs the kernel that k describes on %s.", e.Name, what).Line().
 		Func().Id(e.Name).Types(e.typeParams()...).Params(nestParam, operandParams).Block(Switch().Block(cases...)).Line()

@@ -6,12 +6,13 @@ import (
 
 	. "github.com/dave/jennifer/jen"
 
+	"github.com/ndkernel/ndkernel/gen/table"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // kernel is one family and operation on one element type, at any rank.
 type kernel struct {
-	Element
+	element
 	family nest.Family
 	op     nest.Op
 }
@@ -67,7 +68,7 @@ func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == n
 
 // hasLeaves reports whether a plan may give k a leaf.
 func (k kernel) hasLeaves() bool {
-	return k.Class != Generic && (k.op <= nest.Add || k.op != nest.Divide && k.family != nest.Mask)
+	return !k.generic() && (k.op <= nest.Add || k.op != nest.Divide && k.family != nest.Mask)
 }
 
 // selected is the condition under which a nest asks for k.
@@ -85,7 +86,7 @@ func (k kernel) callAt(rank int, loops Code, addresses ...Code) Code {
 
 func (k kernel) callWith(position string, rank int, loops Code, addresses ...Code) Code {
 	var types []Code
-	if k.Class == Generic {
+	if k.generic() {
 		types = append(types, Id("T"))
 	}
 	if k.indexed() {
@@ -111,38 +112,31 @@ func (k kernel) direct(a, b Code) (dst, src Code) {
 	return a, b
 }
 
-func (e Element) goName() string {
-	if e.Class == Half {
-		return e.Name
-	}
-	return strings.ToLower(e.Name)
-}
-
-func (e Element) goType() Code {
-	switch e.Class {
-	case Generic:
+func (e element) goType() Code {
+	switch {
+	case e.generic():
 		return Id("T")
-	case Half:
+	case e.Class == table.SmallFloat:
 		return Qual(halfPkg, e.Name)
 	}
-	return Id(e.goName())
+	return Id(e.Go(""))
 }
 
-func (e Element) typeParams() []Code {
-	if e.Class == Generic {
+func (e element) typeParams() []Code {
+	if e.generic() {
 		return []Code{Id("T").Any()}
 	}
 	return nil
 }
 
 // width is the size of an element, which the compiler knows.
-func (e Element) width() Code { return sizeOf(e.goType()) }
+func (e element) width() Code { return sizeOf(e.goType()) }
 
 // deref is the element at address p.
-func (e Element) deref(p Code) *Statement { return load(e.goType(), p) }
+func (e element) deref(p Code) *Statement { return load(e.goType(), p) }
 
 // elements is the slice of n elements at address p.
-func (e Element) elements(p, n Code) Code {
+func (e element) elements(p, n Code) Code {
 	return Qual("unsafe", "Slice").Call(Parens(Op("*").Add(e.goType())).Call(p), n)
 }
 

@@ -51,6 +51,6 @@ func (k kernel) mask() []Code {
 	dst, src := k.direct(Id("base"), at("b", Id("next")))
 	dstStride, srcStride := k.direct(Id("m").Dot("A"), Id("step"))
 	run := Op("&").Index(Lit(1)).Qual(nestPkg, "Loop").Values(Values(Dict{Id("N"): wordSize, Id("A"): dstStride, Id("B"): srcStride}))
-	whole := If(Op("^").Add(word).Op("==").Lit(0)).Block(kernel{k.Element, nest.Slice, nest.Write}.callAt(1, run, dst, src, Nil()), Continue())
+	whole := If(Op("^").Add(word).Op("==").Lit(0)).Block(kernel{k.element, nest.Slice, nest.Write}.callAt(1, run, dst, src, Nil()), Continue())
 	return append(head, k.rows(each, Case(Id("n").Op("==").Lit(1)).Block(words(whole, single))))
 }

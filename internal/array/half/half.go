@@ -1,71 +1,98 @@
-// Package half defines the two-byte floating-point types. They are structs so
-// that a numeric constant cannot be mistaken for a bit pattern.
+// Package half defines the small floats: the floating-point types of one and two
+// bytes. They are structs, so that a numeric constant cannot be mistaken for a
+// bit pattern. The types are generated from gen/table; convert.go has the two
+// conversions of each, and this file what they all share.
 package half
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
-
-	"github.com/x448/float16"
+	"strings"
+	"unsafe"
 )
 
-// Float16 is an IEEE 754 half-precision number: 5 exponent and 10 fraction bits.
-type Float16 struct{ bits uint16 }
-
-// NewFloat16 rounds f to the nearest Float16, ties to even.
-func NewFloat16(f float32) Float16 { return Float16{float16.Fromfloat32(f).Bits()} }
-
-// Float16FromBits returns the Float16 with the given bit pattern.
-func Float16FromBits(bits uint16) Float16 { return Float16{bits} }
-
-// Float32 returns the value of h, exactly.
-func (h Float16) Float32() float32 { return float16.Frombits(h.bits).Float32() }
-
-// Bits returns the bit pattern of h.
-func (h Float16) Bits() uint16 { return h.bits }
-
-// String returns the shortest decimal that rounds to h.
-func (h Float16) String() string { return shortest(h, NewFloat16) }
-
-// BFloat16 is the upper half of a float32: 8 exponent and 7 fraction bits.
-type BFloat16 struct{ upper uint16 }
-
-// NewBFloat16 rounds f to the nearest BFloat16, ties to even.
-func NewBFloat16(f float32) BFloat16 {
-	b := math.Float32bits(f)
-	if b&^(1<<31) > 0x7f800000 { // rounding could turn a NaN into an infinity
-		return BFloat16{uint16(b>>16) | 0x40}
-	}
-	return BFloat16{uint16((b + 0x7fff + b>>16&1) >> 16)}
+// Number is a value of any small float.
+type Number interface {
+	fmt.Stringer
+	Float32() float32
 }
 
-// BFloat16FromBits returns the BFloat16 with the given bit pattern.
-func BFloat16FromBits(bits uint16) BFloat16 { return BFloat16{bits} }
+// Narrow returns x as a float32 that rounds to the same small float as x itself
+// does. Rounding to nearest twice would not.
+func Narrow(x float64) float32 {
+	return float32(math.Float64frombits(RoundToOdd(math.Float64bits(x), 40)))
+}
 
-// Float32 returns the value of h, exactly.
-func (h BFloat16) Float32() float32 { return math.Float32frombits(uint32(h.upper) << 16) }
+// RoundToOdd clears the low bits of v, and sets the next bit if any was set.
+// Rounding that result to two or more bits fewer gives what rounding v would have.
+func RoundToOdd(v uint64, bits int) uint64 {
+	low := uint64(1)<<bits - 1
+	return (v | (v&low + low)) &^ low
+}
 
-// Bits returns the bit pattern of h.
-func (h BFloat16) Bits() uint16 { return h.upper }
+// tabulate lists the values of an 8-bit float, which are quicker to look up than to work out.
+func tabulate(widen func(uint8) float32) (values [256]float32) {
+	for bits := range values {
+		values[bits] = widen(uint8(bits))
+	}
+	return values
+}
 
-// String returns the shortest decimal that rounds to h.
-func (h BFloat16) String() string { return shortest(h, NewBFloat16) }
-
-func shortest[H interface {
-	comparable
-	Float32() float32
-}](h H, round func(float32) H) string {
+// decimal returns the number that h prints as. For a half it is the shortest
+// decimal that rounds to h. An 8-bit float is so coarse that 448 would print as
+// 400, so it keeps its value.
+func decimal[H Float](h H) float64 {
 	const enough = 5 // digits that tell any two halves apart
 	f := float64(h.Float32())
-	for digits := 1; digits <= enough; digits++ {
+	for digits := 1; digits <= enough && unsafe.Sizeof(h) > 1; digits++ {
 		// The spacing doubles above a power of two, so there a decimal that is
 		// not the nearest one may still round to h. The nudge finds it.
 		for _, near := range [...]float64{f, f * (1 + 0x1p-12)} {
 			short, err := strconv.ParseFloat(strconv.FormatFloat(near, 'e', digits-1, 64), 64)
-			if err == nil && round(float32(short)) == h {
-				return strconv.FormatFloat(short, 'g', -1, 64)
+			if err == nil && New[H](float32(short)) == h {
+				return short
 			}
 		}
 	}
-	return strconv.FormatFloat(f, 'g', -1, 64)
+	return f
+}
+
+func text[H Float](h H) string { return strconv.FormatFloat(decimal(h), 'g', -1, 64) }
+
+// format prints h as fmt prints a float, and as its String for the verbs of strings.
+func format[H Float](s fmt.State, verb rune, h H, name string) {
+	_, precise := s.Precision()
+	f := float64(h.Float32())
+	var arg any = f
+	switch {
+	case verb == 'v' && s.Flag('#'):
+		verb, arg = 's', fmt.Sprintf("nd.New%s(%v)", name, h)
+		if math.IsNaN(f) || math.IsInf(f, 0) || f == 0 && math.Signbit(f) { // Go has no such constants
+			arg = fmt.Sprintf("nd.%sFromBits(%#x)", name, h.pattern())
+		}
+	case verb == 's' || verb == 'q':
+		arg = h.String()
+	case !precise && (verb == 'v' || verb == 'g' || verb == 'G'):
+		arg = decimal(h)
+	}
+	directive := fmt.FormatString(s, verb)
+	if verb == 'v' && s.Flag('+') { // %+v asks for field names, not for a sign
+		directive = strings.Replace(directive, "+", "", 1)
+	}
+	_, _ = fmt.Fprintf(s, directive, arg)
+}
+
+// unmarshal reads a JSON number. As for Go's floats, one that is out of range is an error, and null changes nothing.
+func unmarshal[H Float](h *H, data []byte, name string, overflow float64) error {
+	var x *float64
+	if err := json.Unmarshal(data, &x); err != nil || x == nil {
+		return err
+	}
+	if math.Abs(*x) >= overflow {
+		return fmt.Errorf("%v is beyond the range of %s", *x, name)
+	}
+	*h = New[H](Narrow(*x))
+	return nil
 }

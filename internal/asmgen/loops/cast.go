@@ -58,6 +58,9 @@ func (g *gen) cast(from, to elem) int {
 	default:
 		stages = g.floatToFloat(elem{float, held.width}, to)
 	}
+	if from == e4m3 || from == e5m2 {
+		held.width, stages = 1, append([]stage{g.widenFloat8(from)}, stages...)
+	}
 	lanes := g.Size / widest
 	result := to.lane() // the width of the lanes after converting
 	if from.integer() && to.integer() {
@@ -114,7 +117,7 @@ func (g *gen) intToFloat(from, to elem) stage {
 
 func (g *gen) floatToFloat(from, to elem) []stage {
 	var stages []stage
-	if from == f64 && to.width == 2 {
+	if from == f64 && to.width <= 2 {
 		stages = append(stages, g.roundToOdd())
 	}
 	if from.width != to.lane() {
@@ -127,11 +130,13 @@ func (g *gen) floatToFloat(from, to elem) []stage {
 		stages = append(stages, func(v asm.Vec) asm.Vec { return g.To(v.Len/2, "VCVTPS2PH", operand.U8(0), v) })
 	case bf16:
 		stages = append(stages, g.roundToBFloat())
+	case e4m3, e5m2:
+		stages = append(stages, g.roundToFloat8(to))
 	}
 	return stages
 }
 
-// roundToOdd is the vector form of loops.roundToOdd, with 40 bits dropped.
+// roundToOdd is the vector form of half.RoundToOdd, with 40 bits dropped.
 func (g *gen) roundToOdd() stage {
 	const dropped = 1<<40 - 1
 	low, high := g.Constant(8, dropped), g.Constant(8, math.MaxUint64^dropped)

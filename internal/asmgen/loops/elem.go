@@ -9,7 +9,6 @@ const (
 	signed   class = "Int"
 	unsigned class = "Uint"
 	float    class = "Float"
-	bfloat   class = "BFloat"
 )
 
 // An elem is an element type.
@@ -21,17 +20,20 @@ type elem struct {
 var (
 	widths = []int{1, 2, 4, 8}
 
-	f16, bf16, f32, f64 = elem{float, 2}, elem{bfloat, 2}, elem{float, 4}, elem{float, 8}
+	f32, f64 = elem{float, 4}, elem{float, 8}
+
+	// The small floats that have leaves for their casts. Any other uses the loops in Go.
+	f16, bf16, e4m3, e5m2 = elem{"Float16", 2}, elem{"BFloat16", 2}, elem{"Float8E4M3", 1}, elem{"Float8E5M2", 1}
 
 	// ordered lists the types that need their own comparing leaves. Unsigned
-	// integers and bfloat16 differ from these only in their constants.
-	ordered = []elem{{signed, 1}, {signed, 2}, {signed, 4}, {signed, 8}, f16, f32, f64}
+	// integers, and the small floats of one width, differ from these only in their constants.
+	ordered = []elem{{signed, 1}, {signed, 2}, {signed, 4}, {signed, 8}, {float, 1}, {float, 2}, f32, f64}
 )
 
 // realsOf lists the types of one width.
 func realsOf(width int) []elem {
 	var all []elem
-	for _, e := range []elem{{signed, width}, {unsigned, width}, f16, bf16, f32, f64} {
+	for _, e := range []elem{{signed, width}, {unsigned, width}, e4m3, e5m2, f16, bf16, f32, f64} {
 		if e.width == width {
 			all = append(all, e)
 		}
@@ -39,7 +41,13 @@ func realsOf(width int) []elem {
 	return all
 }
 
-func (e elem) name() string  { return fmt.Sprint(e.class, e.width) }
+func (e elem) name() string {
+	if e.integer() || e.class == float {
+		return fmt.Sprint(e.class, e.width)
+	}
+	return string(e.class)
+}
+
 func (e elem) integer() bool { return e.class == signed || e.class == unsigned }
 
 // lane is the width of e's keys and of the positions kept beside them.

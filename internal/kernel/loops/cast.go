@@ -11,78 +11,25 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
+// Class is how the bits of a real number are read, given its width.
+type Class uint8
+
 // caster holds the conversions from one width to another.
 type caster struct {
 	loop   Each
 	leaves *[Classes][Classes]table.Slot[Each]
 }
 
-var (
-	cast1To1 = caster{cast[int8, uint8, float32, int8, uint8, float32], &cast1To1Leaves}
-	cast1To2 = caster{cast[int8, uint8, float32, int16, uint16, float32], &cast1To2Leaves}
-	cast1To4 = caster{cast[int8, uint8, float32, int32, uint32, float32], &cast1To4Leaves}
-	cast1To8 = caster{cast[int8, uint8, float32, int64, uint64, float64], &cast1To8Leaves}
-	cast2To1 = caster{cast[int16, uint16, float32, int8, uint8, float32], &cast2To1Leaves}
-	cast2To2 = caster{cast[int16, uint16, float32, int16, uint16, float32], &cast2To2Leaves}
-	cast2To4 = caster{cast[int16, uint16, float32, int32, uint32, float32], &cast2To4Leaves}
-	cast2To8 = caster{cast[int16, uint16, float32, int64, uint64, float64], &cast2To8Leaves}
-	cast4To1 = caster{cast[int32, uint32, float32, int8, uint8, float32], &cast4To1Leaves}
-	cast4To2 = caster{cast[int32, uint32, float32, int16, uint16, float32], &cast4To2Leaves}
-	cast4To4 = caster{cast[int32, uint32, float32, int32, uint32, float32], &cast4To4Leaves}
-	cast4To8 = caster{cast[int32, uint32, float32, int64, uint64, float64], &cast4To8Leaves}
-	cast8To1 = caster{cast[int64, uint64, float64, int8, uint8, float32], &cast8To1Leaves}
-	cast8To2 = caster{cast[int64, uint64, float64, int16, uint16, float32], &cast8To2Leaves}
-	cast8To4 = caster{cast[int64, uint64, float64, int32, uint32, float32], &cast8To4Leaves}
-	cast8To8 = caster{cast[int64, uint64, float64, int64, uint64, float64], &cast8To8Leaves}
-)
-
-// Cast returns the step that converts the real type T to the real type U.
-func Cast[U, T any]() Step {
-	var c *caster
-	switch unsafe.Sizeof(*new(T))<<4 | unsafe.Sizeof(*new(U)) {
-	case 0x11:
-		c = &cast1To1
-	case 0x12:
-		c = &cast1To2
-	case 0x14:
-		c = &cast1To4
-	case 0x18:
-		c = &cast1To8
-	case 0x21:
-		c = &cast2To1
-	case 0x22:
-		c = &cast2To2
-	case 0x24:
-		c = &cast2To4
-	case 0x28:
-		c = &cast2To8
-	case 0x41:
-		c = &cast4To1
-	case 0x42:
-		c = &cast4To2
-	case 0x44:
-		c = &cast4To4
-	case 0x48:
-		c = &cast4To8
-	case 0x81:
-		c = &cast8To1
-	case 0x82:
-		c = &cast8To2
-	case 0x84:
-		c = &cast8To4
-	case 0x88:
-		c = &cast8To8
-	}
-	return c.step(dtype.Of[T](), dtype.Of[U]())
-}
-
 func (c *caster) step(from, to dtype.Type) Step {
-	p, q := formats[from].class, formats[to].class
+	p, q := classOf(from), classOf(to)
 	return Step{Kernel: each(c.loop, &c.leaves[p][q]), P: uint64(p), Q: uint64(q)}
 }
 
+// staged is how many elements at a time pass through a buffer on their way from or to a small float.
+const staged = 128
+
 // cast converts class p of one width to class q of another. Each width is given
-// as its signed, unsigned and float type; halves pass through float32.
+// as its signed, unsigned and float type; small floats pass through float32.
 func cast[TI, TU constraints.Integer, TF constraints.Float, UI, UU constraints.Integer, UF constraints.Float](
 	dst, x, _, _ unsafe.Pointer, n int, p, q, _ uint64,
 ) {
@@ -93,21 +40,25 @@ func cast[TI, TU constraints.Integer, TF constraints.Float, UI, UU constraints.I
 		castInts[TU, UI, UF](dst, x, n, to)
 	case unsafe.Sizeof(TI(0)) >= 4:
 		castFloats[TF, UI, UU, UF](dst, x, n, to)
-	case unsafe.Sizeof(TI(0)) == 2 && unsafe.Sizeof(UI(0)) == 4 && to == Float:
-		widenHalves(slice[float32](dst, n), x, from)
-	case unsafe.Sizeof(TI(0)) == 2:
-		var wide [128]float32
-		for i := 0; i < n; i += len(wide) {
-			m := min(len(wide), n-i)
-			widenHalves(wide[:m], unsafe.Add(x, 2*i), from)
-			castFloats[float32, UI, UU, UF](unsafe.Pointer(&slice[UI](dst, n)[i]), unsafe.Pointer(&wide), m, to)
+	case unsafe.Sizeof(UI(0)) == 4 && to == Float:
+		widenSmall(slice[float32](dst, n), x, from)
+	default:
+		var wide [staged]float32
+		for i := 0; i < n; i += staged {
+			m := min(staged, n-i)
+			widenSmall(wide[:m], element[TI](x, i), from)
+			castFloats[float32, UI, UU, UF](element[UI](dst, i), unsafe.Pointer(&wide), m, to)
 		}
 	}
 }
 
+func element[T any](p unsafe.Pointer, i int) unsafe.Pointer {
+	return unsafe.Add(p, uintptr(i)*unsafe.Sizeof(*new(T)))
+}
+
 func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Pointer, n int, to Class) {
 	switch {
-	case to <= Uint:
+	case to == Int || to == Uint:
 		convert[UI, T](dst, x, n)
 	case unsafe.Sizeof(0) == 4 && unsafe.Sizeof(T(0)) == 8 && unsafe.Sizeof(UI(0)) == 4:
 		// On 32-bit platforms Go's runtime rounds some ties the wrong way.
@@ -116,8 +67,8 @@ func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Poi
 		}
 	case unsafe.Sizeof(UI(0)) >= 4:
 		convert[UF, T](dst, x, n)
-	case unsafe.Sizeof(UI(0)) == 2:
-		toHalves[T](dst, x, n, to)
+	default:
+		toSmall[UI, T](dst, x, n, to)
 	}
 }
 
@@ -129,8 +80,10 @@ func castFloats[T constraints.Float, UI, UU constraints.Integer, UF constraints.
 		saturate[UU, T](dst, x, n, 0, highest)
 	case unsafe.Sizeof(UI(0)) >= 4:
 		convert[UF, T](dst, x, n)
-	case unsafe.Sizeof(UI(0)) == 2:
-		toHalves[T](dst, x, n, to)
+	case unsafe.Sizeof(T(0)) == 4:
+		roundSmall(dst, slice[float32](x, n), to)
+	default:
+		toSmall[UI, T](dst, x, n, to)
 	}
 }
 
@@ -160,31 +113,17 @@ func saturate[U constraints.Integer, T constraints.Float](dst, x unsafe.Pointer,
 	}
 }
 
-func widenHalves(dst []float32, x unsafe.Pointer, class Class) {
-	if class == BFloat {
-		for i, h := range slice[half.BFloat16](x, len(dst)) {
-			dst[i] = h.Float32()
+// toSmall rounds once to a small float that is as wide as U.
+func toSmall[U, T number](dst, x unsafe.Pointer, n int, to Class) {
+	var wide [staged]float32
+	for i := 0; i < n; i += staged {
+		block := wide[:min(staged, n-i)]
+		for j, v := range slice[T](element[T](x, i), len(block)) {
+			if block[j] = float32(v); unsafe.Sizeof(v) >= 4 {
+				block[j] = half.Narrow(oddFloat64(v))
+			}
 		}
-		return
-	}
-	for i, h := range slice[half.Float16](x, len(dst)) {
-		dst[i] = h.Float32()
-	}
-}
-
-func toHalves[T number](dst, x unsafe.Pointer, n int, class Class) {
-	d := slice[uint16](dst, n)
-	for i, v := range slice[T](x, n) {
-		f := float32(v)
-		// Only float32 and short integers are sure to be exact so far.
-		if unsafe.Sizeof(v) == 8 || unsafe.Sizeof(v) == 4 && isInteger[T]() {
-			f = float32(math.Float64frombits(roundToOdd(math.Float64bits(oddFloat64(v)), 40)))
-		}
-		if class == BFloat {
-			d[i] = half.NewBFloat16(f).Bits()
-		} else {
-			d[i] = half.NewFloat16(f).Bits()
-		}
+		roundSmall(element[U](dst, i), block, to)
 	}
 }
 
@@ -194,31 +133,16 @@ func isInteger[T number]() bool { return T(1)/2 == 0 }
 func oddFloat64[T number](v T) float64 {
 	wide := float64(v)
 	if isInteger[T]() && math.Abs(wide) >= 1<<53 {
-		return float64(T(roundToOdd(uint64(v), 11)))
+		return float64(T(half.RoundToOdd(uint64(v), 11)))
 	}
 	return wide
 }
 
-// roundToOdd clears the low bits of v, and sets the next bit if any was set.
-// Rounding that result to two or more bits fewer gives what rounding v would
-// have, which rounding to nearest twice does not.
-func roundToOdd(v uint64, bits int) uint64 {
-	low := uint64(1)<<bits - 1
-	return (v | (v&low + low)) &^ low
-}
-
 // SetOne stores 1 in the zero number of type t at p.
 func SetOne(p unsafe.Pointer, t dtype.Type) {
-	switch t {
-	case dtype.Float16:
-		*(*half.Float16)(p) = half.NewFloat16(1)
-	case dtype.BFloat16:
-		*(*half.BFloat16)(p) = half.NewBFloat16(1)
-	case dtype.Float32, dtype.Complex64:
-		*(*float32)(p) = 1
-	case dtype.Float64, dtype.Complex128:
-		*(*float64)(p) = 1
-	default:
-		Store(p, t.Width(), 1)
+	width := t.Width()
+	if t.IsComplex() {
+		width /= 2
 	}
+	Store(p, width, t.One())
 }

@@ -28,8 +28,8 @@ const (
 // Every comparison of reals is one test: is the element, folded if it is a
 // float, between P and Q, counting upwards and wrapping round? R inverts it.
 var (
-	tests1 = [2]table.Kernel[Each]{{Go: testBytes, Leaves: &testInt1Leaves}}
-	tests2 = [2]table.Kernel[Each]{{Go: testInts[uint16], Leaves: &testInt2Leaves}, {Go: testHalves, Leaves: &testFloat2Leaves}}
+	tests1 = [2]table.Kernel[Each]{{Go: testBytes, Leaves: &testInt1Leaves}, {Go: testSmall[uint8], Leaves: &testFloat1Leaves}}
+	tests2 = [2]table.Kernel[Each]{{Go: testInts[uint16], Leaves: &testInt2Leaves}, {Go: testSmall[uint16], Leaves: &testFloat2Leaves}}
 	tests4 = [2]table.Kernel[Each]{{Go: testInts[uint32], Leaves: &testInt4Leaves}, {Go: testFloats[float32], Leaves: &testFloat4Leaves}}
 	tests8 = [2]table.Kernel[Each]{{Go: testInts[uint64], Leaves: &testInt8Leaves}, {Go: testFloats[float64], Leaves: &testFloat8Leaves}}
 )
@@ -141,11 +141,11 @@ func setWord(p unsafe.Pointer, i int, v uint64) {
 	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(p, i))[:], v)
 }
 
-func testHalves(dst, x, _, _ unsafe.Pointer, n int, p, q, r uint64) {
-	lo, extent := span[uint16](p, q, r)
+func testSmall[U constraints.Unsigned](dst, x, _, _ unsafe.Pointer, n int, p, q, r uint64) {
+	lo, extent := span[U](p, q, r)
 	d := slice[bool](dst, n)
-	for i, v := range slice[uint16](x, n) {
-		d[i] = uint16(Order{Width: 2}.fold(uint64(v)))-lo <= extent
+	for i, v := range slice[U](x, n) {
+		d[i] = U(Order{Width: int(unsafe.Sizeof(v))}.fold(uint64(v)))-lo <= extent
 	}
 }
 

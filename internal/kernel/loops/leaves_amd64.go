@@ -130,6 +130,36 @@ var aboveInt8Leaves = table.Slot[Above]{
 	{Run: aboveInt8AVX2, Name: "aboveInt8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var testFloat1Leaves = table.Slot[Each]{
+	{Run: testFloat1AVX512, Name: "testFloat1AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: testFloat1AVX2, Name: "testFloat1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var keysFloat1Leaves = table.Slot[Each]{
+	{Run: keysFloat1AVX512, Name: "keysFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: keysFloat1AVX2, Name: "keysFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var rowsFloat1Leaves = table.Slot[Rows]{
+	{Run: rowsFloat1AVX512, Name: "rowsFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsFloat1AVX2, Name: "rowsFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var columnsFloat1Leaves = table.Slot[Columns]{
+	{Run: columnsFloat1AVX512, Name: "columnsFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: columnsFloat1AVX2, Name: "columnsFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var maximaFloat1Leaves = table.Slot[Each]{
+	{Run: maximaFloat1AVX512, Name: "maximaFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: maximaFloat1AVX2, Name: "maximaFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var aboveFloat1Leaves = table.Slot[Above]{
+	{Run: aboveFloat1AVX512, Name: "aboveFloat1AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: aboveFloat1AVX2, Name: "aboveFloat1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var testFloat2Leaves = table.Slot[Each]{
 	{Run: testFloat2AVX512, Name: "testFloat2AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: testFloat2AVX2, Name: "testFloat2AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -275,7 +305,56 @@ var spreadLeaves = table.Slot[Each]{
 	{Run: spreadAVX2, Name: "spreadAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var cast1To1Leaves [Classes][Classes]table.Slot[Each]
+var cast1To1Leaves = [Classes][Classes]table.Slot[Each]{
+	Int: {
+		Float8E4M3: {
+			{Run: castInt1ToFloat8E4M3AVX512, Name: "castInt1ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToFloat8E4M3AVX2, Name: "castInt1ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castInt1ToFloat8E5M2AVX512, Name: "castInt1ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToFloat8E5M2AVX2, Name: "castInt1ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Uint: {
+		Float8E4M3: {
+			{Run: castUint1ToFloat8E4M3AVX512, Name: "castUint1ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToFloat8E4M3AVX2, Name: "castUint1ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castUint1ToFloat8E5M2AVX512, Name: "castUint1ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToFloat8E5M2AVX2, Name: "castUint1ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float8E4M3: {
+		Int: {
+			{Run: castFloat8E4M3ToInt1AVX512, Name: "castFloat8E4M3ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToInt1AVX2, Name: "castFloat8E4M3ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat8E4M3ToUint1AVX512, Name: "castFloat8E4M3ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToUint1AVX2, Name: "castFloat8E4M3ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castFloat8E4M3ToFloat8E5M2AVX512, Name: "castFloat8E4M3ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToFloat8E5M2AVX2, Name: "castFloat8E4M3ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float8E5M2: {
+		Int: {
+			{Run: castFloat8E5M2ToInt1AVX512, Name: "castFloat8E5M2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToInt1AVX2, Name: "castFloat8E5M2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat8E5M2ToUint1AVX512, Name: "castFloat8E5M2ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToUint1AVX2, Name: "castFloat8E5M2ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E4M3: {
+			{Run: castFloat8E5M2ToFloat8E4M3AVX512, Name: "castFloat8E5M2ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToFloat8E4M3AVX2, Name: "castFloat8E5M2ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+}
 
 var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
@@ -287,13 +366,13 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt1ToInt2AVX512, Name: "castInt1ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt1ToInt2AVX2, Name: "castInt1ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castInt1ToFloat2AVX512, Name: "castInt1ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt1ToFloat2AVX2, Name: "castInt1ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castInt1ToFloat16AVX512, Name: "castInt1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToFloat16AVX2, Name: "castInt1ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castInt1ToBFloat2AVX512, Name: "castInt1ToBFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt1ToBFloat2AVX2, Name: "castInt1ToBFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castInt1ToBFloat16AVX512, Name: "castInt1ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToBFloat16AVX2, Name: "castInt1ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Uint: {
@@ -305,13 +384,49 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint1ToInt2AVX512, Name: "castUint1ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint1ToInt2AVX2, Name: "castUint1ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castUint1ToFloat2AVX512, Name: "castUint1ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint1ToFloat2AVX2, Name: "castUint1ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castUint1ToFloat16AVX512, Name: "castUint1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToFloat16AVX2, Name: "castUint1ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castUint1ToBFloat2AVX512, Name: "castUint1ToBFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint1ToBFloat2AVX2, Name: "castUint1ToBFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castUint1ToBFloat16AVX512, Name: "castUint1ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToBFloat16AVX2, Name: "castUint1ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float8E4M3: {
+		Int: {
+			{Run: castFloat8E4M3ToInt2AVX512, Name: "castFloat8E4M3ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToInt2AVX2, Name: "castFloat8E4M3ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat8E4M3ToUint2AVX512, Name: "castFloat8E4M3ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToUint2AVX2, Name: "castFloat8E4M3ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castFloat8E4M3ToFloat16AVX512, Name: "castFloat8E4M3ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToFloat16AVX2, Name: "castFloat8E4M3ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		BFloat16: {
+			{Run: castFloat8E4M3ToBFloat16AVX512, Name: "castFloat8E4M3ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToBFloat16AVX2, Name: "castFloat8E4M3ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float8E5M2: {
+		Int: {
+			{Run: castFloat8E5M2ToInt2AVX512, Name: "castFloat8E5M2ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToInt2AVX2, Name: "castFloat8E5M2ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat8E5M2ToUint2AVX512, Name: "castFloat8E5M2ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToUint2AVX2, Name: "castFloat8E5M2ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castFloat8E5M2ToFloat16AVX512, Name: "castFloat8E5M2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToFloat16AVX2, Name: "castFloat8E5M2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		BFloat16: {
+			{Run: castFloat8E5M2ToBFloat16AVX512, Name: "castFloat8E5M2ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToBFloat16AVX2, Name: "castFloat8E5M2ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -345,6 +460,32 @@ var cast1To4Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint1ToFloat4AVX2, Name: "castUint1ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
+	Float8E4M3: {
+		Int: {
+			{Run: castFloat8E4M3ToInt4AVX512, Name: "castFloat8E4M3ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToInt4AVX2, Name: "castFloat8E4M3ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat8E4M3ToUint4AVX512, Name: "castFloat8E4M3ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float: {
+			{Run: castFloat8E4M3ToFloat4AVX512, Name: "castFloat8E4M3ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToFloat4AVX2, Name: "castFloat8E4M3ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float8E5M2: {
+		Int: {
+			{Run: castFloat8E5M2ToInt4AVX512, Name: "castFloat8E5M2ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToInt4AVX2, Name: "castFloat8E5M2ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castFloat8E5M2ToUint4AVX512, Name: "castFloat8E5M2ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float: {
+			{Run: castFloat8E5M2ToFloat4AVX512, Name: "castFloat8E5M2ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToFloat4AVX2, Name: "castFloat8E5M2ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
 }
 
 var cast1To8Leaves = [Classes][Classes]table.Slot[Each]{
@@ -376,6 +517,30 @@ var cast1To8Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint1ToFloat8AVX2, Name: "castUint1ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
+	Float8E4M3: {
+		Int: {
+			{Run: castFloat8E4M3ToInt8AVX512, Name: "castFloat8E4M3ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Uint: {
+			{Run: castFloat8E4M3ToUint8AVX512, Name: "castFloat8E4M3ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float: {
+			{Run: castFloat8E4M3ToFloat8AVX512, Name: "castFloat8E4M3ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E4M3ToFloat8AVX2, Name: "castFloat8E4M3ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	Float8E5M2: {
+		Int: {
+			{Run: castFloat8E5M2ToInt8AVX512, Name: "castFloat8E5M2ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Uint: {
+			{Run: castFloat8E5M2ToUint8AVX512, Name: "castFloat8E5M2ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float: {
+			{Run: castFloat8E5M2ToFloat8AVX512, Name: "castFloat8E5M2ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8E5M2ToFloat8AVX2, Name: "castFloat8E5M2ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
 }
 
 var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
@@ -388,6 +553,14 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt2ToInt1AVX512, Name: "castInt2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt2ToInt1AVX2, Name: "castInt2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
+		Float8E4M3: {
+			{Run: castInt2ToFloat8E4M3AVX512, Name: "castInt2ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToFloat8E4M3AVX2, Name: "castInt2ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castInt2ToFloat8E5M2AVX512, Name: "castInt2ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToFloat8E5M2AVX2, Name: "castInt2ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
 	},
 	Uint: {
 		Int: {
@@ -398,76 +571,100 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToInt1AVX512, Name: "castUint2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint2ToInt1AVX2, Name: "castUint2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-	},
-	Float: {
-		Int: {
-			{Run: castFloat2ToInt1AVX512, Name: "castFloat2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToInt1AVX2, Name: "castFloat2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float8E4M3: {
+			{Run: castUint2ToFloat8E4M3AVX512, Name: "castUint2ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToFloat8E4M3AVX2, Name: "castUint2ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Uint: {
-			{Run: castFloat2ToUint1AVX512, Name: "castFloat2ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToUint1AVX2, Name: "castFloat2ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float8E5M2: {
+			{Run: castUint2ToFloat8E5M2AVX512, Name: "castUint2ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToFloat8E5M2AVX2, Name: "castUint2ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	BFloat: {
+	Float16: {
 		Int: {
-			{Run: castBFloat2ToInt1AVX512, Name: "castBFloat2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToInt1AVX2, Name: "castBFloat2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToInt1AVX512, Name: "castFloat16ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt1AVX2, Name: "castFloat16ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castBFloat2ToUint1AVX512, Name: "castBFloat2ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToUint1AVX2, Name: "castBFloat2ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToUint1AVX512, Name: "castFloat16ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToUint1AVX2, Name: "castFloat16ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E4M3: {
+			{Run: castFloat16ToFloat8E4M3AVX512, Name: "castFloat16ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat8E4M3AVX2, Name: "castFloat16ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castFloat16ToFloat8E5M2AVX512, Name: "castFloat16ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat8E5M2AVX2, Name: "castFloat16ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	BFloat16: {
+		Int: {
+			{Run: castBFloat16ToInt1AVX512, Name: "castBFloat16ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToInt1AVX2, Name: "castBFloat16ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castBFloat16ToUint1AVX512, Name: "castBFloat16ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToUint1AVX2, Name: "castBFloat16ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E4M3: {
+			{Run: castBFloat16ToFloat8E4M3AVX512, Name: "castBFloat16ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToFloat8E4M3AVX2, Name: "castBFloat16ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castBFloat16ToFloat8E5M2AVX512, Name: "castBFloat16ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToFloat8E5M2AVX2, Name: "castBFloat16ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
 
 var cast2To2Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
-		Float: {
-			{Run: castInt2ToFloat2AVX512, Name: "castInt2ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt2ToFloat2AVX2, Name: "castInt2ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castInt2ToFloat16AVX512, Name: "castInt2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToFloat16AVX2, Name: "castInt2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castInt2ToBFloat2AVX512, Name: "castInt2ToBFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt2ToBFloat2AVX2, Name: "castInt2ToBFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castInt2ToBFloat16AVX512, Name: "castInt2ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToBFloat16AVX2, Name: "castInt2ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Uint: {
-		Float: {
-			{Run: castUint2ToFloat2AVX512, Name: "castUint2ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint2ToFloat2AVX2, Name: "castUint2ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castUint2ToFloat16AVX512, Name: "castUint2ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToFloat16AVX2, Name: "castUint2ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castUint2ToBFloat2AVX512, Name: "castUint2ToBFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint2ToBFloat2AVX2, Name: "castUint2ToBFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
-	Float: {
-		Int: {
-			{Run: castFloat2ToInt2AVX512, Name: "castFloat2ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToInt2AVX2, Name: "castFloat2ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		Uint: {
-			{Run: castFloat2ToUint2AVX512, Name: "castFloat2ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToUint2AVX2, Name: "castFloat2ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		BFloat: {
-			{Run: castFloat2ToBFloat2AVX512, Name: "castFloat2ToBFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToBFloat2AVX2, Name: "castFloat2ToBFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castUint2ToBFloat16AVX512, Name: "castUint2ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToBFloat16AVX2, Name: "castUint2ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	BFloat: {
+	Float16: {
 		Int: {
-			{Run: castBFloat2ToInt2AVX512, Name: "castBFloat2ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToInt2AVX2, Name: "castBFloat2ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToInt2AVX512, Name: "castFloat16ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt2AVX2, Name: "castFloat16ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castBFloat2ToUint2AVX512, Name: "castBFloat2ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToUint2AVX2, Name: "castBFloat2ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToUint2AVX512, Name: "castFloat16ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToUint2AVX2, Name: "castFloat16ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castBFloat2ToFloat2AVX512, Name: "castBFloat2ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToFloat2AVX2, Name: "castBFloat2ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castFloat16ToBFloat16AVX512, Name: "castFloat16ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToBFloat16AVX2, Name: "castFloat16ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	BFloat16: {
+		Int: {
+			{Run: castBFloat16ToInt2AVX512, Name: "castBFloat16ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToInt2AVX2, Name: "castBFloat16ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Uint: {
+			{Run: castBFloat16ToUint2AVX512, Name: "castBFloat16ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToUint2AVX2, Name: "castBFloat16ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float16: {
+			{Run: castBFloat16ToFloat16AVX512, Name: "castBFloat16ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToFloat16AVX2, Name: "castBFloat16ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -501,30 +698,30 @@ var cast2To4Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat4AVX2, Name: "castUint2ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	Float: {
+	Float16: {
 		Int: {
-			{Run: castFloat2ToInt4AVX512, Name: "castFloat2ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToInt4AVX2, Name: "castFloat2ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToInt4AVX512, Name: "castFloat16ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt4AVX2, Name: "castFloat16ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castFloat2ToUint4AVX512, Name: "castFloat2ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToUint4AVX512, Name: "castFloat16ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 		Float: {
-			{Run: castFloat2ToFloat4AVX512, Name: "castFloat2ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToFloat4AVX2, Name: "castFloat2ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToFloat4AVX512, Name: "castFloat16ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat4AVX2, Name: "castFloat16ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	BFloat: {
+	BFloat16: {
 		Int: {
-			{Run: castBFloat2ToInt4AVX512, Name: "castBFloat2ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToInt4AVX2, Name: "castBFloat2ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castBFloat16ToInt4AVX512, Name: "castBFloat16ToInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToInt4AVX2, Name: "castBFloat16ToInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castBFloat2ToUint4AVX512, Name: "castBFloat2ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToUint4AVX512, Name: "castBFloat16ToUint4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 		Float: {
-			{Run: castBFloat2ToFloat4AVX512, Name: "castBFloat2ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToFloat4AVX2, Name: "castBFloat2ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castBFloat16ToFloat4AVX512, Name: "castBFloat16ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToFloat4AVX2, Name: "castBFloat16ToFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -558,28 +755,28 @@ var cast2To8Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint2ToFloat8AVX2, Name: "castUint2ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	Float: {
+	Float16: {
 		Int: {
-			{Run: castFloat2ToInt8AVX512, Name: "castFloat2ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToInt8AVX512, Name: "castFloat16ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 		Uint: {
-			{Run: castFloat2ToUint8AVX512, Name: "castFloat2ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToUint8AVX512, Name: "castFloat16ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 		Float: {
-			{Run: castFloat2ToFloat8AVX512, Name: "castFloat2ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat2ToFloat8AVX2, Name: "castFloat2ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castFloat16ToFloat8AVX512, Name: "castFloat16ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat16ToFloat8AVX2, Name: "castFloat16ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
-	BFloat: {
+	BFloat16: {
 		Int: {
-			{Run: castBFloat2ToInt8AVX512, Name: "castBFloat2ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToInt8AVX512, Name: "castBFloat16ToInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 		Uint: {
-			{Run: castBFloat2ToUint8AVX512, Name: "castBFloat2ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToUint8AVX512, Name: "castBFloat16ToUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 		Float: {
-			{Run: castBFloat2ToFloat8AVX512, Name: "castBFloat2ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castBFloat2ToFloat8AVX2, Name: "castBFloat2ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castBFloat16ToFloat8AVX512, Name: "castBFloat16ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castBFloat16ToFloat8AVX2, Name: "castBFloat16ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -594,6 +791,14 @@ var cast4To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt4ToInt1AVX512, Name: "castInt4ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt4ToInt1AVX2, Name: "castInt4ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
+		Float8E4M3: {
+			{Run: castInt4ToFloat8E4M3AVX512, Name: "castInt4ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt4ToFloat8E4M3AVX2, Name: "castInt4ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castInt4ToFloat8E5M2AVX512, Name: "castInt4ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt4ToFloat8E5M2AVX2, Name: "castInt4ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
 	},
 	Uint: {
 		Int: {
@@ -604,6 +809,12 @@ var cast4To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint4ToInt1AVX512, Name: "castUint4ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint4ToInt1AVX2, Name: "castUint4ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
+		Float8E4M3: {
+			{Run: castUint4ToFloat8E4M3AVX512, Name: "castUint4ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float8E5M2: {
+			{Run: castUint4ToFloat8E5M2AVX512, Name: "castUint4ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
 	},
 	Float: {
 		Int: {
@@ -613,6 +824,14 @@ var cast4To1Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat4ToUint1AVX512, Name: "castFloat4ToUint1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat4ToUint1AVX2, Name: "castFloat4ToUint1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E4M3: {
+			{Run: castFloat4ToFloat8E4M3AVX512, Name: "castFloat4ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat4ToFloat8E4M3AVX2, Name: "castFloat4ToFloat8E4M3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castFloat4ToFloat8E5M2AVX512, Name: "castFloat4ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat4ToFloat8E5M2AVX2, Name: "castFloat4ToFloat8E5M2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -627,13 +846,13 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt4ToInt2AVX512, Name: "castInt4ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt4ToInt2AVX2, Name: "castInt4ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castInt4ToFloat2AVX512, Name: "castInt4ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt4ToFloat2AVX2, Name: "castInt4ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castInt4ToFloat16AVX512, Name: "castInt4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt4ToFloat16AVX2, Name: "castInt4ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castInt4ToBFloat2AVX512, Name: "castInt4ToBFloat2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt4ToBFloat2AVX2, Name: "castInt4ToBFloat2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castInt4ToBFloat16AVX512, Name: "castInt4ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt4ToBFloat16AVX2, Name: "castInt4ToBFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Uint: {
@@ -645,11 +864,11 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint4ToInt2AVX512, Name: "castUint4ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint4ToInt2AVX2, Name: "castUint4ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castUint4ToFloat2AVX512, Name: "castUint4ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		Float16: {
+			{Run: castUint4ToFloat16AVX512, Name: "castUint4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
-		BFloat: {
-			{Run: castUint4ToBFloat2AVX512, Name: "castUint4ToBFloat2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		BFloat16: {
+			{Run: castUint4ToBFloat16AVX512, Name: "castUint4ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 	},
 	Float: {
@@ -661,13 +880,13 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castFloat4ToUint2AVX512, Name: "castFloat4ToUint2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat4ToUint2AVX2, Name: "castFloat4ToUint2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castFloat4ToFloat2AVX512, Name: "castFloat4ToFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat4ToFloat2AVX2, Name: "castFloat4ToFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castFloat4ToFloat16AVX512, Name: "castFloat4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat4ToFloat16AVX2, Name: "castFloat4ToFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castFloat4ToBFloat2AVX512, Name: "castFloat4ToBFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat4ToBFloat2AVX2, Name: "castFloat4ToBFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castFloat4ToBFloat16AVX512, Name: "castFloat4ToBFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat4ToBFloat16AVX2, Name: "castFloat4ToBFloat16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -747,6 +966,12 @@ var cast8To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt8ToInt1AVX512, Name: "castInt8ToInt1AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt8ToInt1AVX2, Name: "castInt8ToInt1AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
+		Float8E4M3: {
+			{Run: castInt8ToFloat8E4M3AVX512, Name: "castInt8ToFloat8E4M3AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float8E5M2: {
+			{Run: castInt8ToFloat8E5M2AVX512, Name: "castInt8ToFloat8E5M2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
 	},
 	Uint: {
 		Int: {
@@ -757,6 +982,12 @@ var cast8To1Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint8ToInt1AVX512, Name: "castUint8ToInt1AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint8ToInt1AVX2, Name: "castUint8ToInt1AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
+		Float8E4M3: {
+			{Run: castUint8ToFloat8E4M3AVX512, Name: "castUint8ToFloat8E4M3AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
+		Float8E5M2: {
+			{Run: castUint8ToFloat8E5M2AVX512, Name: "castUint8ToFloat8E5M2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		},
 	},
 	Float: {
 		Int: {
@@ -766,6 +997,14 @@ var cast8To1Leaves = [Classes][Classes]table.Slot[Each]{
 		Uint: {
 			{Run: castFloat8ToUint1AVX512, Name: "castFloat8ToUint1AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8ToUint1AVX2, Name: "castFloat8ToUint1AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E4M3: {
+			{Run: castFloat8ToFloat8E4M3AVX512, Name: "castFloat8ToFloat8E4M3AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8ToFloat8E4M3AVX2, Name: "castFloat8ToFloat8E4M3AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Float8E5M2: {
+			{Run: castFloat8ToFloat8E5M2AVX512, Name: "castFloat8ToFloat8E5M2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8ToFloat8E5M2AVX2, Name: "castFloat8ToFloat8E5M2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -780,8 +1019,8 @@ var cast8To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castInt8ToInt2AVX512, Name: "castInt8ToInt2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castInt8ToInt2AVX2, Name: "castInt8ToInt2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castInt8ToFloat2AVX512, Name: "castInt8ToFloat2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		Float16: {
+			{Run: castInt8ToFloat16AVX512, Name: "castInt8ToFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 	},
 	Uint: {
@@ -793,8 +1032,8 @@ var cast8To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castUint8ToInt2AVX512, Name: "castUint8ToInt2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castUint8ToInt2AVX2, Name: "castUint8ToInt2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castUint8ToFloat2AVX512, Name: "castUint8ToFloat2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		Float16: {
+			{Run: castUint8ToFloat16AVX512, Name: "castUint8ToFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
 	},
 	Float: {
@@ -806,13 +1045,13 @@ var cast8To2Leaves = [Classes][Classes]table.Slot[Each]{
 			{Run: castFloat8ToUint2AVX512, Name: "castFloat8ToUint2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: castFloat8ToUint2AVX2, Name: "castFloat8ToUint2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		Float: {
-			{Run: castFloat8ToFloat2AVX512, Name: "castFloat8ToFloat2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat8ToFloat2AVX2, Name: "castFloat8ToFloat2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		Float16: {
+			{Run: castFloat8ToFloat16AVX512, Name: "castFloat8ToFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8ToFloat16AVX2, Name: "castFloat8ToFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
-		BFloat: {
-			{Run: castFloat8ToBFloat2AVX512, Name: "castFloat8ToBFloat2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castFloat8ToBFloat2AVX2, Name: "castFloat8ToBFloat2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+		BFloat16: {
+			{Run: castFloat8ToBFloat16AVX512, Name: "castFloat8ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castFloat8ToBFloat16AVX2, Name: "castFloat8ToBFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -1025,6 +1264,42 @@ func aboveInt8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 func aboveInt8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
 
 //go:noescape
+func testFloat1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func testFloat1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func keysFloat1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func keysFloat1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func rowsFloat1AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func rowsFloat1AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func columnsFloat1AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
+
+//go:noescape
+func columnsFloat1AVX512(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
+
+//go:noescape
+func maximaFloat1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func maximaFloat1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func aboveFloat1AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+
+//go:noescape
+func aboveFloat1AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+
+//go:noescape
 func testFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1199,22 +1474,82 @@ func spreadAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func spreadAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castInt1ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt1ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt1ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt1ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint1ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint1ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint1ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint1ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castInt1ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt1ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt1ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt1ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt1ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt1ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint1ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1223,16 +1558,64 @@ func castUint1ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint1ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint1ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint1ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint1ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint1ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint1ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt1ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1259,6 +1642,36 @@ func castUint1ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint1ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castFloat8E4M3ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castInt1ToInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -1283,10 +1696,46 @@ func castUint1ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint1ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castFloat8E4M3ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E4M3ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8E5M2ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castInt2ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt2ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt2ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt2ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt2ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint2ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1295,88 +1744,124 @@ func castUint2ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt2ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint2ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt2ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint2ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat16ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castBFloat16ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castBFloat16ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castBFloat16ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castBFloat16ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castBFloat16ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castBFloat16ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1403,34 +1888,34 @@ func castUint2ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToUint4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt2ToInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1457,28 +1942,28 @@ func castUint2ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint2ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat2ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat16ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToUint8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castBFloat2ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castBFloat16ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1487,10 +1972,28 @@ func castInt4ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castInt4ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castInt4ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt4ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt4ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt4ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castUint4ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat4ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1505,22 +2008,34 @@ func castFloat4ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat4ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castFloat4ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat4ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat4ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat4ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castInt4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt4ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt4ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1529,10 +2044,10 @@ func castUint4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint4ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint4ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint4ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1547,16 +2062,16 @@ func castFloat4ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat4ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat4ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat4ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt4ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1616,10 +2131,22 @@ func castInt8ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castInt8ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castInt8ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castInt8ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castUint8ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint8ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint8ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint8ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1634,13 +2161,25 @@ func castFloat8ToUint1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat8ToUint1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castFloat8ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castFloat8ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castInt8ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt8ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castInt8ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castInt8ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint8ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1649,7 +2188,7 @@ func castUint8ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint8ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castUint8ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castUint8ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castFloat8ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1664,16 +2203,16 @@ func castFloat8ToUint2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castFloat8ToUint2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToBFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func castFloat8ToBFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+func castFloat8ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castInt8ToInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

@@ -4270,6 +4270,1449 @@ done1:
 	VZEROUPPER
 	RET
 
+// func testFloat1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·testFloat1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         p+40(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Y3
+	VPSUBB       Y3, Y2, Y2
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Y3
+	VPADDB       Y3, Y2, Y3
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Y4
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Y5
+	VPXOR        Y5, Y4, Y5
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -32(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU   (CX)(DX*1), Y6
+	VPSUBB    Y6, Y0, Y7
+	VPCMPGTB  Y6, Y1, Y8
+	VPBLENDVB Y8, Y7, Y6, Y6
+	VPADDB    Y2, Y6, Y6
+	VPCMPGTB  Y3, Y6, Y6
+	VPBLENDVB Y6, Y4, Y5, Y6
+	VMOVDQU   Y6, (AX)(DX*1)
+	ADDQ      $+32, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func testFloat1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·testFloat1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Z3
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Z4
+	MOVQ         p+40(FP), DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Z5
+	VPSUBB       Z5, Z4, Z4
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Z5
+	VPADDB       Z5, Z4, Z5
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X6
+	VPBROADCASTB X6, Z6
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X7
+	VPBROADCASTB X7, Z7
+	VPXORQ       Z7, Z6, Z7
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -64(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), Z8
+	VPSUBB    Z8, Z0, Z9
+	VPCMPGTB  Z8, Z3, K1
+	VPBLENDMB Z9, Z8, K1, Z1
+	VPADDB    Z4, Z1, Z8
+	VPCMPGTB  Z5, Z8, K1
+	VPBLENDMB Z6, Z7, K1, Z2
+	VMOVDQU64 Z2, (AX)(DX*1)
+	ADDQ      $+64, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func keysFloat1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·keysFloat1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         p+40(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Y4
+	VPADDB       Y4, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Y5
+	VPADDB       Y5, Y3, Y3
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X6
+	VPXOR     X0, X6, X6
+	VPSUBB    X6, X1, X7
+	VPCMPGTB  X6, X2, X8
+	VPBLENDVB X8, X7, X6, X6
+	VPADDB    X4, X6, X6
+	VPMINSB   X3, X6, X6
+	VPMOVSXBD X6, Y6
+	VPXOR     Y5, Y6, Y6
+	VMOVDQU   Y6, (AX)(DX*4)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func keysFloat1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·keysFloat1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         p+40(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X2
+	VPBROADCASTB X2, Z2
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Z3
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Z4
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Z5
+	VPADDB       Z5, Z4, Z5
+	VPADDB       Z4, Z5, Z4
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X6
+	VPBROADCASTB X6, Z6
+	VPADDB       Z6, Z4, Z4
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X7
+	VPXORQ    X0, X7, X7
+	VPSUBB    X7, X2, X8
+	VPCMPGTB  X7, X3, K1
+	VPBLENDMB X8, X7, K1, X1
+	VPADDB    X5, X1, X7
+	VPMINSB   X4, X7, X7
+	VPMOVSXBD X7, Z7
+	VPXORQ    Z6, Z7, Z7
+	VMOVDQU64 Z7, (AX)(DX*4)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func rowsFloat1AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2
+TEXT ·rowsFloat1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         p+48(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000000000080, SI
+	VMOVQ        SI, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x0000000000000000, SI
+	VMOVQ        SI, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+56(FP), SI
+	VMOVQ        SI, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         $0x0000000000000080, SI
+	VMOVQ        SI, X4
+	VPBROADCASTB X4, Y4
+	VPADDB       Y4, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X5
+	VPBROADCASTB X5, Y5
+	VPADDB       Y5, Y3, Y3
+	MOVQ         $0x0706050403020100, SI
+	VMOVQ        SI, X5
+	MOVQ         $0x0f0e0d0c0b0a0908, SI
+	VPINSRQ      $0x01, SI, X5, X5
+	VPMOVZXBD    X5, Y5
+	MOVQ         $0x0000000000000008, SI
+	VMOVQ        SI, X6
+	VPBROADCASTD X6, Y6
+	MOVQ         $0x000000007fffffff, SI
+	VMOVQ        SI, X7
+	VPBROADCASTD X7, Y7
+	LEAQ         -8(DX), SI
+	VMOVQ        SI, X8
+	VPBROADCASTD X8, Y8
+	VPADDD       Y8, Y5, Y8
+	MOVQ         rows+32(FP), SI
+
+repeat1:
+	VMOVQ     (CX), X9
+	VPXOR     X0, X9, X9
+	VPSUBB    X9, X1, X10
+	VPCMPGTB  X9, X2, X11
+	VPBLENDVB X11, X10, X9, X9
+	VPADDB    X4, X9, X9
+	VPMINSB   X3, X9, X9
+	VPMOVSXBD X9, Y9
+	VMOVDQU   Y5, Y10
+	VMOVDQU   Y5, Y11
+	MOVQ      $+8, DI
+	LEAQ      -8(DX), R8
+	CMPQ      DI, R8
+	JG        strided3
+
+stride2:
+	VPADDD    Y6, Y11, Y11
+	VMOVQ     (CX)(DI*1), X12
+	VPXOR     X0, X12, X12
+	VPSUBB    X12, X1, X13
+	VPCMPGTB  X12, X2, X14
+	VPBLENDVB X14, X13, X12, X12
+	VPADDB    X4, X12, X12
+	VPMINSB   X3, X12, X12
+	VPMOVSXBD X12, Y12
+	VPCMPGTD  Y9, Y12, Y13
+	VPBLENDVB Y13, Y11, Y10, Y10
+	VPMAXSD   Y12, Y9, Y9
+	ADDQ      $+8, DI
+	CMPQ      DI, R8
+	JLE       stride2
+
+strided3:
+	VMOVQ     -8(CX)(DX*1), X11
+	VPXOR     X0, X11, X11
+	VPSUBB    X11, X1, X12
+	VPCMPGTB  X11, X2, X13
+	VPBLENDVB X13, X12, X11, X11
+	VPADDB    X4, X11, X11
+	VPMINSB   X3, X11, X11
+	VPMOVSXBD X11, Y11
+	VPCMPGTD  Y9, Y11, Y12
+	VPBLENDVB Y12, Y8, Y10, Y10
+	VPMAXSD   Y11, Y9, Y9
+	VMOVDQU   Y9, Y11
+	VPERMQ    $0x4e, Y11, Y12
+	VPMAXSD   Y12, Y11, Y11
+	VPALIGNR  $0x08, Y11, Y11, Y12
+	VPMAXSD   Y12, Y11, Y11
+	VPALIGNR  $0x04, Y11, Y11, Y12
+	VPMAXSD   Y12, Y11, Y11
+	VPCMPEQD  Y11, Y9, Y9
+	VPBLENDVB Y9, Y10, Y7, Y9
+	VMOVDQU   Y9, Y9
+	VPERMQ    $0x4e, Y9, Y10
+	VPMINSD   Y10, Y9, Y9
+	VPALIGNR  $0x08, Y9, Y9, Y10
+	VPMINSD   Y10, Y9, Y9
+	VPALIGNR  $0x04, Y9, Y9, Y10
+	VPMINSD   Y10, Y9, Y9
+	VMOVD     X9, DI
+	MOVQ      DI, (AX)
+	ADDQ      $+8, AX
+	ADDQ      BX, CX
+	DECQ      SI
+	JNZ       repeat1
+	VZEROUPPER
+	RET
+
+// func rowsFloat1AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·rowsFloat1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         p+48(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         $0x0000000000000080, SI
+	VMOVQ        SI, X5
+	VPBROADCASTB X5, Z5
+	MOVQ         $0x0000000000000000, SI
+	VMOVQ        SI, X6
+	VPBROADCASTB X6, Z6
+	MOVQ         q+56(FP), SI
+	VMOVQ        SI, X7
+	VPBROADCASTB X7, Z7
+	MOVQ         $0x0000000000000080, SI
+	VMOVQ        SI, X8
+	VPBROADCASTB X8, Z8
+	VPADDB       Z8, Z7, Z8
+	VPADDB       Z7, Z8, Z7
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X9
+	VPBROADCASTB X9, Z9
+	VPADDB       Z9, Z7, Z7
+	MOVQ         $0x0706050403020100, SI
+	VMOVQ        SI, X9
+	MOVQ         $0x0f0e0d0c0b0a0908, SI
+	VPINSRQ      $0x01, SI, X9, X9
+	VPMOVZXBD    X9, Z9
+	MOVQ         $0x0000000000000010, SI
+	VMOVQ        SI, X10
+	VPBROADCASTD X10, Z10
+	MOVQ         $0x000000007fffffff, SI
+	VMOVQ        SI, X11
+	VPBROADCASTD X11, Z11
+	LEAQ         -16(DX), SI
+	VMOVQ        SI, X12
+	VPBROADCASTD X12, Z12
+	VPADDD       Z12, Z9, Z12
+	MOVQ         rows+32(FP), SI
+
+repeat1:
+	VMOVDQU64 (CX), X13
+	VPXORQ    X0, X13, X13
+	VPSUBB    X13, X5, X14
+	VPCMPGTB  X13, X6, K1
+	VPBLENDMB X14, X13, K1, X1
+	VPADDB    X8, X1, X13
+	VPMINSB   X7, X13, X13
+	VPMOVSXBD X13, Z13
+	VMOVDQU64 Z9, Z14
+	VMOVDQU64 Z9, Z15
+	MOVQ      $+16, DI
+	LEAQ      -16(DX), R8
+	CMPQ      DI, R8
+	JG        strided3
+
+stride2:
+	VPADDD    Z10, Z15, Z15
+	VMOVDQU64 (CX)(DI*1), X16
+	VPXORQ    X0, X16, X16
+	VPSUBB    X16, X5, X17
+	VPCMPGTB  X16, X6, K1
+	VPBLENDMB X17, X16, K1, X2
+	VPADDB    X8, X2, X16
+	VPMINSB   X7, X16, X16
+	VPMOVSXBD X16, Z16
+	VPCMPGTD  Z13, Z16, K1
+	VPBLENDMD Z15, Z14, K1, Z14
+	VPMAXSD   Z16, Z13, Z13
+	ADDQ      $+16, DI
+	CMPQ      DI, R8
+	JLE       stride2
+
+strided3:
+	VMOVDQU64  -16(CX)(DX*1), X15
+	VPXORQ     X0, X15, X15
+	VPSUBB     X15, X5, X16
+	VPCMPGTB   X15, X6, K1
+	VPBLENDMB  X16, X15, K1, X3
+	VPADDB     X8, X3, X15
+	VPMINSB    X7, X15, X15
+	VPMOVSXBD  X15, Z15
+	VPCMPGTD   Z13, Z15, K1
+	VPBLENDMD  Z12, Z14, K1, Z14
+	VPMAXSD    Z15, Z13, Z13
+	VMOVDQU64  Z13, Z15
+	VSHUFI64X2 $0x4e, Z15, Z15, Z16
+	VPMAXSD    Z16, Z15, Z15
+	VSHUFI64X2 $0xb1, Z15, Z15, Z16
+	VPMAXSD    Z16, Z15, Z15
+	VPALIGNR   $0x08, Z15, Z15, Z16
+	VPMAXSD    Z16, Z15, Z15
+	VPALIGNR   $0x04, Z15, Z15, Z16
+	VPMAXSD    Z16, Z15, Z15
+	VPCMPEQD   Z15, Z13, K1
+	VPBLENDMD  Z14, Z11, K1, Z4
+	VMOVDQU64  Z4, Z13
+	VSHUFI64X2 $0x4e, Z13, Z13, Z14
+	VPMINSD    Z14, Z13, Z13
+	VSHUFI64X2 $0xb1, Z13, Z13, Z14
+	VPMINSD    Z14, Z13, Z13
+	VPALIGNR   $0x08, Z13, Z13, Z14
+	VPMINSD    Z14, Z13, Z13
+	VPALIGNR   $0x04, Z13, Z13, Z14
+	VPMINSD    Z14, Z13, Z13
+	VMOVD      X13, DI
+	MOVQ       DI, (AX)
+	ADDQ       $+8, AX
+	ADDQ       BX, CX
+	DECQ       SI
+	JNZ        repeat1
+	VZEROUPPER
+	RET
+
+// func columnsFloat1AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
+// Requires: AVX, AVX2
+TEXT ·columnsFloat1AVX2(SB), NOSPLIT, $0-72
+	MOVQ         best+0(FP), AX
+	MOVQ         at+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         rows+32(FP), BX
+	MOVQ         stride+40(FP), SI
+	MOVQ         first+48(FP), DI
+	MOVQ         p+56(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000000000080, R8
+	VMOVQ        R8, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x0000000000000000, R8
+	VMOVQ        R8, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+64(FP), R8
+	VMOVQ        R8, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         $0x0000000000000080, R8
+	VMOVQ        R8, X4
+	VPBROADCASTB X4, Y4
+	VPADDB       Y4, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	MOVQ         $0x0000000000000001, R8
+	VMOVQ        R8, X5
+	VPBROADCASTB X5, Y5
+	VPADDB       Y5, Y3, Y3
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x0000000000000001, R8
+	VMOVQ        R8, X6
+	VPBROADCASTD X6, Y6
+	MOVQ         $0x0000000080000000, R8
+	VMOVQ        R8, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	LEAQ         -8(R9), R10
+	CMPQ         R8, R10
+	JG           strided2
+
+stride1:
+	VMOVDQU Y7, Y8
+	VMOVDQU Y5, Y9
+	VMOVDQU Y5, Y10
+	LEAQ    (DX)(R8*1), R11
+	TESTQ   DI, DI
+	JZ      fresh3
+	VMOVDQU (AX)(R8*4), Y8
+	VMOVDQU (CX)(R8*4), Y9
+
+fresh3:
+	MOVQ BX, R12
+
+repeat4:
+	VMOVQ     (R11), X11
+	VPXOR     X0, X11, X11
+	VPSUBB    X11, X1, X12
+	VPCMPGTB  X11, X2, X13
+	VPBLENDVB X13, X12, X11, X11
+	VPADDB    X4, X11, X11
+	VPMINSB   X3, X11, X11
+	VPMOVSXBD X11, Y11
+	VPCMPGTD  Y8, Y11, Y12
+	VPBLENDVB Y12, Y10, Y9, Y9
+	VPMAXSD   Y11, Y8, Y8
+	VPADDD    Y6, Y10, Y10
+	ADDQ      SI, R11
+	DECQ      R12
+	JNZ       repeat4
+	VMOVDQU   Y8, (AX)(R8*4)
+	VMOVDQU   Y9, (CX)(R8*4)
+	ADDQ      $+8, R8
+	CMPQ      R8, R10
+	JLE       stride1
+
+strided2:
+	CMPQ R8, R9
+	JGE  skip5
+	MOVQ R10, R8
+	JMP  stride1
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func columnsFloat1AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·columnsFloat1AVX512(SB), NOSPLIT, $0-72
+	MOVQ         best+0(FP), AX
+	MOVQ         at+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         rows+32(FP), BX
+	MOVQ         stride+40(FP), SI
+	MOVQ         first+48(FP), DI
+	MOVQ         p+56(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         $0x0000000000000080, R8
+	VMOVQ        R8, X2
+	VPBROADCASTB X2, Z2
+	MOVQ         $0x0000000000000000, R8
+	VMOVQ        R8, X3
+	VPBROADCASTB X3, Z3
+	MOVQ         q+64(FP), R8
+	VMOVQ        R8, X4
+	VPBROADCASTB X4, Z4
+	MOVQ         $0x0000000000000080, R8
+	VMOVQ        R8, X5
+	VPBROADCASTB X5, Z5
+	VPADDB       Z5, Z4, Z5
+	VPADDB       Z4, Z5, Z4
+	MOVQ         $0x0000000000000001, R8
+	VMOVQ        R8, X6
+	VPBROADCASTB X6, Z6
+	VPADDB       Z6, Z4, Z4
+	VMOVQ        DI, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x0000000000000001, R8
+	VMOVQ        R8, X7
+	VPBROADCASTD X7, Z7
+	MOVQ         $0x0000000080000000, R8
+	VMOVQ        R8, X8
+	VPBROADCASTD X8, Z8
+	MOVQ         $+0, R8
+	MOVQ         n+24(FP), R9
+	LEAQ         -16(R9), R10
+	CMPQ         R8, R10
+	JG           strided2
+
+stride1:
+	VMOVDQU64 Z8, Z9
+	VMOVDQU64 Z6, Z10
+	VMOVDQU64 Z6, Z11
+	LEAQ      (DX)(R8*1), R11
+	TESTQ     DI, DI
+	JZ        fresh3
+	VMOVDQU64 (AX)(R8*4), Z9
+	VMOVDQU64 (CX)(R8*4), Z10
+
+fresh3:
+	MOVQ BX, R12
+
+repeat4:
+	VMOVDQU64 (R11), X12
+	VPXORQ    X0, X12, X12
+	VPSUBB    X12, X2, X13
+	VPCMPGTB  X12, X3, K1
+	VPBLENDMB X13, X12, K1, X1
+	VPADDB    X5, X1, X12
+	VPMINSB   X4, X12, X12
+	VPMOVSXBD X12, Z12
+	VPCMPGTD  Z9, Z12, K1
+	VPBLENDMD Z11, Z10, K1, Z10
+	VPMAXSD   Z12, Z9, Z9
+	VPADDD    Z7, Z11, Z11
+	ADDQ      SI, R11
+	DECQ      R12
+	JNZ       repeat4
+	VMOVDQU64 Z9, (AX)(R8*4)
+	VMOVDQU64 Z10, (CX)(R8*4)
+	ADDQ      $+16, R8
+	CMPQ      R8, R10
+	JLE       stride1
+
+strided2:
+	CMPQ R8, R9
+	JGE  skip5
+	MOVQ R10, R8
+	JMP  stride1
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func maximaFloat1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·maximaFloat1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X4
+	VPBROADCASTB X4, Y4
+	VPADDB       Y4, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X5
+	VPBROADCASTB X5, Y5
+	VPADDB       Y5, Y3, Y3
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
+	LEAQ         -32(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ    (CX)(SI*1), R8
+	VMOVDQU Y5, Y6
+	VMOVDQU Y5, Y7
+	VMOVDQU Y5, Y8
+	VMOVDQU Y5, Y9
+	MOVQ    BX, R9
+
+repeat3:
+	VMOVQ     (R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBB    X10, X1, X11
+	VPCMPGTB  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDB    X4, X10, X10
+	VPMINSB   X3, X10, X10
+	VPMOVSXBD X10, Y10
+	VPMAXSD   Y10, Y6, Y6
+	VMOVQ     8(R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBB    X10, X1, X11
+	VPCMPGTB  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDB    X4, X10, X10
+	VPMINSB   X3, X10, X10
+	VPMOVSXBD X10, Y10
+	VPMAXSD   Y10, Y7, Y7
+	VMOVQ     16(R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBB    X10, X1, X11
+	VPCMPGTB  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDB    X4, X10, X10
+	VPMINSB   X3, X10, X10
+	VPMOVSXBD X10, Y10
+	VPMAXSD   Y10, Y8, Y8
+	VMOVQ     24(R8), X10
+	VPXOR     X0, X10, X10
+	VPSUBB    X10, X1, X11
+	VPCMPGTB  X10, X2, X12
+	VPBLENDVB X12, X11, X10, X10
+	VPADDB    X4, X10, X10
+	VPMINSB   X3, X10, X10
+	VPMOVSXBD X10, Y10
+	VPMAXSD   Y10, Y9, Y9
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU   Y6, (AX)(SI*4)
+	VMOVDQU   Y7, 32(AX)(SI*4)
+	VMOVDQU   Y8, 64(AX)(SI*4)
+	VMOVDQU   Y9, 96(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ    (CX)(SI*1), R8
+	VMOVDQU Y5, Y6
+	VMOVDQU Y5, Y7
+	MOVQ    BX, R9
+
+repeat6:
+	VMOVQ     (R8), X8
+	VPXOR     X0, X8, X8
+	VPSUBB    X8, X1, X9
+	VPCMPGTB  X8, X2, X10
+	VPBLENDVB X10, X9, X8, X8
+	VPADDB    X4, X8, X8
+	VPMINSB   X3, X8, X8
+	VPMOVSXBD X8, Y8
+	VPMAXSD   Y8, Y6, Y6
+	VMOVQ     8(R8), X8
+	VPXOR     X0, X8, X8
+	VPSUBB    X8, X1, X9
+	VPCMPGTB  X8, X2, X10
+	VPBLENDVB X10, X9, X8, X8
+	VPADDB    X4, X8, X8
+	VPMINSB   X3, X8, X8
+	VPMOVSXBD X8, Y8
+	VPMAXSD   Y8, Y7, Y7
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU   Y6, (AX)(SI*4)
+	VMOVDQU   Y7, 32(AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -8(DX), DI
+	CMPQ SI, DI
+	JG   strided8
+
+stride7:
+	LEAQ    (CX)(SI*1), R8
+	VMOVDQU Y5, Y6
+	MOVQ    BX, R9
+
+repeat9:
+	VMOVQ     (R8), X7
+	VPXOR     X0, X7, X7
+	VPSUBB    X7, X1, X8
+	VPCMPGTB  X7, X2, X9
+	VPBLENDVB X9, X8, X7, X7
+	VPADDB    X4, X7, X7
+	VPMINSB   X3, X7, X7
+	VPMOVSXBD X7, Y7
+	VPMAXSD   Y7, Y6, Y6
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat9
+	VMOVDQU   Y6, (AX)(SI*4)
+	ADDQ      $+8, SI
+	CMPQ      SI, DI
+	JLE       stride7
+
+strided8:
+	CMPQ SI, DX
+	JGE  skip10
+	MOVQ DI, SI
+	JMP  stride7
+
+skip10:
+	VZEROUPPER
+	RET
+
+// func maximaFloat1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·maximaFloat1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	MOVQ         r+56(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X16
+	VPBROADCASTB X16, Z16
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X17
+	VPBROADCASTB X17, Z17
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X18
+	VPBROADCASTB X18, Z18
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X19
+	VPBROADCASTB X19, Z19
+	VPADDB       Z19, Z18, Z19
+	VPADDB       Z18, Z19, Z18
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X20
+	VPBROADCASTB X20, Z20
+	VPADDB       Z20, Z18, Z18
+	MOVQ         $0x0000000080000000, DI
+	VMOVQ        DI, X20
+	VPBROADCASTD X20, Z20
+	LEAQ         -128(DX), DI
+	CMPQ         SI, DI
+	JG           strided2
+
+stride1:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z20, Z21
+	VMOVDQU64 Z20, Z22
+	VMOVDQU64 Z20, Z23
+	VMOVDQU64 Z20, Z24
+	VMOVDQU64 Z20, Z25
+	VMOVDQU64 Z20, Z26
+	VMOVDQU64 Z20, Z27
+	VMOVDQU64 Z20, Z28
+	MOVQ      BX, R9
+
+repeat3:
+	VMOVDQU64 (R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X1
+	VPADDB    X19, X1, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z21, Z21
+	VMOVDQU64 16(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X2
+	VPADDB    X19, X2, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z22, Z22
+	VMOVDQU64 32(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X3
+	VPADDB    X19, X3, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z23, Z23
+	VMOVDQU64 48(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X4
+	VPADDB    X19, X4, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z24, Z24
+	VMOVDQU64 64(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X5
+	VPADDB    X19, X5, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z25, Z25
+	VMOVDQU64 80(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X6
+	VPADDB    X19, X6, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z26, Z26
+	VMOVDQU64 96(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X7
+	VPADDB    X19, X7, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z27, Z27
+	VMOVDQU64 112(R8), X29
+	VPXORQ    X0, X29, X29
+	VPSUBB    X29, X16, X30
+	VPCMPGTB  X29, X17, K1
+	VPBLENDMB X30, X29, K1, X8
+	VPADDB    X19, X8, X29
+	VPMINSB   X18, X29, X29
+	VPMOVSXBD X29, Z29
+	VPMAXSD   Z29, Z28, Z28
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat3
+	VMOVDQU64 Z21, (AX)(SI*4)
+	VMOVDQU64 Z22, 64(AX)(SI*4)
+	VMOVDQU64 Z23, 128(AX)(SI*4)
+	VMOVDQU64 Z24, 192(AX)(SI*4)
+	VMOVDQU64 Z25, 256(AX)(SI*4)
+	VMOVDQU64 Z26, 320(AX)(SI*4)
+	VMOVDQU64 Z27, 384(AX)(SI*4)
+	VMOVDQU64 Z28, 448(AX)(SI*4)
+	ADDQ      $+128, SI
+	CMPQ      SI, DI
+	JLE       stride1
+
+strided2:
+	LEAQ -64(DX), DI
+	CMPQ SI, DI
+	JG   strided5
+
+stride4:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	VMOVDQU64 Z20, Z3
+	VMOVDQU64 Z20, Z4
+	MOVQ      BX, R9
+
+repeat6:
+	VMOVDQU64 (R8), X5
+	VPXORQ    X0, X5, X5
+	VPSUBB    X5, X16, X6
+	VPCMPGTB  X5, X17, K1
+	VPBLENDMB X6, X5, K1, X9
+	VPADDB    X19, X9, X5
+	VPMINSB   X18, X5, X5
+	VPMOVSXBD X5, Z5
+	VPMAXSD   Z5, Z1, Z1
+	VMOVDQU64 16(R8), X5
+	VPXORQ    X0, X5, X5
+	VPSUBB    X5, X16, X6
+	VPCMPGTB  X5, X17, K1
+	VPBLENDMB X6, X5, K1, X10
+	VPADDB    X19, X10, X5
+	VPMINSB   X18, X5, X5
+	VPMOVSXBD X5, Z5
+	VPMAXSD   Z5, Z2, Z2
+	VMOVDQU64 32(R8), X5
+	VPXORQ    X0, X5, X5
+	VPSUBB    X5, X16, X6
+	VPCMPGTB  X5, X17, K1
+	VPBLENDMB X6, X5, K1, X11
+	VPADDB    X19, X11, X5
+	VPMINSB   X18, X5, X5
+	VPMOVSXBD X5, Z5
+	VPMAXSD   Z5, Z3, Z3
+	VMOVDQU64 48(R8), X5
+	VPXORQ    X0, X5, X5
+	VPSUBB    X5, X16, X6
+	VPCMPGTB  X5, X17, K1
+	VPBLENDMB X6, X5, K1, X12
+	VPADDB    X19, X12, X5
+	VPMINSB   X18, X5, X5
+	VPMOVSXBD X5, Z5
+	VPMAXSD   Z5, Z4, Z4
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat6
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, 64(AX)(SI*4)
+	VMOVDQU64 Z3, 128(AX)(SI*4)
+	VMOVDQU64 Z4, 192(AX)(SI*4)
+	ADDQ      $+64, SI
+	CMPQ      SI, DI
+	JLE       stride4
+
+strided5:
+	LEAQ -32(DX), DI
+	CMPQ SI, DI
+	JG   strided8
+
+stride7:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z20, Z1
+	VMOVDQU64 Z20, Z2
+	MOVQ      BX, R9
+
+repeat9:
+	VMOVDQU64 (R8), X3
+	VPXORQ    X0, X3, X3
+	VPSUBB    X3, X16, X4
+	VPCMPGTB  X3, X17, K1
+	VPBLENDMB X4, X3, K1, X13
+	VPADDB    X19, X13, X3
+	VPMINSB   X18, X3, X3
+	VPMOVSXBD X3, Z3
+	VPMAXSD   Z3, Z1, Z1
+	VMOVDQU64 16(R8), X3
+	VPXORQ    X0, X3, X3
+	VPSUBB    X3, X16, X4
+	VPCMPGTB  X3, X17, K1
+	VPBLENDMB X4, X3, K1, X14
+	VPADDB    X19, X14, X3
+	VPMINSB   X18, X3, X3
+	VPMOVSXBD X3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat9
+	VMOVDQU64 Z1, (AX)(SI*4)
+	VMOVDQU64 Z2, 64(AX)(SI*4)
+	ADDQ      $+32, SI
+	CMPQ      SI, DI
+	JLE       stride7
+
+strided8:
+	LEAQ -16(DX), DI
+	CMPQ SI, DI
+	JG   strided11
+
+stride10:
+	LEAQ      (CX)(SI*1), R8
+	VMOVDQU64 Z20, Z1
+	MOVQ      BX, R9
+
+repeat12:
+	VMOVDQU64 (R8), X2
+	VPXORQ    X0, X2, X2
+	VPSUBB    X2, X16, X3
+	VPCMPGTB  X2, X17, K1
+	VPBLENDMB X3, X2, K1, X15
+	VPADDB    X19, X15, X2
+	VPMINSB   X18, X2, X2
+	VPMOVSXBD X2, Z2
+	VPMAXSD   Z2, Z1, Z1
+	LEAQ      (R8)(DX*1), R8
+	DECQ      R9
+	JNZ       repeat12
+	VMOVDQU64 Z1, (AX)(SI*4)
+	ADDQ      $+16, SI
+	CMPQ      SI, DI
+	JLE       stride10
+
+strided11:
+	CMPQ SI, DX
+	JGE  skip13
+	MOVQ DI, SI
+	JMP  stride10
+
+skip13:
+	VZEROUPPER
+	RET
+
+// func aboveFloat1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·aboveFloat1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X4
+	VPBROADCASTB X4, Y4
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X5
+	VPBROADCASTB X5, Y5
+	VPADDB       Y5, Y4, Y5
+	VPADDB       Y4, Y5, Y4
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X6
+	VPBROADCASTB X6, Y6
+	VPADDB       Y6, Y4, Y4
+	VPXOR        Y1, Y0, Y0
+	VPSUBB       Y0, Y2, Y6
+	VPCMPGTB     Y0, Y3, Y7
+	VPBLENDVB    Y7, Y6, Y0, Y0
+	VPADDB       Y5, Y0, Y0
+	VPMINSB      Y4, Y0, Y0
+	MOVQ         CX, DI
+	VMOVDQU      (CX)(BX*1), Y6
+	VPXOR        Y1, Y6, Y6
+	VPSUBB       Y6, Y2, Y7
+	VPCMPGTB     Y6, Y3, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDB       Y5, Y6, Y6
+	VPMINSB      Y4, Y6, Y6
+	VPCMPGTB     Y0, Y6, Y6
+	VPMOVMSKB    Y6, R8
+	NEGQ         DI
+	ANDQ         $+31, DI
+	SHRQ         $0x00, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
+
+stride4:
+	VMOVDQU   (CX)(BX*1), Y6
+	VPXOR     Y1, Y6, Y6
+	VPSUBB    Y6, Y2, Y7
+	VPCMPGTB  Y6, Y3, Y8
+	VPBLENDVB Y8, Y7, Y6, Y6
+	VPADDB    Y5, Y6, Y6
+	VPMINSB   Y4, Y6, Y6
+	VPCMPGTB  Y0, Y6, Y6
+	VMOVDQU   32(CX)(BX*1), Y7
+	VPXOR     Y1, Y7, Y7
+	VPSUBB    Y7, Y2, Y8
+	VPCMPGTB  Y7, Y3, Y9
+	VPBLENDVB Y9, Y8, Y7, Y7
+	VPADDB    Y5, Y7, Y7
+	VPMINSB   Y4, Y7, Y7
+	VPCMPGTB  Y0, Y7, Y7
+	VPOR      Y7, Y6, Y8
+	VPMOVMSKB Y8, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	VPMOVMSKB Y6, R8
+	VPMOVMSKB Y7, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
+
+strided5:
+	LEAQ -32(DX), DI
+	CMPQ BX, DI
+	JG   strided10
+
+stride9:
+	VMOVDQU   (CX)(BX*1), Y6
+	VPXOR     Y1, Y6, Y6
+	VPSUBB    Y6, Y2, Y7
+	VPCMPGTB  Y6, Y3, Y8
+	VPBLENDVB Y8, Y7, Y6, Y6
+	VPADDB    Y5, Y6, Y6
+	VPMINSB   Y4, Y6, Y6
+	VPCMPGTB  Y0, Y6, Y6
+	VPMOVMSKB Y6, R8
+	TESTQ     R8, R8
+	JZ        skip12
+
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
+
+skip12:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  stride9
+
+strided10:
+	LEAQ      32(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU   -32(CX)(DX*1), Y6
+	VPXOR     Y1, Y6, Y1
+	VPSUBB    Y1, Y2, Y2
+	VPCMPGTB  Y1, Y3, Y3
+	VPBLENDVB Y3, Y2, Y1, Y1
+	VPADDB    Y5, Y1, Y1
+	VPMINSB   Y4, Y1, Y1
+	VPCMPGTB  Y0, Y1, Y0
+	VPMOVMSKB Y0, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
+
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func aboveFloat1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+TEXT ·aboveFloat1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         $+0, SI
+	MOVQ         bar+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	MOVQ         p+40(FP), DI
+	VMOVQ        DI, X6
+	VPBROADCASTB X6, Z6
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X7
+	VPBROADCASTB X7, Z7
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X8
+	VPBROADCASTB X8, Z8
+	MOVQ         q+48(FP), DI
+	VMOVQ        DI, X9
+	VPBROADCASTB X9, Z9
+	MOVQ         $0x0000000000000080, DI
+	VMOVQ        DI, X10
+	VPBROADCASTB X10, Z10
+	VPADDB       Z10, Z9, Z10
+	VPADDB       Z9, Z10, Z9
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X11
+	VPBROADCASTB X11, Z11
+	VPADDB       Z11, Z9, Z9
+	VPXORQ       Z6, Z0, Z0
+	VPSUBB       Z0, Z7, Z11
+	VPCMPGTB     Z0, Z8, K1
+	VPBLENDMB    Z11, Z0, K1, Z1
+	VPADDB       Z10, Z1, Z0
+	VPMINSB      Z9, Z0, Z0
+	MOVQ         CX, DI
+	VMOVDQU64    (CX)(BX*1), Z1
+	VPXORQ       Z6, Z1, Z1
+	VPSUBB       Z1, Z7, Z11
+	VPCMPGTB     Z1, Z8, K1
+	VPBLENDMB    Z11, Z1, K1, Z2
+	VPADDB       Z10, Z2, Z1
+	VPMINSB      Z9, Z1, Z1
+	VPCMPGTB     Z0, Z1, K1
+	KMOVQ        K1, R8
+	NEGQ         DI
+	ANDQ         $+63, DI
+	SHRQ         $0x00, DI
+	BZHIQ        DI, R8, R8
+	TESTQ        R8, R8
+	JZ           skip3
+
+hit2:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit2
+
+skip3:
+	MOVQ DI, BX
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided5
+
+stride4:
+	VMOVDQU64 (CX)(BX*1), Z1
+	VPXORQ    Z6, Z1, Z1
+	VPSUBB    Z1, Z7, Z2
+	VPCMPGTB  Z1, Z8, K1
+	VPBLENDMB Z2, Z1, K1, Z3
+	VPADDB    Z10, Z3, Z1
+	VPMINSB   Z9, Z1, Z1
+	VPCMPGTB  Z0, Z1, K1
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip6
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip8
+
+hit7:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit7
+
+skip8:
+skip6:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride4
+
+strided5:
+	LEAQ -64(DX), DI
+	CMPQ BX, DI
+	JG   strided10
+
+stride9:
+	VMOVDQU64 (CX)(BX*1), Z1
+	VPXORQ    Z6, Z1, Z1
+	VPSUBB    Z1, Z7, Z2
+	VPCMPGTB  Z1, Z8, K1
+	VPBLENDMB Z2, Z1, K1, Z4
+	VPADDB    Z10, Z4, Z1
+	VPMINSB   Z9, Z1, Z1
+	VPCMPGTB  Z0, Z1, K1
+	KMOVQ     K1, R8
+	TESTQ     R8, R8
+	JZ        skip12
+
+hit11:
+	TZCNTQ R8, R9
+	ADDQ   BX, R9
+	MOVQ   R9, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  R8, R8
+	JNZ    hit11
+
+skip12:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  stride9
+
+strided10:
+	LEAQ      64(BX), DI
+	CMPQ      BX, DX
+	JE        done1
+	SUBQ      DX, DI
+	VMOVDQU64 -64(CX)(DX*1), Z1
+	VPXORQ    Z6, Z1, Z1
+	VPSUBB    Z1, Z7, Z2
+	VPCMPGTB  Z1, Z8, K1
+	VPBLENDMB Z2, Z1, K1, Z5
+	VPADDB    Z10, Z5, Z1
+	VPMINSB   Z9, Z1, Z1
+	VPCMPGTB  Z0, Z1, K1
+	KMOVQ     K1, CX
+	SHRXQ     DI, CX, CX
+	TESTQ     CX, CX
+	JZ        skip14
+
+hit13:
+	TZCNTQ CX, DX
+	ADDQ   BX, DX
+	MOVQ   DX, (AX)(SI*8)
+	INCQ   SI
+	CMPQ   SI, room+16(FP)
+	JE     done1
+	BLSRQ  CX, CX
+	JNZ    hit13
+
+skip14:
+done1:
+	MOVQ SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func testFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testFloat2AVX2(SB), NOSPLIT, $0-64
@@ -10695,6 +12138,1302 @@ done1:
 	VZEROUPPER
 	RET
 
+// func castInt1ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castInt1ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXBD    (CX)(DX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt1ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt1ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXBD (CX)(DX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt1ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castInt1ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXBD    (CX)(DX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt1ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt1ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXBD (CX)(DX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint1ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint1ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXBD    (CX)(DX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint1ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint1ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXBD (CX)(DX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint1ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint1ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXBD    (CX)(DX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint1ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint1ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXBD (CX)(DX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToInt1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000c3000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000042fe0000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Y6
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X7
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X7, X7
+	VINSERTI128  $0x01, X7, Y7, Y7
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X8
+	VPMOVSXBW    X8, X8
+	VPSLLW       $0x07, X8, X8
+	VPAND        X6, X8, X8
+	VPADDW       X4, X8, X9
+	VPAND        X3, X9, X9
+	VPOR         X9, X8, X8
+	VCVTPH2PS    X8, Y8
+	VMULPS       Y5, Y8, Y8
+	VCMPPS       $0x07, Y8, Y8, Y9
+	VPBLENDVB    Y9, Y8, Y0, Y8
+	VMAXPS       Y1, Y8, Y8
+	VMINPS       Y2, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPSHUFB      Y7, Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X9
+	VPUNPCKLDQ   X9, X8, X8
+	VMOVQ        X8, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToInt1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000c3000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x0000000042fe0000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X7
+	VPBROADCASTW X7, Z7
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X8
+	VPMOVSXBW  X8, Y8
+	VPSLLW     $0x07, Y8, Y8
+	VPANDQ     Y7, Y8, Y8
+	VPADDW     Y5, Y8, Y9
+	VPANDQ     Y4, Y9, Y9
+	VPORQ      Y9, Y8, Y8
+	VCVTPH2PS  Y8, Z8
+	VMULPS     Z6, Z8, Z8
+	VCMPPS     $0x07, Z8, Z8, K1
+	VPBLENDMD  Z8, Z0, K1, Z1
+	VMAXPS     Z2, Z1, Z8
+	VMINPS     Z3, Z8, Z8
+	VCVTTPS2DQ Z8, Z8
+	VPMOVDB    Z8, X8
+	VMOVDQU64  X8, (AX)(DX*1)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToUint1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x00000000437f0000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y3
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y4
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y5
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y6
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X2
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X2, X2
+	VINSERTI128  $0x01, X2, Y2, Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X7
+	VPMOVSXBW    X7, X7
+	VPSLLW       $0x07, X7, X7
+	VPAND        X6, X7, X7
+	VPADDW       X4, X7, X8
+	VPAND        X3, X8, X8
+	VPOR         X8, X7, X7
+	VCVTPH2PS    X7, Y7
+	VMULPS       Y5, Y7, Y7
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPSHUFB      Y2, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToUint1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x00000000437f0000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X6
+	VPMOVSXBW  X6, Y6
+	VPSLLW     $0x07, Y6, Y6
+	VPANDQ     Y5, Y6, Y6
+	VPADDW     Y3, Y6, Y7
+	VPANDQ     Y2, Y7, Y7
+	VPORQ      Y7, Y6, Y6
+	VCVTPH2PS  Y6, Z6
+	VMULPS     Z4, Z6, Z6
+	VMAXPS     Z0, Z6, Z6
+	VMINPS     Z1, Z6, Z6
+	VCVTTPS2DQ Z6, Z6
+	VPMOVDB    Z6, X6
+	VMOVDQU64  X6, (AX)(DX*1)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Y6
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X7
+	VPBROADCASTW X7, Y7
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X9
+	VPBROADCASTW X9, Y9
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X10
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X10, X10
+	VINSERTI128  $0x01, X10, Y10, Y10
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X11
+	VPMOVSXBW    X11, X11
+	VPSLLW       $0x07, X11, X11
+	VPAND        X9, X11, X11
+	VPADDW       X7, X11, X12
+	VPAND        X6, X12, X12
+	VPOR         X12, X11, X11
+	VCVTPH2PS    X11, Y11
+	VMULPS       Y8, Y11, Y11
+	VPAND        Y2, Y11, Y12
+	VPMINSD      Y1, Y12, Y12
+	VPAND        Y3, Y12, Y13
+	VPMAXSD      Y0, Y13, Y13
+	VPADDD       Y4, Y13, Y14
+	VADDPS       Y14, Y12, Y12
+	VPSUBD       Y14, Y12, Y12
+	VPSUBD       Y0, Y13, Y13
+	VPSRLD       $0x15, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VCMPPS       $0x07, Y11, Y11, Y13
+	VPBLENDVB    Y13, Y12, Y5, Y12
+	VPSRLD       $0x1f, Y11, Y11
+	VPSLLD       $0x07, Y11, Y11
+	VPOR         Y11, Y12, Y11
+	VPSHUFB      Y10, Y11, Y11
+	VEXTRACTI128 $0x01, Y11, X12
+	VPUNPCKLDQ   X12, X11, X11
+	VMOVQ        X11, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X7
+	VPBROADCASTW X7, Z7
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X8
+	VPBROADCASTW X8, Z8
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X9
+	VPBROADCASTD X9, Z9
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X10
+	VPBROADCASTW X10, Z10
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X11
+	VPMOVSXBW X11, Y11
+	VPSLLW    $0x07, Y11, Y11
+	VPANDQ    Y10, Y11, Y11
+	VPADDW    Y8, Y11, Y12
+	VPANDQ    Y7, Y12, Y12
+	VPORQ     Y12, Y11, Y11
+	VCVTPH2PS Y11, Z11
+	VMULPS    Z9, Z11, Z11
+	VPANDQ    Z3, Z11, Z12
+	VPMINSD   Z2, Z12, Z12
+	VPANDQ    Z4, Z12, Z13
+	VPMAXSD   Z0, Z13, Z13
+	VPADDD    Z5, Z13, Z14
+	VADDPS    Z14, Z12, Z12
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z0, Z13, Z13
+	VPSRLD    $0x15, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VCMPPS    $0x07, Z11, Z11, K1
+	VPBLENDMD Z12, Z6, K1, Z1
+	VPSRLD    $0x1f, Z11, Z11
+	VPSLLD    $0x07, Z11, Z11
+	VPORQ     Z11, Z1, Z11
+	VPMOVDB   Z11, X11
+	VMOVDQU64 X11, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToInt1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000c3000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000042fe0000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X3
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X3, X3
+	VINSERTI128  $0x01, X3, Y3, Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X4
+	VPMOVSXBW    X4, X4
+	VPSLLW       $0x08, X4, X4
+	VCVTPH2PS    X4, Y4
+	VCMPPS       $0x07, Y4, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y0, Y4
+	VMAXPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSHUFB      Y3, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLDQ   X5, X4, X4
+	VMOVQ        X4, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToInt1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000c3000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x0000000042fe0000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X4
+	VPMOVSXBW  X4, Y4
+	VPSLLW     $0x08, Y4, Y4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x07, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z1
+	VMAXPS     Z2, Z1, Z4
+	VMINPS     Z3, Z4, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDB    Z4, X4
+	VMOVDQU64  X4, (AX)(DX*1)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToUint1AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x00000000437f0000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X2
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X2, X2
+	VINSERTI128  $0x01, X2, Y2, Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X3
+	VPMOVSXBW    X3, X3
+	VPSLLW       $0x08, X3, X3
+	VCVTPH2PS    X3, Y3
+	VMAXPS       Y0, Y3, Y3
+	VMINPS       Y1, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      Y2, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToUint1AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x00000000437f0000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X2
+	VPMOVSXBW  X2, Y2
+	VPSLLW     $0x08, Y2, Y2
+	VCVTPH2PS  Y2, Z2
+	VMAXPS     Z0, Z2, Z2
+	VMINPS     Z1, Z2, Z2
+	VCVTTPS2DQ Z2, Z2
+	VPMOVDB    Z2, X2
+	VMOVDQU64  X2, (AX)(DX*1)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X7
+	VPMOVSXBW    X7, X7
+	VPSLLW       $0x08, X7, X7
+	VCVTPH2PS    X7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X7
+	VPMOVSXBW X7, Y7
+	VPSLLW    $0x08, Y7, Y7
+	VCVTPH2PS Y7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castInt1ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToInt2AVX2(SB), NOSPLIT, $0-64
@@ -10760,9 +13499,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt1ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castInt1ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt1ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -10790,9 +13529,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt1ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt1ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt1ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -10820,9 +13559,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt1ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt1ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castInt1ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt1ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -10874,9 +13613,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt1ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt1ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt1ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt1ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -10986,9 +13725,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint1ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castUint1ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castUint1ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -11016,9 +13755,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint1ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint1ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint1ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -11046,9 +13785,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint1ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint1ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castUint1ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castUint1ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -11100,9 +13839,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint1ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint1ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint1ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint1ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -11123,6 +13862,868 @@ TEXT ·castUint1ToBFloat2AVX512(SB), NOSPLIT, $0-64
 stride1:
 	VPMOVZXBD (CX)(DX*1), Z4
 	VCVTDQ2PS Z4, Z4
+	VPSRLD    $0x10, Z4, Z5
+	VPANDQ    Z0, Z5, Z5
+	VPADDD    Z2, Z4, Z6
+	VPADDD    Z5, Z6, Z5
+	VCMPPS    $0x07, Z4, Z4, K1
+	VPORQ     Z3, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z1
+	VPSRLD    $0x10, Z1, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(DX*2)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToInt2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000c7000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000046fffe00, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Y6
+	MOVQ         $0x0d0c090805040100, AX
+	VMOVQ        AX, X7
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X7, X7
+	VINSERTI128  $0x01, X7, Y7, Y7
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X8
+	VPMOVSXBW    X8, X8
+	VPSLLW       $0x07, X8, X8
+	VPAND        X6, X8, X8
+	VPADDW       X4, X8, X9
+	VPAND        X3, X9, X9
+	VPOR         X9, X8, X8
+	VCVTPH2PS    X8, Y8
+	VMULPS       Y5, Y8, Y8
+	VCMPPS       $0x07, Y8, Y8, Y9
+	VPBLENDVB    Y9, Y8, Y0, Y8
+	VMAXPS       Y1, Y8, Y8
+	VMINPS       Y2, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPSHUFB      Y7, Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X9
+	VPUNPCKLQDQ  X9, X8, X8
+	VMOVDQU      X8, (AX)(DX*2)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToInt2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000c7000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x0000000046fffe00, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X7
+	VPBROADCASTW X7, Z7
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X8
+	VPMOVSXBW  X8, Y8
+	VPSLLW     $0x07, Y8, Y8
+	VPANDQ     Y7, Y8, Y8
+	VPADDW     Y5, Y8, Y9
+	VPANDQ     Y4, Y9, Y9
+	VPORQ      Y9, Y8, Y8
+	VCVTPH2PS  Y8, Z8
+	VMULPS     Z6, Z8, Z8
+	VCMPPS     $0x07, Z8, Z8, K1
+	VPBLENDMD  Z8, Z0, K1, Z1
+	VMAXPS     Z2, Z1, Z8
+	VMINPS     Z3, Z8, Z8
+	VCVTTPS2DQ Z8, Z8
+	VPMOVDW    Z8, Y8
+	VMOVDQU64  Y8, (AX)(DX*2)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToUint2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x00000000477fff00, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y3
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y4
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y5
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y6
+	MOVQ         $0x0d0c090805040100, AX
+	VMOVQ        AX, X2
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X2, X2
+	VINSERTI128  $0x01, X2, Y2, Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X7
+	VPMOVSXBW    X7, X7
+	VPSLLW       $0x07, X7, X7
+	VPAND        X6, X7, X7
+	VPADDW       X4, X7, X8
+	VPAND        X3, X8, X8
+	VPOR         X8, X7, X7
+	VCVTPH2PS    X7, Y7
+	VMULPS       Y5, Y7, Y7
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPSHUFB      Y2, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLQDQ  X8, X7, X7
+	VMOVDQU      X7, (AX)(DX*2)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToUint2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x00000000477fff00, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X6
+	VPMOVSXBW  X6, Y6
+	VPSLLW     $0x07, Y6, Y6
+	VPANDQ     Y5, Y6, Y6
+	VPADDW     Y3, Y6, Y7
+	VPANDQ     Y2, Y7, Y7
+	VPORQ      Y7, Y6, Y6
+	VCVTPH2PS  Y6, Z6
+	VMULPS     Z4, Z6, Z6
+	VMAXPS     Z0, Z6, Z6
+	VMINPS     Z1, Z6, Z6
+	VCVTTPS2DQ Z6, Z6
+	VPMOVDW    Z6, Y6
+	VMOVDQU64  Y6, (AX)(DX*2)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X4
+	VPMOVSXBW X4, X4
+	VPSLLW    $0x07, X4, X4
+	VPAND     X3, X4, X4
+	VPADDW    X1, X4, X5
+	VPAND     X0, X5, X5
+	VPOR      X5, X4, X4
+	VCVTPH2PS X4, Y4
+	VMULPS    Y2, Y4, Y4
+	VCVTPS2PH $0x00, Y4, X4
+	VMOVDQU   X4, (AX)(DX*2)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X4
+	VPMOVSXBW X4, Y4
+	VPSLLW    $0x07, Y4, Y4
+	VPANDQ    Y3, Y4, Y4
+	VPADDW    Y1, Y4, Y5
+	VPANDQ    Y0, Y5, Y5
+	VPORQ     Y5, Y4, Y4
+	VCVTPH2PS Y4, Z4
+	VMULPS    Z2, Z4, Z4
+	VCVTPS2PH $0x00, Z4, Y4
+	VMOVDQU64 Y4, (AX)(DX*2)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToBFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000000400000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Y6
+	MOVQ         $0x0d0c090805040100, AX
+	VMOVQ        AX, X7
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X7, X7
+	VINSERTI128  $0x01, X7, Y7, Y7
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X8
+	VPMOVSXBW    X8, X8
+	VPSLLW       $0x07, X8, X8
+	VPAND        X6, X8, X8
+	VPADDW       X4, X8, X9
+	VPAND        X3, X9, X9
+	VPOR         X9, X8, X8
+	VCVTPH2PS    X8, Y8
+	VMULPS       Y5, Y8, Y8
+	VPSRLD       $0x10, Y8, Y9
+	VPAND        Y0, Y9, Y9
+	VPADDD       Y1, Y8, Y10
+	VPADDD       Y9, Y10, Y9
+	VCMPPS       $0x07, Y8, Y8, Y10
+	VPOR         Y2, Y8, Y8
+	VPBLENDVB    Y10, Y9, Y8, Y8
+	VPSRLD       $0x10, Y8, Y8
+	VPSHUFB      Y7, Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X9
+	VPUNPCKLQDQ  X9, X8, X8
+	VMOVDQU      X8, (AX)(DX*2)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToBFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x0000000000400000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X7
+	VPBROADCASTW X7, Z7
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X8
+	VPMOVSXBW X8, Y8
+	VPSLLW    $0x07, Y8, Y8
+	VPANDQ    Y7, Y8, Y8
+	VPADDW    Y5, Y8, Y9
+	VPANDQ    Y4, Y9, Y9
+	VPORQ     Y9, Y8, Y8
+	VCVTPH2PS Y8, Z8
+	VMULPS    Z6, Z8, Z8
+	VPSRLD    $0x10, Z8, Z9
+	VPANDQ    Z0, Z9, Z9
+	VPADDD    Z2, Z8, Z10
+	VPADDD    Z9, Z10, Z9
+	VCMPPS    $0x07, Z8, Z8, K1
+	VPORQ     Z3, Z8, Z8
+	VPBLENDMD Z9, Z8, K1, Z1
+	VPSRLD    $0x10, Z1, Z8
+	VPMOVDW   Z8, Y8
+	VMOVDQU64 Y8, (AX)(DX*2)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToInt2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000c7000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000046fffe00, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0d0c090805040100, AX
+	VMOVQ        AX, X3
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X3, X3
+	VINSERTI128  $0x01, X3, Y3, Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X4
+	VPMOVSXBW    X4, X4
+	VPSLLW       $0x08, X4, X4
+	VCVTPH2PS    X4, Y4
+	VCMPPS       $0x07, Y4, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y0, Y4
+	VMAXPS       Y1, Y4, Y4
+	VMINPS       Y2, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSHUFB      Y3, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(DX*2)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToInt2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000c7000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x0000000046fffe00, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X4
+	VPMOVSXBW  X4, Y4
+	VPSLLW     $0x08, Y4, Y4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x07, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z1
+	VMAXPS     Z2, Z1, Z4
+	VMINPS     Z3, Z4, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  Y4, (AX)(DX*2)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToUint2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x00000000477fff00, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0d0c090805040100, AX
+	VMOVQ        AX, X2
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X2, X2
+	VINSERTI128  $0x01, X2, Y2, Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X3
+	VPMOVSXBW    X3, X3
+	VPSLLW       $0x08, X3, X3
+	VCVTPH2PS    X3, Y3
+	VMAXPS       Y0, Y3, Y3
+	VMINPS       Y1, Y3, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      Y2, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(DX*2)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToUint2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x00000000477fff00, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X2
+	VPMOVSXBW  X2, Y2
+	VPSLLW     $0x08, Y2, Y2
+	VCVTPH2PS  Y2, Z2
+	VMAXPS     Z0, Z2, Z2
+	VMINPS     Z1, Z2, Z2
+	VCVTTPS2DQ Z2, Z2
+	VPMOVDW    Z2, Y2
+	VMOVDQU64  Y2, (AX)(DX*2)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castFloat8E5M2ToFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), BX
+	LEAQ -8(BX), SI
+	CMPQ DX, SI
+	JG   strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X0
+	VPMOVSXBW X0, X0
+	VPSLLW    $0x08, X0, X0
+	VCVTPH2PS X0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVDQU   X0, (AX)(DX*2)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), BX
+	LEAQ -16(BX), SI
+	CMPQ DX, SI
+	JG   strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X0
+	VPMOVSXBW X0, Y0
+	VPSLLW    $0x08, Y0, Y0
+	VCVTPH2PS Y0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVDQU64 Y0, (AX)(DX*2)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToBFloat16AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000000000400000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0d0c090805040100, AX
+	VMOVQ        AX, X3
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X3, X3
+	VINSERTI128  $0x01, X3, Y3, Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ        (CX)(DX*1), X4
+	VPMOVSXBW    X4, X4
+	VPSLLW       $0x08, X4, X4
+	VCVTPH2PS    X4, Y4
+	VPSRLD       $0x10, Y4, Y5
+	VPAND        Y0, Y5, Y5
+	VPADDD       Y1, Y4, Y6
+	VPADDD       Y5, Y6, Y5
+	VCMPPS       $0x07, Y4, Y4, Y6
+	VPOR         Y2, Y4, Y4
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPSRLD       $0x10, Y4, Y4
+	VPSHUFB      Y3, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(DX*2)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToBFloat16AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000001, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000007fff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x0000000000400000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X4
+	VPMOVSXBW X4, Y4
+	VPSLLW    $0x08, Y4, Y4
+	VCVTPH2PS Y4, Z4
 	VPSRLD    $0x10, Z4, Z5
 	VPANDQ    Z0, Z5, Z5
 	VPADDD    Z2, Z4, Z6
@@ -11375,6 +14976,467 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func castFloat8E4M3ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToInt4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x000000004f000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ      (CX)(DX*1), X7
+	VPMOVSXBW  X7, X7
+	VPSLLW     $0x07, X7, X7
+	VPAND      X6, X7, X7
+	VPADDW     X4, X7, X8
+	VPAND      X3, X8, X8
+	VPOR       X8, X7, X7
+	VCVTPH2PS  X7, Y7
+	VMULPS     Y5, Y7, Y7
+	VCMPPS     $0x1d, Y1, Y7, Y8
+	VCMPPS     $0x07, Y7, Y7, Y9
+	VPBLENDVB  Y9, Y7, Y0, Y7
+	VCVTTPS2DQ Y7, Y7
+	VPBLENDVB  Y8, Y2, Y7, Y7
+	VMOVDQU    Y7, (AX)(DX*4)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToInt4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x000000004f000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Z6
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X8
+	VPBROADCASTW X8, Z8
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X9
+	VPMOVSXBW  X9, Y9
+	VPSLLW     $0x07, Y9, Y9
+	VPANDQ     Y8, Y9, Y9
+	VPADDW     Y6, Y9, Y10
+	VPANDQ     Y5, Y10, Y10
+	VPORQ      Y10, Y9, Y9
+	VCVTPH2PS  Y9, Z9
+	VMULPS     Z7, Z9, Z9
+	VCMPPS     $0x1d, Z3, Z9, K1
+	VCMPPS     $0x07, Z9, Z9, K2
+	VPBLENDMD  Z9, Z0, K2, Z1
+	VCVTTPS2DQ Z1, Z9
+	VPBLENDMD  Z4, Z9, K1, Z2
+	VMOVDQU64  Z2, (AX)(DX*4)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToUint4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64   (CX)(DX*1), X5
+	VPMOVSXBW   X5, Y5
+	VPSLLW      $0x07, Y5, Y5
+	VPANDQ      Y4, Y5, Y5
+	VPADDW      Y2, Y5, Y6
+	VPANDQ      Y1, Y6, Y6
+	VPORQ       Y6, Y5, Y5
+	VCVTPH2PS   Y5, Z5
+	VMULPS      Z3, Z5, Z5
+	VMAXPS      Z0, Z5, Z5
+	VCVTTPS2UDQ Z5, Z5
+	VMOVDQU64   Z5, (AX)(DX*4)
+	ADDQ        $+16, DX
+	CMPQ        DX, SI
+	JLE         stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToFloat4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X4
+	VPMOVSXBW X4, X4
+	VPSLLW    $0x07, X4, X4
+	VPAND     X3, X4, X4
+	VPADDW    X1, X4, X5
+	VPAND     X0, X5, X5
+	VPOR      X5, X4, X4
+	VCVTPH2PS X4, Y4
+	VMULPS    Y2, Y4, Y4
+	VMOVDQU   Y4, (AX)(DX*4)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·castFloat8E4M3ToFloat4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X4
+	VPMOVSXBW X4, Y4
+	VPSLLW    $0x07, Y4, Y4
+	VPANDQ    Y3, Y4, Y4
+	VPADDW    Y1, Y4, Y5
+	VPANDQ    Y0, Y5, Y5
+	VPORQ     Y5, Y4, Y4
+	VCVTPH2PS Y4, Z4
+	VMULPS    Z2, Z4, Z4
+	VMOVDQU64 Z4, (AX)(DX*4)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E5M2ToInt4AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x000000004f000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ      (CX)(DX*1), X3
+	VPMOVSXBW  X3, X3
+	VPSLLW     $0x08, X3, X3
+	VCVTPH2PS  X3, Y3
+	VCMPPS     $0x1d, Y1, Y3, Y4
+	VCMPPS     $0x07, Y3, Y3, Y5
+	VPBLENDVB  Y5, Y3, Y0, Y3
+	VCVTTPS2DQ Y3, Y3
+	VPBLENDVB  Y4, Y2, Y3, Y3
+	VMOVDQU    Y3, (AX)(DX*4)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToInt4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x000000004f000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*1), X5
+	VPMOVSXBW  X5, Y5
+	VPSLLW     $0x08, Y5, Y5
+	VCVTPH2PS  Y5, Z5
+	VCMPPS     $0x1d, Z3, Z5, K1
+	VCMPPS     $0x07, Z5, Z5, K2
+	VPBLENDMD  Z5, Z0, K2, Z1
+	VCVTTPS2DQ Z1, Z5
+	VPBLENDMD  Z4, Z5, K1, Z2
+	VMOVDQU64  Z2, (AX)(DX*4)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToUint4AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64   (CX)(DX*1), X1
+	VPMOVSXBW   X1, Y1
+	VPSLLW      $0x08, Y1, Y1
+	VCVTPH2PS   Y1, Z1
+	VMAXPS      Z0, Z1, Z1
+	VCVTTPS2UDQ Z1, Z1
+	VMOVDQU64   Z1, (AX)(DX*4)
+	ADDQ        $+16, DX
+	CMPQ        DX, SI
+	JLE         stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castFloat8E5M2ToFloat4AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), BX
+	LEAQ -8(BX), SI
+	CMPQ DX, SI
+	JG   strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X0
+	VPMOVSXBW X0, X0
+	VPSLLW    $0x08, X0, X0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   Y0, (AX)(DX*4)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8E5M2ToFloat4AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), BX
+	LEAQ -16(BX), SI
+	CMPQ DX, SI
+	JG   strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*1), X0
+	VPMOVSXBW X0, Y0
+	VPSLLW    $0x08, Y0, Y0
+	VCVTPH2PS Y0, Z0
+	VMOVDQU64 Z0, (AX)(DX*4)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castInt1ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToInt8AVX2(SB), NOSPLIT, $0-64
@@ -11603,6 +15665,364 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func castFloat8E4M3ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, F16C
+TEXT ·castFloat8E4M3ToInt8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x000000005f000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X6
+	VPBROADCASTW X6, Z6
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X8
+	VPBROADCASTW X8, Z8
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ      (CX)(DX*1), X9
+	VPMOVSXBW  X9, X9
+	VPSLLW     $0x07, X9, X9
+	VPANDQ     X8, X9, X9
+	VPADDW     X6, X9, X10
+	VPANDQ     X5, X10, X10
+	VPORQ      X10, X9, X9
+	VCVTPH2PS  X9, Y9
+	VMULPS     Y7, Y9, Y9
+	VCMPPS     $0x1d, Y3, Y9, K1
+	VCMPPS     $0x07, Y9, Y9, K2
+	VPBLENDMD  Y9, Y0, K2, Y1
+	VCVTTPS2QQ Y1, Z9
+	VPBLENDMQ  Z4, Z9, K1, Z2
+	VMOVDQU64  Z2, (AX)(DX*8)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, F16C
+TEXT ·castFloat8E4M3ToUint8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ       (CX)(DX*1), X5
+	VPMOVSXBW   X5, X5
+	VPSLLW      $0x07, X5, X5
+	VPANDQ      X4, X5, X5
+	VPADDW      X2, X5, X6
+	VPANDQ      X1, X6, X6
+	VPORQ       X6, X5, X5
+	VCVTPH2PS   X5, Y5
+	VMULPS      Y3, Y5, Y5
+	VMAXPS      Y0, Y5, Y5
+	VCVTTPS2UQQ Y5, Z5
+	VMOVDQU64   Z5, (AX)(DX*8)
+	ADDQ        $+8, DX
+	CMPQ        DX, SI
+	JLE         stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat8E4M3ToFloat8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -4(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVD     (CX)(DX*1), X4
+	VPMOVSXBW X4, X4
+	VPSLLW    $0x07, X4, X4
+	VPAND     X3, X4, X4
+	VPADDW    X1, X4, X5
+	VPAND     X0, X5, X5
+	VPOR      X5, X4, X4
+	VCVTPH2PS X4, X4
+	VMULPS    X2, X4, X4
+	VCVTPS2PD X4, Y4
+	VMOVDQU   Y4, (AX)(DX*8)
+	ADDQ      $+4, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E4M3ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, F16C
+TEXT ·castFloat8E4M3ToFloat8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000004000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         $0x0000000000000080, AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
+	MOVQ         $0x0000000043800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000000000bfff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X4
+	VPMOVSXBW X4, X4
+	VPSLLW    $0x07, X4, X4
+	VPANDQ    X3, X4, X4
+	VPADDW    X1, X4, X5
+	VPANDQ    X0, X5, X5
+	VPORQ     X5, X4, X4
+	VCVTPH2PS X4, Y4
+	VMULPS    Y2, Y4, Y4
+	VCVTPS2PD Y4, Z4
+	VMOVDQU64 Z4, (AX)(DX*8)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
+TEXT ·castFloat8E5M2ToInt8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x000000005f000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ      (CX)(DX*1), X5
+	VPMOVSXBW  X5, X5
+	VPSLLW     $0x08, X5, X5
+	VCVTPH2PS  X5, Y5
+	VCMPPS     $0x1d, Y3, Y5, K1
+	VCMPPS     $0x07, Y5, Y5, K2
+	VPBLENDMD  Y5, Y0, K2, Y1
+	VCVTTPS2QQ Y1, Z5
+	VPBLENDMQ  Z4, Z5, K1, Z2
+	VMOVDQU64  Z2, (AX)(DX*8)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512DQ, AVX512F, F16C
+TEXT ·castFloat8E5M2ToUint8AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVQ       (CX)(DX*1), X1
+	VPMOVSXBW   X1, X1
+	VPSLLW      $0x08, X1, X1
+	VCVTPH2PS   X1, Y1
+	VMAXPS      Y0, Y1, Y1
+	VCVTTPS2UQQ Y1, Z1
+	VMOVDQU64   Z1, (AX)(DX*8)
+	ADDQ        $+8, DX
+	CMPQ        DX, SI
+	JLE         stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, F16C
+TEXT ·castFloat8E5M2ToFloat8AVX2(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), BX
+	LEAQ -4(BX), SI
+	CMPQ DX, SI
+	JG   strided2
+
+stride1:
+	VMOVD     (CX)(DX*1), X0
+	VPMOVSXBW X0, X0
+	VPSLLW    $0x08, X0, X0
+	VCVTPH2PS X0, X0
+	VCVTPS2PD X0, Y0
+	VMOVDQU   Y0, (AX)(DX*8)
+	ADDQ      $+4, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8E5M2ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, F16C
+TEXT ·castFloat8E5M2ToFloat8AVX512(SB), NOSPLIT, $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), BX
+	LEAQ -8(BX), SI
+	CMPQ DX, SI
+	JG   strided2
+
+stride1:
+	VMOVQ     (CX)(DX*1), X0
+	VPMOVSXBW X0, X0
+	VPSLLW    $0x08, X0, X0
+	VCVTPH2PS X0, Y0
+	VCVTPS2PD Y0, Z0
+	VMOVDQU64 Z0, (AX)(DX*8)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castInt2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToInt1AVX2(SB), NOSPLIT, $0-64
@@ -11654,6 +16074,272 @@ stride1:
 	VPMOVSXWD (CX)(DX*2), Z0
 	VPMOVDB   Z0, X0
 	VMOVDQU64 X0, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt2ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castInt2ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXWD    (CX)(DX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt2ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt2ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXWD (CX)(DX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt2ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castInt2ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXWD    (CX)(DX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt2ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt2ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVSXWD (CX)(DX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
 	JLE       stride1
@@ -11733,9 +16419,275 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint2ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint2ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD    (CX)(DX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint2ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint2ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD (CX)(DX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint2ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint2ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD    (CX)(DX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint2ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint2ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD (CX)(DX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat2ToInt1AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -11783,9 +16735,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat2ToInt1AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -11826,9 +16778,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat2ToUint1AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToUint1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -11874,9 +16826,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat2ToUint1AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToUint1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -11915,9 +16867,271 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat16ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VCVTPH2PS    (CX)(DX*2), Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VCVTPH2PS (CX)(DX*2), Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castFloat16ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VCVTPH2PS    (CX)(DX*2), Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat16ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat16ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VCVTPH2PS (CX)(DX*2), Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castBFloat2ToInt1AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -11966,9 +17180,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat2ToInt1AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12010,9 +17224,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castBFloat2ToUint1AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToUint1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12059,9 +17273,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat2ToUint1AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToUint1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12101,9 +17315,275 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt2ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castBFloat16ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD    (CX)(DX*2), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castBFloat16ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD (CX)(DX*2), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castBFloat16ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD    (CX)(DX*2), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castBFloat16ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castBFloat16ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VPMOVZXWD (CX)(DX*2), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castInt2ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt2ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -12131,9 +17611,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt2ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt2ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt2ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -12161,9 +17641,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt2ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castInt2ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt2ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12215,9 +17695,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt2ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt2ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt2ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt2ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12262,9 +17742,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint2ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castUint2ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castUint2ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -12292,9 +17772,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint2ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint2ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint2ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -12322,9 +17802,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint2ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castUint2ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castUint2ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12376,9 +17856,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint2ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint2ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint2ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint2ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12423,9 +17903,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat2ToInt2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12473,9 +17953,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat2ToInt2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12516,9 +17996,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat2ToUint2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToUint2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12564,9 +18044,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat2ToUint2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToUint2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12605,9 +18085,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat2ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12658,9 +18138,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat2ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12704,9 +18184,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castBFloat2ToInt2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12755,9 +18235,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat2ToInt2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12799,9 +18279,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castBFloat2ToUint2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToUint2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -12848,9 +18328,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat2ToUint2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToUint2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -12890,9 +18370,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castBFloat2ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -12920,9 +18400,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castBFloat2ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13178,9 +18658,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat2ToInt4AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -13220,9 +18700,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
-TEXT ·castFloat2ToInt4AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13262,9 +18742,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
-TEXT ·castFloat2ToUint4AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToUint4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13295,9 +18775,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
-TEXT ·castFloat2ToFloat4AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13323,9 +18803,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
-TEXT ·castFloat2ToFloat4AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13351,9 +18831,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castBFloat2ToInt4AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -13394,9 +18874,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
-TEXT ·castBFloat2ToInt4AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13437,9 +18917,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
-TEXT ·castBFloat2ToUint4AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToUint4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13471,9 +18951,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castBFloat2ToFloat4AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13500,9 +18980,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
-TEXT ·castBFloat2ToFloat4AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13757,9 +19237,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
-TEXT ·castFloat2ToInt8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13799,9 +19279,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, F16C
-TEXT ·castFloat2ToUint8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToUint8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13832,9 +19312,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
-TEXT ·castFloat2ToFloat8AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13861,9 +19341,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat2ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat16ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, F16C
-TEXT ·castFloat2ToFloat8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13890,9 +19370,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·castBFloat2ToInt8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13933,9 +19413,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·castBFloat2ToUint8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToUint8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000000, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -13967,9 +19447,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX
-TEXT ·castBFloat2ToFloat8AVX2(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -13997,9 +19477,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castBFloat2ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castBFloat16ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512F
-TEXT ·castBFloat2ToFloat8AVX512(SB), NOSPLIT, $0-64
+TEXT ·castBFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -14092,6 +19572,272 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func castInt4ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castInt4ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU      (CX)(DX*4), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt4ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt4ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*4), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt4ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castInt4ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU      (CX)(DX*4), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt4ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castInt4ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*4), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castUint4ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint4ToInt1AVX2(SB), NOSPLIT, $0-64
@@ -14146,6 +19892,132 @@ stride1:
 	ADDQ      $+16, DX
 	CMPQ      DX, SI
 	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint4ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint4ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*4), Z7
+	VCVTUDQ2PS Z7, Z7
+	VPANDQ     Z3, Z7, Z8
+	VPMINSD    Z2, Z8, Z8
+	VPANDQ     Z4, Z8, Z9
+	VPMAXSD    Z0, Z9, Z9
+	VPADDD     Z5, Z9, Z10
+	VADDPS     Z10, Z8, Z8
+	VPSUBD     Z10, Z8, Z8
+	VPSUBD     Z0, Z9, Z9
+	VPSRLD     $0x14, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VCMPPS     $0x07, Z7, Z7, K1
+	VPBLENDMD  Z8, Z6, K1, Z1
+	VPSRLD     $0x1f, Z7, Z7
+	VPSLLD     $0x07, Z7, Z7
+	VPORQ      Z7, Z1, Z7
+	VPMOVDB    Z7, X7
+	VMOVDQU64  X7, (AX)(DX*1)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint4ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castUint4ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*4), Z7
+	VCVTUDQ2PS Z7, Z7
+	VPANDQ     Z3, Z7, Z8
+	VPMINSD    Z2, Z8, Z8
+	VPANDQ     Z4, Z8, Z9
+	VPMAXSD    Z0, Z9, Z9
+	VPADDD     Z5, Z9, Z10
+	VADDPS     Z10, Z8, Z8
+	VPSUBD     Z10, Z8, Z8
+	VPSUBD     Z0, Z9, Z9
+	VPSRLD     $0x15, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VCMPPS     $0x07, Z7, Z7, K1
+	VPBLENDMD  Z8, Z6, K1, Z1
+	VPSRLD     $0x1f, Z7, Z7
+	VPSLLD     $0x07, Z7, Z7
+	VPORQ      Z7, Z1, Z7
+	VPMOVDB    Z7, X7
+	VMOVDQU64  X7, (AX)(DX*1)
+	ADDQ       $+16, DX
+	CMPQ       DX, SI
+	JLE        stride1
 
 strided2:
 	CMPQ DX, BX
@@ -14339,6 +20211,268 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func castFloat4ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castFloat4ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU      (CX)(DX*4), Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat4ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat4ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*4), Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat4ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castFloat4ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X6
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X6, X6
+	VINSERTI128  $0x01, X6, Y6, Y6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU      (CX)(DX*4), Y7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y3, Y8, Y9
+	VPMAXSD      Y0, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VPSUBD       Y0, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x07, Y7, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y6, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(DX*1)
+	ADDQ         $+8, DX
+	CMPQ         DX, SI
+	JLE          stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat4ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·castFloat4ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -16(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*4), Z7
+	VPANDQ    Z3, Z7, Z8
+	VPMINSD   Z2, Z8, Z8
+	VPANDQ    Z4, Z8, Z9
+	VPMAXSD   Z0, Z9, Z9
+	VPADDD    Z5, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z0, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x07, Z7, Z7, K1
+	VPBLENDMD Z8, Z6, K1, Z1
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z1, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(DX*1)
+	ADDQ      $+16, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castInt4ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToInt2AVX2(SB), NOSPLIT, $0-64
@@ -14404,9 +20538,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt4ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
-TEXT ·castInt4ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt4ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -14434,9 +20568,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt4ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castInt4ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt4ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -14464,9 +20598,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt4ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castInt4ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castInt4ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
@@ -14527,9 +20661,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt4ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt4ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512F, AVX512VL
-TEXT ·castInt4ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt4ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Z0
@@ -14650,9 +20784,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint4ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castUint4ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint4ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -14680,9 +20814,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint4ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint4ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512F, AVX512VL
-TEXT ·castUint4ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint4ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Z0
@@ -14920,9 +21054,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat4ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
-TEXT ·castFloat4ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat4ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -14949,9 +21083,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat4ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat4ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat4ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -14978,9 +21112,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat4ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castFloat4ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat4ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
@@ -15031,9 +21165,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat4ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat4ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·castFloat4ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat4ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x0000000000000001, AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
@@ -15678,6 +21812,132 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func castInt8ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·castInt8ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*8), Z7
+	VCVTQQ2PS Z7, Y7
+	VPANDQ    Y3, Y7, Y8
+	VPMINSD   Y2, Y8, Y8
+	VPANDQ    Y4, Y8, Y9
+	VPMAXSD   Y0, Y9, Y9
+	VPADDD    Y5, Y9, Y10
+	VADDPS    Y10, Y8, Y8
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y0, Y9, Y9
+	VPSRLD    $0x14, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VCMPPS    $0x07, Y7, Y7, K1
+	VPBLENDMD Y8, Y6, K1, Y1
+	VPSRLD    $0x1f, Y7, Y7
+	VPSLLD    $0x07, Y7, Y7
+	VPORQ     Y7, Y1, Y7
+	VPMOVDB   Y7, X7
+	VMOVQ     X7, (AX)(DX*1)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castInt8ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·castInt8ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*8), Z7
+	VCVTQQ2PS Z7, Y7
+	VPANDQ    Y3, Y7, Y8
+	VPMINSD   Y2, Y8, Y8
+	VPANDQ    Y4, Y8, Y9
+	VPMAXSD   Y0, Y9, Y9
+	VPADDD    Y5, Y9, Y10
+	VADDPS    Y10, Y8, Y8
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y0, Y9, Y9
+	VPSRLD    $0x15, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VCMPPS    $0x07, Y7, Y7, K1
+	VPBLENDMD Y8, Y6, K1, Y1
+	VPSRLD    $0x1f, Y7, Y7
+	VPSLLD    $0x07, Y7, Y7
+	VPORQ     Y7, Y1, Y7
+	VPMOVDB   Y7, X7
+	VMOVQ     X7, (AX)(DX*1)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castUint8ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint8ToInt1AVX2(SB), NOSPLIT, $0-64
@@ -15732,6 +21992,132 @@ stride1:
 	ADDQ      $+8, DX
 	CMPQ      DX, SI
 	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint8ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·castUint8ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*8), Z7
+	VCVTUQQ2PS Z7, Y7
+	VPANDQ     Y3, Y7, Y8
+	VPMINSD    Y2, Y8, Y8
+	VPANDQ     Y4, Y8, Y9
+	VPMAXSD    Y0, Y9, Y9
+	VPADDD     Y5, Y9, Y10
+	VADDPS     Y10, Y8, Y8
+	VPSUBD     Y10, Y8, Y8
+	VPSUBD     Y0, Y9, Y9
+	VPSRLD     $0x14, Y9, Y9
+	VPADDD     Y9, Y8, Y8
+	VCMPPS     $0x07, Y7, Y7, K1
+	VPBLENDMD  Y8, Y6, K1, Y1
+	VPSRLD     $0x1f, Y7, Y7
+	VPSLLD     $0x07, Y7, Y7
+	VPORQ      Y7, Y1, Y7
+	VPMOVDB    Y7, X7
+	VMOVQ      X7, (AX)(DX*1)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castUint8ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·castUint8ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64  (CX)(DX*8), Z7
+	VCVTUQQ2PS Z7, Y7
+	VPANDQ     Y3, Y7, Y8
+	VPMINSD    Y2, Y8, Y8
+	VPANDQ     Y4, Y8, Y9
+	VPMAXSD    Y0, Y9, Y9
+	VPADDD     Y5, Y9, Y10
+	VADDPS     Y10, Y8, Y8
+	VPSUBD     Y10, Y8, Y8
+	VPSUBD     Y0, Y9, Y9
+	VPSRLD     $0x15, Y9, Y9
+	VPADDD     Y9, Y8, Y8
+	VCMPPS     $0x07, Y7, Y7, K1
+	VPBLENDMD  Y8, Y6, K1, Y1
+	VPSRLD     $0x1f, Y7, Y7
+	VPSLLD     $0x07, Y7, Y7
+	VPORQ      Y7, Y1, Y7
+	VPMOVDB    Y7, X7
+	VMOVQ      X7, (AX)(DX*1)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        stride1
 
 strided2:
 	CMPQ DX, BX
@@ -15921,6 +22307,308 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func castFloat8ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castFloat8ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000ffffffffff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0xffffff0000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y6
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X8
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X8, X8
+	VINSERTI128  $0x01, X8, Y8, Y8
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -4(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU    (CX)(DX*8), Y9
+	VPAND      Y0, Y9, Y10
+	VPADDQ     Y0, Y10, Y10
+	VPOR       Y10, Y9, Y9
+	VPAND      Y1, Y9, Y9
+	VCVTPD2PSY Y9, X9
+	VPAND      X4, X9, X10
+	VPMINSD    X3, X10, X10
+	VPAND      X5, X10, X11
+	VPMAXSD    X2, X11, X11
+	VPADDD     X6, X11, X12
+	VADDPS     X12, X10, X10
+	VPSUBD     X12, X10, X10
+	VPSUBD     X2, X11, X11
+	VPSRLD     $0x14, X11, X11
+	VPADDD     X11, X10, X10
+	VCMPPS     $0x07, X9, X9, X11
+	VPBLENDVB  X11, X10, X7, X10
+	VPSRLD     $0x1f, X9, X9
+	VPSLLD     $0x07, X9, X9
+	VPOR       X9, X10, X9
+	VPSHUFB    X8, X9, X9
+	VMOVD      X9, (AX)(DX*1)
+	ADDQ       $+4, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000ffffffffff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         $0xffffff0000000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         $0x000000003c800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x0000000043e00000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x000000000a000000, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X8
+	VPBROADCASTD X8, Z8
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*8), Z9
+	VPANDQ    Z0, Z9, Z10
+	VPADDQ    Z0, Z10, Z10
+	VPORQ     Z10, Z9, Z9
+	VPANDQ    Z2, Z9, Z9
+	VCVTPD2PS Z9, Y9
+	VPANDQ    Y5, Y9, Y10
+	VPMINSD   Y4, Y10, Y10
+	VPANDQ    Y6, Y10, Y11
+	VPMAXSD   Y3, Y11, Y11
+	VPADDD    Y7, Y11, Y12
+	VADDPS    Y12, Y10, Y10
+	VPSUBD    Y12, Y10, Y10
+	VPSUBD    Y3, Y11, Y11
+	VPSRLD    $0x14, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VCMPPS    $0x07, Y9, Y9, K1
+	VPBLENDMD Y10, Y8, K1, Y1
+	VPSRLD    $0x1f, Y9, Y9
+	VPSLLD    $0x07, Y9, Y9
+	VPORQ     Y9, Y1, Y9
+	VPMOVDB   Y9, X9
+	VMOVQ     X9, (AX)(DX*1)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castFloat8ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000ffffffffff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0xffffff0000000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y6
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         $0x000000000c080400, AX
+	VMOVQ        AX, X8
+	MOVQ         $0x0000000000000000, AX
+	VPINSRQ      $0x01, AX, X8, X8
+	VINSERTI128  $0x01, X8, Y8, Y8
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -4(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU    (CX)(DX*8), Y9
+	VPAND      Y0, Y9, Y10
+	VPADDQ     Y0, Y10, Y10
+	VPOR       Y10, Y9, Y9
+	VPAND      Y1, Y9, Y9
+	VCVTPD2PSY Y9, X9
+	VPAND      X4, X9, X10
+	VPMINSD    X3, X10, X10
+	VPAND      X5, X10, X11
+	VPMAXSD    X2, X11, X11
+	VPADDD     X6, X11, X12
+	VADDPS     X12, X10, X10
+	VPSUBD     X12, X10, X10
+	VPSUBD     X2, X11, X11
+	VPSRLD     $0x15, X11, X11
+	VPADDD     X11, X10, X10
+	VCMPPS     $0x07, X9, X9, X11
+	VPBLENDVB  X11, X10, X7, X10
+	VPSRLD     $0x1f, X9, X9
+	VPSLLD     $0x07, X9, X9
+	VPOR       X9, X10, X9
+	VPSHUFB    X8, X9, X9
+	VMOVD      X9, (AX)(DX*1)
+	ADDQ       $+4, DX
+	CMPQ       DX, SI
+	JLE        stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func castFloat8ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·castFloat8ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
+	MOVQ         $0x000000ffffffffff, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         $0xffffff0000000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         $0x0000000038800000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         $0x0000000047800000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVQ         $0x000000000a800000, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
+	MOVQ         $0x000000000000007f, AX
+	VMOVQ        AX, X8
+	VPBROADCASTD X8, Z8
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         n+32(FP), BX
+	LEAQ         -8(BX), SI
+	CMPQ         DX, SI
+	JG           strided2
+
+stride1:
+	VMOVDQU64 (CX)(DX*8), Z9
+	VPANDQ    Z0, Z9, Z10
+	VPADDQ    Z0, Z10, Z10
+	VPORQ     Z10, Z9, Z9
+	VPANDQ    Z2, Z9, Z9
+	VCVTPD2PS Z9, Y9
+	VPANDQ    Y5, Y9, Y10
+	VPMINSD   Y4, Y10, Y10
+	VPANDQ    Y6, Y10, Y11
+	VPMAXSD   Y3, Y11, Y11
+	VPADDD    Y7, Y11, Y12
+	VADDPS    Y12, Y10, Y10
+	VPSUBD    Y12, Y10, Y10
+	VPSUBD    Y3, Y11, Y11
+	VPSRLD    $0x15, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VCMPPS    $0x07, Y9, Y9, K1
+	VPBLENDMD Y10, Y8, K1, Y1
+	VPSRLD    $0x1f, Y9, Y9
+	VPSLLD    $0x07, Y9, Y9
+	VPORQ     Y9, Y1, Y9
+	VPMOVDB   Y9, X9
+	VMOVQ     X9, (AX)(DX*1)
+	ADDQ      $+8, DX
+	CMPQ      DX, SI
+	JLE       stride1
+
+strided2:
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ SI, DX
+	JMP  stride1
+
+skip3:
+	VZEROUPPER
+	RET
+
 // func castInt8ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt8ToInt2AVX2(SB), NOSPLIT, $0-64
@@ -15986,9 +22674,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castInt8ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castInt8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
-TEXT ·castInt8ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castInt8ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -16081,9 +22769,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castUint8ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castUint8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
-TEXT ·castUint8ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castUint8ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ $+0, DX
@@ -16289,9 +22977,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat8ToFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat8ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
-TEXT ·castFloat8ToFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat8ToFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
@@ -16329,9 +23017,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat8ToFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL, F16C
-TEXT ·castFloat8ToFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat8ToFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Z0
@@ -16369,9 +23057,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat8ToBFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat8ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
-TEXT ·castFloat8ToBFloat2AVX2(SB), NOSPLIT, $0-64
+TEXT ·castFloat8ToBFloat16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
@@ -16431,9 +23119,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func castFloat8ToBFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// func castFloat8ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512F, AVX512VL
-TEXT ·castFloat8ToBFloat2AVX512(SB), NOSPLIT, $0-64
+TEXT ·castFloat8ToBFloat16AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $0x000000ffffffffff, AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Z0

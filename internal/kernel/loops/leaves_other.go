@@ -56,6 +56,18 @@ var maximaInt8Leaves table.Slot[Each]
 
 var aboveInt8Leaves table.Slot[Above]
 
+var testFloat1Leaves table.Slot[Each]
+
+var keysFloat1Leaves table.Slot[Each]
+
+var rowsFloat1Leaves table.Slot[Rows]
+
+var columnsFloat1Leaves table.Slot[Columns]
+
+var maximaFloat1Leaves table.Slot[Each]
+
+var aboveFloat1Leaves table.Slot[Above]
+
 var testFloat2Leaves table.Slot[Each]
 
 var keysFloat2Leaves table.Slot[Each]

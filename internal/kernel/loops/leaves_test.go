@@ -165,6 +165,7 @@ func checkType[T any](c check) {
 		dtype.Int8: Cast[int8, T](), dtype.Int16: Cast[int16, T](), dtype.Int32: Cast[int32, T](), dtype.Int64: Cast[int64, T](),
 		dtype.Uint8: Cast[uint8, T](), dtype.Uint16: Cast[uint16, T](), dtype.Uint32: Cast[uint32, T](), dtype.Uint64: Cast[uint64, T](),
 		dtype.Float16: Cast[half.Float16, T](), dtype.BFloat16: Cast[half.BFloat16, T](),
+		dtype.Float8E4M3: Cast[half.Float8E4M3, T](), dtype.Float8E5M2: Cast[half.Float8E5M2, T](),
 		dtype.Float32: Cast[float32, T](), dtype.Float64: Cast[float64, T](),
 	} {
 		c.step(fmt.Sprint("Cast ", t, to), cast, to.Width(), w)
@@ -177,6 +178,7 @@ func TestTypedKernelsAgainstGuardPages(t *testing.T) {
 		checkType[int8], checkType[int16], checkType[int32], checkType[int64],
 		checkType[uint8], checkType[uint16], checkType[uint32], checkType[uint64],
 		checkType[half.Float16], checkType[half.BFloat16], checkType[float32], checkType[float64],
+		checkType[half.Float8E4M3], checkType[half.Float8E5M2],
 	} {
 		run(c)
 	}

@@ -1,23 +1,12 @@
 package loops
 
 import (
-	"math"
+	"unsafe"
+
+	"golang.org/x/exp/constraints"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 )
-
-// formats gives each real type's class and, for a float, the bits of +Inf.
-var formats = [dtype.Complex128 + 1]struct {
-	class Class
-	inf   uint64
-}{
-	dtype.Bool: {Uint, 0}, dtype.Uint8: {Uint, 0}, dtype.Uint16: {Uint, 0},
-	dtype.Uint32: {Uint, 0}, dtype.Uint64: {Uint, 0},
-	dtype.Float16: {Float, 0x7c00}, dtype.BFloat16: {BFloat, 0x7f80},
-	dtype.Float32: {Float, inf32}, dtype.Float64: {Float, inf64},
-}
-
-const inf32, inf64 = 0x7f800000, 0x7ff0000000000000
 
 // Order maps the elements of a real type to keys: signed integers of the same
 // width, so that one integer comparison serves every type and both directions.
@@ -25,14 +14,14 @@ const inf32, inf64 = 0x7f800000, 0x7ff0000000000000
 // the lowest and the greatest is unused.
 type Order struct {
 	Flip  uint64 // the bits to invert first
-	Inf   uint64 // the bits of +Inf, or 0 for an integer
+	Inf   uint64 // the bits of +Inf, or of the greatest number if the type has no infinity; 0 for an integer
 	Width int
 }
 
 // Ascending returns the Order in which larger elements have greater keys.
 func Ascending(t dtype.Type) Order {
-	o := Order{Inf: formats[t].inf, Width: t.Width()}
-	if formats[t].class == Uint {
+	o := Order{Inf: t.Top(), Width: t.Width()}
+	if !t.IsSigned() && !t.IsFloat() {
 		o.Flip = o.sign()
 	}
 	return o
@@ -98,8 +87,9 @@ func floatKey(v, lowest, inf int64) int64 {
 	return key + lowest + inf
 }
 
-func halfKey(bits uint16, flip, inf uint64) int64 {
-	return floatKey(int64(int16(bits^uint16(flip))), math.MinInt16, int64(inf))
+// smallKey is the key of a small float, whose bits are held in a signed integer.
+func smallKey[I constraints.Signed](bits I, flip, inf uint64) int64 {
+	return floatKey(int64(bits^I(flip)), -1<<(8*unsafe.Sizeof(bits)-1), int64(inf))
 }
 
 // Bits returns, in its low Width bytes, an element that has the given key.

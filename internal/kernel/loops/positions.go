@@ -30,10 +30,14 @@ type Sieve struct {
 }
 
 // SieveOf returns the Sieve of a boolean or number type. Count and Compress are
-// nil for bytes, which are masks already.
+// nil for booleans and one-byte integers, which are masks already.
 func SieveOf[T any]() Sieve {
 	s := Sieve{Test: Compare(NotEqual, *new(T)), Value: valueBits(dtype.Of[T]())}
 	switch unsafe.Sizeof(*new(T)) {
+	case 1:
+		if dtype.Of[T]().IsFloat() {
+			s.Count, s.Compress = countNonZero[uint8], compressNonZero[uint8]
+		}
 	case 2:
 		s.Count, s.Compress = countNonZero[uint16], compressNonZero[uint16]
 	case 4:
@@ -52,7 +56,7 @@ func valueBits(t dtype.Type) uint64 {
 		return 0x7fffffff_7fffffff
 	case t == dtype.Complex128:
 		return 1<<63 - 1
-	case formats[t].inf != 0:
+	case t.IsFloat():
 		return Ascending(t).sign() - 1
 	}
 	return 1<<64 - 1

@@ -28,12 +28,12 @@ func ramp[I, F number](dst unsafe.Pointer, t dtype.Type, n, start, step int) {
 		count[I](dst, n, start, step)
 	case unsafe.Sizeof(I(0)) >= 4:
 		count[F](dst, n, start, step)
-	case unsafe.Sizeof(I(0)) == 2:
-		var ints [128]int64
+	default:
+		var ints [staged]int64
 		for i := 0; i < n; i += len(ints) {
 			m := min(len(ints), n-i)
 			count[int64](unsafe.Pointer(&ints), m, start+i*step, step)
-			toHalves[int64](unsafe.Add(dst, 2*i), unsafe.Pointer(&ints), m, formats[t].class)
+			toSmall[I, int64](element[I](dst, i), unsafe.Pointer(&ints), m, classOf(t))
 		}
 	}
 }

@@ -50,6 +50,11 @@ var (
 			columnsKernel{Go: columns[uint8, int32], Leaves: &columnsInt1Leaves}, aboveKernel{Go: above[uint8], Leaves: &aboveInt1Leaves},
 			keysKernel{Go: nil, Leaves: &maximaInt1Leaves}, top[uint8],
 		},
+		Float: {
+			keysKernel{Go: floatKeys[int8, int32], Leaves: &keysFloat1Leaves}, rowsKernel{Go: rowsSmall[int8], Leaves: &rowsFloat1Leaves},
+			columnsKernel{Go: columnsSmall[int8], Leaves: &columnsFloat1Leaves}, aboveKernel{Go: aboveSmall[int8], Leaves: &aboveFloat1Leaves},
+			keysKernel{Go: nil, Leaves: &maximaFloat1Leaves}, nil,
+		},
 	}
 	searches2 = [...]Search{
 		Int: {
@@ -63,8 +68,8 @@ var (
 			keysKernel{Go: nil, Leaves: &maximaInt2Leaves}, top[uint16],
 		},
 		Float: {
-			keysKernel{Go: floatKeys[int16, int32], Leaves: &keysFloat2Leaves}, rowsKernel{Go: rowsHalves, Leaves: &rowsFloat2Leaves},
-			columnsKernel{Go: columnsHalves, Leaves: &columnsFloat2Leaves}, aboveKernel{Go: aboveHalves, Leaves: &aboveFloat2Leaves},
+			keysKernel{Go: floatKeys[int16, int32], Leaves: &keysFloat2Leaves}, rowsKernel{Go: rowsSmall[int16], Leaves: &rowsFloat2Leaves},
+			columnsKernel{Go: columnsSmall[int16], Leaves: &columnsFloat2Leaves}, aboveKernel{Go: aboveSmall[int16], Leaves: &aboveFloat2Leaves},
 			keysKernel{Go: nil, Leaves: &maximaFloat2Leaves}, nil,
 		},
 	}
@@ -106,7 +111,10 @@ var (
 
 // SearchOf returns the kernels of the real type T.
 func SearchOf[T any]() *Search {
-	class := min(formats[dtype.Of[T]()].class, Float)
+	class := classOf(dtype.Of[T]())
+	if class != Int && class != Uint { // floats of one width differ only in their Order
+		class = Float
+	}
 	switch unsafe.Sizeof(*new(T)) {
 	case 1:
 		return &searches1[class]
@@ -258,11 +266,11 @@ func top[T number](at []int, x unsafe.Pointer, n int) {
 	}
 }
 
-func rowsHalves(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64) {
+func rowsSmall[I constraints.Signed](dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64) {
 	for r := range rows {
-		best, at := int64(math.MinInt16), 0
+		best, at := int64(math.MinInt64), 0
 		for i := range n {
-			if key := halfKey(*(*uint16)(unsafe.Add(x, r*stride+i*step)), p, q); key > best {
+			if key := smallKey(*(*I)(unsafe.Add(x, r*stride+i*step)), p, q); key > best {
 				best, at = key, i
 			}
 		}
@@ -270,21 +278,21 @@ func rowsHalves(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64) {
 	}
 }
 
-func columnsHalves(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64) {
+func columnsSmall[I constraints.Signed](best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64) {
 	b, where := slice[int32](best, n), slice[int32](at, n)
 	for r := range rows {
-		for i, v := range slice[uint16](unsafe.Add(x, r*stride), n) {
-			if key := int32(halfKey(v, p, q)); key > b[i] || first+r == 0 {
+		for i, v := range slice[I](unsafe.Add(x, r*stride), n) {
+			if key := int32(smallKey(v, p, q)); key > b[i] || first+r == 0 {
 				b[i], where[i] = key, int32(first+r)
 			}
 		}
 	}
 }
 
-func aboveHalves(dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count int) {
-	bar := halfKey(uint16(bits), p, q)
-	for i, v := range slice[uint16](x, n) {
-		if halfKey(v, p, q) > bar {
+func aboveSmall[I constraints.Signed](dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count int) {
+	bar := smallKey(I(bits), p, q)
+	for i, v := range slice[I](x, n) {
+		if smallKey(v, p, q) > bar {
 			slice[int](dst, room)[count] = i
 			if count++; count == room {
 				break

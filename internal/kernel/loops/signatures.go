@@ -6,18 +6,6 @@ import "unsafe"
 // vector that overlaps the one before, so it needs a least length, and its result
 // must not overlap its sources.
 
-// Class is how the bits of a real number are read.
-type Class uint8
-
-// The classes.
-const (
-	Int Class = iota
-	Uint
-	Float
-	BFloat
-	Classes // their number
-)
-
 type (
 	// Each sets n elements of dst from those of up to three sources. The
 	// meaning of the constants p, q and r is the operation's own.

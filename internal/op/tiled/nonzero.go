@@ -118,7 +118,7 @@ func (z *NonZero) masks(section int, s *scratch, visit func(mask unsafe.Pointer,
 			s.stage(z.element, v, unsafe.Pointer(&s.rows))
 		}
 		mask := v.Data
-		if v.Width > 1 && !z.direct {
+		if z.sieve.Count != nil && !z.direct {
 			mask = unsafe.Pointer(&s.tiles)
 			z.sieve.Test.Run(mask, v.Data, nil, nil, v.Size())
 		}
