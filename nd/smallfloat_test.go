@@ -125,6 +125,7 @@ func TestSmallFloatsFormatAsFloats(t *testing.T) {
 	for want, got := range map[string]string{
 		"0.1 0.1 0.1 \"0.1\"":               fmt.Sprintf("%v %s %g %[1]q", tenth, tenth, tenth),
 		"0.10|0.099976|  0.1|+1.0e-01":      fmt.Sprintf("%.2f|%[1]f|%5[1]v|%+.1[1]e", tenth),
+		"[  0.5 448.    nan]":               nd.Vector([]nd.Float8E4M3{nd.NewFloat8E4M3(0.5), nd.NewFloat8E4M3(448), nan}).String(),
 		"{X:0.1}":                           fmt.Sprintf("%+v", struct{ X nd.Float16 }{tenth}),
 		"nd.NewFloat16(0.1)":                fmt.Sprintf("%#v", tenth),
 		"NaN nd.Float8E4M3FromBits(0x7f)":   fmt.Sprintf("%v %#[1]v", nan),

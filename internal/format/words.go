@@ -7,30 +7,27 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/half"
 )
 
 // words returns the text of each element of a slice. Numbers and bools are padded to
 // one width. A scalar, the one element of a 0-d array, follows other rules in NumPy.
 func words(elements any, scalar bool) []string {
-	switch e := elements.(type) {
-	case []half.Float16:
-		return binary16.reals(apply(e, func(h half.Float16) float64 { return float64(h.Float32()) }), scalar)
-	case []half.BFloat16:
-		return brain16.reals(apply(e, func(h half.BFloat16) float64 { return float64(h.Float32()) }), scalar)
-	}
-
 	slice := reflect.ValueOf(elements)
 	values := make([]reflect.Value, slice.Len())
 	for i := range values {
 		values[i] = slice.Index(i)
 	}
+	t := dtype.OfGo(slice.Type().Elem())
 	switch v := values[0]; {
+	case t.IsSmallFloat():
+		return floatOf(t).reals(apply(values, func(v reflect.Value) float64 { return float64(v.Interface().(half.Number).Float32()) }), scalar)
 	case describesItself(v):
 	case v.CanFloat():
-		return floatOfBits(v.Type().Bits()).reals(apply(values, reflect.Value.Float), scalar)
+		return floatOf(t).reals(apply(values, reflect.Value.Float), scalar)
 	case v.CanComplex():
-		return floatOfBits(v.Type().Bits()/2).complexes(apply(values, reflect.Value.Complex), scalar)
+		return floatOf(t).complexes(apply(values, reflect.Value.Complex), scalar)
 	case v.CanInt():
 		return alignRight(apply(values, func(v reflect.Value) string { return strconv.FormatInt(v.Int(), 10) }))
 	case v.CanUint():

@@ -98,3 +98,18 @@ func OfGo(t reflect.Type) Type {
 	}
 	return byKind[kind]
 }
+
+// Small rounds f to t, which is a small float.
+func (t Type) Small(f float32) half.Number {
+	switch t {
+	case Float8E4M3:
+		return half.NewFloat8E4M3(f)
+	case Float8E5M2:
+		return half.NewFloat8E5M2(f)
+	case Float16:
+		return half.NewFloat16(f)
+	case BFloat16:
+		return half.NewBFloat16(f)
+	}
+	panic("dtype: " + t.String() + " is not a small float")
+}
