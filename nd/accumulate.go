@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/engine"
 )
@@ -41,8 +42,10 @@ func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 	if !op.valid() {
 		return errs.New(ErrIndex, "%s is not Add, Mul, Min, Max or Mean", op.String())
 	}
+	leaf.EnableAccumulate[T]()
 	c := engine.Call{Verb: engine.Set, Op: opKernels[op], Elem: element[T]{}, Array: &a.v, Other: &v.v}
 	if op == Mean {
+		leaf.EnableAccumulate[int64]() // for the counts and the wider sums
 		c.Combine = engine.Mean
 	}
 	return run(&c, idx)

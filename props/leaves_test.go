@@ -2,73 +2,15 @@ package props
 
 import (
 	"slices"
-	"sync"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
-	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
-	"github.com/ndkernel/ndkernel/internal/kernel/nest"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// leafUse is one job of a leaf on one tier.
-type leafUse struct {
-	Tier   isa.Tier
-	Leaf   nest.Leaf
-	Family nest.Family
-	Op     nest.Op
-	Narrow bool
-	Shared bool
-	Type   dtype.Type
-}
-
-// leafUses lists the jobs of the active tier's leaves, for a type of each width or, in arithmetic, every type.
-func leafUses() (uses []leafUse) {
-	tier := isa.Active()
-	for _, t := range []dtype.Type{dtype.Uint8, dtype.Float16, dtype.Float32, dtype.Int64, dtype.Complex128} {
-		for _, l := range []nest.Leaf{nest.Rows, nest.Shuffle, nest.Transpose} {
-			if l != nest.Shuffle || t != dtype.Complex128 { // too few fit a vector to be worth shuffling
-				uses = append(uses, leafUse{tier, l, nest.Slice, nest.Write, false, false, t})
-			}
-		}
-		if leaf.LooksUp(1, t.Width()) {
-			uses = append(uses, leafUse{tier, nest.Lookup, nest.Gather, nest.Read, false, false, t})
-		}
-		for _, op := range []nest.Op{nest.Read, nest.Write} {
-			uses = append(uses,
-				leafUse{tier, nest.Rows, nest.Gather, op, false, false, t},
-				leafUse{tier, nest.Rows, nest.Gather, op, true, false, t},
-				leafUse{tier, nest.Rows, nest.Mask, op, false, false, t})
-			if op == nest.Write {
-				uses = append(uses, leafUse{tier, nest.Rows, nest.Pick, op, false, true, t}, leafUse{tier, nest.Rows, nest.Pick, op, true, true, t})
-			}
-			if leaf.HasLanes(&nest.Nest{Op: op, Step: t.Width()}, t.Width()) {
-				uses = append(uses, leafUse{tier, nest.Lanes, nest.Mask, op, false, false, t})
-			}
-		}
-	}
-	for t := range dtype.Complex128 + 1 {
-		for op := nest.Add; op <= nest.Divide; op++ {
-			if leaf.Accumulates(t, op) {
-				uses = append(uses, leafUse{tier, nest.Rows, nest.Slice, op, false, false, t}, leafUse{tier, nest.Rows, nest.Gather, op, false, false, t})
-			}
-		}
-	}
-	return uses
-}
-
-func TestEveryLeafIsCompared(t *testing.T) {
-	var mu sync.Mutex
-	compared := map[leafUse]bool{}
+// TestShapesThatSuitTheLeaves goes through the planner. Each kernel package tests its leaves one by one.
+func TestShapesThatSuitTheLeaves(t *testing.T) {
 	k, r := newChecker(t), newDice(SeedFor(t))
-	k.trace = func(run engine.Kernel) {
-		mu.Lock()
-		defer mu.Unlock()
-		compared[leafUse{isa.Active(), run.Leaf, run.Family, run.Op, run.Narrow, run.Shared, run.Type}] = true
-	}
 	try := func(c trial, e *element, v verb, of *indexType) {
 		c = r.regular(c, e, v, AnyEdge)
 		c.indexType, c.fit = of, exact
@@ -110,14 +52,5 @@ func TestEveryLeafIsCompared(t *testing.T) {
 			try(over(list(3, n)).arranged(layouts{array: Padded}), e, v, nil)
 			try(over(list(3, n), r.positions(3, 5)), e, v, indexTypes[0])
 		}
-	}
-	for _, tier := range isa.Available()[1:] {
-		restore := isa.Force(tier)
-		for _, use := range leafUses() {
-			if !compared[use] {
-				t.Errorf("never compared: %+v", use)
-			}
-		}
-		restore()
 	}
 }

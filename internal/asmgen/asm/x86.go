@@ -74,6 +74,9 @@ func (f *File) Slot(name string) operand.Mem {
 	return slot.Addr
 }
 
+// InFrame is Slot, for a generator that embeds a Package, which has a Slot of its own.
+func (f *File) InFrame(name string) operand.Mem { return f.Slot(name) }
+
 // Arg returns a new register holding an argument.
 func (f *File) Arg(name string) reg.GPVirtual { return f.Copy(f.Slot(name)) }
 

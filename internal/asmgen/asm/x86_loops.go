@@ -41,3 +41,47 @@ func (g *Gen) Sweep(step int, body func(i reg.Register)) int {
 	g.Finish(i, g.Arg("n"), step, func() { body(i) })
 	return step
 }
+
+// Spans runs body on spans of an extent that is at least one span lonf. The
+// last is moved back to end with the extent, so body must not mind a repeat.
+// Each cursor moves by its stride for every unit of the extent. If span is a
+// register, so are the cursors' steps.
+func (f *File) Spans(extent, span operand.Op, cursors []reg.GPVirtual, strides []operand.Op, body func()) {
+	jumps := make([]operand.Op, len(cursors))
+	for i, stride := range strides {
+		if operand.IsIMM32(span) && operand.IsIMM32(stride) {
+			jumps[i] = span.(operand.I32) * stride.(operand.I32)
+			continue
+		}
+		jump := f.Copy(stride)
+		if operand.IsIMM32(span) {
+			f.IMUL3Q(span, jump, jump)
+		} else {
+			f.IMULQ(span, jump)
+		}
+		if jumps[i] = jump; !operand.IsRegister(span) {
+			jumps[i] = f.AllocLocal(8)
+			f.MOVQ(jump, jumps[i])
+		}
+	}
+	left, top := f.Copy(extent), f.NewLabel("span") // what is left after this span
+	f.SUBQ(span, left)
+	f.Mark(top)
+	body()
+	for i, cursor := range cursors {
+		f.ADDQ(jumps[i], cursor)
+	}
+	f.SUBQ(span, left)
+	f.JGE(top)
+	excess := f.Copy(left)
+	f.ADDQ(span, excess)
+	f.Unless("JZ", func() {
+		for i, cursor := range cursors {
+			back := f.Copy(strides[i])
+			f.IMULQ(left, back)
+			f.ADDQ(back, cursor)
+		}
+		f.XORQ(left, left)
+		f.JMP(top)
+	})
+}

@@ -9,45 +9,51 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// arithmetic lists, by instruction, the operation and element types that it serves.
-var arithmetic = [][]string{
-	{"VPADDB", "Add", "Int8", "Uint8"}, {"VPADDW", "Add", "Int16", "Uint16"},
-	{"VPADDD", "Add", "Int32", "Uint32"}, {"VPADDQ", "Add", "Int64", "Uint64"},
-	{"VPMULLW", "Mul", "Int16", "Uint16"}, {"VPMULLD", "Mul", "Int32", "Uint32"},
-	{"VPMINSB", "Min", "Int8"}, {"VPMINSW", "Min", "Int16"}, {"VPMINSD", "Min", "Int32"},
-	{"VPMINUB", "Min", "Uint8"}, {"VPMINUW", "Min", "Uint16"}, {"VPMINUD", "Min", "Uint32"},
-	{"VPMAXSB", "Max", "Int8"}, {"VPMAXSW", "Max", "Int16"}, {"VPMAXSD", "Max", "Int32"},
-	{"VPMAXUB", "Max", "Uint8"}, {"VPMAXUW", "Max", "Uint16"}, {"VPMAXUD", "Max", "Uint32"},
-	{"VADDPS", "Add", "Float32", "Complex64"}, {"VADDPD", "Add", "Float64", "Complex128"},
-	{"VMULPS", "Mul", "Float32"}, {"VMULPD", "Mul", "Float64"},
-	{"VMINPS", "Min", "Float32"}, {"VMINPD", "Min", "Float64"},
-	{"VMAXPS", "Max", "Float32"}, {"VMAXPD", "Max", "Float64"},
+// arithmetic lists each instruction with its operation, the width of its lanes, and their classes.
+var arithmetic = []struct {
+	instruction, op string
+	width           int
+	classes         string
+}{
+	{"VPADDB", "Add", 1, integers}, {"VPADDW", "Add", 2, integers}, {"VPADDD", "Add", 4, integers}, {"VPADDQ", "Add", 8, integers},
+	{"VPMULLW", "Mul", 2, integers}, {"VPMULLD", "Mul", 4, integers},
+	{"VPMINSB", "Min", 1, "signed"}, {"VPMINSW", "Min", 2, "signed"}, {"VPMINSD", "Min", 4, "signed"},
+	{"VPMINUB", "Min", 1, "unsigned"}, {"VPMINUW", "Min", 2, "unsigned"}, {"VPMINUD", "Min", 4, "unsigned"},
+	{"VPMAXSB", "Max", 1, "signed"}, {"VPMAXSW", "Max", 2, "signed"}, {"VPMAXSD", "Max", 4, "signed"},
+	{"VPMAXUB", "Max", 1, "unsigned"}, {"VPMAXUW", "Max", 2, "unsigned"}, {"VPMAXUD", "Max", 4, "unsigned"},
+	{"VADDPS", "Add", 4, "float"}, {"VADDPD", "Add", 8, "float"}, {"VMULPS", "Mul", 4, "float"}, {"VMULPD", "Mul", 8, "float"},
+	{"VMINPS", "Min", 4, "float"}, {"VMINPD", "Min", 8, "float"}, {"VMAXPS", "Max", 4, "float"}, {"VMAXPD", "Max", 8, "float"},
 }
 
+const integers = "signed unsigned"
+
 // accumulators emits the walkers that write, around each kind of arithmetic.
-// To keep programs small, only sums have routines for AVX-512 and for rows of two to four lanes.
+// To keep programs small, only sums have leaves for AVX-512 and for rows of two to four lanes.
 func (g *gen) accumulators() {
+	tables := map[int]*asm.Slot{}
+	for _, width := range widths {
+		tables[width] = g.Slot(fmt.Sprintf("accumulate%dLeaves", width), "rowsFunc", "numberClasses", "nest.Max + 1", "writers", "mostLanes + 1")
+	}
 	for _, w := range []walker{strided, listed, scatter64, scatter32} {
-		for _, row := range arithmetic {
-			instruction, op, types := row[0], row[1], row[2:]
-			if w.name == scatter32.name && op != "Add" { // as for the Go kernels
+		for _, a := range arithmetic {
+			if w.name == scatter32.name && a.op != "Add" { // as for the Go kernels
 				continue
 			}
-			emit := func(t tier, size rowSize, m mover, lanes int) {
-				var slots []string
-				for _, typ := range types {
-					slots = append(slots, fmt.Sprintf("accumulate[%d][%s][dtype.%s][nest.%s]", lanes, w.name, typ, op))
+			emit := func(t asm.Tier, size rowSize, m mover, lanes int) {
+				var slots []*asm.Slot
+				for class := range strings.FieldsSeq(a.classes) {
+					slots = append(slots, tables[a.width].At(class, "nest."+a.op, w.name, lanes))
 				}
-				g.routine(fmt.Sprint(w.name, op, types[0], "Of", lanes), t, func() Op { w.walk(g, m, size); return nil }, slots...)
+				g.leaf(fmt.Sprint(w.name, a.instruction, "Of", lanes), t, 0, func() { g.walk(w, m, size) }, slots...)
 			}
-			emit(avx2, rowSize{lines: 3}, g.combineRow(instruction, 32), 0)
+			emit(asm.AVX2, rowSize{lines: 3}, g.combineRow(a.instruction, 32), 0)
 			mostLanes := 1
-			if op == "Add" {
+			if a.op == "Add" {
 				mostLanes = 4
-				emit(avx512, rowSize{lines: 3}, g.combineRow(instruction, 64), 0)
+				emit(asm.AVX512, rowSize{lines: 3}, g.combineRow(a.instruction, 64), 0)
 			}
 			for lanes := 1; lanes <= mostLanes && w.name != strided.name; lanes++ {
-				emit(avx2, rowSize{lines: min(lanes, 2), unroll: min(mostLanes, 2)}, g.combineLanes(instruction, lanes), lanes)
+				emit(asm.AVX2, rowSize{lines: min(lanes, 2), unroll: min(mostLanes, 2)}, g.combineLanes(a.instruction, lanes), lanes)
 			}
 		}
 	}
@@ -106,7 +112,7 @@ func (g *gen) combineLanes(instruction string, lanes int) mover {
 func (g *gen) combineRow(instruction string, vector int) mover {
 	return func() func(dst, src Mem) {
 		least, apply := g.combiner(instruction, vector)
-		bytes, whole := g.Slot("bytes"), g.Arg("bytes")
+		bytes, whole := g.InFrame("bytes"), g.Arg("bytes")
 		g.ANDQ(asm.Imm(-64), whole)
 		return func(to, from Mem) {
 			dst, src, i, top, done := g.base(to), g.base(from), g.GP64(), g.NewLabel("line"), g.NewLabel("row")
@@ -164,7 +170,7 @@ func (g *gen) load(size int, m Mem, n int) {
 // store writes exactly size bytes from vector register n.
 func (g *gen) store(size, n int, m Mem) {
 	if size < 4 {
-		g.Op("VPEXTR"+lane[size], U8(0), vector(n, size), m)
+		g.Op("VPEXTR"+asm.Suffix(size), U8(0), vector(n, size), m)
 		return
 	}
 	g.Op(map[int]string{4: "VMOVD", 8: "VMOVQ", 16: "VMOVDQU", 32: "VMOVDQU", 64: "VMOVDQU64"}[size], vector(n, size), m)

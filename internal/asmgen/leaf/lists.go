@@ -11,14 +11,15 @@ import (
 // lists emits the routines that turn words of bits into positions. Each stores
 // more than a word is likely to need, so that it has no branch to mispredict.
 func (g *gen) lists(setBits Mem) {
-	g.routine("listSparse", avx2, func() Op { return g.list(g.listByBit) }, "listSparse")
-	g.routine("listDense", avx2, func() Op { return g.list(func() lister { return g.listByByte(setBits) }) }, "listDense")
+	sparse, dense := g.Slot("listSparseLeaves", "listFunc"), g.Slot("listDenseLeaves", "listFunc")
+	g.leaf("listSparse", asm.AVX2, 0, func() { g.list(g.listByBit) }, sparse)
+	g.leaf("listDense", asm.AVX2, 0, func() { g.list(func() lister { return g.listByByte(setBits) }) }, dense)
 	counting := g.StaticGlobal("counting")
 	g.DataAttributes(attr.RODATA | attr.NOPTR)
 	for i := range 8 {
 		g.AddDatum(8*i, U64(0x0706050403020100+uint64(i)*0x0808080808080808))
 	}
-	g.routine("list", avx512, func() Op { return g.list(func() lister { return g.listByWord(counting) }) }, "listSparse", "listDense")
+	g.leaf("list", asm.AVX512, 0, func() { g.list(func() lister { return g.listByWord(counting) }) }, sparse, dense)
 }
 
 // A lister stores, from the address to, the position of each bit of the word at from, of
@@ -26,9 +27,9 @@ func (g *gen) lists(setBits Mem) {
 type lister func(to, from Mem, set, first Register, skip int)
 
 // list takes four words at a time while it can, and then one.
-func (g *gen) list(setUp func() lister) Op {
-	each, a, x := setUp(), g.Arg("a"), g.Arg("x")
-	count, first, most, left, done := g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0)), g.Arg("bytes"), g.Arg("size"), g.NewLabel("done")
+func (g *gen) list(setUp func() lister) {
+	each, a, x := setUp(), g.Arg("positions"), g.Arg("words")
+	count, first, most, left, done := g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0)), g.Arg("most"), g.Arg("n"), g.NewLabel("done")
 	for _, words := range []int{4, 1} {
 		top := g.NewLabel("words")
 		g.Mark(top)
@@ -49,9 +50,9 @@ func (g *gen) list(setUp func() lister) Op {
 		})
 	}
 	g.Mark(done)
-	g.SHLQ(U8(16), first)
-	g.ORQ(first, count)
-	return count
+	g.SHRQ(U8(6), first)
+	g.Store(count, g.Return("count"))
+	g.Store(first, g.Return("read"))
 }
 
 func (g *gen) listByBit() lister {

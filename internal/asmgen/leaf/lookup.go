@@ -13,9 +13,10 @@ import (
 
 // lookups emits, for rows of one to four bytes, the routine that holds a whole table in registers.
 func (g *gen) lookups() {
+	table := g.Slot("lookupLeaves", "lookupFunc", "nest.MostWindows + 1")
 	for planes := 1; planes <= mostWindows; planes++ {
 		merges := g.mergeTables(planes)
-		g.routine(fmt.Sprint("lookup", planes), avx512, func() Op { g.lookup(planes, merges); return nil }, fmt.Sprintf("lookup[%d]", planes))
+		g.leaf(fmt.Sprint("lookup", planes), asm.AVX512, 64, func() { g.lookup(planes, merges) }, table.At(planes))
 	}
 }
 
@@ -34,7 +35,7 @@ func (g *gen) mergeTables(planes int) Mem {
 }
 
 func (g *gen) lookup(planes int, merges Mem) {
-	table, positions := Mem{Base: g.Arg("a")}, Z6
+	table, positions := Mem{Base: g.Arg("planes")}, Z6
 	quarter := func(plane, i int) VecPhysical { return vector(16+4*plane+i, 64) }
 	for plane := range planes {
 		g.VMOVDQU64(merges.Offset(64*plane), vector(8+plane, 64))
@@ -42,8 +43,8 @@ func (g *gen) lookup(planes int, merges Mem) {
 			g.VMOVDQU64(table.Offset(256*plane+64*i), quarter(plane, i))
 		}
 	}
-	b, x := g.Arg("b"), g.Arg("x")
-	g.spans(g.Slot("size"), asm.Imm(64), []GPVirtual{b, x}, []Op{asm.Imm(planes), asm.Imm(1)}, func() {
+	b, x := g.Arg("dst"), g.Arg("positions")
+	g.Spans(g.InFrame("n"), asm.Imm(64), []GPVirtual{b, x}, []Op{asm.Imm(planes), asm.Imm(1)}, func() {
 		g.VMOVDQU64(Mem{Base: x}, positions)
 		g.VPMOVB2M(positions, K1)
 		for plane := range planes {

@@ -13,32 +13,34 @@ import (
 
 func (g *gen) masks(setBits Mem) {
 	ranks := g.byteTable("ranks", func(entry *[8]byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
+	table := g.Slot("maskLeaves", "maskFunc", "maskJobs", "rowShapes")
 	for slot, width := range widths {
-		shape := lanes{slot: slot, width: width, rows: min(8, 32/width)}
-		g.eachVector("compress", avx2, shape, func() vectorStep { return g.compressByTable(width, g.Address(setBits)) })
+		shape := lanes{table: table, slot: slot, width: width, rows: min(8, 32/width)}
+		g.eachVector("compress", asm.AVX2, shape, func() vectorStep { return g.compressByTable(width, g.Address(setBits)) })
 		if width >= 4 { // AVX2 has no masked store for narrower lanes
-			g.eachVector("expand", avx2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), false) })
-			g.eachVector("fill", avx2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), true) })
+			g.eachVector("expand", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), false) })
+			g.eachVector("fill", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), true) })
 		}
 		shape.rows = 64 / width
 		g.maskedLanes(shape)
 	}
 	for i, rows := range []int{16, 8, 4} {
-		g.maskedLanes(lanes{slot: len(widths) + i, width: 1, rows: rows, spread: true})
+		g.maskedLanes(lanes{table: table, slot: len(widths) + i, width: 1, rows: rows, spread: true})
 	}
 }
 
 // lanes says how a vector holds rows: each in a lane of width bytes, or spread over as many lanes as it has bytes.
 type lanes struct {
+	table             *asm.Slot
 	slot, width, rows int
 	spread            bool
 }
 
 // maskedLanes emits the AVX-512 routines. Compressing straight to memory is slow on AMD, so they work in a register.
 func (g *gen) maskedLanes(shape lanes) {
-	move, letter := fmt.Sprint("VMOVDQU", 8*shape.width), lane[shape.width]
+	move, letter := fmt.Sprint("VMOVDQU", 8*shape.width), asm.Suffix(shape.width)
 	emit := func(name string, step vectorStep) {
-		g.eachVector(name, avx512, shape, func() vectorStep { return step })
+		g.eachVector(name, asm.AVX512, shape, func() vectorStep { return step })
 	}
 	emit("compress", func(a Mem, b, bits GPVirtual) {
 		taken := g.selectLanes(bits)
@@ -65,30 +67,30 @@ func (g *gen) maskedLanes(shape lanes) {
 type vectorStep func(a Mem, b, bits GPVirtual)
 
 // eachVector emits a routine that runs a step on each vector of a, with the bits from the
-// size words at x. It passes over words that are 0. A fill has its value in register 0.
-func (g *gen) eachVector(name string, t tier, shape lanes, setUp func() vectorStep) {
-	g.routine(fmt.Sprint(name, "Lanes", shape.slot), t, func() Op {
-		a, b, x, stride, ones := g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("bytes"), g.Copy(asm.Imm(-1))
+// n words. It passes over words that are 0. A fill has its value in register 0.
+func (g *gen) eachVector(name string, t asm.Tier, shape lanes, setUp func() vectorStep) {
+	g.leaf(fmt.Sprint(name, "Lanes", shape.slot), t, 0, func() {
+		a, b, x, stride, ones := g.Arg("a"), g.Arg("b"), g.Arg("words"), g.Arg("bytes"), g.Copy(asm.Imm(-1))
 		g.BZHIQ(stride, ones, ones)
 		g.IMUL3Q(asm.Imm(shape.rows), stride, stride)
 		if name == "fill" {
-			g.Op(map[bool]string{true: "VMOVDQU64", false: "VPBROADCAST" + lane[shape.width]}[shape.spread], Mem{Base: b}, vector(0, int(t)))
+			g.Op(map[bool]string{true: "VMOVDQU64", false: "VPBROADCAST" + asm.Suffix(shape.width)}[shape.spread], Mem{Base: b}, vector(0, t.Size))
 		}
 		step := setUp()
-		g.Repeat(g.Slot("size"), func() {
+		g.Repeat(g.InFrame("n"), func() {
 			p := g.Copy(a)
 			g.CMPQ(Mem{Base: x}, asm.Imm(0))
 			g.Unless("JE", func() {
 				for v := range 64 / shape.rows {
 					bits := g.bitsAt(x, v*shape.rows, shape.rows)
 					if !shape.spread {
-						if t == avx512 {
-							g.Op("KMOV"+lane[shape.rows/8], Mem{Base: x, Disp: v * shape.rows / 8}, K1)
+						if t == asm.AVX512 {
+							g.Op("KMOV"+asm.Suffix(shape.rows/8), Mem{Base: x, Disp: v * shape.rows / 8}, K1)
 						}
 						step(Mem{Base: a, Disp: v * shape.rows * shape.width}, b, bits)
 						continue
 					}
-					g.PDEPQ(g.Slot("extra"), bits, bits)
+					g.PDEPQ(g.InFrame("starts"), bits, bits)
 					g.IMULQ(ones, bits)
 					g.KMOVQ(bits, K1)
 					step(Mem{Base: p}, b, bits)
@@ -99,8 +101,7 @@ func (g *gen) eachVector(name string, t tier, shape lanes, setUp func() vectorSt
 			g.ADDQ(p, a)
 			g.ADDQ(asm.Imm(8), x)
 		})
-		return nil
-	}, fmt.Sprintf("%sLanes[%d]", name, shape.slot))
+	}, shape.table.At(name, shape.slot))
 }
 
 // bitsAt loads n bits, a power of two from 4, from the given one on of the word at x.

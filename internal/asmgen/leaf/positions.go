@@ -11,47 +11,45 @@ import (
 
 // positions emits, for each index type, the routines that check entries and turn them into offsets.
 func (g *gen) positions() {
+	check, sum := g.Slot("checkLeaves", "checkFunc", "4"), g.Slot("sumLeaves", "sumFunc", "sumModes", "unsigned + 1", "4")
+	narrow := g.Slot("narrowLeaves", "narrowFunc", "unsigned + 1", "4")
 	for _, width := range widths {
-		g.routine(fmt.Sprint("check", 8*width), avx2, func() Op { return g.check(width) }, fmt.Sprintf("check[%d]", log2(width)))
-	}
-	for _, t := range tiers {
-		for _, width := range widths {
-			for _, kind := range []string{"Int", "Uint"} {
-				for _, mode := range []string{"replace", "add", "narrow"} {
-					if mode == "narrow" && t != avx512 { // only the lookups need it
-						continue
-					}
-					typ := fmt.Sprint(kind, 8*width)
-					g.routine(mode+typ, t, func() Op { return g.convert(int(t), width, kind == "Int", mode) },
-						fmt.Sprintf("positions[%s][dtype.%s]", mode, typ))
+		g.leaf(fmt.Sprint("check", 8*width), asm.AVX2, 1, func() { g.check(width) }, check.At(log2(width)))
+		for class, kind := range []string{"Int", "Uint"} {
+			typ, signed := fmt.Sprint(kind, 8*width), kind == "Int"
+			for _, t := range asm.X86Tiers {
+				for _, mode := range []string{"replace", "add"} {
+					g.leaf(mode+typ, t, 8, func() { g.sum(t.Size, width, signed, mode) }, sum.At(mode, class, log2(width)))
 				}
 			}
+			// Only the lookups need these, and they need AVX-512.
+			g.leaf("narrow"+typ, asm.AVX512, 8, func() { g.narrow(width, signed) }, narrow.At(class, log2(width)))
 		}
 	}
 }
 
 // check compares entries at their own width. Loads bound it, so one routine serves both tiers.
-func (g *gen) check(width int) Op {
+func (g *gen) check(width int) {
 	x, bad := g.Arg("x"), g.GP64()
-	for i, name := range []string{"step", "extra"} {
-		g.VMOVQ(g.Slot(name), X0)
-		g.Op("VPBROADCAST"+lane[width], X0, vector(2+i, 32))
+	for i, name := range []string{"shift", "limit"} {
+		g.VMOVQ(g.InFrame(name), X0)
+		g.Op("VPBROADCAST"+asm.Suffix(width), X0, vector(2+i, 32))
 	}
 	g.VPXOR(X4, X4, X4)
-	g.Repeat(g.Slot("size"), func() {
+	g.Repeat(g.InFrame("lines"), func() {
 		for half, v := range []VecPhysical{Y0, Y1} {
-			g.Op("VPADD"+lane[width], Mem{Base: x, Disp: 32 * half}, Y2, v)
-			g.Op("VPCMPGT"+lane[width], Y3, v, v)
+			g.Op("VPADD"+asm.Suffix(width), Mem{Base: x, Disp: 32 * half}, Y2, v)
+			g.Op("VPCMPGT"+asm.Suffix(width), Y3, v, v)
 		}
 		g.VPOR(Y0, Y1, Y0)
 		g.VPOR(Y0, Y4, Y4)
 		g.ADDQ(asm.Imm(64), x)
 	})
 	g.VPMOVMSKB(Y4, bad.As32())
-	return bad
+	g.SetResult(bad)
 }
 
-// entries loads each vector of the bytes/8 entries at x into register 0, widened to
+// entries loads each vector of the n entries at x into register 0, widened to
 // 64 bits and counted from the end if negative, and runs body. It returns a register
 // that is 0 if all were in range: one is if neither it nor size-1 minus it is
 // negative, so all that is kept is the OR of their signs. It uses registers 0 to 5.
@@ -60,16 +58,16 @@ func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Re
 	j, temp, signs, zero, length, highest := v(0), v(1), v(2), v(3), v(4), v(5)
 	g.VPXOR(X2, X2, X2)
 	g.VPXOR(X3, X3, X3)
-	g.VPBROADCASTQ(g.Slot("size"), length)
+	g.VPBROADCASTQ(g.InFrame("size"), length)
 	g.VMOVQ(g.Address(Mem{Base: g.Arg("size"), Disp: -1}), X5)
 	g.VPBROADCASTQ(X5, highest)
-	x, rounds := g.Arg("x"), g.Arg("bytes")
-	g.SHRQ(U8(log2(size)), rounds)
+	x, rounds := g.Arg("x"), g.Arg("n")
+	g.SHRQ(U8(log2(size/8)), rounds)
 	g.Repeat(rounds, func() {
 		if width == 8 {
 			g.Op(wide("VMOVDQU", size), Mem{Base: x}, j)
 		} else {
-			g.Op("VPMOV"+map[bool]string{true: "SX", false: "ZX"}[signed]+lane[width]+"Q", Mem{Base: x}, j)
+			g.Op("VPMOV"+map[bool]string{true: "SX", false: "ZX"}[signed]+asm.Suffix(width)+"Q", Mem{Base: x}, j)
 		}
 		if signed {
 			if size == 64 {
@@ -96,40 +94,43 @@ func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Re
 	return bad
 }
 
-func (g *gen) convert(size, width int, signed bool, mode string) Op {
-	a, scale, base := g.Arg("a"), vector(6, size), vector(7, size)
-	if mode == "narrow" {
-		return g.entries(size, width, signed, func(j VecPhysical) {
-			g.VPMOVQB(j, X6)
-			g.VMOVQ(X6, Mem{Base: a})
-			g.ADDQ(asm.Imm(8), a)
-		})
-	}
-	g.VPBROADCASTQ(g.Slot("step"), scale)
-	g.VPBROADCASTQ(g.Slot("extra"), base)
-	return g.entries(size, width, signed, func(j VecPhysical) {
+func (g *gen) narrow(width int, signed bool) {
+	dst := g.Arg("dst")
+	g.SetResult(g.entries(64, width, signed, func(j VecPhysical) {
+		g.VPMOVQB(j, X6)
+		g.VMOVQ(X6, Mem{Base: dst})
+		g.ADDQ(asm.Imm(8), dst)
+	}))
+}
+
+func (g *gen) sum(size, width int, signed bool, mode string) {
+	a, scale, base := g.Arg("sums"), vector(6, size), vector(7, size)
+	g.VPBROADCASTQ(g.InFrame("scale"), scale)
+	g.VPBROADCASTQ(g.InFrame("base"), base)
+	g.SetResult(g.entries(size, width, signed, func(j VecPhysical) {
 		g.VPMULDQ(scale, j, j)
 		g.VPADDQ(map[string]Op{"replace": base, "add": Mem{Base: a}}[mode], j, j)
 		g.Op(wide("VMOVDQU", size), j, Mem{Base: a})
 		g.ADDQ(asm.Imm(size), a)
-	})
+	}))
 }
 
 // sieves emits the routines that list the entries in a share, each as its position above its place.
 func (g *gen) sieves(setBits Mem) {
-	for _, t := range tiers {
+	table := g.Slot("sieveLeaves", "sieveFunc", "2")
+	for _, t := range asm.X86Tiers {
 		for slot, width := range []int{8, 4} {
-			g.routine(fmt.Sprint("sieve", 8*width), t, func() Op { return g.sieve(int(t), width, setBits) }, fmt.Sprintf("sieve[%d]", slot))
+			g.leaf(fmt.Sprint("sieve", 8*width), t, 8, func() { g.sieve(t.Size, width, setBits) }, table.At(slot))
 		}
 	}
 }
 
-func (g *gen) sieve(size, width int, setBits Mem) Op {
-	a, count, table := g.Arg("a"), g.Copy(asm.Imm(0)), g.Address(setBits)
+func (g *gen) sieve(size, width int, setBits Mem) {
+	a, count, table := g.Arg("list"), g.Copy(asm.Imm(0)), g.Address(setBits)
 	v := func(n int) VecPhysical { return vector(n, size) }
 	temp, first, share, places, lanes, below := v(1), v(6), v(7), v(8), v(9), v(10)
-	g.VPBROADCASTQ(g.Slot("step"), first)
-	g.VPBROADCASTQ(g.Slot("extra"), share)
+	g.VPBROADCASTQ(g.InFrame("first"), first)
+	g.VPBROADCASTQ(g.InFrame("length"), share)
 	g.VMOVQ(g.Copy(U64(0x0706050403020100)), X8)
 	g.VPMOVZXBQ(X8, places)
 	g.VMOVQ(g.Copy(asm.Imm(size/8)), X9)
@@ -161,5 +162,5 @@ func (g *gen) sieve(size, width int, setBits Mem) Op {
 	})
 	g.TESTQ(bad, bad)
 	g.Unless("JZ", func() { g.MOVQ(asm.Imm(-1), count) })
-	return count
+	g.SetResult(count)
 }

@@ -12,27 +12,40 @@ import (
 
 // rows emits each walker around a mover for each class of row size.
 func (g *gen) rows() {
+	table := g.Slot("rowLeaves", "rowsFunc", "walkers", "classes")
 	for _, w := range walkers {
-		emit := func(name, class string, t tier, size rowSize, m mover) {
-			g.routine(w.name+name, t, func() Op { w.walk(g, m, size); return nil }, fmt.Sprintf("rows[%s][%s]", w.name, class))
+		emit := func(name string, t asm.Tier, size rowSize, m mover, classes ...any) {
+			var slots []*asm.Slot
+			for _, class := range classes {
+				slots = append(slots, table.At(w.name, class))
+			}
+			g.leaf(w.name+name, t, 0, func() { g.walk(w, m, size) }, slots...)
 		}
 		for size := 1; size <= 64; size *= 2 {
-			t, short := max(avx2, tier(size)), rowSize{lines: 1 + min(size/16, 1), unroll: 4}
-			emit(fmt.Sprint("Of", size), fmt.Sprint(2*log2(size)), t, short, g.moveExact(size))
+			t, short, exact := tierFor(size), rowSize{lines: 1 + min(size/16, 1), unroll: 4}, 2*log2(size)
+			emit(fmt.Sprint("Of", size), t, short, g.moveExact(size), exact)
 			if size > 1 {
-				emit(fmt.Sprint("Over", size), fmt.Sprint(2*log2(size)+1), t, rowSize{short.lines + size/64, short.unroll}, g.moveEnds(size))
+				classes := []any{exact + 1}
+				if size == t.Size { // two whole vectors have no leaf of their own
+					classes = append(classes, exact+2)
+				}
+				emit(fmt.Sprint("Over", size), t, rowSize{short.lines + size/64, short.unroll}, g.moveEnds(size), classes...)
 			}
 			if 1 < size && size < 32 {
-				emit(fmt.Sprint("Under", 2*size), fmt.Sprint(2*log2(size)+1), avx512, short, g.moveMasked(2*size))
+				emit(fmt.Sprint("Under", 2*size), asm.AVX512, short, g.moveMasked(2*size), exact+1)
 			}
 		}
-		for _, t := range tiers {
-			emit("Long", "long", t, rowSize{lines: 5}, g.moveLong(int(t), false, false))
+		for _, t := range asm.X86Tiers {
+			classes := []any{"long"}
+			for class := 2*log2(2*t.Size) + 1; class <= 2*log2(128); class++ {
+				classes = append(classes, class)
+			}
+			emit("Long", t, rowSize{lines: 5}, g.moveLong(t.Size, false, false), classes...)
 			if !strings.HasPrefix(w.name, "gather") {
-				emit("Fill", "longFill", t, rowSize{lines: 3}, g.moveLong(int(t), true, false))
+				emit("Fill", t, rowSize{lines: 3}, g.moveLong(t.Size, true, false), "longFill")
 			}
 			if w.name == strided.name {
-				emit("Stream", "stream", t, rowSize{}, g.moveLong(int(t), false, true))
+				emit("Stream", t, rowSize{}, g.moveLong(t.Size, false, true), "stream")
 			}
 		}
 	}

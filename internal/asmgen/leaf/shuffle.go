@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// The offsets of the fields of the nest.Pattern at x.
+// The offsets of the fields of the nest.Pattern.
 const (
 	patternTables = 0
 	patternLoads  = 512
@@ -21,33 +21,33 @@ const (
 )
 
 func (g *gen) shuffles() {
+	table := g.Slot("shuffleLeaves", "shuffleFunc", "nest.MostWindows + 1", "nest.MostWindows + 1")
 	for windows := 1; windows <= mostWindows; windows++ {
 		for vectors := 1; vectors <= windows; vectors++ {
-			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), fmt.Sprintf("shuffle[%d][%d]", windows, vectors)
-			pattern := func() Mem { return Mem{Base: g.Arg("x")} }
-			g.routine(name, avx2, func() Op {
+			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), table.At(windows, vectors)
+			pattern := func() Mem { return Mem{Base: g.Arg("pattern")} }
+			g.leaf(name, asm.AVX2, 32, func() {
 				g.CMPQ(pattern().Offset(patternSecond), asm.Imm(16))
 				g.Unless("JNE", func() {
 					g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors, true))
-					g.leave(asm.Imm(0))
+					g.Leave()
 				})
 				g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors, false))
-				return nil
 			}, slot)
-			g.routine(name, avx512, func() Op { g.groups(windows+vectors > 7, g.shuffleVectors(pattern(), windows, vectors)); return nil }, slot)
+			g.leaf(name, asm.AVX512, 64, func() { g.groups(windows+vectors > 7, g.shuffleVectors(pattern(), windows, vectors)) }, slot)
 		}
 	}
 }
 
-// groups runs body on each group of size turns of the inner loop. If cramped, body leaves few registers.
+// groups runs body on each group of turns of the inner loop. If cramped, body leaves few registers.
 func (g *gen) groups(cramped bool, body func(a, b Register)) {
 	g.planes(func(l Mem, start []GPVirtual) {
 		strides := []Op{l.Offset(innerA), l.Offset(innerB)}
-		var span Op = g.Slot("size")
+		var span Op = g.InFrame("group")
 		if !cramped {
 			span = g.Copy(span)
 		}
-		g.spans(l.Offset(innerN), span, start, strides, func() { body(start[0], start[1]) })
+		g.Spans(l.Offset(innerN), span, start, strides, func() { body(start[0], start[1]) })
 	}, "a", "b")
 }
 

@@ -11,16 +11,14 @@ import (
 
 // transposes emits a routine for each element width and vector size.
 func (g *gen) transposes() {
+	table := g.Slot("transposeLeaves", "transposeFunc", "transposeKinds", "5")
 	for width := 1; width <= 16; width *= 2 {
-		for kind, size := range []int{16, 32, 64} {
-			g.routine(fmt.Sprintf("transpose%dBy%d", width, size), max(avx2, tier(size)),
-				func() Op { g.transpose(width, size); return nil }, fmt.Sprintf("transpose[%d][%d]", kind, log2(width)))
+		for _, size := range []int{16, 32, 64} {
+			g.leaf(fmt.Sprintf("transpose%dBy%d", width, size), tierFor(size), size, func() { g.transpose(width, size) }, table.At("inRegisters", log2(width)))
 		}
-		for _, t := range tiers {
-			g.routine(fmt.Sprintf("transpose%dLines", width), t,
-				func() Op { g.transposeLines(width, int(t), false); return nil }, fmt.Sprintf("transposeLines[%d]", log2(width)))
-			g.routine(fmt.Sprintf("transpose%dStream", width), t,
-				func() Op { g.transposeLines(width, int(t), true); return nil }, fmt.Sprintf("transposeStream[%d]", log2(width)))
+		for _, t := range asm.X86Tiers {
+			g.leaf(fmt.Sprintf("transpose%dLines", width), t, 64, func() { g.transposeLines(width, t.Size, false) }, table.At("byLines", log2(width)))
+			g.leaf(fmt.Sprintf("transpose%dStream", width), t, 64, func() { g.transposeLines(width, t.Size, true) }, table.At("pastCache", log2(width)))
 		}
 	}
 }
@@ -28,16 +26,16 @@ func (g *gen) transposes() {
 // nested is spans with cursors of its own, which start at a and b.
 func (g *gen) nested(a, b, extent, span Op, strides []Op, body func(a, b GPVirtual)) {
 	cursors := []GPVirtual{g.Copy(a), g.Copy(b)}
-	g.spans(extent, span, cursors, strides, func() { body(cursors[0], cursors[1]) })
+	g.Spans(extent, span, cursors, strides, func() { body(cursors[0], cursors[1]) })
 }
 
-// strips goes down b a strip of size columns at a time, so that it finishes with
+// strips goes down b a strip of columns at a time, so that it finishes with
 // each cache line at once, and a few rows of a grow steadily. It runs body on
 // every so many rows, with the strides between rows of a and between rows of b.
 func (g *gen) strips(width, rows int, body func(a, b, across, down GPVirtual)) {
 	l, unit := Mem{Base: g.Arg("l")}, asm.Imm(width)
 	across, down := g.Copy(l.Offset(outerA)), g.Copy(l.Offset(innerB))
-	g.nested(g.Slot("a"), g.Slot("b"), l.Offset(outerN), g.Slot("size"), []Op{across, unit}, func(a, b GPVirtual) {
+	g.nested(g.InFrame("a"), g.InFrame("b"), l.Offset(outerN), g.InFrame("strip"), []Op{across, unit}, func(a, b GPVirtual) {
 		g.nested(a, b, l.Offset(innerN), asm.Imm(rows), []Op{unit, down}, func(a, b GPVirtual) { body(a, b, across, down) })
 	})
 }
@@ -59,7 +57,7 @@ func (g *gen) rowsFrom(first, stride Register) func(row int) Mem {
 func (g *gen) transpose(width, size int) {
 	spill := g.AllocLocal(size)
 	g.strips(width, size/width, func(a, b, across, down GPVirtual) {
-		g.nested(a, b, g.Slot("size"), asm.Imm(16/width), []Op{across, asm.Imm(width)}, func(a, b GPVirtual) {
+		g.nested(a, b, g.InFrame("strip"), asm.Imm(16/width), []Op{across, asm.Imm(width)}, func(a, b GPVirtual) {
 			rows := g.interleave(g.loadTile(size, width, g.rowsFrom(b, down)), size, width, spill)
 			to := g.rowsFrom(a, across)
 			for i, n := range rows {
@@ -70,7 +68,7 @@ func (g *gen) transpose(width, size int) {
 }
 
 // transposeLines touches each cache line of a square only once, by way of a
-// copy at x. So it does not mind if the rows of a or b share one set of the cache.
+// copy in room. So it does not mind if the rows of a or b share one set of the cache.
 func (g *gen) transposeLines(width, size int, stream bool) {
 	const line = 64
 	spill, firstHalves, store := g.AllocLocal(size), g.AllocLocal(16/width*(line-size)+8), wide("VMOVDQU", size)
@@ -78,7 +76,7 @@ func (g *gen) transposeLines(width, size int, stream bool) {
 		store = "VMOVNTDQ"
 	}
 	g.strips(width, line/width, func(a, b, across, down GPVirtual) {
-		from, to := g.Copy(b), g.Arg("x")
+		from, to := g.Copy(b), g.Arg("room")
 		g.Repeat(asm.Imm(line/width/4), func() {
 			for row := range 4 {
 				for offset := 0; offset < line; offset += size {
@@ -89,7 +87,7 @@ func (g *gen) transposeLines(width, size int, stream bool) {
 			}
 			g.ADDQ(asm.Imm(4*line), to)
 		})
-		g.MOVQ(g.Slot("x"), from)
+		g.MOVQ(g.InFrame("room"), from)
 		g.MOVQ(a, to)
 		g.Repeat(asm.Imm(line/16), func() {
 			tile := func(first int) []int {

@@ -32,6 +32,12 @@ var (
 	walkers   = []walker{strided, listed, scatter64, scatter32, scatter64.reading("gather64"), scatter32.reading("gather32")}
 )
 
+// walk emits a whole leaf. Only a walker that meets a bad index entry leaves early, with 1.
+func (g *gen) walk(w walker, m mover, size rowSize) {
+	w.walk(g, m, size)
+	g.SetResult(g.Copy(asm.Imm(0)))
+}
+
 // reading returns the walker that moves rows the other way, from a to b.
 func (w walker) reading(name string) walker {
 	return walker{name, func(g *gen, m mover, size rowSize) {
@@ -63,13 +69,13 @@ func (g *gen) walkStrided(m mover) {
 }
 
 // walkIndex visits the row that each index entry chooses. While there are
-// enough entries left, it prefetches the row that is extra entries ahead.
+// enough entries left, it prefetches the row that is ahead entries further on.
 func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 	move, fail, size := m(), g.NewLabel("fail"), g.Arg("size")
 	var negatives []func() // kept out of the loops
 	g.planes(func(l Mem, start []GPVirtual) {
 		a, b, x, left, sx := start[0], start[1], start[2], g.Copy(l.Offset(innerN)), g.Copy(l.Offset(innerX))
-		sa, sb, step := Op(l.Offset(innerA)), Op(l.Offset(innerB)), Op(g.Slot("step"))
+		sa, sb, step := Op(l.Offset(innerA)), Op(l.Offset(innerB)), Op(g.InFrame("step"))
 		if rows.unroll > 1 {
 			sa, sb, step = g.Copy(sa), g.Copy(sb), g.Copy(step)
 		}
@@ -108,12 +114,12 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 			row(Mem{Base: x}, true)
 			g.ADDQ(sx, x)
 		}
-		aheadX, aheadA := g.Arg("extra"), g.AllocLocal(8)
+		aheadX, aheadA := g.Arg("ahead"), g.AllocLocal(8)
 		g.IMULQ(l.Offset(innerA), aheadX)
 		g.MOVQ(aheadX, aheadA)
-		g.MOVQ(g.Slot("extra"), aheadX)
+		g.MOVQ(g.InFrame("ahead"), aheadX)
 		g.IMULQ(sx, aheadX)
-		turns(1, g.Slot("extra"), func() {
+		turns(1, g.InFrame("ahead"), func() {
 			next := g.GP64()
 			g.Op(load, indexed(x, aheadX, 0), next)
 			g.IMULQ(step, next)
@@ -141,7 +147,8 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 		emit()
 	}
 	g.Mark(fail)
-	g.leave(asm.Imm(1))
+	g.SetResult(g.Copy(asm.Imm(1)))
+	g.Leave()
 	g.Mark(done)
 }
 
@@ -151,15 +158,15 @@ func (g *gen) prefetch(base, offset Register, lines int) {
 		g.PREFETCHT0(indexed(base, offset, 64*line))
 	}
 	if lines > 1 {
-		g.ADDQ(g.Slot("bytes"), offset)
+		g.ADDQ(g.InFrame("bytes"), offset)
 		g.PREFETCHT0(indexed(base, offset, -1))
 	}
 }
 
-// walkList visits the rows that a sieve has listed, and prefetches the one that is extra ahead.
+// walkList visits the rows that a sieve has listed, and prefetches the one that is ahead entries further on.
 func (g *gen) walkList(m mover, rows rowSize) {
 	const place, position = 0, 4 // the halves of an entry
-	move, a, b, x, ahead, l := m(), g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("extra"), Mem{Base: g.Arg("l")}
+	move, a, b, x, ahead, l := m(), g.Arg("a"), g.Arg("b"), g.Arg("x"), g.Arg("ahead"), Mem{Base: g.Arg("l")}
 	step, sb := g.Arg("step"), g.Copy(l.Offset(innerB))
 	offset := func(half Mem, stride Register) GPVirtual {
 		j := g.GP64()

@@ -9,20 +9,25 @@ import (
 
 // counts emits the routines that count a mask and turn it into words of bits.
 func (g *gen) counts() {
-	for _, t := range tiers {
-		g.routine("count", t, func() Op { return g.words(t, false) }, "count")
-		g.routine("words", t, func() Op { return g.words(t, true) }, "words")
+	count, toBits := g.Slot("countLeaves", "countFunc"), g.Slot("bitsLeaves", "bitsFunc")
+	for _, t := range asm.X86Tiers {
+		g.leaf("count", t, 1, func() { g.words(t, false) }, count)
+		g.leaf("bits", t, 1, func() { g.words(t, true) }, toBits)
 	}
-	g.routine("ones", avx2, g.ones, "ones")
+	g.leaf("ones", asm.AVX2, 1, g.ones, g.Slot("onesLeaves", "onesFunc"))
 }
 
-// words counts the bytes that are not 0 in size runs of 64, and if asked stores each run as a word of bits.
-func (g *gen) words(t tier, store bool) Op {
-	a, x, count := g.Arg("a"), g.Arg("x"), g.Copy(asm.Imm(0))
+// words counts the bytes that are not 0 in n runs of 64, and if asked stores each run as a word of bits.
+func (g *gen) words(t asm.Tier, store bool) {
+	var a GPVirtual
+	if store {
+		a = g.Arg("words")
+	}
+	x, count := g.Arg("mask"), g.Copy(asm.Imm(0))
 	g.VPXOR(X1, X1, X1)
-	g.Repeat(g.Slot("size"), func() {
+	g.Repeat(g.InFrame("n"), func() {
 		word := g.GP64()
-		if t == avx512 {
+		if t == asm.AVX512 {
 			g.VPCMPB(U8(4), Mem{Base: x}, Z1, K1) // not equal
 			g.KMOVQ(K1, word)
 		} else {
@@ -43,12 +48,12 @@ func (g *gen) words(t tier, store bool) Op {
 		g.ADDQ(word, count)
 		g.ADDQ(asm.Imm(64), x)
 	})
-	return count
+	g.SetResult(count)
 }
 
-func (g *gen) ones() Op {
-	x, counts := g.Arg("x"), [2]GPVirtual{g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))}
-	g.Repeat(g.Slot("size"), func() {
+func (g *gen) ones() {
+	x, counts := g.Arg("words"), [2]GPVirtual{g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))}
+	g.Repeat(g.InFrame("n"), func() {
 		for i := range 8 {
 			word := g.GP64()
 			g.POPCNTQ(Mem{Base: x, Disp: 8 * i}, word)
@@ -57,5 +62,5 @@ func (g *gen) ones() Op {
 		g.ADDQ(asm.Imm(64), x)
 	})
 	g.ADDQ(counts[1], counts[0])
-	return counts[0]
+	g.SetResult(counts[0])
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // foldEntries is the most entries in a batch of a folded mask.
@@ -20,12 +21,12 @@ func Folds(outer, inner nest.Loop) bool {
 // fold keeps, of the offsets of a batch's rows, those that the mask chooses, and has an indexed walker move their rows.
 // The offsets count from the batch's lowest row, so that address is inside a, and Folds keeps them within an int32.
 func (m *masked) fold(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
-	const int32s = 2 // the slot for lanes of that width
 	var (
 		words           [foldEntries / nest.Word]uint64
 		offsets, chosen [foldEntries + 8]int32 // with room for a vector's overrun
 		n, lowest       int
 	)
+	keep := maskLeaves[compress][log2(4)].For(table.Any)
 	loops := [2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
 	for i, turns := 0, foldEntries/inner.N; i < outer.N; i += turns {
 		turns = min(turns, outer.N-i)
@@ -37,9 +38,16 @@ func (m *masked) fold(outer, inner nest.Loop, a, b, x unsafe.Pointer) {
 			n = turns * inner.N
 			lowest = tabulate(offsets[:n], outer.A, inner)
 		}
-		active().compressLanes[int32s].run(unsafe.Pointer(&offsets), unsafe.Pointer(&chosen), unsafe.Pointer(&words), nil, 4, wordsFor(n), 0, 0)
+		if keep != nil {
+			keep.Run(local(&offsets), local(&chosen), local(&words), wordsFor(n), 4, 0)
+		} else {
+			goList(chosen[:], words[:wordsFor(n)], n)
+			for i, at := range chosen[:count] {
+				chosen[i] = offsets[at]
+			}
+		}
 		loops[1].N = count
-		m.walk.run(unsafe.Add(a, i*outer.A+lowest), unsafe.Add(b, taken*m.Step), unsafe.Pointer(&chosen), unsafe.Pointer(&loops), m.bytes, math.MaxInt, 1, math.MaxInt)
+		m.rows.move(unsafe.Add(a, i*outer.A+lowest), unsafe.Add(b, taken*m.Step), local(&chosen), &loops, math.MaxInt, 1, math.MaxInt)
 	}
 }
 

@@ -5,35 +5,72 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 // batchWords is how much of a mask is turned into bits at a time.
 const batchWords = 256
 
+// maskFunc moves rows between a, where they lie side by side, and b, under n words of bits:
+//
+//	for each set bit i {
+//		compress: b[taken] = a[i]; expand: a[i] = b[taken]; fill: a[i] = b[0]
+//		taken++
+//	}
+//
+// A leaf that is not Masked may read all 64 rows of a word from a, and touch b up to 8 rows too far.
+// A leaf for odd rows takes a bit in starts for the first byte of each row in a vector, and fills from a Swatch.
+type maskFunc func(a, b, words unsafe.Pointer, n, bytes, starts int)
+
+// The jobs of a maskFunc.
+const (
+	compress = iota
+	expand
+	fill
+	maskJobs
+)
+
+// The shapes of row for a maskFunc. The first four are of 1, 2, 4 and 8 bytes. The odd ones are of any other size up to 4, 8 and 16.
+const (
+	oddRows   = 4
+	rowShapes = oddRows + 3
+)
+
+// listFunc equals goList, but may store up to 256 more int32 than it counts.
+type listFunc func(positions, words unsafe.Pointer, n, most int) (count, read int)
+
+// goList stores the position of each set bit, and stops after a word that takes their count past most.
+func goList(positions []int32, words []uint64, most int) (count, read int) {
+	for ; read < len(words) && count <= most; read++ {
+		for word := words[read]; word != 0; word &= word - 1 {
+			positions[count] = int32(read*nest.Word + bits.TrailingZeros64(word))
+			count++
+		}
+	}
+	return count, read
+}
+
 // masked is how one run of a mask kernel moves its rows.
 type masked struct {
 	*nest.Nest
-	bytes       int
-	stride      int // between rows of a
-	ahead       int
-	walk, lanes routine
-	starts      int // for lanes that spread a row
+	rows   rowMover              // for rows that have been listed
+	lanes  *table.Leaf[maskFunc] // for rows that lie side by side, or nil
+	starts int                   // its argument
+	stride int                   // between rows of a
+	ahead  int
 }
 
-// runMasked runs a mask kernel in batches. The routines see each batch as bits,
+// runMasked runs a mask kernel in batches. The leaves see each batch as bits,
 // so they move exactly the rows that were counted for it.
 func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	m, walker := &masked{Nest: k, bytes: k.Row.N * k.Width, stride: l[1].A}, scatter32
-	if k.Op == nest.Read {
-		walker = gather32
+	m := &masked{Nest: k, rows: moverOf(k, walkerOf(k)), stride: l[1].A}
+	m.ahead = aheadOver(l[1].N*max(l[1].A, -l[1].A), m.rows.bytes)
+	if k.Leaf == nest.Lanes && l[1].A == m.rows.bytes { // not if threads have split the row
+		slot, starts := maskSlot(k, m.rows.bytes)
+		m.lanes, m.starts = slot.For(table.Any), starts
 	}
-	m.walk, m.ahead = rowRoutine(k, walker, m.bytes), aheadOver(l[1].N*max(l[1].A, -l[1].A), m.bytes)
-	if k.Leaf == nest.Lanes && l[1].A == m.bytes { // not if threads have split the row
-		m.lanes, m.starts = lanes(k, m.bytes)
-	}
-	if Folds(l[0], l[1]) && (m.lanes == 0 || l[1].N < nest.Word) {
+	if Folds(l[0], l[1]) && (m.lanes == nil || l[1].N < nest.Word) {
 		m.fold(l[0], l[1], a, b, x)
 		return
 	}
@@ -92,10 +129,11 @@ func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
 
 // batch moves the count rows that words choose among n. There is room for that many or more in b.
 func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) {
+	bytes := m.rows.bytes
 	// A vector costs about as much as walking to a set bit or two.
-	if m.lanes != 0 && count*VectorBytes() > n*m.bytes*(1+m.bytes/9) {
+	if m.lanes != nil && count*m.lanes.Vector > n*bytes*(1+bytes/9) {
 		whole, from := len(words), b
-		if isa.Active() == isa.AVX2 { // leave it enough words to overrun into
+		if !m.lanes.Masked { // leave it enough words to overrun into
 			after := room - count
 			for whole > 0 && (after < 8 || whole*nest.Word > n) {
 				whole--
@@ -103,69 +141,65 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 			}
 			count = room - after
 		} else if m.starts != 0 && m.Op == nest.Write && m.Step == 0 {
-			from = unsafe.Pointer(new(Swatch))
-			(*Swatch)(from).Paint(b, m.bytes)
+			from = local(new(Swatch))
+			(*Swatch)(from).Paint(b, bytes)
 		}
 		if whole > 0 {
-			m.lanes.run(a, from, unsafe.Pointer(&words[0]), nil, m.bytes, whole, 0, m.starts)
+			m.lanes.Run(a, from, local(&words[0]), whole, bytes, m.starts)
 		}
 		if whole == len(words) || count == room {
 			return
 		}
-		a, b, words = unsafe.Add(a, whole*nest.Word*m.bytes), unsafe.Add(b, count*m.Step), words[whole:]
+		a, b, words = unsafe.Add(a, whole*nest.Word*bytes), unsafe.Add(b, count*m.Step), words[whole:]
 	}
 	m.byList(a, b, words, count*32 < n)
 }
 
-// listBits is the size of the count in a listing routine's result.
-const listBits = 16
-
-// byList lists the positions of the set bits, a few hundred at a time, and has an indexed walker move their rows.
+// byList lists the positions of the set bits, a few hundred at a time, and moves their rows as an index would.
 func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
 	const most = 512
-	positions, list := unsafe.Pointer(new([most + 4*nest.Word]int32)), active().listDense
+	positions, slot := new([most + 4*nest.Word]int32), listDenseLeaves
 	if sparse {
-		list = active().listSparse
+		slot = listSparseLeaves
 	}
-	loops := &[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
-	for done, moved := 0, 0; done < len(words); {
-		r := list.run(positions, nil, unsafe.Pointer(&words[done]), nil, most, len(words)-done, 0, 0)
-		if loops[1].N = r & (1<<listBits - 1); loops[1].N > 0 {
-			m.walk.run(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), positions, unsafe.Pointer(loops), m.bytes, math.MaxInt, m.stride, m.ahead)
+	list, loops := slot.For(table.Any), &[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
+	for done, moved, count, read := 0, 0, 0, 0; done < len(words); done, moved = done+read, moved+count {
+		if list != nil {
+			count, read = list.Run(local(positions), local(&words[done]), len(words)-done, most)
+		} else {
+			count, read = goList(positions[:], words[done:], most)
 		}
-		done, moved = done+r>>listBits/nest.Word, moved+loops[1].N
+		if loops[1].N = count; count > 0 {
+			m.rows.move(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), local(positions), loops, math.MaxInt, m.stride, m.ahead)
+		}
 	}
 }
 
-// spread is the first slot of the Lanes routines that take a row as bytes.
-const spread = 4
-
-// lanes returns the Lanes routine for k's dense rows of the given bytes, or 0,
-// and if that spreads rows, a bit for the start of each in a vector.
-func lanes(k *nest.Nest, bytes int) (r routine, starts int) {
-	slot := bits.Len(uint(bytes - 1))
+// maskSlot returns the slot for k's dense rows of the given bytes, and the starts that its leaves take.
+func maskSlot(k *nest.Nest, bytes int) (slot table.Slot[maskFunc], starts int) {
+	shape := bits.Len(uint(bytes - 1))
 	if bytes > 16 {
-		return 0, 0
+		return nil, 0
 	}
-	if bytes != 1<<slot || bytes == 16 {
-		for row := range 64 >> slot {
+	if bytes != 1<<shape || bytes == 16 {
+		for row := range 64 >> shape {
 			starts |= 1 << (row * bytes)
 		}
-		slot += spread - 2
+		shape += oddRows - 2
 	}
 	switch {
 	case k.Op == nest.Read && k.Step == bytes:
-		r = active().compressLanes[slot]
+		slot = maskLeaves[compress][shape]
 	case k.Op == nest.Write && k.Step == bytes:
-		r = active().expandLanes[slot]
+		slot = maskLeaves[expand][shape]
 	case k.Op == nest.Write && k.Step == 0:
-		r = active().fillLanes[slot]
+		slot = maskLeaves[fill][shape]
 	}
-	return r, starts
+	return slot, starts
 }
 
 // HasLanes reports whether the Lanes leaf can run k, whose rows of the given bytes lie side by side in a.
 func HasLanes(k *nest.Nest, bytes int) bool {
-	r, _ := lanes(k, bytes)
-	return r != 0
+	slot, _ := maskSlot(k, bytes)
+	return slot.Has(table.Any)
 }

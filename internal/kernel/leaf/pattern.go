@@ -3,10 +3,42 @@ package leaf
 import (
 	"math"
 	"slices"
+	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
+
+// shuffleFunc applies a *nest.Pattern to each group of turns of the inner loop, for each turn of the outer:
+//
+//	for each store, for each of its bytes: a[its offset] = b[the offset in a window that the store's table names]
+//
+// The last group ends with the loop, so it may overlap the one before.
+type shuffleFunc func(a, b, pattern, l unsafe.Pointer, group int)
+
+func shuffle(p *nest.Pattern, l *[2]nest.Loop, a, b unsafe.Pointer) {
+	shuffleLeaves[p.Windows][p.Vectors].For(p.Vector).Run(a, b, unsafe.Pointer(p), unsafe.Pointer(l), p.Group)
+}
+
+// VectorBytes returns the most bytes that the Shuffle leaf stores at once, or 0 if there is no such leaf.
+func VectorBytes() int {
+	size, _ := shuffleFormat()
+	return size
+}
+
+// shuffleFormat describes the leaves to make patterns for. Those that are not masked work on two halves of 16 bytes.
+func shuffleFormat() (size int, masked bool) {
+	if l := shuffleLeaves[1][1].Peek(table.Any); l != nil {
+		return l.Vector, l.Masked
+	}
+	return 0, false
+}
+
+// runnable reports whether there is a leaf for p's loads and stores, which reads its format.
+func runnable(p *nest.Pattern) bool {
+	l := shuffleLeaves[p.Windows][p.Vectors].Peek(p.Vector)
+	return l != nil && l.Vector == p.Vector
+}
 
 // MostMoves is the most elements in a row of a pattern: a vector of bytes.
 const MostMoves = 64
@@ -27,23 +59,24 @@ type sources struct {
 // wins. A row costs the Go kernel, or another leaf, the given number of
 // moves. Compile reports whether there is a pattern that is faster.
 func Compile(p *nest.Pattern, moves []nest.Move, width int, rows nest.Loop, cost int) bool {
+	vector, masked := shuffleFormat()
 	span := 0
 	for _, m := range moves {
 		span = max(span, m.To+width)
 	}
-	if span > VectorBytes() || span > rows.A {
+	if span > vector || span > rows.A {
 		return false
 	}
-	group := min((VectorBytes()-span)/rows.A+1, rows.N)
+	group := min((vector-span)/rows.A+1, rows.N)
 	if stride := max(rows.B, -rows.B); stride > 0 { // more rows would not fit the windows
-		group = min(group, (nest.MostWindows*VectorBytes()-width)/stride+1)
+		group = min(group, (nest.MostWindows*vector-width)/stride+1)
 	}
 	var s sources
 	for ; group*cost >= 3; group -= max(group/4, 1) {
 		s.list(moves, width, rows, group)
-		*p = nest.Pattern{Group: group, Vectors: 1}
-		if isa.Active() == isa.AVX2 && s.fitEnds(p) || isa.Active() == isa.AVX512 && s.fitVector(p) {
-			return group*cost >= p.Windows+2
+		*p = nest.Pattern{Group: group, Vectors: 1, Vector: vector}
+		if !masked && s.fitEnds(p) || masked && s.fitVector(p) {
+			return group*cost >= p.Windows+2 && runnable(p)
 		}
 	}
 	return false
@@ -94,7 +127,7 @@ func window(starts []int, size, offset int) (w, place int) {
 	return w, offset - starts[w]
 }
 
-// fitVector fills p for AVX-512, which loads and stores under byte masks.
+// fitVector fills p for a leaf that loads and stores under byte masks.
 func (s *sources) fitVector(p *nest.Pattern) bool {
 	from, stored := s.from[:s.bytes], uint64(0)
 	if p.Windows = cover(p.Loads[:], from, 64, math.MaxInt); p.Windows > nest.MostWindows {
@@ -115,13 +148,13 @@ func (s *sources) fitVector(p *nest.Pattern) bool {
 	return true
 }
 
-// fitEnds fills p for AVX2 as the first and the last 16 bytes of a group. It has no byte masks, so the destination must have no gaps.
+// fitEnds fills p as the first and the last 16 bytes of a group. With no byte masks, the destination must have no gaps.
 func (s *sources) fitEnds(p *nest.Pattern) bool {
 	p.Second = s.bytes - 16
 	return s.bytes >= 16 && !slices.Contains(s.from[:s.bytes], unused) && s.fitLane(p, 0, s.from[:16], 0) && s.fitLane(p, 1, s.from[p.Second:s.bytes], 0)
 }
 
-// fitLane fills one half of p for AVX2, with the offsets from moved by shift. Each load lies within the span of the source.
+// fitLane fills one half of p, with the offsets from moved by shift. Each load lies within the span of the source.
 func (s *sources) fitLane(p *nest.Pattern, lane int, from []int, shift int) bool {
 	const zero = 0x80
 	starts := p.Loads[lane*nest.MostWindows:][:nest.MostWindows]

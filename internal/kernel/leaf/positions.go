@@ -2,21 +2,31 @@ package leaf
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// What a positions routine does with the entries.
+// checkFunc reads so many lines of 64 bytes at x as index entries. For each one that, plus shift, is
+// greater than limit, both signed, it sets the bits of the result that stand for its bytes' offsets modulo 32.
+type checkFunc func(x unsafe.Pointer, lines int, shift, limit uint64) int
+
+// sumFunc turns n dense index entries, a multiple of positionsAtOnce, into offsets. It returns other
+// than 0 if one is out of range for size. Both size and scale fit an int32.
+//
+//	replace: sums[i] = base + position(x[i])*scale
+//	add:     sums[i] += position(x[i])*scale
+type sumFunc func(sums, x unsafe.Pointer, n, size, scale, base int) int
+
+// The modes of a sumFunc.
 const (
 	replace = iota
 	add
-	narrow
-	modes
+	sumModes
 )
 
-// positionsAtOnce is a whole vector on either tier.
+// positionsAtOnce is a whole vector on any tier.
 const positionsAtOnce = 8
 
 // CheckPositions reports whether the first done of the n index entries at x,
@@ -24,8 +34,8 @@ const positionsAtOnce = 8
 func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done int, ok bool) {
 	const most = 1 << 19 // bytes in one call, which cannot be preempted
 	width := t.Width()
-	r := active().check[bits.Len(uint(width))-1]
-	if r == 0 || stride != width && stride != 2*width && stride != 4*width {
+	slot := checkLeaves[log2(width)]
+	if n*stride < 64 || !slot.Has(table.Any) || stride != width && stride != 2*width && stride != 4*width {
 		return 0, true
 	}
 	if stride > width { // for coordinates, the routine reads the entries between too, and their lanes are ignored
@@ -40,7 +50,7 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done i
 	}
 	for size > 0 && (n-done)*stride >= 64 {
 		lines := min((n-done)*stride, most) / 64
-		if r.run(nil, nil, unsafe.Add(x, done*stride), nil, 0, lines, int(below+sign), int(below+above+sign))&lanes != 0 {
+		if slot.For(table.Any).Run(local((*byte)(unsafe.Add(x, done*stride))), lines, below+sign, below+above+sign)&lanes != 0 {
 			return 0, false
 		}
 		done += lines * 64 / stride
@@ -51,12 +61,14 @@ func CheckPositions(x unsafe.Pointer, t dtype.Type, n, stride, size int) (done i
 // SumPositions is CheckPositions for dense entries, and also sets the int64 at sums for each
 // entry j to base + j*scale, or if keep is set, adds j*scale to it.
 func SumPositions(sums, x unsafe.Pointer, t dtype.Type, n, size, scale, base int, keep bool) (done int, ok bool) {
-	r := active().positions[replace][t]
+	mode := replace
 	if keep {
-		r = active().positions[add][t]
+		mode = add
 	}
-	if done = n &^ (positionsAtOnce - 1); r == 0 || done == 0 || int(int32(size)) != size || int(int32(scale)) != scale {
-		return 0, true
+	if done = n &^ (positionsAtOnce - 1); done > 0 && int(int32(size)) == size && int(int32(scale)) == scale {
+		if l := sumLeaves[mode][classOfInteger(t)][log2(t.Width())].For(done); l != nil {
+			return done, l.Run(local((*byte)(sums)), local((*byte)(x)), done, size, scale, base) == 0
+		}
 	}
-	return done, r.run(sums, nil, x, nil, 8*done, size, scale, base) == 0
+	return 0, true
 }

@@ -2,35 +2,36 @@ package leaf
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// The walkers: how a row routine finds its rows, and which way it moves them.
+// rowsFunc copies or combines a row of the given bytes for each turn of both loops. The
+// loops move a, b and x, and the leaf's walker finds the row. It equals goRows, except that it also
+// prefetches the row that is ahead turns further on. It returns 1 at an index entry out of range, or else 0.
+type rowsFunc func(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
+
+// A walker is how a leaf finds its rows, and which way it moves them.
 const (
-	strided = iota
-	listed
-	scatter64
-	scatter32
-	gather64
+	strided   = iota // a = b
+	listed           // a[position] = b[place], for each entry that a sieveFunc has listed
+	scatter64        // a[x] = b, by an int64 index
+	scatter32        // the same, by an int32 index
+	gather64         // b = a[x]
 	gather32
 	walkers
+	writers = gather64 // the number of walkers that write a
 )
 
-// The classes of row. Below these, class 2c is 2^c bytes, and 2c+1 is up to twice that.
+// The classes of row. Below these, class 2c is 2^c bytes, and 2c+1 is between that and the next power of two.
 const (
-	long     = 14 + iota // more than two vectors
-	longFill             // the same, from one vector at b
-	stream               // at least 512 bytes, past the cache
+	long     = 15 + iota // longer than a Swatch
+	longFill             // the same, filled from the Swatch at b
+	stream               // at least 512 bytes, stored past the cache
 	classes
 )
-
-// mostLanes is the longest row, in real numbers, that may have arithmetic of its own.
-const mostLanes = 4
 
 const (
 	// cachedBytes is the size of table up to which rows arrive soon enough without a prefetch.
@@ -39,27 +40,7 @@ const (
 	aheadBytes = 64 * 64
 )
 
-// VectorBytes returns the size of a vector on the active tier.
-func VectorBytes() int { return [...]int{16, 16, 32, 64}[isa.Active()] }
-
-func classOf(bytes int, fill bool) int {
-	switch size := VectorBytes(); {
-	case bytes == 2*size:
-		return 2*bits.Len(uint(size)) - 1
-	case bytes < 2*size:
-		return 2*bits.Len(uint(bytes)) - 2 + min(bytes&(bytes-1), 1)
-	case fill:
-		return longFill
-	}
-	return long
-}
-
-// Accumulates reports whether the Rows leaf can apply op to elements of type t.
-func Accumulates(t dtype.Type, op nest.Op) bool {
-	return active().accumulate[0][strided][t][op] != 0
-}
-
-// Swatch is a fill value, repeated as far as a row routine reads.
+// Swatch is a fill value, repeated as far as a leaf reads.
 type Swatch [128]byte
 
 // Paint repeats the width bytes at value through s.
@@ -69,41 +50,110 @@ func (s *Swatch) Paint(value unsafe.Pointer, width int) {
 	}
 }
 
-// fills reports whether each row of k gets one value, which the plan has made a Swatch.
-func fills(k *nest.Nest) bool { return k.Row.B == 0 && k.Row.N > 1 }
-
-func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	bytes, walker, ahead := k.Row.N*k.Width, strided, 0
-	if k.Family != nest.Slice {
-		walker = scatter64
-		if k.Op == nest.Read {
-			walker = gather64
-		}
-		if k.Narrow {
-			walker++
-		}
-		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), bytes)
+// MovesRows reports whether a leaf can do k's work on dense rows of the given bytes, or fill them.
+func MovesRows(k *nest.Nest, bytes int, fill bool) bool {
+	if k.Op > nest.Write {
+		return !fill && accumulates(k.Type, k.Op, walkerOf(k))
 	}
-	if rowRoutine(k, walker, bytes).run(a, b, x, unsafe.Pointer(l), bytes, k.Size, k.Step, ahead) != 0 {
-		k.Failed = true
-	}
+	return rowLeaves[walkerOf(k)][classOf(bytes, fill)].Has(table.Any)
 }
 
-func rowRoutine(k *nest.Nest, walker, bytes int) routine {
+func walkerOf(k *nest.Nest) int {
+	walker := scatter64
+	switch {
+	case k.Family == nest.Slice:
+		return strided
+	case k.Op == nest.Read:
+		walker = gather64
+	}
+	if k.Narrow || k.Family == nest.Mask { // a mask is turned into a list of int32
+		walker++
+	}
+	return walker
+}
+
+func classOf(bytes int, fill bool) int {
+	switch {
+	case bytes <= len(Swatch{}):
+		return 2*log2(bytes) + min(bytes&(bytes-1), 1)
+	case fill:
+		return longFill
+	}
+	return long
+}
+
+// rowMover moves rows of one size, with a leaf if there is one. A tile or a thread may get
+// shorter rows than were planned, for which there need not be.
+type rowMover struct {
+	leaf          *table.Leaf[rowsFunc]
+	walker, bytes int
+	fill          bool
+}
+
+func moverOf(k *nest.Nest, walker int) rowMover {
+	m := rowMover{walker: walker, bytes: k.Row.N * k.Width, fill: k.Row.B == 0 && k.Row.N > 1}
 	switch {
 	case k.Op > nest.Write:
-		lanes := k.Row.N
-		if k.Type >= dtype.Complex64 {
-			lanes *= 2
-		}
-		if lanes > mostLanes || active().accumulate[lanes][walker][k.Type][k.Op] == 0 {
-			lanes = 0
-		}
-		return active().accumulate[lanes][walker][k.Type][k.Op]
-	case k.Stream && bytes >= 512:
-		return active().rows[walker][stream]
+		m.leaf = accumulator(k, walker)
+	case k.Stream && m.bytes >= 512:
+		m.leaf = rowLeaves[walker][stream].For(table.Any)
+	default:
+		m.leaf = rowLeaves[walker][classOf(m.bytes, m.fill)].For(table.Any)
 	}
-	return active().rows[walker][classOf(bytes, fills(k))]
+	return m
+}
+
+// move reports whether every index entry was in range for size. Positions are step bytes apart in a.
+func (m *rowMover) move(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step, ahead int) bool {
+	if m.leaf == nil {
+		return m.goRows(a, b, x, l, size, step)
+	}
+	return m.leaf.Run(a, b, x, local(l), m.bytes, size, step, ahead) == 0
+}
+
+func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step int) bool {
+	walker, inner, bytes, fill := m.walker, l[1], m.bytes, m.fill
+	for i := range l[0].N {
+		a, b, x := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
+		for turn := range inner.N {
+			position, place, ok := 0, turn, true
+			if walker == listed {
+				entry := *(*int64)(unsafe.Add(x, 8*turn))
+				position, place = int(entry>>placeBits), int(int32(entry))
+			} else if walker != strided {
+				if position, ok = nest.PositionAt(unsafe.Add(x, turn*inner.X), walker == scatter32 || walker == gather32, size); !ok {
+					return false
+				}
+			}
+			dst, src := unsafe.Add(a, turn*inner.A+position*step), unsafe.Add(b, place*inner.B)
+			if walker >= writers {
+				dst, src = src, dst
+			}
+			switch {
+			case bytes == 1:
+				*(*byte)(dst) = *(*byte)(src)
+			case bytes == 4:
+				*(*[4]byte)(dst) = *(*[4]byte)(src)
+			case fill:
+				for row := unsafe.Slice((*byte)(dst), bytes); len(row) > 0; {
+					row = row[copy(row, (*Swatch)(src)[:]):]
+				}
+			default:
+				copy(unsafe.Slice((*byte)(dst), bytes), unsafe.Slice((*byte)(src), bytes))
+			}
+		}
+	}
+	return true
+}
+
+func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
+	m, ahead := moverOf(k, walkerOf(k)), 0
+	if k.Family != nest.Slice {
+		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), m.bytes)
+	}
+	if !m.move(a, b, x, l, k.Size, k.Step, ahead) {
+		k.Failed = true
+	}
 }
 
 // aheadOver returns how many rows of the given bytes to prefetch ahead in a table of that span.

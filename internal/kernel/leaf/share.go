@@ -4,9 +4,16 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
+
+// sieveFunc lists those of n dense index entries whose positions are among the length from first:
+//
+//	list[count] = position(x[place])<<placeBits | place
+//
+// It returns how many, or -1 if one is out of range for size. n is a multiple of positionsAtOnce, and it may store that many more.
+type sieveFunc func(list, x unsafe.Pointer, n, size, first, length int) int
 
 // A sieve lists each entry that it keeps as its position, above its place in the batch.
 const (
@@ -15,25 +22,24 @@ const (
 )
 
 // Shares reports whether the Rows leaf can keep to a nest.Share of an axis of the given size.
-func Shares(size int) bool { return isa.Active() != isa.Go && size <= math.MaxInt32 }
+func Shares(size int) bool { return sieveLeaves[0].Has(table.Any) && size <= math.MaxInt32 }
 
 // runShare writes, in order, only the rows whose positions are in k's Share. The index is dense.
 func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	// The list has room for a sieve's overrun, and for a walker to look ahead.
 	list := new([sieveBatch + aheadBytes/64]int64)
-	bytes, m, sieve := k.Row.N*k.Width, l[1], active().sieve[0]
+	rows, m, slot := moverOf(k, listed), l[1], sieveLeaves[0]
 	if k.Narrow {
-		sieve = active().sieve[1]
+		slot = sieveLeaves[1]
 	}
-	ahead := aheadOf(bytes)
-	move, loops := rowRoutine(k, listed, bytes), &[2]nest.Loop{1: m}
+	sieve, ahead, loops := slot.For(table.Any), aheadOf(rows.bytes), &[2]nest.Loop{{N: 1}, m}
 	for i := range l[0].N {
 		for first := 0; first < m.N; first += sieveBatch {
 			n, entries := min(m.N-first, sieveBatch), unsafe.Add(x, i*l[0].X+first*m.X)
 			done, count := 0, 0
-			if n >= positionsAtOnce {
+			if sieve != nil && n >= positionsAtOnce {
 				done = n &^ (positionsAtOnce - 1)
-				count = sieve.run(unsafe.Pointer(list), nil, entries, nil, 8*done, k.Size, k.Share.First, k.Share.N)
+				count = sieve.Run(local(list), entries, done, k.Size, k.Share.First, k.Share.N)
 			}
 			for place := done; place < n && count >= 0; place++ {
 				j, ok := k.Position(unsafe.Add(entries, place*m.X))
@@ -52,8 +58,7 @@ func runShare(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 				for beyond := range ahead { // or the walker would prefetch rows that other threads are writing
 					list[count+beyond] = list[count-1]
 				}
-				move.run(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), unsafe.Pointer(list), unsafe.Pointer(loops),
-					bytes, 0, k.Step, ahead)
+				rows.move(unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B+first*m.B), local(list), loops, 0, k.Step, ahead)
 			}
 		}
 	}

@@ -3,18 +3,18 @@ package leaf
 import (
 	"slices"
 
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
 // CompileWeave makes p the Shuffle of n rows of w, with a whole vector for each
 // channel from the same windows, unless it is already. It reports whether they fit.
 func CompileWeave(p *nest.Pattern, w nest.Weave, n int) bool {
-	if w.Vector = VectorBytes(); n*w.Width < w.Vector {
+	vector, masked := shuffleFormat()
+	if w.Vector = vector; vector == 0 || n*w.Width < vector {
 		return false
 	}
 	size := 64 // the bytes that one table serves
-	if isa.Active() == isa.AVX2 {
+	if !masked {
 		size = 16
 	}
 	apart := size
@@ -27,12 +27,12 @@ func CompileWeave(p *nest.Pattern, w nest.Weave, n int) bool {
 	for v := range w.Channels {
 		p.Stores[v] = v * apart
 	}
-	return true
+	return runnable(p)
 }
 
 // weave builds the tables, each for size bytes, and reports whether a routine has that many windows.
 func weave(p *nest.Pattern, w nest.Weave, size int) bool {
-	*p = nest.Pattern{Group: w.Vector / w.Width, Vectors: w.Channels}
+	*p = nest.Pattern{Group: w.Vector / w.Width, Vectors: w.Channels, Vector: w.Vector}
 	rows := size / w.Width
 	s := sources{bytes: w.Channels * size}
 	for channel := range w.Channels {

@@ -7,16 +7,28 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// Count returns how many of the first done bytes at x are not 0, where done is as much of n as the assembly takes.
+// countFunc returns how many of 64*n bytes are not 0.
+type countFunc func(mask unsafe.Pointer, n int) int
+
+// bitsFunc is a countFunc that also stores n words, each the nest.Bits of 64 bytes.
+type bitsFunc func(words, mask unsafe.Pointer, n int) int
+
+// onesFunc returns how many bits are set in 8*n words.
+type onesFunc func(words unsafe.Pointer, n int) int
+
+// Count returns how many of the first done bytes at x are not 0, where done is as much of n as a leaf takes.
 func Count(x unsafe.Pointer, n int) (count, done int) {
 	const most = 1 << 20 // bytes in one call, which cannot be preempted
-	for r := active().count; r != 0 && n-done >= nest.Word; {
+	for l := countLeaves.For(n / nest.Word); l != nil && n-done >= nest.Word; {
 		words := min(n-done, most) / nest.Word
-		count += r.run(nil, nil, unsafe.Add(x, done), nil, 0, words, 0, 0)
+		count += l.Run(local((*byte)(unsafe.Add(x, done))), words)
 		done += words * nest.Word
 	}
 	return count, done
 }
+
+// ReadsWords reports whether the leaves that follow a mask would use its bits, if they were kept from counting it.
+func ReadsWords() bool { return bitsLeaves.Has(1) }
 
 // wordsFor returns how many words hold n bits.
 func wordsFor(n int) int { return (n + nest.Word - 1) / nest.Word }
@@ -24,9 +36,11 @@ func wordsFor(n int) int { return (n + nest.Word - 1) / nest.Word }
 // ToWords fills the front of words with the bits of n mask entries, and returns how many are set.
 func ToWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 	i := 0
-	if r := active().words; stride == 1 && n >= nest.Word && r != 0 {
-		i = n / nest.Word
-		count = r.run(unsafe.Pointer(&words[:i][0]), nil, x, nil, 0, i, 0, 0)
+	if stride == 1 {
+		if l := bitsLeaves.For(n / nest.Word); l != nil {
+			i = n / nest.Word
+			count = l.Run(local(&words[:i][0]), local((*byte)(x)), i)
+		}
 	}
 	for ; i*nest.Word < n; i++ {
 		words[i] = nest.Bits(unsafe.Add(x, i*nest.Word*stride), stride, min(n-i*nest.Word, nest.Word))
@@ -36,10 +50,10 @@ func ToWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 }
 
 func countOnes(words []uint64) (count int) {
-	if len(words) >= 8 {
-		count = active().ones.run(nil, nil, unsafe.Pointer(&words[0]), nil, 0, len(words)/8, 0, 0)
+	if l := onesLeaves.For(len(words) / 8); l != nil {
+		count, words = l.Run(local(&words[0]), len(words)/8), words[len(words)&^7:]
 	}
-	for _, word := range words[len(words)&^7:] {
+	for _, word := range words {
 		count += bits.OnesCount64(word)
 	}
 	return count

@@ -24,12 +24,13 @@ const MostWindows = 4
 // The assembly knows the offsets of the fields up to Second.
 type Pattern struct {
 	Tables [MostWindows][128]byte  // for each store, where in the windows each byte comes from
-	Loads  [2 * MostWindows]int    // the windows' offsets; under AVX2, for each half of the group
+	Loads  [2 * MostWindows]int    // the windows' offsets; without byte masks, for each half of the group
 	Stores [MostWindows]int        // the stores' offsets in a
-	Masks  [MostWindows + 1]uint64 // AVX-512: the bytes used of each window, and those of a lone store
-	Second int                     // AVX2: the offset in a of the second half
+	Masks  [MostWindows + 1]uint64 // with byte masks: the bytes used of each window, and those of a lone store
+	Second int                     // without: the offset in a of the second half
 
 	Group            int   // rows in a group
+	Vector           int   // the bytes in a vector of the leaf that it is for
 	Windows, Vectors int   // how many loads and stores
 	Of               Weave // what it was made for, if it has several stores
 }
