@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"runtime"
-	"sync/atomic"
+	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
+	"weak"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -21,9 +25,14 @@ import (
 const (
 	// granule is a multiple of every system's page size, and of Windows' allocation granularity.
 	granule = 64 << 10
-	// collectEvery keeps unreachable mappings well below Linux's limit of 65,530. They
-	// cost the heap almost nothing, so they would not prompt a collection themselves.
-	collectEvery = 4096
+	// maxWhole is the largest file that is mapped whole, so that its arrays share one mapping.
+	// It is an eighth of what an int counts, which matters on 32-bit platforms.
+	maxWhole = math.MaxInt / 8
+	// firstCollection is the number of mappings at which the unreachable ones are first looked for.
+	// They cost the heap almost nothing, so they would not prompt a collection themselves.
+	firstCollection = 4096
+	// smallFile is the size up to which a file is not worth a mapping once mappings are scarce.
+	smallFile = 1 << 20
 	// unalignedLoads is whether this processor reads an element at any address.
 	unalignedLoads = runtime.GOARCH == "amd64" || runtime.GOARCH == "386" || runtime.GOARCH == "arm64"
 )
@@ -31,16 +40,40 @@ const (
 // A mapping is the Owner of a mapped array. Its memory is unmapped when it becomes unreachable.
 type mapping struct{ memory mmap.MMap }
 
-// liveMappings counts the mappings not yet unmapped.
-var liveMappings atomic.Int64
+// A region is a run of bytes in one version of one file.
+type region struct {
+	file           fileID
+	modified       int64
+	offset, length int64
+}
+
+// mappings keeps track of the mappings that are not yet unmapped.
+var mappings = struct {
+	sync.Mutex
+	of         map[region]weak.Pointer[mapping]
+	live       int
+	untilSweep int // new mappings to ask for before the next collection
+}{of: map[region]weak.Pointer[mapping]{}, untilSweep: firstCollection}
+
+// systemMappings is how many mappings the process may have. Go's heap needs some of them to grow.
+var systemMappings = sync.OnceValue(func() int {
+	text, _ := os.ReadFile("/proc/sys/vm/max_map_count")
+	if n, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+		return n
+	}
+	return math.MaxInt
+})
 
 // Map returns a read-only array of the elements that l describes, which r is known to hold.
 // It views them in place if it can, and otherwise loads them.
 func Map[T nd.Element](r io.ReaderAt, l Layout) (nd.Array[T], error) {
 	t := dtype.Of[T]()
 	if f, ok := r.(*os.File); ok && l.Size > 0 && !l.foreign() && (unalignedLoads || l.Offset%int64(t.Width()) == 0) {
-		v, err := l.mapped(f, t)
-		if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.ENODEV) {
+		v, err := l.header(t)
+		if err == nil {
+			err = mapView(&v, f, l.Offset, l.Size)
+		}
+		if !errors.Is(err, errors.ErrUnsupported) {
 			return arrayOf[T](v, err)
 		}
 	}
@@ -48,65 +81,96 @@ func Map[T nd.Element](r io.ReaderAt, l Layout) (nd.Array[T], error) {
 	return a.ReadOnly(), err
 }
 
-func (l Layout) mapped(f *os.File, t dtype.Type) (view.View, error) {
-	v, err := l.header(t)
-	if err != nil {
-		return v, err
-	}
+// mapView lays v over size bytes of f from offset. It returns errors.ErrUnsupported if they should be loaded instead.
+func mapView(v *view.View, f *os.File, offset, size int64) error {
 	// The file may have been closed, or have shrunk, since its header was read.
 	info, err := f.Stat()
 	if err != nil {
-		return v, err
+		return err
 	}
-	if have := max(info.Size()-l.Offset, 0); have < l.Size {
-		return v, Truncated("data", l.Size, have)
+	if have := max(info.Size()-offset, 0); have < size {
+		return Truncated("data", size, have)
 	}
-	lead := l.Offset % granule
-	m, err := newMapping(f, l.Offset-lead, lead+l.Size)
-	if err != nil {
-		return v, err
+	var m *mapping
+	start, err := int64(0), error(syscall.ENOMEM)
+	if info.Size() <= maxWhole {
+		m, err = mapRegion(f, info, 0, info.Size())
 	}
-	place(&v, m.memory[lead:], m)
-	v.ReadOnly = true
-	return v, nil
-}
-
-func newMapping(f *os.File, offset, length int64) (*mapping, error) {
-	try := func() (mmap.MMap, error) {
-		if length > math.MaxInt {
-			return nil, syscall.ENOMEM
-		}
-		return mmap.MapRegion(f, int(length), mmap.RDONLY, 0, offset)
-	}
-	memory, err := try()
 	if errors.Is(err, syscall.ENOMEM) {
-		collect()
-		memory, err = try()
+		start = offset - offset%granule
+		m, err = mapRegion(f, info, start, offset-start+size)
+	}
+	if errors.Is(err, syscall.ENOMEM) {
+		sweep()
+		m, err = mapRegion(f, info, start, offset-start+size)
 	}
 	switch {
 	case errors.Is(err, syscall.ENOMEM):
-		return nil, Errorf(nd.ErrTooLarge, "no address space is left to map %d bytes", length)
+		return Errorf(nd.ErrTooLarge, "no address space or mappings are left to map %d bytes", size)
+	case errors.Is(err, syscall.ENODEV):
+		return errors.ErrUnsupported
 	case err != nil:
-		return nil, fmt.Errorf("cannot map the file: %w", err)
+		return fmt.Errorf("cannot map the file: %w", err)
 	}
-	m := &mapping{memory}
-	runtime.AddCleanup(m, unmap, memory)
-	if liveMappings.Add(1)%collectEvery == 0 {
-		runtime.GC()
+	place(v, m.memory[offset-start:], m)
+	v.ReadOnly = true
+	return nil
+}
+
+// mapRegion returns a mapping of part of f: the one that is in use already, if there is one.
+func mapRegion(f *os.File, info fs.FileInfo, offset, length int64) (*mapping, error) {
+	id, known := identify(f, info)
+	key := region{id, info.ModTime().UnixNano(), offset, length}
+	mappings.Lock()
+	m := mappings.of[key].Value()
+	if m == nil {
+		mappings.untilSweep--
 	}
+	due := m == nil && mappings.untilSweep == 0
+	mappings.Unlock()
+	if m != nil {
+		return m, nil
+	} else if due {
+		sweep()
+	}
+
+	mappings.Lock()
+	defer mappings.Unlock()
+	switch most := systemMappings(); {
+	case mappings.live >= most/2 && length <= smallFile:
+		return nil, errors.ErrUnsupported
+	case mappings.live >= most-most/8 || length > math.MaxInt:
+		return nil, syscall.ENOMEM
+	}
+	memory, err := mmap.MapRegion(f, int(length), mmap.RDONLY, 0, offset)
+	if err != nil {
+		return nil, err
+	}
+	m = &mapping{memory}
+	ref := weak.Make(m)
+	if mappings.live++; known {
+		mappings.of[key] = ref
+	}
+	runtime.AddCleanup(m, func(memory mmap.MMap) {
+		_ = memory.Unmap() // It fails only for memory that is not mapped.
+		mappings.Lock()
+		defer mappings.Unlock()
+		if mappings.live--; mappings.of[key] == ref {
+			delete(mappings.of, key)
+		}
+	}, memory)
 	return m, nil
 }
 
-func unmap(memory mmap.MMap) {
-	_ = memory.Unmap() // It fails only for memory that is not mapped.
-	liveMappings.Add(-1)
-}
-
-// collect unmaps the unreachable mappings. Cleanups run in the background, so it waits until they pause.
-func collect() {
+// sweep unmaps the unreachable mappings. Cleanups run in the background, so it waits until they pause.
+// The next sweep comes after as many new mappings as survive this one, which keeps the cost for each constant.
+func sweep() {
 	runtime.GC()
-	for before := int64(math.MaxInt64); liveMappings.Load() < before; time.Sleep(10 * time.Millisecond) {
-		before = liveMappings.Load()
+	for before, paused := math.MaxInt, false; !paused; time.Sleep(5 * time.Millisecond) {
+		mappings.Lock()
+		paused, before = mappings.live >= before, mappings.live
+		mappings.untilSweep = max(mappings.live, firstCollection)
+		mappings.Unlock()
 	}
 }
 

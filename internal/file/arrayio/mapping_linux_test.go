@@ -46,17 +46,49 @@ func TestMappedWhileReachable(t *testing.T) {
 	}
 }
 
-func TestDroppedMappingsDoNotPileUp(t *testing.T) {
-	if testing.Short() {
-		t.Skip("maps a file 20,000 times")
+func TestOneMappingForAFile(t *testing.T) {
+	f, l := stored(t, filetest.Counting(5000), 0, binary.LittleEndian)
+	again := nd.Must(os.Open(f.Name()))
+	defer func() { filetest.OK(t, again.Close()) }()
+	var arrays []nd.Array[int32]
+	for i := range 5000 {
+		l.Shape, l.Offset, l.Size = nil, int64(4*i), 4
+		arrays = append(arrays, nd.Must(arrayio.Map[int32]([]*os.File{f, again}[i%2], l)))
+	}
+	if n := mappings(t, f); n != 1 || arrays[4321].At() != 4321 {
+		t.Errorf("there are %d mappings, and array 4321 is %v", n, arrays[4321])
+	}
+}
+
+// mapNew maps f as though it were another file, by giving it a new size.
+func mapNew(t *testing.T, f *os.File, l arrayio.Layout) nd.Array[int32] {
+	filetest.OK(t, f.Truncate(nd.Must(f.Stat()).Size()+1))
+	return nd.Must(arrayio.Map[int32](f, l))
+}
+
+func TestManyMappings(t *testing.T) {
+	if testing.Short() || strconv.IntSize == 32 {
+		t.Skip("makes 90,000 mappings")
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	f, l := stored(t, filetest.Counting(4), 0, binary.LittleEndian)
 	for range 20_000 {
-		nd.Must(arrayio.Map[int32](f, l))
+		mapNew(t, f, l)
 	}
-	if n := mappings(t, f); n > 15_000 {
-		t.Errorf("%d mappings are left", n)
+	if n := mappings(t, f); n > 10_000 {
+		t.Errorf("%d dropped mappings are left", n)
+	}
+
+	// More than Linux allows by default are kept.
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	kept := make([]nd.Array[int32], 70_000)
+	for i := range kept {
+		kept[i] = mapNew(t, f, l)
+	}
+	runtime.ReadMemStats(&after)
+	if n := after.NumGC - before.NumGC; n > 10 || kept[69_999].At(3) != 3 || !kept[69_999].IsReadOnly() {
+		t.Errorf("there were %d collections, and the last array is %v", n, kept[69_999])
 	}
 }
 
@@ -69,8 +101,7 @@ func TestDroppedMappingsGiveWayToNewOnes(t *testing.T) {
 	l.Shape, l.Size = []int{1 << 28}, 1<<30
 	filetest.OK(t, f.Truncate(l.Size))
 	for range 8 {
-		_, err := arrayio.Map[int32](f, l)
-		filetest.OK(t, err)
+		mapNew(t, f, l)
 	}
 }
 

@@ -1,7 +1,6 @@
 package arrayio
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -10,7 +9,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -19,11 +17,6 @@ const (
 	// growth each time the stream fills it. That copies a seventh of the data again.
 	firstBuffer = 1 << 20
 	growth      = 8
-
-	// minSplit is the size from which a load is shared among threads.
-	minSplit = 8 << 20
-	// bytesPerNanosecond is roughly how fast one core reads a cached file.
-	bytesPerNanosecond = 4
 )
 
 // Open opens a regular file and has parse read its index. If that fails, it closes the file again.
@@ -109,36 +102,9 @@ func (l Layout) fill(b []byte, r io.Reader, offset int) error {
 	return err
 }
 
-// A loader reads the data in parts. Most of a load is the kernel clearing and
-// filling pages, which threads do side by side.
-type loader struct {
-	Layout
-	r      io.ReaderAt
-	t      dtype.Type
-	data   []byte
-	failed []error // one for each part
-}
-
 func (l Layout) load(r io.ReaderAt, t dtype.Type) ([]byte, error) {
-	job := &loader{Layout: l, r: r, t: t, data: bufferFor(r, int(l.Size))}
-	parts := 1
-	if _, ok := r.(*os.File); ok && l.Size >= minSplit {
-		parts = parallel.Reserve(int(l.Size / bytesPerNanosecond))
-	}
-	job.failed = make([]error, parts)
-	if parts > 1 {
-		defer parallel.Release()
-		parallel.Run(job, parts)
-	} else {
-		job.Run(0)
-	}
-	return job.data, cmp.Or(job.failed...)
-}
-
-func (j *loader) Run(part int) {
-	width := j.t.Width()
-	lo, hi := parallel.Range(len(j.data)/width, part, len(j.failed))
-	b := j.data[lo*width : hi*width]
-	j.failed[part] = j.fill(b, io.NewSectionReader(j.r, j.Offset+int64(lo*width), int64(len(b))), lo*width)
-	j.toNative(j.t, b)
+	data := bufferFor(r, int(l.Size))
+	err := l.fill(data, io.NewSectionReader(r, l.Offset, l.Size), 0)
+	l.toNative(t, data)
+	return data, err
 }

@@ -1,83 +1,213 @@
-// Package atomicfile replaces a file in one step: readers see the old content
-// or the new, and a failed write leaves the old.
+// Package atomicfile replaces a file in one step. Readers see the old content or
+// the new, whether the write fails, the process dies or the power is cut.
 package atomicfile
 
 import (
 	"crypto/rand"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
 )
 
-// maxLinks bounds a chain of symbolic links, as the operating system does.
-const maxLinks = 40
+const (
+	// maxLinks bounds a chain of symbolic links, as the operating system does.
+	maxLinks = 40
+	// flushEvery is how many bytes are written before the disk is told to start on them.
+	// It then works while the next are copied, which bench/files measures.
+	flushEvery = 8 << 20
+)
 
-// Write calls fill with a temporary file beside path, and renames that to path
-// if fill succeeds. Otherwise it removes the temporary file, even if fill panics.
+// A File is the new content of a path, which nobody sees until Commit.
 //
-// An existing file keeps its permissions, and a symbolic link is followed.
-// A device or a pipe cannot be replaced, so it is written to directly.
-// size is about how many bytes fill writes, or 0; they are reserved beforehand.
-//
-// Nothing is synced: the guarantee covers the process failing, not the machine.
-func Write(path string, size int64, fill func(io.Writer) error) error {
+// A device, a pipe or an open descriptor such as /dev/stdout cannot be
+// replaced, so for those the File writes straight through.
+type File struct {
+	f       *os.File
+	path    string // as the caller spelled it
+	target  string // path with its links followed; empty if f is written straight through
+	temp    string // the name that f has, or gets just before the rename
+	unnamed bool   // f has no name yet, so it vanishes if the process dies
+	written atomic.Int64
+	flushed int64
+}
+
+// Write calls fill with a new File, and commits it if fill succeeds.
+// Otherwise it discards the File, even if fill panics.
+func Write(path string, size int64, fill func(*File) error) error {
+	f, err := Create(path, size)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if err := fill(f); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+// Create starts a File that is to replace path. A symbolic link is followed, and an existing
+// file passes on its owner, group and permissions. size is the fewest bytes that will be
+// written, or 0: a File that cannot fit on the disk is refused at once.
+func Create(path string, size int64) (*File, error) {
+	target, descriptor, err := followLinks(path)
+	if descriptor != nil || err != nil {
+		return straight(path, descriptor, err)
+	}
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return replace(path, nil, size, fill)
 	case err != nil:
-		return err
-	case old.Mode().IsRegular():
-		return replace(path, old, size, fill)
+		return nil, err
+	case !old.Mode().IsRegular():
+		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+		return straight(path, device, err)
+	default:
+		if err := checkWritable(path, old); err != nil {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
+	f := &File{path: path, target: target}
+	if err := f.start(old, size); err != nil {
+		return nil, f.explain("save", err)
 	}
-	return errors.Join(fill(f), f.Close())
+	return f, nil
 }
 
-func replace(path string, old fs.FileInfo, size int64, fill func(io.Writer) error) (err error) {
-	target := followLinks(path)
-	dir, _ := filepath.Split(target)
-	temp := dir + ".nd-" + rand.Text() + ".tmp"
-	defer func() {
-		// The caller never heard of the temporary file.
-		if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == temp {
-			e.Path = path
-		}
-	}()
+func straight(path string, f *os.File, err error) (*File, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &File{f: f, path: path}, nil
+}
 
+// start creates the temporary file, beside the target. old is nil if there is no file to replace.
+func (f *File) start(old fs.FileInfo, size int64) (err error) {
+	dir, _ := filepath.Split(f.target)
+	f.temp = dir + ".nd-" + rand.Text() + ".tmp"
 	perm := fs.FileMode(0o666)
 	if old != nil {
-		perm = old.Mode().Perm()
+		perm = 0o600 // until it has the old file's owner
 	}
-	f, err := os.OpenFile(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
+	if f.f = createUnnamed(dir+".", perm); f.f != nil {
+		f.unnamed = true
+	} else if f.f, err = os.OpenFile(f.temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm); err != nil {
+		return fmt.Errorf("cannot create a file in the folder %s: %w", filepath.Dir(f.target), cause(err))
 	}
-	// After a success, both find nothing left to do.
-	defer func() { _, _ = f.Close(), os.Remove(temp) }()
-
 	if old != nil {
-		// Restore the bits that the umask took. File systems without permissions refuse.
-		_ = f.Chmod(perm)
+		err = copyAccess(f.f, f.target, old)
 	}
-	if err := fillReserved(f, size, fill); err != nil {
-		return err
+	if err == nil {
+		err = reserve(f.f, size)
 	}
-	if err := f.Close(); err != nil {
-		return err
+	if err != nil {
+		f.Discard()
 	}
-	return os.Rename(temp, target)
+	return err
 }
 
-// followLinks returns the name that writing to path would create or change.
-// Unlike filepath.EvalSymlinks, it follows a link to a file that is yet to be made.
-func followLinks(path string) string {
+// Write appends b.
+func (f *File) Write(b []byte) (n int, err error) {
+	for piece := range slices.Chunk(b, flushEvery) {
+		k, err := f.f.Write(piece)
+		n += k
+		end := f.written.Add(int64(k))
+		if err != nil {
+			return n, f.explain("write", err)
+		}
+		if end &^= flushEvery - 1; f.Replaces() && end > f.flushed {
+			startFlush(f.f, f.flushed, end-f.flushed)
+			f.flushed = end
+		}
+	}
+	return n, nil
+}
+
+// Written returns the number of bytes appended so far. Any goroutine may call it.
+func (f *File) Written() int64 { return f.written.Load() }
+
+// Replaces reports whether f is a new file, as opposed to being written straight through.
+func (f *File) Replaces() bool { return f.target != "" }
+
+// Patch overwrites bytes that were written earlier. It needs a File that Replaces.
+func (f *File) Patch(offset int64, b []byte) error {
+	_, err := f.f.WriteAt(b, offset)
+	return f.explain("write", err)
+}
+
+// Sync waits until the content is on the disk. Commit does so too; calling Sync
+// first on each of several files leaves nothing but their renames to fail.
+func (f *File) Sync() error {
+	if !f.Replaces() {
+		return nil
+	}
+	err := f.f.Sync()
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) { // a file system with no disk to wait for
+		return nil
+	}
+	return f.explain("sync", err)
+}
+
+// Commit puts the new content in the place of the old. If it fails, the old stays.
+func (f *File) Commit() error {
+	defer f.Discard()
+	if err := f.Sync(); err != nil {
+		return err
+	}
+	if f.unnamed {
+		if err := giveName(f.f, f.temp); err != nil {
+			return f.explain("save", err)
+		}
+	}
+	if err := f.f.Close(); err != nil || !f.Replaces() {
+		return f.explain("close", err)
+	}
+	err := os.Rename(f.temp, f.target)
+	if errors.Is(err, syscall.EBUSY) {
+		err = fmt.Errorf("the file is a mount point, which cannot be replaced; mount its folder instead: %w", syscall.EBUSY)
+	}
+	return f.explain("replace", err)
+}
+
+// Discard drops the new content, unless it has been committed. It may be called
+// more than once, and while another goroutine writes, whose next Write then fails.
+func (f *File) Discard() {
+	_ = f.f.Close()
+	if f.Replaces() {
+		_ = os.Remove(f.temp)
+	}
+}
+
+// explain words err in terms of the caller's path, since the caller never heard of the temporary file.
+func (f *File) explain(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: f.path, Err: cause(err)}
+}
+
+// cause returns err without the file names that package os adds.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// followLinks returns the name that writing to path would create or change, or the open descriptor
+// that path stands for. Unlike filepath.EvalSymlinks, it follows a link to a file that is yet to be made.
+func followLinks(path string) (target string, descriptor *os.File, err error) {
 	for range maxLinks {
+		if descriptor, err = openDescriptor(path); descriptor != nil || err != nil {
+			break
+		}
 		next, err := os.Readlink(path)
 		if err != nil {
 			break
@@ -89,5 +219,5 @@ func followLinks(path string) string {
 		}
 		path = next
 	}
-	return path
+	return path, descriptor, err
 }

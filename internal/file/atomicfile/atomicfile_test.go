@@ -4,6 +4,7 @@ package atomicfile_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -23,8 +24,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func text(s string) func(io.Writer) error {
-	return func(w io.Writer) error {
+func text(s string) func(*atomicfile.File) error {
+	return func(w *atomicfile.File) error {
 		_, err := io.WriteString(w, s)
 		return err
 	}
@@ -44,8 +45,12 @@ func expect(t *testing.T, path, content string, files int) {
 func TestOldFileStaysUntilTheNewIsComplete(t *testing.T) {
 	path := filepath.Join(t.TempDir(), strings.Repeat("n", 255))
 	must(t, atomicfile.Write(path, 0, text("old")))
-	must(t, atomicfile.Write(path, 0, func(w io.Writer) error {
-		defer expect(t, path, "old", 2)
+	must(t, atomicfile.Write(path, 0, func(w *atomicfile.File) error {
+		defer func() {
+			if got, _ := os.ReadFile(path); string(got) != "old" {
+				t.Errorf("the file holds %q before the commit", got)
+			}
+		}()
 		return text("new")(w)
 	}))
 	expect(t, path, "new", 1)
@@ -54,7 +59,7 @@ func TestOldFileStaysUntilTheNewIsComplete(t *testing.T) {
 func TestFailureLeavesTheOldFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a")
 	must(t, atomicfile.Write(path, 0, text("old")))
-	err := atomicfile.Write(path, 0, func(w io.Writer) error { return errors.Join(text("half")(w), io.ErrClosedPipe) })
+	err := atomicfile.Write(path, 0, func(w *atomicfile.File) error { return errors.Join(text("half")(w), io.ErrClosedPipe) })
 	if !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v, want fill's error", err)
 	}
@@ -66,7 +71,7 @@ func TestFailureLeavesTheOldFile(t *testing.T) {
 		}
 		expect(t, path, "old", 1)
 	}()
-	must(t, atomicfile.Write(path, 0, func(io.Writer) error { panic("fill") }))
+	must(t, atomicfile.Write(path, 0, func(*atomicfile.File) error { panic("fill") }))
 }
 
 func TestPermissions(t *testing.T) {
@@ -128,12 +133,24 @@ func TestTooLargeForTheDisk(t *testing.T) {
 	expect(t, path, "old", 1)
 }
 
-func TestUnusedReservationIsGivenBack(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a")
-	must(t, atomicfile.Write(path, 32<<20, text("short")))
-	expect(t, path, "short", 1)
-	var info syscall.Stat_t
-	if err := syscall.Stat(path, &info); err != nil || info.Blocks*512 > 1<<20 {
-		t.Errorf("the file takes %d blocks (%v)", info.Blocks, err)
+func TestDescriptorIsAppendedTo(t *testing.T) {
+	for _, flag := range []int{os.O_APPEND, 0} {
+		log, link := filepath.Join(t.TempDir(), "log"), filepath.Join(t.TempDir(), "stdout")
+		must(t, os.WriteFile(log, []byte("old "), 0o600))
+		f, err := os.OpenFile(log, os.O_WRONLY|flag, 0)
+		must(t, err)
+		name := fmt.Sprint("/dev/fd/", f.Fd())
+		if _, err := os.Stat(name); err != nil {
+			t.Skip("this system does not name descriptors")
+		}
+		must(t, os.Symlink(name, link))
+		must(t, atomicfile.Write(name, 0, text("one ")))
+		must(t, atomicfile.Write(link, 0, text("two ")))
+		_, err = f.WriteString("three")
+		must(t, errors.Join(err, f.Close()))
+		expect(t, log, "old one two three", 1)
 	}
+	ordinary := filepath.Join(t.TempDir(), "1")
+	must(t, atomicfile.Write(ordinary, 0, text("x")))
+	expect(t, ordinary, "x", 1)
 }

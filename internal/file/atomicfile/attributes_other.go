@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package atomicfile
+
+import "os"
+
+func copyAttributes(*os.File, string) error { return nil }

@@ -1,0 +1,14 @@
+//go:build !linux
+
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+func createUnnamed(string, fs.FileMode) *os.File { return nil }
+func giveName(*os.File, string) error            { return errors.ErrUnsupported }
+func reserve(*os.File, int64) error              { return nil }
+func startFlush(*os.File, int64, int64)          {}
