@@ -3,6 +3,7 @@ package npy
 import (
 	"archive/zip"
 	"cmp"
+	"compress/bzip2"
 	"compress/flate"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ const (
 	suffix = ".npy"
 	// maxInflation is the most that deflate can expand: 258 bytes from two bits.
 	maxInflation = 1032
+	// methodBzip2 is the number of that compression method in a zip archive.
+	methodBzip2 = 12
 )
 
 // An Archive is an open .npz file. It is safe for concurrent use.
@@ -27,8 +30,10 @@ type Archive struct {
 	r       io.ReaderAt
 	file    *os.File // r, if OpenArchive opened it
 	path    string
-	names   []string
-	members map[string]member
+	stored  []string          // the names of all members, in order
+	members map[string]member // by those names
+	names   []string          // the names of the arrays, in order
+	arrays  map[string]member // by those names
 }
 
 // A member is a file in the zip archive, with the offset of its content.
@@ -38,7 +43,7 @@ type member struct {
 }
 
 // OpenArchive opens the .npz file at path and reads its directory: np.load(path).
-// Members whose names do not end in .npy are ignored.
+// Members that are not arrays are left out.
 func OpenArchive(path string) (*Archive, error) {
 	z := &Archive{path: path}
 	f, err := arrayio.Open(path, z.readDirectory)
@@ -123,13 +128,13 @@ func loadMember[T nd.Element](m member, r io.Reader, l arrayio.Layout) (nd.Array
 // withMember reads the header of the named array, checks that the sizes it and the directory
 // claim agree, and calls use with a reader of the data.
 func withMember[V any](z *Archive, name string, use func(member, io.Reader, arrayio.Layout) (V, error)) (v V, err error) {
-	m, ok := z.members[name]
+	m, ok := z.arrays[name]
 	if !ok {
 		return v, wrap(z.path, arrayio.NotFound(name, z.names))
 	}
 	defer func() { err = wrap(z.path, arrayio.Within(name, zipError(err))) }()
 	packed, unpacked := m.CompressedSize64, m.UncompressedSize64
-	if m.Method == zip.Store && unpacked != packed || unpacked/maxInflation > packed {
+	if m.Method == zip.Store && unpacked != packed || m.Method == zip.Deflate && unpacked/maxInflation > packed {
 		return v, arrayio.Errorf(ErrFormat, "%d stored bytes cannot unpack to the %d claimed", packed, unpacked)
 	}
 	r, err := m.Open()
@@ -159,24 +164,65 @@ func (z *Archive) readDirectory(r io.ReaderAt, size int64) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Names are never used as paths.
 		return zipError(err)
 	}
+	dir.RegisterDecompressor(methodBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
+
+	// As in Python, a member that was appended hides an earlier one of its name.
 	z.r, z.members = r, map[string]member{}
 	var all []member
 	for _, f := range dir.File {
-		name, ok := strings.CutSuffix(f.Name, suffix)
-		if !ok || isResourceFork(name) {
-			continue
-		}
-		if _, ok := z.members[name]; ok {
-			return arrayio.Errorf(ErrFormat, "two arrays are named %.200q", name)
-		}
 		offset, err := f.DataOffset()
 		if err != nil {
-			return arrayio.Within(name, zipError(fmt.Errorf("finding its data: %w", err)))
+			return arrayio.Within(f.Name, zipError(fmt.Errorf("finding its data: %w", err)))
 		}
-		m := member{f, offset}
-		z.names, z.members[name], all = append(z.names, name), m, append(all, m)
+		if _, ok := z.members[f.Name]; !ok {
+			z.stored = append(z.stored, f.Name)
+		}
+		z.members[f.Name] = member{f, offset}
+		all = append(all, member{f, offset})
 	}
-	return checkExtents(all, size)
+	if err := checkExtents(all, size); err != nil {
+		return err
+	}
+	return z.nameArrays()
+}
+
+// nameArrays finds the members that are arrays, and names each as NumPy does:
+// without its .npy, unless another array's member has that very name.
+func (z *Archive) nameArrays() error {
+	z.arrays = map[string]member{}
+	for _, full := range z.stored {
+		if strings.HasSuffix(full, "/data.pkl") {
+			return arrayio.Errorf(ErrFormat, "not a .npz file but a PyTorch checkpoint, which is a pickle; save it as safetensors from Python")
+		}
+		if m := z.members[full]; !strings.HasSuffix(full, suffix) && m.startsAsArray() {
+			z.arrays[full] = m
+		}
+	}
+	for _, full := range z.stored {
+		name, suffixed := strings.CutSuffix(full, suffix)
+		_, taken := z.arrays[name]
+		if suffixed && taken {
+			name = full
+		}
+		if (suffixed || taken) && !isResourceFork(name) {
+			z.names, z.arrays[name] = append(z.names, name), z.members[full]
+		}
+	}
+	if len(z.names) == 0 && len(z.stored) > 0 {
+		return arrayio.Errorf(ErrFormat, "not a .npz file but a zip archive of other files, such as %.200q", z.stored[0])
+	}
+	return nil
+}
+
+func (m member) startsAsArray() bool {
+	r, err := m.Open()
+	if err != nil {
+		return false
+	}
+	defer func() { _ = r.Close() }()
+	var start [len(magic)]byte
+	_, err = io.ReadFull(r, start[:])
+	return err == nil && string(start[:]) == magic
 }
 
 // checkExtents refuses members that leave the file or share bytes, which is how
@@ -204,6 +250,8 @@ func isResourceFork(name string) bool {
 // zipError marks the errors by which the zip and flate packages report damage as ErrFormat.
 func zipError(err error) error {
 	_, damaged := errors.AsType[flate.CorruptInputError](err)
+	_, damagedBzip2 := errors.AsType[bzip2.StructuralError](err)
+	damaged = damaged || damagedBzip2
 	for _, kind := range []error{zip.ErrFormat, zip.ErrAlgorithm, zip.ErrChecksum, io.EOF, io.ErrUnexpectedEOF} {
 		damaged = damaged || errors.Is(err, kind)
 	}

@@ -130,10 +130,11 @@ func TestBadArchives(t *testing.T) {
 
 	for cause, content := range map[string][]byte{
 		"no valid zip directory": archive(good)[:150],
-		"two arrays are named":   archive(good, good),
+		"PyTorch checkpoint":     archive(member{name: "model/data.pkl"}),
+		"of other files":         archive(member{name: "a.txt"}),
 		"overlap":                overlapping,
 		"checksum":               lying(func(h *zip.FileHeader) { h.CRC32++ }),
-		"unsupported":            lying(func(h *zip.FileHeader) { h.Method = 12 }),
+		"unsupported":            lying(func(h *zip.FileHeader) { h.Method = 77 }),
 		"corrupt":                archive(member{"a.npy", []byte("\xff\xff"), func(h *zip.FileHeader) { h.Method = zip.Deflate }}),
 		"member needs 1000000":   lying(func(h *zip.FileHeader) { h.CompressedSize64 = 1e6 }),
 		"the 500 claimed":        lying(func(h *zip.FileHeader) { h.UncompressedSize64 = 500 }),
@@ -153,6 +154,40 @@ func TestZipBombMeetsTheAllocationLimit(t *testing.T) {
 	filetest.OK(t, loadA(bomb))
 	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 20))
 	filetest.AllocatesUnder(t, 1<<20, func() { filetest.Refused(t, loadA(bomb), nd.ErrTooLarge, "4000000") })
+}
+
+func TestMembersAreNamedAsInNumPy(t *testing.T) {
+	holding := func(name, value string) member { return member{name: name, content: file(dict("|u1", "()"), value)} }
+	content := archive(holding("a.npy", "1"), holding("bare", "2"), holding("b.npy", "3"), holding("b", "4"), holding("a.npy", "5"))
+	z := nd.Must(npy.NewArchive(bytes.NewReader(content), int64(len(content))))
+	var got []string
+	for _, name := range z.Names() {
+		got = append(got, name+"="+string(nd.Must(npy.LoadFrom[uint8](z, name)).ToSlice()))
+	}
+	if want := []string{"a=5", "bare=2", "b.npy=3", "b=4"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// A reader of a stream, such as Java's ZipInputStream, sees only each member's own header.
+func TestStoredMembersDescribeThemselves(t *testing.T) {
+	entries := []npy.Entry{npy.Named("a", filetest.Counting(5000)), npy.Named("é", filetest.Sample[bool]())}
+	path := filepath.Join(t.TempDir(), "a.npz")
+	filetest.OK(t, npy.SaveArchive(path, entries...))
+	var stream bytes.Buffer
+	filetest.OK(t, npy.WriteArchive(&stream, entries...))
+	b, le := stream.Bytes(), binary.LittleEndian
+	if !bytes.Equal(b, filetest.Content(t, path)) {
+		t.Error("the file and the stream differ")
+	}
+	for range entries {
+		flags, sum, size := le.Uint16(b[6:]), le.Uint32(b[14:]), le.Uint32(b[22:])
+		b = b[30+le.Uint16(b[26:])+le.Uint16(b[28:]):]
+		if flags&8 != 0 || size == 0 || crc32.ChecksumIEEE(b[:size]) != sum {
+			t.Fatalf("flags %#x, size %d, checksum %#x", flags, size, sum)
+		}
+		b = b[size:]
+	}
 }
 
 func TestOtherMembersAreIgnored(t *testing.T) {

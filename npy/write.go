@@ -14,7 +14,7 @@ import (
 // a mapped view of it, and its permissions are kept. See [Write] for the layout.
 func Save[T nd.Element](path string, a nd.Array[T]) error {
 	e := Named("", a)
-	return wrap(path, atomicfile.Write(path, e.source.Size, e.write))
+	return wrap(path, atomicfile.Write(path, e.source.Size, func(f *atomicfile.File) error { return e.write(f) }))
 }
 
 // Write writes a to w in the .npy format, little-endian: np.save(file, a).

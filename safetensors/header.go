@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -110,37 +111,78 @@ func jsonError(err error) error {
 	return err
 }
 
-// parseHeader takes valid JSON key by key, because decoding into a map would hide a repeated name.
-func parseHeader(text []byte) (header, error) {
-	h := header{tensors: map[string]arrayio.Layout{}}
-	dec := json.NewDecoder(bytes.NewReader(text))
-	if opening, _ := dec.Token(); opening != json.Delim('{') || !utf8.Valid(text) {
-		return h, malformed("bad header: it is not a JSON object in UTF-8")
+// eachMember calls use for each member of a valid JSON object, in order. Decoding into
+// a map would hide a repeated key, and into a struct would match keys in any letter case.
+func eachMember(object []byte, use func(key string, value json.RawMessage) error) error {
+	dec := json.NewDecoder(bytes.NewReader(object))
+	if opening, _ := dec.Token(); opening != json.Delim('{') {
+		return malformed("bad header: %.20q is not a JSON object", object)
 	}
-	seen := map[string]bool{}
 	for dec.More() {
-		key, err := dec.Token()
+		token, err := dec.Token()
 		var value json.RawMessage
 		if err := cmp.Or(err, dec.Decode(&value)); err != nil {
-			return h, jsonError(err)
+			return jsonError(err)
 		}
-		name, _ := key.(string)
-		switch {
-		case seen[name]:
-			return h, malformed("bad header: the name %.200q appears twice", name)
-		case name == metadataKey:
-			if json.Unmarshal(value, &h.metadata) != nil {
-				return h, malformed("bad header: %s must map text to text", metadataKey)
-			}
-		default:
-			if h.tensors[name], err = parseRecord(value); err != nil {
-				return h, arrayio.Within(name, err)
-			}
-			h.names = append(h.names, name)
+		key, _ := token.(string)
+		if err := use(key, value); err != nil {
+			return err
 		}
-		seen[name] = true
 	}
-	return h, nil
+	return nil
+}
+
+// escape matches a JSON escape, and captures a surrogate that is not half of a pair.
+// Package json would turn that into U+FFFD, and so change a name.
+var escape = regexp.MustCompile(`(?i)\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)`)
+
+func checkText(text []byte) error {
+	if !utf8.Valid(text) {
+		return malformed("bad header: it is not UTF-8")
+	}
+	for m := escape.FindSubmatchIndex(text); m != nil; m = escape.FindSubmatchIndex(text) {
+		if m[2] >= 0 {
+			return malformed("bad header: %s is half of a surrogate pair", text[m[0]:m[1]])
+		}
+		text = text[m[1]:]
+	}
+	return nil
+}
+
+func parseHeader(text []byte) (header, error) {
+	h := header{tensors: map[string]arrayio.Layout{}}
+	if err := checkText(text); err != nil {
+		return h, err
+	}
+	seen := map[string]bool{}
+	err := eachMember(text, func(name string, value json.RawMessage) (err error) {
+		if seen[name] {
+			return malformed("bad header: the name %.200q appears twice", name)
+		}
+		if seen[name] = true; name == metadataKey {
+			h.metadata, err = parseMetadata(value)
+			return err
+		}
+		h.names = append(h.names, name)
+		h.tensors[name], err = parseRecord(value)
+		return arrayio.Within(name, err)
+	})
+	return h, err
+}
+
+func parseMetadata(text []byte) (map[string]string, error) {
+	if string(text) == "null" {
+		return nil, nil
+	}
+	metadata := map[string]string{}
+	return metadata, eachMember(text, func(key string, value json.RawMessage) error {
+		var s string
+		if value[0] != '"' || json.Unmarshal(value, &s) != nil {
+			return malformed("bad header: %s must map text to text, but %.200q is %.40s", metadataKey, key, value)
+		}
+		metadata[key] = s
+		return nil
+	})
 }
 
 func parseRecord(text []byte) (arrayio.Layout, error) {
@@ -149,8 +191,23 @@ func parseRecord(text []byte) (arrayio.Layout, error) {
 		return l, arrayio.Errorf(nd.ErrTooLarge, "its description takes %d bytes; the limit is %d", len(text), maxRecord)
 	}
 	var rec record
-	if err := json.Unmarshal(text, &rec); err != nil {
-		return l, malformed("bad description: %v", err)
+	fields := map[string]any{"dtype": &rec.Dtype, "shape": &rec.Shape, "data_offsets": &rec.Offsets}
+	err := eachMember(text, func(key string, value json.RawMessage) error {
+		field, known := fields[key]
+		switch {
+		case !known:
+			return nil
+		case field == nil:
+			return malformed("bad description: the field %q appears twice", key)
+		}
+		fields[key] = nil
+		if err := json.Unmarshal(value, field); err != nil {
+			return malformed("bad description: %s: %v", key, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return l, err
 	}
 	if rec.Dtype == "" || rec.Shape == nil || len(rec.Offsets) != 2 {
 		return l, malformed("bad description: it needs a dtype, a shape and two data_offsets")

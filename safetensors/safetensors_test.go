@@ -121,6 +121,10 @@ func TestBadFiles(t *testing.T) {
 		{file(strings.Repeat("[", 100_000), ""), safetensors.ErrFormat, "depth"},
 		{file(`{"__metadata__":{"k":1}}`, ""), safetensors.ErrFormat, "text to text"},
 		{file(`{"a":{"dtype":"U8","data_offsets":[0,1]}}`, "a"), safetensors.ErrFormat, "needs a dtype, a shape"},
+		{file(`{"__metadata__":{"k":null}}`, ""), safetensors.ErrFormat, `"k" is null`},
+		{file(`{"a":{"DTYPE":"U8","shape":[],"data_offsets":[0,1]}}`, "a"), safetensors.ErrFormat, "needs a dtype"},
+		{file(`{"a":{"dtype":"I8","dtype":"U8","shape":[],"data_offsets":[0,1]}}`, "a"), safetensors.ErrFormat, `"dtype" appears twice`},
+		{file(`{"__metadata__":{"\\\uD83D\ude00\udc00":""}}`, ""), safetensors.ErrFormat, `\udc00 is half`},
 		{file(object(a, a), "abcd"), safetensors.ErrFormat, `"a" appears twice`},
 		{file(object(a), "abc"), io.ErrUnexpectedEOF, "out-of-range offsets [0, 4]"},
 		{file(object(a), "abcde"), safetensors.ErrFormat, "1 stray bytes"},
@@ -144,6 +148,14 @@ func TestBadFiles(t *testing.T) {
 	}
 	_, err := safetensors.Open(filepath.Join(t.TempDir(), "missing"))
 	filetest.Refused(t, err, fs.ErrNotExist)
+}
+
+func TestFieldNamesMatchExactly(t *testing.T) {
+	header := `{"__metadata__":null,"\\ud800\ud83d\ude00":{"dtype":"U8","shape":[8],"data_offsets":[0,8],"DTYPE":"F32","Shape":[2],"x":1,"x":2}}`
+	want := []safetensors.Info{{Name: `\ud800😀`, Type: "uint8", Shape: []int{8}}}
+	if got := nd.Must(open(file(header, "12345678"))).List(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestHeaderLimit(t *testing.T) {

@@ -36,7 +36,7 @@ func Named[T nd.Element](name string, a nd.Array[T]) Entry {
 func Save(path string, metadata map[string]string, entries ...Entry) error {
 	c, err := arrange(metadata, entries)
 	if err == nil {
-		err = atomicfile.Write(path, c.dataSize, c.write)
+		err = atomicfile.Write(path, c.dataSize, func(f *atomicfile.File) error { return c.write(f) })
 	}
 	return wrap(path, err)
 }

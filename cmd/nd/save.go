@@ -28,7 +28,7 @@ func save(path, name string, a array, stderr io.Writer) error {
 	if format == ".png" {
 		size = 0 // unknown
 	}
-	return atomicfile.Write(path, size, func(w io.Writer) error {
+	return atomicfile.Write(path, size, func(w *atomicfile.File) error {
 		p := newProgress(w, size, stderr)
 		defer p.erase()
 		ticker := time.NewTicker(progressInterval)
