@@ -2,9 +2,11 @@ package nd
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 // FromSlice views data, without a copy, as a row-major array of the given
@@ -85,6 +87,33 @@ func Dims[D Integer](shape []D) []int {
 		}
 	}
 	return dims
+}
+
+// BroadcastShapes returns, in a new slice, the shape that all the given ones
+// broadcast to (np.broadcast_shapes). [Array.Broadcast] then stretches each array to it.
+func BroadcastShapes(shapes ...[]int) ([]int, error) {
+	rank := 0
+	for _, shape := range shapes {
+		if _, err := view.SizeOf(shape); err != nil {
+			return nil, err
+		}
+		rank = max(rank, len(shape))
+	}
+	common := slices.Repeat([]int{1}, rank)
+	for _, shape := range shapes {
+		tail := common[rank-len(shape):]
+		for i, n := range shape {
+			joined, ok := view.Join(tail[i], n)
+			if !ok {
+				return nil, errs.Mismatch(ErrShape, "shape %s does not broadcast with %s", shape, common)
+			}
+			tail[i] = joined
+		}
+	}
+	if _, err := view.SizeOf(common); err != nil {
+		return nil, err
+	}
+	return common, nil
 }
 
 // ShapeAs returns a's shape in a new slice of another integer type, such as the []int64 of

@@ -52,6 +52,8 @@ func TestJSONIsNestedLists(t *testing.T) {
 	inJSON(t, nd.Vector([]uint64{math.MaxUint64}), "[18446744073709551615]")
 	inJSON(t, nd.Vector([]int64{math.MinInt64, 1<<53 + 1}), "[-9223372036854775808,9007199254740993]")
 	inJSON(t, nd.Vector([]float32{0.1, 1e21, 1e-45, 16777216}), "[0.1,1e+21,1e-45,16777216]")
+	inJSON(t, nd.Vector([]nd.Float16{nd.NewFloat16(0.1), nd.NewFloat16(-2)}), "[0.1,-2]")
+	inJSON(t, nd.Scalar(nd.NewFloat8E4M3(1.5)), "1.5")
 	inJSON(t, nd.Must(nd.FromBytes[bool]([]byte{0, 2}, 2)), "[false,true]")
 	inJSON(t, nd.Vector([]string{`a", [\`, ""}), `["a\", [\\",""]`)
 	inJSON(t, nd.Vector([]point{{1, []string{"}", "]"}}, {}}), `[{"X":1,"Tags":["}","]"]},{"X":0,"Tags":null}]`)
@@ -110,6 +112,9 @@ func TestJSONRefusals(t *testing.T) {
 	refused(t, []refusal{
 		{write(nd.Must(nd.FromSlice([]float32{0, 1, float32(math.NaN()), 3}, 2, 2))), nd.ErrValue, "at [1, 0] as JSON: JSON has no NaN"},
 		{write(nd.Scalar(math.Inf(-1))), nd.ErrValue, "-Inf"},
+		{write(nd.Vector([]nd.BFloat16{{}, nd.NewBFloat16(float32(math.NaN()))})), nd.ErrValue, "at [1]"},
+		{readError[nd.Float16]("[1,1e6]"), nd.ErrValue, "1e6 at [1]"},
+		{readError[nd.Float16]("[null]"), nd.ErrValue, "null at [0]"},
 		{write(nd.Vector([]complex64{1})), nd.ErrValue, "complex64"},
 		{write(nd.Vector([]any{1, []int{2}})), nd.ErrValue, "at [1] as JSON: this interface {} is a list"},
 		{write(nd.Must(nd.Scalar(1).Broadcast(1<<15, 1<<15))), nd.ErrTooLarge, "limit"},

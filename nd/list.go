@@ -89,6 +89,31 @@ func (l *List[T]) Put(i int, a Array[T]) error { return l.store([]Array[T]{a}, a
 // Append stores a copy of a in a new last slot.
 func (l *List[T]) Append(a Array[T]) error { return l.Put(l.Len(), a) }
 
+// Insert stores a copy of a in a new slot i, and moves the slots from there on up by one
+// (list.insert; ONNX's SequenceInsert). It may be the slot after the last, but no further.
+func (l *List[T]) Insert(i int, a Array[T]) error {
+	at, ok := view.Wrap(i, l.Len())
+	if !ok && i != l.Len() {
+		return l.outOfRange(i)
+	}
+	if err := l.Append(a); err != nil {
+		return err
+	}
+	last := l.Len() - 1
+	l.slots = slices.Insert(l.slots[:last], at, l.slots[last])
+	return nil
+}
+
+// Erase removes slot i, written or not, and moves the later ones down by one (del list[i]; ONNX's SequenceErase).
+func (l *List[T]) Erase(i int) error {
+	at, ok := view.Wrap(i, l.Len())
+	if !ok {
+		return l.outOfRange(i)
+	}
+	l.slots = slices.Delete(l.slots, at, at+1)
+	return nil
+}
+
 // Scatter stores a copy of a[k] in slot positions[k], as [List.Put] does. Among repeated
 // positions the last wins. Negative ones count from the end of the list before the call.
 func (l *List[T]) Scatter(a Array[T], positions ...int) error {

@@ -73,3 +73,25 @@ func TestListRefusalsChangeNothing(t *testing.T) {
 	})
 	holds(t, nd.Must(l.Stack(0)), []int{2, 1}, 0, 1)
 }
+
+func TestListInsertsAndErases(t *testing.T) {
+	var l nd.List[int]
+	value := nd.Scalar(0)
+	for i, at := range []int{0, 0, 2, -1, -4} {
+		check(value.Fill(i))
+		check(l.Insert(at, value))
+	}
+	holds(t, nd.Must(l.Stack(0)), []int{5}, 4, 1, 0, 3, 2)
+	refused(t, []refusal{
+		{l.Insert(6, value), nd.ErrIndex, "slot 6"},
+		{l.Insert(-6, value), nd.ErrIndex, "slot -6"},
+		{l.Insert(1, nd.Must(value.Broadcast(math.MaxInt))), nd.ErrTooLarge, "limit"},
+		{l.Erase(5), nd.ErrIndex, "slot 5"},
+	})
+	check(l.Erase(1))
+	check(l.Erase(-1))
+	check(l.Put(4, value))
+	refused(t, []refusal{{errorOf(l.Get(3)), nd.ErrIndex, "has not been written"}})
+	check(l.Erase(3))
+	holds(t, nd.Must(l.Stack(0)), []int{4}, 4, 0, 3, 4)
+}

@@ -56,6 +56,7 @@ func TestFormatAppliesToEachElement(t *testing.T) {
 		{"%q", nd.Vector([]string{"é", "ab"}), `[ "é" "ab"]`},
 		{"%t", nd.Must(nd.FromBytes[bool]([]byte{0, 2}, 2)), "[false  true]"},
 		{"%.1f", nd.Scalar(2.25 + 1i), "(2.2+1.0i)"},
+		{"%.2f", nd.Vector([]nd.Float16{nd.NewFloat16(0.5)}), "[0.50]"},
 		{"%d", nd.Scalar(1.5), "%!d(float64=1.5)"},
 		{"%d", nd.Must(nd.Zeros[int](0, 3)), "[]"},
 		{"%x", nd.Must(nd.Scalar(11).Broadcast(math.MaxInt)), "[b b b ... b b b]"},

@@ -91,3 +91,15 @@ func TestCatchStopsOnlyOurPanics(t *testing.T) {
 		t.Error("a runtime error did not pass")
 	}
 }
+
+func TestBroadcastShapes(t *testing.T) {
+	got := fmt.Sprint(nd.Must(nd.BroadcastShapes()), nd.Must(nd.BroadcastShapes([]int{3, 1}, nil, []int{2, 1, 0}, []int{1})))
+	if got != "[] [2 3 0]" {
+		t.Errorf("got %s", got)
+	}
+	refused(t, []refusal{
+		{errorOf(nd.BroadcastShapes([]int{2, 3}, []int{2})), nd.ErrShape, "shape (2,) does not broadcast with (2, 3)"},
+		{errorOf(nd.BroadcastShapes([]int{-1})), nd.ErrShape, "negative"},
+		{errorOf(nd.BroadcastShapes([]int{math.MaxInt}, []int{2, 1})), nd.ErrTooLarge, "more elements"},
+	})
+}

@@ -15,32 +15,51 @@ const (
 	LongestCached = 256
 )
 
+type cache[V any] [cacheSets][cacheWays]atomic.Pointer[cacheEntry[V]]
+
+type cacheEntry[V any] struct {
+	text   string
+	parsed *V
+}
+
 var (
 	seed  = maphash.MakeSeed()
-	cache [cacheSets][cacheWays]atomic.Pointer[Expr]
+	exprs cache[Expr]
 )
 
 // Cached is Parse, but allocates nothing for a short expression that it has met lately.
-func Cached(text string) (*Expr, error) {
-	if len(text) > LongestCached {
-		return Parse(text)
-	}
-	set, way := &cache[maphash.String(seed, text)%cacheSets], 0
-	for ; way < cacheWays; way++ {
-		e := set[way].Load()
-		if e == nil {
-			break
+func Cached(text string) (e *Expr, err error) {
+	if e = exprs.find(text); e == nil {
+		if e, err = Parse(text); err == nil {
+			exprs.keep(e.Text, e)
 		}
-		if e.Text == text {
-			return e, nil
-		}
-	}
-	if way == cacheWays {
-		way = rand.IntN(cacheWays)
-	}
-	e, err := Parse(text)
-	if err == nil {
-		set[way].Store(e)
 	}
 	return e, err
+}
+
+// find returns what was kept for text, or nil.
+func (c *cache[V]) find(text string) *V {
+	if len(text) > LongestCached {
+		return nil
+	}
+	set := &c[maphash.String(seed, text)%cacheSets]
+	for way := range set {
+		if e := set[way].Load(); e != nil && e.text == text {
+			return e.parsed
+		}
+	}
+	return nil
+}
+
+func (c *cache[V]) keep(text string, parsed *V) {
+	if len(text) > LongestCached {
+		return
+	}
+	set, entry := &c[maphash.String(seed, text)%cacheSets], &cacheEntry[V]{text, parsed}
+	for way := range set {
+		if set[way].CompareAndSwap(nil, entry) {
+			return
+		}
+	}
+	set[rand.IntN(cacheWays)].Store(entry)
 }
