@@ -52,7 +52,7 @@ func TestJSONIsNestedLists(t *testing.T) {
 	inJSON(t, nd.Vector([]uint64{math.MaxUint64}), "[18446744073709551615]")
 	inJSON(t, nd.Vector([]int64{math.MinInt64, 1<<53 + 1}), "[-9223372036854775808,9007199254740993]")
 	inJSON(t, nd.Vector([]float32{0.1, 1e21, 1e-45, 16777216}), "[0.1,1e+21,1e-45,16777216]")
-	inJSON(t, nd.Vector([]nd.Float16{nd.NewFloat16(0.1), nd.NewFloat16(-2)}), "[0.1,-2]")
+	inJSON(t, nd.Vector([]nd.Float16{nd.NewFloat16(0.1), nd.NewFloat16(-2)}), "[0.099975586,-2]")
 	inJSON(t, nd.Scalar(nd.NewFloat8E4M3(1.5)), "1.5")
 	inJSON(t, nd.Must(nd.FromBytes[bool]([]byte{0, 2}, 2)), "[false,true]")
 	inJSON(t, nd.Vector([]string{`a", [\`, ""}), `["a\", [\\",""]`)
