@@ -8,9 +8,11 @@ import (
 	"log"
 	"reflect"
 	"regexp"
+	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
@@ -127,8 +129,28 @@ func Imm(v int) operand.Op { return operand.I32(v) }
 func (f *File) assembly() []byte {
 	file, err := f.Result()
 	check(err)
+	check(pass.InstructionPass(overwriteBlends).Execute(file))
 	check(pass.Compile.Execute(file))
+	check(pass.FunctionPass(checkRegisters).Execute(file))
 	text, err := printer.NewGoAsm(printer.Config{}).Print(file)
 	check(err)
 	return text[bytes.Index(text, []byte("#include")):]
+}
+
+// overwriteBlends corrects avo's belief that VPBLENDM reads its result, which ties up a register from the function's start.
+func overwriteBlends(i *ir.Instruction) error {
+	if strings.HasPrefix(i.Opcode, "VPBLENDM") {
+		i.Inputs = i.Inputs[:len(i.Operands)-1]
+	}
+	return nil
+}
+
+// checkRegisters refuses an AVX2 leaf that avo has given a vector register which only AVX-512 has.
+func checkRegisters(f *ir.Function) error {
+	for _, id := range f.Allocation {
+		if id.Kind() == reg.KindVector && id.Index() >= 16 && strings.HasSuffix(f.Name, AVX2.Name) {
+			return fmt.Errorf("%s needs more than 16 vector registers", f.Name)
+		}
+	}
+	return nil
 }

@@ -1,0 +1,252 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+)
+
+// A fold is the inner loop of a reduction. Package numeric has the twins, in fold.go, which explain the order of the steps.
+type fold struct {
+	name     string // as the type in package numeric that stands for it
+	element  Type
+	partial  Type // of the result
+	identity uint64
+	combine  func(m Math, a, b Vec) Vec
+	term     func(m Math, x Vec) Vec // if not nil, what is combined in place of x
+}
+
+// group is the bytes of partial results that a row of floats keeps side by side, whatever the size of a vector.
+const group = 64
+
+// foldsOf lists the folds of an element type.
+func foldsOf(t Type) []fold {
+	wide, lowest, highest := t, uint64(0), uint64(math.MaxUint64)
+	switch t.Class {
+	case Float:
+		lowest, highest = t.Encode(math.Inf(-1)), t.Encode(math.Inf(1))
+	case Int:
+		lowest, highest = t.SignBit(), t.SignBit()-1
+	}
+	if t.Class != Float {
+		wide = Type{Class: Int, Width: map[bool]int{true: 4, false: 8}[t.Width < 4]}
+	}
+	all := []fold{
+		{"adding", t, wide, 0, Math.Add, nil},
+		{"least", t, t, highest, Math.Min, nil},
+		{"greatest", t, t, lowest, Math.Max, nil},
+	}
+	switch {
+	case t.Class == Float:
+		all = append(all, fold{"multiplying", t, t, t.Encode(1), Math.Mul, nil})
+	case t.Width == 8:
+		all = append(all, fold{"addingHigh", t, wide, 0, Math.Add, func(m Math, x Vec) Vec {
+			if x = m.Shift(8, x, -32); t.Class == Int { // extend the sign
+				return m.Sub(m.Xor(x, m.Bits(1<<31)), m.Bits(1<<31))
+			}
+			return x
+		}})
+	case t == u8:
+		all = append(all, fold{"counting", t, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }})
+	}
+	return all
+}
+
+// folding is a fold being emitted.
+type folding struct {
+	fold
+	m     Machine
+	math  Math
+	lanes int
+}
+
+func (f fold) on(m Machine) folding {
+	return folding{f, m, Math{Lanes: m, Type: f.partial}, m.Size() / f.partial.Width}
+}
+
+// load returns the terms of a vector of elements, some vectors past an address.
+func (f folding) load(from Mem, vectors int) Vec {
+	v := f.m.Load(f.partial, f.element, from.Plus(vectors*f.lanes*f.element.Width))
+	if f.term != nil {
+		return f.term(f.math, v)
+	}
+	return v
+}
+
+// start returns running results that have taken in nothing.
+func (f folding) start(vectors int) []Vec {
+	running := make([]Vec, vectors)
+	for j := range running {
+		running[j] = f.m.Copy(f.math.Bits(f.identity))
+	}
+	return running
+}
+
+// takeIn combines each running result with the terms at one or four addresses, the four in pairs.
+func (f folding) takeIn(running []Vec, from ...Mem) {
+	for j, r := range running {
+		var pairs func(from []Mem) Vec
+		pairs = func(from []Mem) Vec {
+			if len(from) == 1 {
+				return f.load(from[0], j)
+			}
+			return f.combine(f.math, pairs(from[:len(from)/2]), pairs(from[len(from)/2:]))
+		}
+		f.m.Assign(r, f.combine(f.math, r, pairs(from)))
+	}
+}
+
+// columns describes the leaf that folds down the rows.
+func (f fold) columns(m Machine) (least int) {
+	const together = 4 // vectors
+	e := f.on(m)
+	dst, x, n, rows, stride, i := m.Arg("dst"), m.Arg("x"), m.Arg("n"), m.Arg("rows"), m.Arg("stride"), m.Int(0)
+	three := m.Address(Mem{Base: stride, Index: stride, Scale: 2})
+	down := func(vectors int) {
+		running, row, left := e.start(vectors), m.Address(Mem{Base: x, Index: i, Scale: f.element.Width}), m.Address(Mem{Base: rows})
+		Consume(m, left, 4, func() {
+			e.takeIn(running, Mem{Base: row}, Mem{Base: row, Index: stride, Scale: 1}, Mem{Base: row, Index: stride, Scale: 2}, Mem{Base: row, Index: three, Scale: 1})
+			m.Point(row, Mem{Base: row, Index: stride, Scale: 4})
+		})
+		Consume(m, left, 1, func() {
+			e.takeIn(running, Mem{Base: row})
+			Advance(m, stride, row)
+		})
+		for j, r := range running {
+			m.Store(Mem{Base: dst, Index: i, Scale: f.partial.Width, Offset: j * m.Size()}, e.math.Settle(r), m.Size())
+		}
+	}
+	Below(m, i, m.Address(Mem{Base: n, Offset: 1 - together*e.lanes}), together*e.lanes, func() { down(together) })
+	last, inside := m.Address(Mem{Base: n, Offset: -e.lanes}), m.NewLabel()
+	Below(m, i, n, e.lanes, func() {
+		m.JumpIf(i, LessEqual, last, inside)
+		m.Point(i, Mem{Base: last}) // the last vector overlaps the one before
+		m.Mark(inside)
+		down(1)
+	})
+	return e.lanes
+}
+
+// longRows describes the leaf that folds along rows of a group or more.
+func (f fold) longRows(m Machine) (least int) {
+	e, vectors := f.on(m), 1
+	if f.partial.Class == Float {
+		vectors = group / m.Size()
+	}
+	count, bytes := vectors*e.lanes, vectors*e.lanes*f.element.Width
+	dst, x, n, stride := m.Arg("dst"), m.Arg("x"), m.Arg("n"), m.Arg("stride")
+
+	// The last group ends with the row. Its lanes that have been seen already are replaced by the identity.
+	edge := make([]byte, 2*group)
+	for i := range group {
+		edge[group+i] = 0xff
+	}
+	unseen, bits := m.Data(edge), e.math.Unsigned()
+	Repeat(m, m.Arg("rows"), func() {
+		running, p, left, done := e.start(vectors), m.Address(Mem{Base: x}), m.Address(Mem{Base: n}), m.NewLabel()
+		at := Mem{Base: p}
+		Consume(m, left, 4*count, func() {
+			e.takeIn(running, at, at.Plus(bytes), at.Plus(2*bytes), at.Plus(3*bytes))
+			m.Point(p, at.Plus(4*bytes))
+		})
+		Consume(m, left, count, func() {
+			e.takeIn(running, at)
+			m.Point(p, at.Plus(bytes))
+		})
+		m.JumpIf(left, Equal, 0, done)
+		for j, r := range running {
+			flags := m.Load(bits.Type, bits.Type, Mem{Base: unseen, Index: left, Scale: f.partial.Width, Offset: group + (j-vectors)*m.Size()})
+			v := e.load(Mem{Base: p, Index: left, Scale: f.element.Width}, j-vectors)
+			m.Assign(r, f.combine(e.math, r, e.math.If(bits.Equal(flags, bits.Bits(0)), bits.Bits(f.identity), v)))
+		}
+		m.Mark(done)
+		for half := vectors / 2; half > 0; half /= 2 {
+			for j := range half {
+				running[j] = f.combine(e.math, running[j], running[j+half])
+			}
+		}
+		v := running[0]
+		for half := m.Size() / 2; half >= f.partial.Width; half /= 2 {
+			v = f.combine(e.math, v, m.Next(v, half))
+		}
+		m.Store(Mem{Base: dst}, e.math.Settle(v), f.partial.Width)
+		m.Point(dst, Mem{Base: dst, Offset: f.partial.Width})
+		Advance(m, stride, x)
+	})
+	return count
+}
+
+// shortRows describes the leaf that folds dense rows of more than padded/2 and at most padded elements.
+// It pads each row to that length with the identity, and combines neighbouring lanes until a lane is a row.
+func (f fold) shortRows(padded int) Leaf {
+	return func(m Machine) (least int) {
+		e, w := f.on(m), f.partial.Width
+		dst, x, stride, left := m.Arg("dst"), m.Arg("x"), m.Arg("stride"), m.Arg("rows")
+
+		// For each length, a group of 4-byte lanes: where each comes from, or -1 for padding.
+		var layouts []byte
+		for n := padded/2 + 1; n <= padded; n++ {
+			for b := range group {
+				row, column := b/w/padded, b/w%padded
+				switch {
+				case column >= n:
+					layouts = append(layouts, 0xff)
+				case b%4 == 0:
+					layouts = append(layouts, byte(((row*n+column)*w+b%w)/4))
+				default:
+					layouts = append(layouts, 0)
+				}
+			}
+		}
+		eight := m.Address(Mem{Base: m.Int(0), Index: m.Arg("n"), Scale: 8})
+		layout := Mem{Base: m.Data(layouts), Index: eight, Scale: group / 8, Offset: -(padded/2 + 1) * group}
+		signed, vectors := Math{Lanes: m, Type: Type{Class: Int, Width: w}}, max(padded/e.lanes, 1)
+		positions, padding := m.Load(signed.Type, signed.Type, layout), make([]Mask, vectors)
+		for j := vectors / 2; j < vectors; j++ { // the first half of a row has no padding
+			padding[j] = signed.Less(m.Load(signed.Type, signed.Type, layout.Plus(j*m.Size())), signed.Bits(0))
+		}
+
+		j := 0 // the next vector of a row
+		var tree func(count int) Vec
+		tree = func(count int) Vec {
+			if count > 1 {
+				first := tree(count / 2)
+				even, odd := m.Unzip(w, first, tree(count/2))
+				return f.combine(e.math, even, odd)
+			}
+			v := e.load(Mem{Base: x}, j)
+			if padded > 2 && padded < e.lanes {
+				v = m.Permute(v, positions)
+			}
+			if padded > 2 && j >= vectors/2 {
+				v = e.math.If(padding[j], e.math.Bits(f.identity), v)
+			}
+			if j = (j + 1) % vectors; j == 0 {
+				m.Point(x, Mem{Base: x, Index: stride, Scale: max(e.lanes/padded, 1)})
+			}
+			return v
+		}
+		Consume(m, left, e.lanes, func() {
+			m.Store(Mem{Base: dst}, e.math.Settle(f.combine(e.math, e.math.Bits(f.identity), tree(padded))), m.Size())
+			m.Point(dst, Mem{Base: dst, Offset: m.Size()})
+		})
+		return e.lanes
+	}
+}
+
+// repeat describes the leaf that fills each row with one value.
+func repeat(width int) Leaf {
+	return func(m Machine) (least int) {
+		dst, x, stride := m.Arg("dst"), m.Arg("x"), m.Arg("stride")
+		Repeat(m, m.Arg("rows"), func() {
+			v, i, top := m.Broadcast(width, Mem{Base: x}), m.Int(0), m.NewLabel()
+			m.Mark(top)
+			m.Store(Mem{Base: dst, Index: i, Scale: 1}, v, m.Size())
+			m.Point(i, Mem{Base: i, Offset: m.Size()})
+			m.JumpIf(i, Less, stride, top)
+			m.Point(x, Mem{Base: x, Offset: width})
+			Advance(m, stride, dst)
+		})
+		return 1
+	}
+}

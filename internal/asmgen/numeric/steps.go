@@ -1,0 +1,200 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+)
+
+// A form says which operand, if any, is one value for each row. It is spelled as in package numeric.
+type form string
+
+const (
+	arrays  form = "Arrays"
+	scalarY form = "ScalarY"
+	scalarX form = "ScalarX"
+)
+
+func (f form) swapped() form {
+	return map[form]form{arrays: arrays, scalarY: scalarX, scalarX: scalarY}[f]
+}
+
+func (o *operation) forms() []form {
+	switch {
+	case o.unary != nil:
+		return []form{arrays}
+	case o.bounded != nil:
+		return []form{scalarY}
+	}
+	return []form{arrays, scalarY, scalarX}
+}
+
+// A step is one loop: an operation on one type, in one form.
+type step struct {
+	*operation
+	Type
+	form form
+}
+
+func (s step) symbol() string {
+	return strings.ToLower(s.name[:1]) + s.name[1:] + title(s.Type) + strings.TrimPrefix(string(s.form), string(arrays))
+}
+
+// An input is an operand of a formula.
+type input struct {
+	name   string // of the argument that points to it
+	scalar bool
+	index  int // of a scalar, among those of its row
+}
+
+func (s step) inputs() []input {
+	all := []input{{"x", s.form == scalarX, 0}}
+	if s.unary == nil {
+		all = append(all, input{"y", s.form == scalarY, 0})
+	}
+	if s.bounded != nil {
+		all = append(all, input{"y", true, 1})
+	}
+	return all
+}
+
+// pointers names the arguments that move from row to row.
+func (s step) pointers() []string {
+	if s.unary != nil {
+		return []string{"dst", "x"}
+	}
+	return []string{"dst", "x", "y"}
+}
+
+// value emits the formula of a step that gives numbers.
+func (s step) value(l Lanes, in []Vec) Vec {
+	m := Math{Lanes: l, Type: s.Type}
+	switch {
+	case s.unary != nil:
+		return s.unary(m, in[0])
+	case s.binary != nil:
+		return s.binary(m, in[0], in[1])
+	}
+	return s.bounded(m, in[0], in[1], in[2])
+}
+
+// settles reports whether the NaNs that the formula gives must be made alike.
+func (s step) settles() bool { return s.Class == Float && s.relation == "" && s.traits&keepsNaN == 0 }
+
+// leaf describes the vector form of a step. Each turn of its loop stores one vector.
+func (s step) leaf(m Machine) (least int) {
+	result := s.Width
+	if s.relation != "" {
+		result = 1
+	}
+	count := m.Size() / result
+	at, stride := map[string]Reg{}, map[string]Reg{}
+	for _, p := range s.pointers() {
+		at[p], stride[p] = m.Arg(p), m.Arg(p+"Stride")
+	}
+	last := m.Address(Mem{Base: m.Arg("n"), Offset: -count})
+	Repeat(m, m.Arg("rows"), func() {
+		in := make([]Vec, len(s.inputs()))
+		for j, o := range s.inputs() {
+			if o.scalar {
+				in[j] = m.Broadcast(s.Width, Mem{Base: at[o.name], Offset: o.index * s.Width})
+			}
+		}
+		load := func(i Reg, offset int) {
+			for j, o := range s.inputs() {
+				if !o.scalar {
+					in[j] = m.Load(s.Type, s.Type, Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: offset})
+				}
+			}
+		}
+		compute := func(i Reg) Vec {
+			if s.relation != "" {
+				offset := 0
+				return Bools(m, s.Width, func() Mask {
+					load(i, offset)
+					offset += m.Size()
+					return m.Compare(s.relation, s.Type, in[0], in[1])
+				})
+			}
+			load(i, 0)
+			if s.settles() {
+				return Math{Lanes: m, Type: s.Type}.Settle(s.value(m, in))
+			}
+			return s.value(m, in)
+		}
+		Sweep(m, last, count, compute, func(i Reg, v Vec) { m.Store(Mem{Base: at["dst"], Index: i, Scale: result}, v, m.Size()) })
+		for _, p := range s.pointers() {
+			Advance(m, stride[p], at[p])
+		}
+	})
+	return count
+}
+
+// twin returns the Go form of a step. A short formula takes four elements at a time.
+func (s step) twin() string {
+	const short = 12 // lines
+	g, result := &Go{}, s.Type.String()
+	if s.relation != "" {
+		result = "bool"
+	}
+	fmt.Fprintf(g, "\nfunc %s(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) {\nfor r := range rows {\n", s.symbol())
+	for _, p := range s.pointers() {
+		fmt.Fprintf(g, "%s := unsafe.Add(%[1]s, r*%[1]sStride)\n", p)
+	}
+	in := make([]Vec, len(s.inputs()))
+	for j, o := range s.inputs() {
+		if o.scalar {
+			in[j] = g.Let(s.Type, "*at[%s](%s, %d)", s.Type, o.name, o.index)
+		}
+	}
+	if s.settles() { // one addition is cheaper than a test of each result
+		fmt.Fprintf(g, "var sum %s // NaN if any result is\n", s.Type)
+	}
+	loop := func(header string, count int) {
+		fmt.Fprintf(g, "for ; %s {\n", header)
+		var results []string
+		for k := range count {
+			position := strings.TrimSuffix(fmt.Sprint("i+", k), "+0")
+			for j, o := range s.inputs() {
+				if !o.scalar {
+					in[j] = g.Let(s.Type, "*at[%s](%s, %s)", s.Type, o.name, position)
+				}
+			}
+			results = append(results, s.expression(g, in))
+			fmt.Fprintf(g, "*at[%s](dst, %s) = %s\n", result, position, results[k])
+		}
+		if s.settles() {
+			fmt.Fprintf(g, "sum += %s\n", strings.Join(results, " + "))
+		}
+		g.WriteString("}\n")
+	}
+	g.WriteString("i := 0\n")
+	if s.call == "" && s.lines() <= short {
+		loop("i < n-3; i += 4", 4)
+	}
+	loop("i < n; i++", 1)
+	if s.settles() {
+		fmt.Fprintf(g, "if sum != sum {\nsettle(slice[%s](dst, n))\n}\n", s.Type)
+	}
+	return g.String() + "}\n}\n"
+}
+
+// expression writes the statements for one element, and returns the expression of its result.
+func (s step) expression(g *Go, in []Vec) string {
+	switch {
+	case s.relation != "":
+		return g.Condition(g.Compare(s.relation, s.Type, in[0], in[1]))
+	case s.call != "":
+		return g.As(s.Type, g.Let(s.Type, "%s(%s, %s)", s.call, g.As(s.Type, in[0]), g.As(s.Type, in[1])))
+	}
+	return g.As(s.Type, s.value(g, in))
+}
+
+// lines returns the length of the formula in Go.
+func (s step) lines() int {
+	g := &Go{}
+	x := g.Let(s.Type, "0")
+	s.expression(g, []Vec{x, x, x})
+	return strings.Count(g.String(), "\n")
+}

@@ -1,0 +1,83 @@
+package main
+
+import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
+
+// An operation is a row of the table. It has exactly one of the fields from unary to call.
+type operation struct {
+	name  string
+	doc   string // completes "NAME is"
+	types []Type
+
+	unary    func(m Math, x Vec) Vec
+	binary   func(m Math, x, y Vec) Vec
+	bounded  func(m Math, x, lo, hi Vec) Vec
+	relation Relation // gives bools
+	mirror   string   // names an earlier operation that is the same with its operands swapped
+	call     string   // names a function of x and y in package numeric, and gets no leaves
+
+	traits traits
+}
+
+// traits are facts about an operation that save code, or ask for a check.
+type traits uint8
+
+const (
+	commutes traits = 1 << iota // its operands may be swapped
+	signless                    // signed integers may use the loops of unsigned ones
+	keepsNaN                    // it passes on the bits of a NaN in the same way on every processor
+	divides                     // an integer y must not be 0
+)
+
+// operations is the one table of elementwise steps. From a row come the constant in package
+// numeric, the Go loops, and the leaves of every tier. A name may have a row for each kind of type.
+var operations = []operation{
+	{name: "Add", doc: "x + y", types: reals, binary: Math.Add, traits: commutes | signless},
+	{name: "Sub", doc: "x - y", types: reals, binary: Math.Sub, traits: signless},
+	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless},
+	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div},
+	{name: "Div", types: integers, call: "floorDivide", traits: divides},
+	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, call: "floatModulo"},
+	{name: "Mod", types: integers, call: "modulo", traits: divides},
+	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes},
+	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, traits: commutes},
+	{name: "Clip", doc: "min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip},
+
+	{name: "Less", doc: "x < y", types: reals, relation: Less},
+	{name: "LessEqual", doc: "x <= y", types: reals, relation: LessEqual},
+	{name: "Greater", doc: "x > y", types: reals, mirror: "Less"},
+	{name: "GreaterEqual", doc: "x >= y", types: reals, mirror: "LessEqual"},
+	{name: "Equal", doc: "x == y", types: reals, relation: Equal, traits: commutes | signless},
+	{name: "NotEqual", doc: "x != y", types: reals, relation: NotEqual, traits: commutes | signless},
+
+	{name: "Neg", doc: "-x", types: reals, unary: Math.Neg, traits: signless | keepsNaN},
+	{name: "Abs", doc: "|x|", types: reals, unary: Math.Abs, traits: keepsNaN},
+	{name: "Floor", doc: "the greatest whole number that is at most x", types: reals, unary: whole(Floor), traits: signless},
+	{name: "Round", doc: "the nearest whole number, with ties to even", types: reals, unary: whole(Round), traits: signless},
+	{name: "Sqrt", doc: "the square root", types: floats, unary: func(m Math, x Vec) Vec { return m.Do(Sqrt, m.Type, x) }},
+	{name: "Exp", doc: "e**x", types: floats, unary: exp},
+	{name: "Log", doc: "the natural logarithm", types: floats, unary: logarithm},
+	{name: "Sigmoid", doc: "1 / (1 + e**-x)", types: floats, unary: sigmoid},
+	{name: "Tanh", doc: "the hyperbolic tangent", types: floats, unary: tanh},
+
+	{name: "ExpDiff", doc: "Exp of x - y, for softmax", types: floats, binary: func(m Math, x, y Vec) Vec { return exp(m, m.Sub(x, y)) }},
+	{name: "sumError", doc: "what rounding loses from x + y", types: []Type{f64}, binary: sumError, traits: commutes},
+}
+
+func clip(m Math, x, lo, hi Vec) Vec { return m.Min(m.Max(x, lo), hi) }
+
+// whole returns the formula that rounds floats with op, and leaves integers alone.
+func whole(op Op) func(Math, Vec) Vec {
+	return func(m Math, x Vec) Vec {
+		if m.Class != Float {
+			return x
+		}
+		return m.Do(op, m.Type, x)
+	}
+}
+
+// sumError is Knuth's two-sum.
+func sumError(m Math, x, y Vec) Vec {
+	sum := m.Add(x, y)
+	fromY := m.Sub(sum, x)
+	return m.Add(m.Sub(x, m.Sub(sum, fromY)), m.Sub(y, fromY))
+}

@@ -1,0 +1,149 @@
+package numeric
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
+)
+
+// TestLeaves holds every leaf to its twin, with each operand against a no-access page.
+func TestLeaves(t *testing.T) {
+	tabletest.ExpectAll(t, ".")
+	t.Run("steps", func(t *testing.T) { eachType(t, suite.stepLeaves) })
+	t.Run("folds", func(t *testing.T) { eachType(t, suite.foldLeaves) })
+	t.Run("repeat", func(t *testing.T) { eachType(t, suite.repeats) })
+}
+
+// alike fails unless run gives the same bytes on every tier.
+func alike(t *testing.T, run func() []byte, what ...any) {
+	t.Helper()
+	var want []byte
+	tabletest.EachTier(func(tier isa.Tier) {
+		if got := run(); tier == isa.Go {
+			want = slices.Clone(got)
+		} else if !bytes.Equal(got, want) {
+			t.Fatalf("%v on %v:\n got %x\nwant %x", what, tier, got, want)
+		}
+	})
+}
+
+func isComparison(op Op) bool { return Less <= op && op <= NotEqual }
+
+func (typed[T]) stepLeaves(t *testing.T) {
+	const rows, gap = 2, 3
+	rng, fences, w := newRand(), newFences(t, 3), sizeOf[T]()
+	pool := mixed[T](rng, 4096)
+	some := func(n int) []T { return pool[rng.IntN(len(pool)-n):][:n] }
+	for op := range Op(opCount) {
+		for form := range forms {
+			s := For[T]().Step(op, form)
+			if s == nil || s.leaves == nil {
+				continue
+			}
+			for _, n := range lengths(2*64 + 3) {
+				span, result := (rows-1)*(n+gap)+n, w
+				x, y, xStride, yStride := some(span), some(span), (n+gap)*w, (n+gap)*w
+				switch {
+				case op == Clip:
+					y, yStride = some(2*rows), 2*w
+				case form == ScalarY:
+					y, yStride = some(rows), w
+				case form == ScalarX:
+					x, xStride = some(rows), w
+				}
+				if isComparison(op) {
+					result = 1
+				}
+				for _, f := range fences {
+					alike(t, func() []byte {
+						dst := place(f[0], bytesOf(pool)[:span*result])
+						s.Run(pointer(dst), pointer(place(f[1], x)), pointer(place(f[2], y)), n, rows, (n+gap)*result, xStride, yStride)
+						return dst
+					}, op, form, n)
+				}
+				alike(t, func() []byte {
+					a, b := place(fences[1][1], x), place(fences[1][2], y)
+					dst := a
+					if form == ScalarX || form == Arrays && n%2 == 0 && For[T]().Step(op, ScalarY) != nil {
+						dst = b
+					}
+					s.Run(pointer(dst), pointer(a), pointer(b), n, rows, (n+gap)*w, xStride, yStride)
+					return bytesOf(dst)
+				}, op, form, n, "in place")
+			}
+		}
+	}
+}
+
+func (typed[T]) foldLeaves(t *testing.T) {
+	rng, fences, w := newRand(), newFences(t, 2), sizeOf[T]()
+	var folders []*folder
+	reducers := For[T]().reducers[:]
+	if _, ok := any(T(0)).(uint8); ok {
+		reducers = slices.Concat(reducers, boolLoops.reducers[:])
+	}
+	for _, r := range reducers {
+		for _, f := range []*folder{r.fold, r.high} {
+			if f != nil && !slices.Contains(folders, f) {
+				folders = append(folders, f)
+			}
+		}
+	}
+	// One corner would decide most results, so the pools differ in how many they have.
+	pools := [][]T{mixed[T](rng, 8192), make([]T, 8192), make([]T, 8192)}
+	for i := range 8192 {
+		pools[1][i], pools[2][i] = fromBits[T](rng.Uint64()), T(rng.IntN(2))
+		if isFloat[T]() {
+			pools[1][i], pools[2][i] = T(rng.NormFloat64()), fromBits[T](rng.Uint64()<<63>>(64-8*w))
+		}
+		if i%200 == 0 {
+			pools[1][i] = pools[0][i]
+		}
+	}
+	for _, f := range folders {
+		for _, n := range lengths(5*64 + 7) {
+			for trial, pool := range pools {
+				rows, gap := 1+rng.IntN(10), rng.IntN(3)
+				if n <= 16 && (trial == 1 || rng.IntN(4) > 0) {
+					rows, gap = 32+rng.IntN(40), 0
+				}
+				span, side := (rows-1)*(n+gap)+n, fences[(n+trial)%2]
+				if n <= 16 && trial > 0 {
+					side = fences[1]
+				}
+				x := place(side[1], pool[rng.IntN(len(pool)-span):][:span])
+				for outputs, run := range map[int]fold{rows: f.rows, -n: f.columns} {
+					alike(t, func() []byte {
+						dst := place(side[0], bytesOf(pool)[:max(outputs, -outputs)*f.partial])
+						run(pointer(dst), pointer(x), n, rows, (n+gap)*w)
+						return dst
+					}, "fold", slices.Index(folders, f), "of", rows, "by", n, "outputs", outputs)
+				}
+			}
+		}
+	}
+}
+
+func (typed[T]) repeats(t *testing.T) {
+	rng, fences := newRand(), newFences(t, 2)
+	for _, n := range lengths(70) {
+		for _, rows := range []int{1, 2, 9, 70} {
+			x, want := mixed[T](rng, rows), []T(nil)
+			for _, v := range x {
+				want = append(want, slices.Repeat([]T{v}, n)...)
+			}
+			tabletest.EachTier(func(tier isa.Tier) {
+				for _, f := range fences {
+					dst := place(f[0], make([]T, n*rows))
+					For[T]().Repeat(pointer(dst), pointer(place(f[1], x)), n, rows)
+					if !bytes.Equal(bytesOf(dst), bytesOf(want)) {
+						t.Fatalf("%v, %d times on %v: %v", x, n, tier, dst)
+					}
+				}
+			})
+		}
+	}
+}
