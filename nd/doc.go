@@ -15,6 +15,9 @@
 // [Full] and [Arange] make more. Axes and positions may be negative, to count
 // from the end. Each function says whether it gives a view or a copy.
 //
+// An Array works with fmt's verbs, encoding/json, encoding/gob and go-cmp: see
+// [Array.Format], [Array.MarshalJSON], [Array.GobEncode] and [Array.Equal].
+//
 // # Indexes
 //
 // An index is a list of [Index] values that follows NumPy's rules. Its items are
@@ -36,6 +39,11 @@
 // [NonZero], [ArgMax], [TopK] and [ArgSort] make positions. [Concat], [Stack],
 // [Array.Split] and [List] join and divide arrays.
 //
+// # Rearranging
+//
+// [Array.Windows] and [Array.Diagonal] give views. [Array.Pad], [Array.Extend], [Array.Roll],
+// [Array.Tile], [Array.Repeat] and [Array.Rearrange], which takes einops' patterns, copy.
+//
 // # Guarantees
 //
 //   - A write that fails changes nothing.
@@ -43,5 +51,5 @@
 //   - Among repeated positions the last in row-major order wins, on every CPU and thread count.
 //   - A position out of range is an error. Only slice bounds clamp.
 //   - Goroutines may share an array to read it, or to write different elements.
-//   - Every error is an [*Error]. Only a function without an error result panics.
+//   - Every error is an [*Error]. Only a function without an error result panics, and [Catch] stops that.
 package nd

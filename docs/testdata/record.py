@@ -1,9 +1,10 @@
-"""Runs the NumPy, PyTorch and ONNX cells of ../translation.md and records their answers
-in translation.json. Run it in this folder, with numpy, torch and onnx installed."""
+"""Runs the Python cells of ../translation.md and records their answers in translation.json.
+Run it in this folder, with numpy, torch, onnx and einops installed."""
 
 import json
 from pathlib import Path
 
+import einops
 import numpy as np
 import onnx
 import torch
@@ -15,7 +16,8 @@ def arrays():
     values = dict(
         v=np.arange(5), m=m, t=np.arange(24).reshape(2, 3, 4), mask=m > 5,
         rows=[2, 0], labels=[3, 0, 1], idx=[[3, 0], [1, 2], [0, 1]], pts=[[0, 1], [2, 3]],
-        keep=[True, False, True], dup=[1, 1], same=[[0, 0], [1, 1], [2, 2]],
+        keep=[True, False, True], cols=[True, False, False, True],
+        dup=[1, 1], same=[[0, 0], [1, 1], [2, 2]],
         p=[100, 101], w=np.arange(100, 108).reshape(2, 4), u=np.arange(100, 106).reshape(3, 2),
     )
     return {name: np.array(value) for name, value in values.items()}
@@ -43,8 +45,10 @@ def operator(name):
 def scope(system):
     if system == "NumPy":
         return {"np": np, **arrays()}
+    if system == "einops":
+        return {"rearrange": einops.rearrange, "repeat": einops.repeat, **arrays()}
     if system == "PyTorch":
-        return {"torch": torch, **{name: torch.from_numpy(a) for name, a in arrays().items()}}
+        return {"torch": torch, "F": torch.nn.functional, **{name: torch.from_numpy(a) for name, a in arrays().items()}}
     operators = {schema.name: operator(schema.name) for schema in onnx.defs.get_all_schemas()}
     return {**operators, "BOOL": onnx.TensorProto.BOOL, "INT64": onnx.TensorProto.INT64, **arrays()}
 
@@ -62,7 +66,8 @@ def answer(system, code):
     return "; ".join(" ".join(str(np.asarray(part)).split()).replace("[ ", "[") for part in parts)
 
 
-answers = {"NumPy": {}, "PyTorch": {}, "ONNX": {}}
+systems = {"NumPy": np, "PyTorch": torch, "ONNX": onnx, "einops": einops}
+answers = {system: {} for system in systems}
 header = []
 for line in Path("../translation.md").read_text().splitlines():
     cells = [cell.strip() for cell in line.split("|")[1:-1]]
@@ -72,5 +77,5 @@ for line in Path("../translation.md").read_text().splitlines():
         if system in answers and cell.startswith("`"):
             answers[system][cell.strip("`")] = answer(system, cell.strip("`"))
 
-versions = {"NumPy": np.__version__, "PyTorch": torch.__version__, "ONNX": onnx.__version__}
+versions = {system: module.__version__ for system, module in systems.items()}
 Path("translation.json").write_text(json.dumps({"versions": versions, "answers": answers}, indent=1) + "\n")
