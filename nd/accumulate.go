@@ -6,7 +6,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/op/verb"
 )
 
 // Op is how [Accumulate] combines an element with the values sent to it.
@@ -43,10 +43,10 @@ func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 		return errs.New(ErrIndex, "%s is not Add, Mul, Min, Max or Mean", op.String())
 	}
 	leaf.EnableAccumulate[T]()
-	c := engine.Call{Verb: engine.Set, Op: opKernels[op], Elem: element[T]{}, Array: &a.v, Other: &v.v}
+	c := verb.Call{Verb: verb.Set, Op: opKernels[op], Elem: element[T]{}, Array: &a.v, Other: &v.v}
 	if op == Mean {
 		leaf.EnableAccumulate[int64]() // for the counts and the wider sums
-		c.Combine = engine.Mean
+		c.Combine = verb.Mean
 	}
 	return run(&c, idx)
 }

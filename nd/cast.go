@@ -7,8 +7,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Cast returns a new row-major array of a's elements converted to U
@@ -18,18 +18,18 @@ import (
 func Cast[U, T Real](a Array[T]) Array[U] { return Must(cast(destination[U]{}, &a)) }
 
 // CastInto is [Cast] into the front of buf.
-func CastInto[U, T Real](buf []U, a Array[T]) (Array[U], error) { return cast(into(buf), &a) }
+func CastInto[U, T Real](buf []U, a Array[T]) (Array[U], error) { return cast(inPlace(buf), &a) }
 
 func cast[U, T any](d destination[U], a *Array[T]) (Array[U], error) {
 	from, to := dtype.Of[T](), dtype.Of[U]()
 	if sameBits := from == to || from.IsInteger() && to.IsInteger() && from.Width() == to.Width(); !sameBits {
 		step := loops.Cast[U, T]()
-		return elementwise(d, &step, a.source())
+		return eachOf(d, &step, a.source())
 	}
 	var buf shapeBuffer
 	return produce(d, buf.of(&a.v), func(dst view.View) error {
-		if dst.Type = from; dst.Size() > 0 {
-			engine.Copy(element[T]{}, &dst, &a.v)
+		if dst.Type = from; dst.Data != a.v.Data {
+			walk.Copy(element[T]{}, &dst, &a.v)
 		}
 		return nil
 	}, &a.v)
@@ -45,7 +45,7 @@ func Arange[T Real](bounds ...int) (Array[T], error) {
 	}
 	a, err := unwritten[T]([]int{n})
 	if err == nil {
-		tiled.Ramp(loops.RampOf[T](), &a.v, start, step)
+		elementwise.Ramp(loops.RampOf[T](), &a.v, start, step)
 	}
 	return a, err
 }

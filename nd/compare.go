@@ -3,7 +3,8 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Greater returns a new mask of a > x.
@@ -22,7 +23,7 @@ func Greater[T Real](a Array[T], x T) Array[bool] {
 // short gives [ErrShortBuffer]. Nothing is allocated unless buf overlaps an
 // operand, which is then read as if it had been copied first.
 func GreaterInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(into(buf), &a, loops.Greater, x)
+	return compare(inPlace(buf), &a, loops.Greater, x)
 }
 
 // GreaterEqual returns a new mask of a >= x.
@@ -32,7 +33,7 @@ func GreaterEqual[T Real](a Array[T], x T) Array[bool] {
 
 // GreaterEqualInto is [GreaterEqual] into the front of buf.
 func GreaterEqualInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(into(buf), &a, loops.GreaterEqual, x)
+	return compare(inPlace(buf), &a, loops.GreaterEqual, x)
 }
 
 // Less returns a new mask of a < x.
@@ -42,7 +43,7 @@ func Less[T Real](a Array[T], x T) Array[bool] {
 
 // LessInto is [Less] into the front of buf.
 func LessInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(into(buf), &a, loops.Less, x)
+	return compare(inPlace(buf), &a, loops.Less, x)
 }
 
 // LessEqual returns a new mask of a <= x.
@@ -52,7 +53,7 @@ func LessEqual[T Real](a Array[T], x T) Array[bool] {
 
 // LessEqualInto is [LessEqual] into the front of buf.
 func LessEqualInto[T Real](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(into(buf), &a, loops.LessEqual, x)
+	return compare(inPlace(buf), &a, loops.LessEqual, x)
 }
 
 // Equal returns a new mask of a == x. NaN equals nothing, and -0 equals 0.
@@ -62,7 +63,7 @@ func Equal[T Element](a Array[T], x T) Array[bool] {
 
 // EqualInto is [Equal] into the front of buf.
 func EqualInto[T Element](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(into(buf), &a, loops.Equal, x)
+	return compare(inPlace(buf), &a, loops.Equal, x)
 }
 
 // NotEqual returns a new mask of a != x. NaN differs from everything.
@@ -72,7 +73,7 @@ func NotEqual[T Element](a Array[T], x T) Array[bool] {
 
 // NotEqualInto is [NotEqual] into the front of buf.
 func NotEqualInto[T Element](buf []bool, a Array[T], x T) (Array[bool], error) {
-	return compare(into(buf), &a, loops.NotEqual, x)
+	return compare(inPlace(buf), &a, loops.NotEqual, x)
 }
 
 // IsNaN returns a new mask of the elements that are NaN, in either part if complex (np.isnan).
@@ -82,14 +83,14 @@ func IsNaN[T Number](a Array[T]) Array[bool] {
 
 func compare[T any](d destination[bool], a *Array[T], r loops.Relation, x T) (Array[bool], error) {
 	step := loops.Compare(r, x)
-	return elementwise(d, &step, a.source())
+	return eachOf(d, &step, a.source())
 }
 
-// elementwise runs step on one source.
-func elementwise[U any](d destination[U], step *loops.Step, src tiled.Source) (Array[U], error) {
+// eachOf runs step on one source.
+func eachOf[U any](d destination[U], step *loops.Step, src walk.Source) (Array[U], error) {
 	var buf shapeBuffer
 	return produce(d, buf.of(&src.View), func(dst view.View) error {
-		tiled.Each(step, &dst, src)
+		elementwise.Each(step, &dst, src)
 		return nil
 	}, &src.View)
 }

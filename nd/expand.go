@@ -8,7 +8,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/index/syntax"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/op/verb"
 )
 
 // Items point into the caller's stack, hidden from escape analysis. So they are
@@ -26,7 +26,7 @@ func firstItem(idx []Index) *index.Item { return (*index.Item)(unsafe.Pointer(un
 func hideItems(idx []Index) []index.Item { return unsafe.Slice(view.Hide(firstItem(idx)), len(idx)) }
 
 // run carries out a call with the items that idx expands to.
-func run(call *engine.Call, idx []Index) error { return runItems(call, constant(hideItems(idx))) }
+func run(call *verb.Call, idx []Index) error { return runItems(call, constant(hideItems(idx))) }
 
 // constant returns the items of a lone string that has no arguments, which need no copying, and otherwise items.
 func constant(items []index.Item) []index.Item {
@@ -52,7 +52,7 @@ func (t *text) parse() (*syntax.Expr, error) {
 	return syntax.Cached(t.source)
 }
 
-func runItems(call *engine.Call, items []index.Item) error {
+func runItems(call *verb.Call, items []index.Item) error {
 	c := view.Hide(call)
 	for i := range items {
 		if kind := items[i].Kind; kind == index.Text || kind >= index.On || i == index.MaxItems {
@@ -62,7 +62,7 @@ func runItems(call *engine.Call, items []index.Item) error {
 	return c.Do(items)
 }
 
-func runExpanded(c *engine.Call, items []index.Item) error {
+func runExpanded(c *verb.Call, items []index.Item) error {
 	e := expander{items: view.Hide(new([fewItems]index.Item))[:0]}
 	switch err := view.Hide(&e).add(items); {
 	case err == nil:
@@ -75,7 +75,7 @@ func runExpanded(c *engine.Call, items []index.Item) error {
 }
 
 //go:noinline
-func runLong(c *engine.Call, items []index.Item) error {
+func runLong(c *verb.Call, items []index.Item) error {
 	e := expander{items: view.Hide(new([mostItems]index.Item))[:0]}
 	if err := view.Hide(&e).add(items); err != nil {
 		return err

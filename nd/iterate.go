@@ -2,32 +2,25 @@ package nd
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 )
 
 // Values yields the elements in row-major order, reading each as it goes (a.flat).
 // It panics with [ErrFault] if a is mapped from a file that has been truncated.
 func (a Array[T]) Values() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		var buf [view.InlineRank]view.Dim
-		a.walk(view.Merge(buf[:0], a.v.Dims()), 0, yield)
+		elementwise.Runs(&a.v, func(first unsafe.Pointer, n, stride int) bool {
+			for i := range n {
+				if !yield(Must(a.load(unsafe.Add(first, i*stride)))) {
+					return false
+				}
+			}
+			return true
+		})
 	}
-}
-
-func (a *Array[T]) walk(dims []view.Dim, offset int, yield func(T) bool) bool {
-	for i := range dims[0].N {
-		at, more := offset+i*dims[0].Stride, false
-		if len(dims) > 1 {
-			more = a.walk(dims[1:], at, yield)
-		} else {
-			more = yield(Must(a.load(a.v.Shift(at))))
-		}
-		if !more {
-			return false
-		}
-	}
-	return true
 }
 
 // Along returns an iterator over the view at each position of axis, without

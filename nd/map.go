@@ -2,7 +2,7 @@ package nd
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 )
 
 // Map returns a new array of f applied to each element (np.vectorize(f)(a)).
@@ -17,7 +17,7 @@ func MapInto[T, U any](buf []U, a Array[T], f func(T) U) (Array[U], error) {
 func mapTo[T, U any](d destination[U], a *Array[T], f func(T) U) (Array[U], error) {
 	var buf shapeBuffer
 	return produce(d, buf.of(&a.v), func(dst view.View) error {
-		tiled.Lines(func(l tiled.Line) { tiled.Map(&l, f) }, &dst, &a.v)
+		elementwise.Map(&dst, &a.v, f)
 		return nil
 	}, &a.v)
 }
@@ -30,7 +30,7 @@ func Map2[T, U, V any](a Array[T], b Array[U], f func(T, U) V) (Array[V], error)
 		return Array[V]{}, err
 	}
 	return produce(destination[V]{}, shape, func(dst view.View) error {
-		tiled.Lines(func(l tiled.Line) { tiled.Map2(&l, f) }, &dst, &a.v, &b.v)
+		elementwise.Map2(&dst, &a.v, &b.v, f)
 		return nil
 	}, &a.v, &b.v)
 }

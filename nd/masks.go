@@ -4,8 +4,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
+	"github.com/ndkernel/ndkernel/internal/op/mask"
 )
 
 // And returns a new mask of x & y, which broadcast together.
@@ -15,7 +15,7 @@ func And(x, y Array[bool]) (Array[bool], error) {
 
 // AndInto is [And] into the front of buf.
 func AndInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
-	return logic(into(buf), &loops.And, &x, &y)
+	return logic(inPlace(buf), &loops.And, &x, &y)
 }
 
 // Or returns a new mask of x | y, which broadcast together.
@@ -23,7 +23,7 @@ func Or(x, y Array[bool]) (Array[bool], error) { return logic(destination[bool]{
 
 // OrInto is [Or] into the front of buf.
 func OrInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
-	return logic(into(buf), &loops.Or, &x, &y)
+	return logic(inPlace(buf), &loops.Or, &x, &y)
 }
 
 // Xor returns a new mask of x ^ y, which broadcast together.
@@ -33,7 +33,7 @@ func Xor(x, y Array[bool]) (Array[bool], error) {
 
 // XorInto is [Xor] into the front of buf.
 func XorInto(buf []bool, x, y Array[bool]) (Array[bool], error) {
-	return logic(into(buf), &loops.Xor, &x, &y)
+	return logic(inPlace(buf), &loops.Xor, &x, &y)
 }
 
 func logic(d destination[bool], step *loops.Step, x, y *Array[bool]) (Array[bool], error) {
@@ -43,7 +43,7 @@ func logic(d destination[bool], step *loops.Step, x, y *Array[bool]) (Array[bool
 		return Array[bool]{}, err
 	}
 	return produce(d, shape, func(dst view.View) error {
-		tiled.Each(step, &dst, x.source(), y.source())
+		elementwise.Each(step, &dst, x.source(), y.source())
 		return nil
 	}, &x.v, &y.v)
 }
@@ -56,9 +56,9 @@ func NotInto(buf []bool, m Array[bool]) (Array[bool], error) { return EqualInto(
 
 // Count returns the number of true elements (np.count_nonzero).
 func Count(m Array[bool]) (n int) {
-	err := guarded(func() error {
-		n = engine.Count(&m.v)
-		return nil
+	err := view.Guard(func() (err error) {
+		n, err = mask.Count(&m.v)
+		return err
 	}, &m.v)
 	return Must(n, err)
 }
@@ -85,11 +85,7 @@ func SequenceMask[I Integer](lengths Array[I], maxLen int) (Array[bool], error) 
 	}
 	var buf shapeBuffer
 	return produce(destination[bool]{}, append(buf.of(&lengths.v), maxLen), func(dst view.View) error {
-		if maxLen > 0 {
-			var rows view.View
-			rows.Drop(&dst, dst.Rank()-1, 0)
-			tiled.Lines(func(l tiled.Line) { tiled.Prefixes[I](&l, maxLen) }, &rows, &lengths.v)
-		}
+		elementwise.SequenceMask(&dst, &lengths.v)
 		return nil
 	}, &lengths.v)
 }

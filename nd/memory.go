@@ -1,12 +1,15 @@
 package nd
 
 import (
+	"reflect"
+	"sync"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // This file is where typed memory enters and leaves a view.View. The View of
@@ -30,12 +33,31 @@ func addressOf[T any](data []T) unsafe.Pointer {
 	return p
 }
 
-// holdValue makes the zero View v an array of rank 0 over *p, which stays on the
-// stack. Whatever *p points to is moved to the heap, since the array will too.
-func holdValue[T any](v *view.View, p *T) {
-	view.Escape(*p)
-	v.Data = unsafe.Pointer(view.Hide(p))
-	v.SetRank(0)
+// The heap variables that withValue lends: one pool for all numbers, and one for each other type.
+var (
+	numberPool walk.Pool[[2]uint64]
+	otherPools sync.Map
+)
+
+// withValue calls f with an array of rank 0 that holds v. Workers may read it, so it cannot stay on the stack.
+func withValue[T any](v T, f func(value view.View) error) error {
+	var held *T
+	if dtype.Of[T]() != dtype.Other {
+		room := numberPool.Get()
+		defer numberPool.Put(room)
+		held = (*T)(unsafe.Pointer(room))
+	} else {
+		pool, ok := otherPools.Load(reflect.TypeFor[T]())
+		if !ok {
+			pool, _ = otherPools.LoadOrStore(reflect.TypeFor[T](), new(walk.Pool[T]))
+		}
+		held = pool.(*walk.Pool[T]).Get()
+		defer pool.(*walk.Pool[T]).Put(held)
+	}
+	*held = v
+	value := view.View{Data: unsafe.Pointer(held)}
+	value.SetRank(0)
+	return f(value)
 }
 
 // unwritten returns a new row-major array with arbitrary contents. The caller

@@ -3,7 +3,8 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/mask"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // NonZero returns a new array of shape (count, rank) that holds the coordinates
@@ -20,10 +21,13 @@ func NonZeroInto[T Element](buf []int, a Array[T]) (Array[int], error) {
 	return nonZero(into(buf), &sieve, a.source())
 }
 
-func nonZero(d destination[int], sieve *loops.Sieve, src tiled.Source) (out Array[int], err error) {
-	err = guarded(func() error {
-		z, count := tiled.CountNonZero(sieve, src)
+func nonZero(d destination[int], sieve *loops.Sieve, src walk.Source) (out Array[int], err error) {
+	err = view.Guard(func() error {
+		z, count, err := mask.CountNonZero(sieve, src)
 		defer z.Release()
+		if err != nil {
+			return err
+		}
 		out, err = produce(d, []int{count, src.Rank()}, func(dst view.View) error {
 			z.List(&dst)
 			return nil

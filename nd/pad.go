@@ -58,11 +58,11 @@ func (a *Array[T]) pad(d destination[T], border arrange.Border, fill T, widths [
 		shape[axis] += w[0] + w[1]
 		starts = append(starts, w[0])
 	}
-	var value view.View
-	holdValue(&value, &fill)
 	return produce(d, shape, func(dst view.View) error {
-		arrange.Extend(element[T]{}, &dst, &a.v, starts, border, &value)
-		return nil
+		return withValue(fill, func(value view.View) error {
+			arrange.Extend(element[T]{}, &dst, &a.v, starts, border, &value)
+			return nil
+		})
 	}, &a.v)
 }
 

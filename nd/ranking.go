@@ -7,7 +7,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/rank"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // ArgMax returns a new array, without axis, of the position of the largest
@@ -32,7 +33,7 @@ func ArgMinInto[T Real](buf []int, a Array[T], axis int) (Array[int], error) {
 	return argBest(into(buf), loops.SearchOf[T](), loops.Descending(dtype.Of[T]()), a.source(), axis)
 }
 
-func argBest(d destination[int], search *loops.Search, order loops.Order, src tiled.Source, axis int) (Array[int], error) {
+func argBest(d destination[int], search *loops.Search, order loops.Order, src walk.Source, axis int) (Array[int], error) {
 	axis, err := view.Axis(axis, src.Rank())
 	if err != nil {
 		return Array[int]{}, err
@@ -44,8 +45,7 @@ func argBest(d destination[int], search *loops.Search, order loops.Order, src ti
 	}
 	var buf shapeBuffer
 	return produce(d, slices.Delete(buf.of(&src.View), axis, axis+1), func(dst view.View) error {
-		tiled.ArgMax(search, order, &dst, src, axis)
-		return nil
+		return rank.ArgMax(search, order, &dst, src, axis)
 	}, &src.View)
 }
 
@@ -58,14 +58,14 @@ func ArgSort[T Real](a Array[T], axis int) (Array[int], error) {
 	return argSort(loops.SearchOf[T](), loops.Ascending(dtype.Of[T]()), a.source(), axis)
 }
 
-func argSort(search *loops.Search, order loops.Order, src tiled.Source, axis int) (Array[int], error) {
+func argSort(search *loops.Search, order loops.Order, src walk.Source, axis int) (Array[int], error) {
 	axis, err := view.Axis(axis, src.Rank())
 	if err != nil {
 		return Array[int]{}, err
 	}
 	var buf shapeBuffer
 	return produce(destination[int]{}, buf.of(&src.View), func(dst view.View) error {
-		return tiled.ArgSort(search, order, &dst, src, axis)
+		return rank.ArgSort(search, order, &dst, src, axis)
 	}, &src.View)
 }
 
@@ -101,7 +101,7 @@ func topK[T any](values destination[T], positions destination[int], a *Array[T],
 	var where Array[int]
 	top, err := produce(values, shape, func(dst view.View) (err error) {
 		where, err = produce(positions, shape, func(at view.View) error {
-			return tiled.TopK(loops.SearchOf[T](), loops.Ascending(dst.Type), &dst, &at, a.source(), axis)
+			return rank.TopK(loops.SearchOf[T](), loops.Ascending(dst.Type), &dst, &at, a.source(), axis)
 		}, &a.v)
 		return err
 	}, &a.v)

@@ -3,7 +3,8 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/op/verb"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Get returns the elements that idx selects (a[idx]). The result is a view if
@@ -16,15 +17,15 @@ func (a Array[T]) Get(idx ...Index) (r Array[T], err error) {
 }
 
 // get tries the small-call paths, and then the general one.
-func get(e engine.Element, r, a *view.View, items []index.Item) error {
+func get(e walk.Element, r, a *view.View, items []index.Item) error {
 	if items = constant(items); index.QuickView(r, a, items) {
 		return nil
 	}
 	*r = view.View{}
-	if len(items) == 1 && engine.QuickRead(e, r, a, &items[0], -1) {
+	if len(items) == 1 && verb.QuickRead(e, r, a, &items[0], -1) {
 		return nil
 	}
-	return runItems(&engine.Call{Verb: engine.Get, Elem: e, Array: a, Other: r}, items)
+	return runItems(&verb.Call{Verb: verb.Get, Elem: e, Array: a, Other: r}, items)
 }
 
 // GetInto copies the elements that idx selects, in row-major order, to the
@@ -40,18 +41,18 @@ func (a Array[T]) GetInto(buf []T, idx ...Index) (r Array[T], err error) {
 	return r, err
 }
 
-func getInto(e engine.Element, r, a *view.View, items []index.Item, room int) error {
-	if items = constant(items); len(items) == 1 && engine.QuickRead(e, r, a, &items[0], room) {
+func getInto(e walk.Element, r, a *view.View, items []index.Item, room int) error {
+	if items = constant(items); len(items) == 1 && verb.QuickRead(e, r, a, &items[0], room) {
 		return nil
 	}
 	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && v.Size() <= room {
 		r.Width, r.Type = v.Width, v.Type
 		copy(r.SetRank(v.Rank()), v.Dims())
-		if r.Pack(); engine.QuickCopy(e, r, v) {
+		if r.Pack(); verb.QuickCopy(e, r, v) {
 			return nil
 		}
 	}
-	return runItems(&engine.Call{Verb: engine.Into, Elem: e, Array: a, Other: r, Room: room}, items)
+	return runItems(&verb.Call{Verb: verb.Into, Elem: e, Array: a, Other: r, Room: room}, items)
 }
 
 // Clone returns a new row-major array with a's elements (a.copy()). It panics
@@ -65,7 +66,7 @@ func (a Array[T]) Clone() (r Array[T]) {
 
 // cloneOf makes the zero Array a a row-major copy of src.
 func (a *Array[T]) cloneOf(src *Array[T]) error {
-	return run(&engine.Call{Verb: engine.Clone, Elem: element[T]{}, Array: &src.v, Other: &a.v}, nil)
+	return run(&verb.Call{Verb: verb.Clone, Elem: element[T]{}, Array: &src.v, Other: &a.v}, nil)
 }
 
 // ToSlice returns a's elements in a new slice, in row-major order (a.flatten()). It panics as [Array.Clone] does.

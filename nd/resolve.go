@@ -5,7 +5,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/op/verb"
 )
 
 // Selection is what an index selects from a shape. For a view it describes each
@@ -27,14 +27,15 @@ func Resolve(shape []int, idx ...Index) (Selection, error) {
 	for i, n := range shape {
 		ranges[i] = index.Range{Stop: n, Step: 1, N: n}
 	}
-	c := engine.Call{Verb: engine.Resolve, Array: &source, Other: &result, Ranges: ranges}
+	view.Escape(ranges) // the call keeps them in a pooled frame
+	c := verb.Call{Verb: verb.Resolve, Array: &source, Other: &result, Ranges: ranges}
 	if err := run(&c, idx); err != nil {
 		return Selection{}, err
 	}
 	if c.Copied {
 		return Selection{shape: result.Shape()}, nil
 	}
-	return Selection{result.Shape(), slices.Clone(ranges)}, nil
+	return Selection{result.Shape(), ranges}, nil
 }
 
 // Shape returns the shape of the result.

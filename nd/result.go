@@ -3,7 +3,7 @@ package nd
 import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // This file is the frame of the operations that make masks and indices: where
@@ -11,18 +11,18 @@ import (
 
 // destination is where a result goes. The zero destination is a new array.
 type destination[T any] struct {
-	buf   []T
-	given bool
+	buf         []T
+	given       bool
+	elementwise bool
 }
 
-func into[T any](buf []T) destination[T] { return destination[T]{buf, true} }
+func into[T any](buf []T) destination[T] { return destination[T]{buf: buf, given: true} }
+
+// inPlace is into for an elementwise operation, whose buffer may be exactly one of its sources.
+func inPlace[T any](buf []T) destination[T] { return destination[T]{buf, true, true} }
 
 // produce returns an array of the given shape, whose every element fill has set from the sources.
-func produce[T any](d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (Array[T], error) {
-	var (
-		out Array[T]
-		err error
-	)
+func produce[T any](d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (out Array[T], err error) {
 	if d.given {
 		out, err = frontOf(d.buf, shape)
 	} else {
@@ -31,37 +31,13 @@ func produce[T any](d destination[T], shape []int, fill func(dst view.View) erro
 	if err != nil {
 		return Array[T]{}, err
 	}
-	if !d.given || !overlapsAny(&out.v, sources) {
-		return orZero(&out, guarded(func() error { return fill(out.v) }, sources...))
-	}
-	apart, err := unwritten[T](shape)
-	if err == nil {
-		err = guarded(func() error { return fill(apart.v) }, sources...)
-	}
-	if err == nil {
-		copy(out.elements(), apart.elements())
-	}
+	err = view.Guard(func() error {
+		if d.given && walk.Overlaps(&out.v, d.elementwise, sources...) {
+			return walk.ThroughTemporary(element[T]{}, &out.v, fill)
+		}
+		return fill(out.v)
+	}, sources...)
 	return orZero(&out, err)
-}
-
-func overlapsAny(v *view.View, others []*view.View) bool {
-	span := v.Span()
-	for _, other := range others {
-		if span.Overlaps(other.Span()) {
-			return true
-		}
-	}
-	return false
-}
-
-// guarded runs f, which reads the sources, under view.Guard if any is mapped.
-func guarded(f func() error, sources ...*view.View) error {
-	for _, v := range sources {
-		if v.Owner != nil {
-			return view.Guard(f, sources...)
-		}
-	}
-	return f()
 }
 
 // shapeBuffer holds a shape on the stack, up to the rank at which arrays allocate anyway.
@@ -92,5 +68,5 @@ func (b *shapeBuffer) broadcast(operands ...*view.View) ([]int, error) {
 	return shape, nil
 }
 
-// source presents a to package tiled.
-func (a *Array[T]) source() tiled.Source { return tiled.Source{View: a.v, Element: element[T]{}} }
+// source presents a to the walker.
+func (a *Array[T]) source() walk.Source { return walk.Source{View: a.v, Element: element[T]{}} }

@@ -4,7 +4,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
-	"github.com/ndkernel/ndkernel/internal/op/tiled"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 )
 
 // Where returns a new array of x where cond is true and y elsewhere
@@ -15,7 +15,7 @@ func Where[T any](cond Array[bool], x, y Array[T]) (Array[T], error) {
 
 // WhereInto is [Where] into the front of buf.
 func WhereInto[T any](buf []T, cond Array[bool], x, y Array[T]) (Array[T], error) {
-	return where(into(buf), &cond, &x, &y)
+	return where(inPlace(buf), &cond, &x, &y)
 }
 
 func where[T any](d destination[T], cond *Array[bool], x, y *Array[T]) (Array[T], error) {
@@ -26,10 +26,10 @@ func where[T any](d destination[T], cond *Array[bool], x, y *Array[T]) (Array[T]
 	}
 	return produce(d, shape, func(dst view.View) error {
 		if dst.Type == dtype.Other {
-			tiled.Lines(func(l tiled.Line) { tiled.Where[T](&l) }, &dst, &cond.v, &x.v, &y.v)
+			elementwise.Where[T](&dst, &cond.v, &x.v, &y.v)
 		} else {
 			step := loops.Blend[T]()
-			tiled.Each(&step, &dst, cond.source(), x.source(), y.source())
+			elementwise.Each(&step, &dst, cond.source(), x.source(), y.source())
 		}
 		return nil
 	}, &cond.v, &x.v, &y.v)

@@ -5,7 +5,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/op/verb"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Set writes v to the elements that idx selects (a[idx] = v). It broadcasts to
@@ -16,24 +17,24 @@ func (a Array[T]) Set(v Array[T], idx ...Index) error {
 	return set(element[T]{}, view.Hide(&a.v), view.Hide(&v.v), hideItems(idx))
 }
 
-func set(e engine.Element, a, value *view.View, items []index.Item) error {
+func set(e walk.Element, a, value *view.View, items []index.Item) error {
 	items = constant(items)
-	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && engine.QuickCopy(e, v, value) {
+	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && verb.QuickCopy(e, v, value) {
 		return nil
 	}
-	return runItems(&engine.Call{Verb: engine.Set, Op: nest.Write, Elem: e, Array: a, Other: value}, items)
+	return runItems(&verb.Call{Verb: verb.Set, Op: nest.Write, Elem: e, Array: a, Other: value}, items)
 }
 
 // Fill writes v to every element that idx selects (a[idx] = v, masked_fill). After an error nothing has been written.
-func (a Array[T]) Fill(v T, idx ...Index) error { return a.fill(engine.Fill, v, idx) }
+func (a Array[T]) Fill(v T, idx ...Index) error { return a.fill(verb.Fill, v, idx) }
 
 // SetScalar is [Array.Fill], but fails with [ErrShape] unless idx selects exactly one element (DJL's setScalar).
-func (a Array[T]) SetScalar(v T, idx ...Index) error { return a.fill(engine.FillOne, v, idx) }
+func (a Array[T]) SetScalar(v T, idx ...Index) error { return a.fill(verb.FillOne, v, idx) }
 
-func (a *Array[T]) fill(verb engine.Verb, v T, idx []Index) error {
-	var value view.View
-	holdValue(&value, &v)
-	return run(&engine.Call{Verb: verb, Elem: element[T]{}, Array: &a.v, Other: &value}, idx)
+func (a *Array[T]) fill(how verb.Verb, v T, idx []Index) error {
+	return withValue(v, func(value view.View) error {
+		return run(&verb.Call{Verb: how, Elem: element[T]{}, Array: &a.v, Other: &value}, idx)
+	})
 }
 
 // Update gets the elements that idx selects, applies f to each in row-major
@@ -45,8 +46,8 @@ func (a Array[T]) Update(f func(T) T, idx ...Index) error {
 		return errs.ReadOnly()
 	}
 	var values Array[T]
-	get := engine.Call{Verb: engine.Borrow, Elem: element[T]{}, Array: &a.v, Other: &values.v}
-	defer view.Hide(&get).Loan.Return()
+	get := verb.Call{Verb: verb.Borrow, Elem: element[T]{}, Array: &a.v, Other: &values.v}
+	defer get.Loan.Return()
 	if err := run(&get, idx); err != nil {
 		return err
 	}

@@ -3,12 +3,11 @@ package props
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
 	"github.com/ndkernel/ndkernel/nd"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 )
@@ -38,10 +37,7 @@ func settled(goal int, f func()) (objects, bytes int) {
 // skipIfInstrumented skips builds whose added code defeats inlining, escape analysis or pools.
 func skipIfInstrumented(t *testing.T) {
 	t.Helper()
-	info, ok := debug.ReadBuildInfo()
-	if testing.CoverMode() != "" || ok && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
-		return s.Key == "-race" || s.Key == "-gcflags" && strings.Contains(s.Value, "checkptr")
-	}) {
+	if !CountsAllocations() {
 		t.Skip("allocation counts hold only in a plain build")
 	}
 }
@@ -164,6 +160,7 @@ func TestVerbsAllocateOnlyAResult(t *testing.T) {
 	for _, c := range []struct{ rows, threads int }{{4, 0}, {64, 4}, {Rounds(40) * 512, 0}, {Rounds(40) * 512, 2}} {
 		t.Run(fmt.Sprintf("%d rows, %d forced threads", c.rows, c.threads), func(t *testing.T) {
 			defer parallel.Force(c.threads)()
+			defer plan.AllowAnySplit()()
 			w := newWorkload(c.rows)
 			for name, indexing := range indexings {
 				for _, w.verb = range []verb{getInto, set, fill, add, get} {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/nd"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
@@ -20,8 +20,8 @@ const maxRank = 64
 type checker struct {
 	Arena
 	failures int
-	compared int                 // trials that were valid and selected something
-	trace    func(engine.Kernel) // if set, is told what those trials run
+	compared int                  // trials that were valid and selected something
+	trace    func(walk.KernelRun) // if set, is told what those trials run
 }
 
 func newChecker(t testing.TB) *checker {
@@ -48,8 +48,8 @@ func (k *checker) check(c trial) error {
 	}
 	if len(s.written) > 0 {
 		k.compared++
-		engine.Trace = k.trace
-		defer func() { engine.Trace = nil }()
+		walk.Trace = k.trace
+		defer func() { walk.Trace = nil }()
 	}
 	for i, setting := range s.Settings() {
 		if err := s.run(setting, i == 0); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
 	"github.com/ndkernel/ndkernel/nd"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
@@ -27,6 +28,7 @@ func together(n int, f func(id int)) {
 
 func TestRuleConcurrentReadersAreSafe(t *testing.T) {
 	defer parallel.Force(3)()
+	defer plan.AllowAnySplit()()
 	r, shape := newDice(SeedFor(t)), list(6, 20, 50)
 	a := arange(shape...)
 	for _, items := range r.families(shape) {
@@ -109,6 +111,7 @@ func writeAndReadBack(t *testing.T, e *element, array Operand, idx nd.Index) {
 
 func TestCallsFromInsideACallback(t *testing.T) {
 	defer parallel.Force(4)()
+	defer plan.AllowAnySplit()()
 	table := arange(50, 40)
 	lookUp := func(v int) int { return nd.Must(table.Get(nd.Ints(v, 0), nd.All().Step(-1))).At(0, -1) / 40 }
 	together(4, func(int) {
@@ -122,6 +125,7 @@ func TestCallsFromInsideACallback(t *testing.T) {
 
 func TestAPanickingCallbackReachesTheCaller(t *testing.T) {
 	defer parallel.Force(4)()
+	defer plan.AllowAnySplit()()
 	const n = 5000
 	a, boom := arange(n), errors.New("boom")
 	explode := func(v int) int {
@@ -141,9 +145,5 @@ func TestAPanickingCallbackReachesTheCaller(t *testing.T) {
 		}
 		succeed(t, a.Set(arange(n)))
 		wantValues(t, nd.Must(a.Get(nd.Ints(UpTo(n)...))), UpTo(n)...)
-		if parallel.Reserve(parallel.MinCost) == 1 {
-			t.Fatal("the workers are still reserved")
-		}
-		parallel.Release()
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/guardpage"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
@@ -60,7 +60,7 @@ func TestAFewRowsIntoTheirOwnIndex(t *testing.T) {
 // have kept a mask's bits, they use it as it was counted, and the call succeeds.
 func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
 	const short, long = 200, 140_000
-	defer func() { engine.Trace = nil }()
+	defer func() { walk.Trace = nil }()
 	defer nd.SetMaxThreads(nd.SetMaxThreads(1))
 	onEachTier(t, func(t *testing.T) {
 		for cell := range ref.Cells(list(3, 3)) {
@@ -69,14 +69,14 @@ func TestAnIndexThatChangesStaysInsideItsOperands(t *testing.T) {
 			a := nd.Must(nd.FromSlice(fenced(n), n, row))
 			mask, positions, full := make([]bool, n), make([]int64, n), slices.Repeat([]bool{true}, n)
 			for name, call := range map[string]func() error{
-				"read by mask":  func() error { _, err := a.GetInto(fenced(2), nd.Bools(mask...)); return err },
-				"write by mask": func() error { return a.Set(nd.Must(nd.FromSlice(fenced(2), 2, row)), nd.Bools(mask...)) },
+				"read by mask":  func() error { _, err := a.GetInto(fenced(2), nd.Mask(nd.Vector(mask))); return err },
+				"write by mask": func() error { return a.Set(nd.Must(nd.FromSlice(fenced(2), 2, row)), nd.Mask(nd.Vector(mask))) },
 				"fill":          func() error { return a.Fill(1, nd.Indices(nd.Vector(positions))) },
 				"add":           func() error { return nd.Accumulate(a, nd.Add, a.Clone(), nd.Indices(nd.Vector(positions))) },
 			} {
 				clear(mask)
 				mask[0], mask[1], positions[n/2] = true, true, 0
-				engine.Trace = func(k engine.Kernel) {
+				walk.Trace = func(k walk.KernelRun) {
 					if k.Family != nest.Slice {
 						copy(mask, full)
 						positions[n/2] = int64(n)

@@ -7,16 +7,16 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/walk"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
-// generatedKernels lists the kernels, as the comment on engine.Kernel does.
-func generatedKernels() map[engine.Kernel]bool {
-	kernels := map[engine.Kernel]bool{}
+// generatedKernels lists the kernels, as the comment on walk.KernelRun does.
+func generatedKernels() map[walk.KernelRun]bool {
+	kernels := map[walk.KernelRun]bool{}
 	for cell := range ref.Cells(list(int(dtype.Complex128)+1, int(nest.Mask)+1, int(nest.Divide)+1, nest.MaxRank, 2)) {
-		k := engine.Kernel{Type: dtype.Type(cell[0]), Family: nest.Family(cell[1]), Op: nest.Op(cell[2]), Rank: cell[3] + 1, Narrow: cell[4] == 1}
+		k := walk.KernelRun{Type: dtype.Type(cell[0]), Family: nest.Family(cell[1]), Op: nest.Op(cell[2]), Rank: cell[3] + 1, Narrow: cell[4] == 1}
 		arithmetic := k.Op > nest.Write
 		switch {
 		case k.Family == nest.Slice && k.Op == nest.Read:
@@ -89,9 +89,9 @@ func (r dice) paired(coordinates bool, n int) trial {
 
 func TestEveryKernelIsCompared(t *testing.T) {
 	var mu sync.Mutex
-	compared := map[engine.Kernel]bool{}
+	compared := map[walk.KernelRun]bool{}
 	k, r := newChecker(t), newDice(SeedFor(t))
-	k.trace = func(kernel engine.Kernel) {
+	k.trace = func(kernel walk.KernelRun) {
 		mu.Lock()
 		defer mu.Unlock()
 		if kernel.Shared = false; kernel.Pair {

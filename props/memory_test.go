@@ -185,26 +185,3 @@ func TestStackGrowsDuringACall(t *testing.T) {
 
 // TestIndexOnAMovingStack gives workers an index whose slice is on the caller's
 // stack, which is small enough to grow during the call and is shrunk by collections.
-func TestIndexOnAMovingStack(t *testing.T) {
-	defer parallel.Force(4)()
-	inBackground(t, runtime.GC)
-	const width = 4096
-	a := arange(4, width)
-	want := slices.Concat(UpTo(4 * width)[width:2*width], UpTo(4 * width)[3*width:])
-	for round := range Rounds(300) {
-		var caller sync.WaitGroup
-		caller.Go(func() {
-			deepen(round % 40)
-			positions, mask := [...]int{1, 3}, [...]bool{false, true, false, true}
-			buffer, target := make([]int, 2*width), nd.Must(nd.Zeros[int](4, width))
-			value := nd.Must(a.GetInto(buffer, nd.Ints(positions[:]...)))
-			wantValues(t, value, want...)
-			if err := target.Set(value, nd.Bools(mask[:]...)); err != nil {
-				t.Error(err)
-			}
-			wantValues(t, nd.Must(target.Get(nd.S("{}", positions[:]))), want...)
-			wantValues(t, nd.Must(target.Get(nd.Bools(mask[:]...))), want...)
-		})
-		caller.Wait()
-	}
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
 	"github.com/ndkernel/ndkernel/nd"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
@@ -111,6 +112,7 @@ func TestRuleDuplicatesAreDefined(t *testing.T) {
 				t.Run(fmt.Sprintf("width %d, %v, %d threads", width, tier, threads), func(t *testing.T) {
 					defer isa.Force(tier)()
 					defer parallel.Force(threads)()
+					defer plan.AllowAnySplit()()
 					a := nd.Must(nd.Zeros[float32](rows, width))
 					succeed(t, nd.Accumulate(a, nd.Add, value, nd.Ints(positions...)))
 					wantValues(t, a, sums...)

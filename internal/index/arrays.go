@@ -6,31 +6,26 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/index/mask"
 	"github.com/ndkernel/ndkernel/internal/index/position"
 )
 
 // array applies a List or Array to the source axes over, the first of which is
 // axis. Its shape broadcasts into the result axes that come just before end.
 func (s *Selection) array(it *Item, over []view.Dim, axis, end int) error {
-	data, typ := it.Ref, it.Type
-	var dims []view.Dim
-	if it.Kind == List {
-		dims = s.Borrow(1)
-		dims[0] = view.Dim{N: it.A, Stride: typ.Width()}
-	} else {
-		data, dims, typ = it.View().Data, it.View().Dims(), it.View().Type
+	var t *Term
+	switch v := it.View(); {
+	case it.Kind == List:
+		t = s.addTerm(Term{Data: s.copyList(it), Dims: s.CopyDims([]view.Dim{{N: it.A, Stride: it.Type.Width()}}), Type: it.Type, Axis: axis})
+	case v.Rank() == 0:
+		return s.scalar(v.Data, v.Type, over, axis, end)
+	default:
+		t = s.addTerm(Term{Data: v.Data, Dims: s.CopyDims(v.Dims()), Type: v.Type, Axis: axis})
 	}
-	if len(dims) == 0 {
-		return s.scalar(data, typ, over, axis, end)
-	}
-	t := s.addTerm()
-	t.Data, t.Dims, t.Type, t.OnStack, t.Axis = data, dims, typ, it.Kind == List, axis
 	if it.Type == dtype.Bool {
-		return s.mask(t, over, end)
+		return s.mask(t, s.CopyDims(over), end)
 	}
-	t.At, t.Size, t.Step = end-len(dims), over[0].N, over[0].Stride
-	return s.join(dims, end)
+	t.At, t.Size, t.Step = end-len(t.Dims), over[0].N, over[0].Stride
+	return s.join(t.Dims, end)
 }
 
 // scalar applies an array of rank 0. An integer is always checked, like a
@@ -48,7 +43,7 @@ func (s *Selection) scalar(data unsafe.Pointer, typ dtype.Type, over []view.Dim,
 const ShortMask = 64
 
 // mask checks and counts the mask t over the source axes it covers.
-func (s *Selection) mask(t *Term, over []view.Dim, end int) error {
+func (s *Selection) mask(t *Term, over []view.Dim, end int) (err error) {
 	t.Kind, t.Type, t.At, t.Over, t.Size = Mask, dtype.Bool, end-1, over, 1
 	for i, d := range t.Dims {
 		if d.N != over[i].N {
@@ -59,7 +54,9 @@ func (s *Selection) mask(t *Term, over []view.Dim, end int) error {
 		t.Size *= d.N
 	}
 	if s.Uncounted = s.SkipCount && s.lone && t.Size > ShortMask; !s.Uncounted {
-		t.Size = mask.Count(t.Data, t.Dims, over, s.Tally)
+		if t.Size, err = s.Counter.Count(t); err != nil {
+			return err
+		}
 	}
 	return s.join([]view.Dim{{N: t.Size}}, end)
 }

@@ -41,7 +41,6 @@ func (s *Selection) survey(rank int, items []Item) error {
 		case List, Array:
 			takes, gives := it.axes()
 			used, s.lone, s.Copies = used+takes, !s.Copies, true
-			s.Arrays += min(takes, 1)
 			if s.selector != Zero {
 				made += gives
 				continue

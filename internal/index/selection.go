@@ -1,33 +1,34 @@
 package index
 
 import (
+	"runtime"
+	"slices"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/index/mask"
 )
 
 // Selection is an index applied to an array. The element at result position p
 // is at Offset, plus p times the strides of Dims, plus what each Term adds at p.
 //
-// It is made in two steps, so that the caller can keep it on the stack: Survey
-// says how much room it takes, and Resolve fills the room given.
+// It is made in two steps: Survey finds its rank, and Resolve fills it in. It keeps no
+// pointer to the items or to the arrays' headers, which may be on the caller's stack,
+// so other threads may read a Selection that is on the heap.
 type Selection struct {
 	// Set by Survey.
 	Rank   int  // of the result
-	Arrays int  // the most Terms there will be
 	Copies bool // the result is not a view
 
-	// Room for Resolve.
-	Dims      []view.Dim  // Rank of them
-	Terms     []Term      // empty, with capacity for Arrays
-	Spare     []view.Dim  // for the layouts of Terms; it grows if it has to
+	// Set by the caller, before Resolve.
+	Dims      []view.Dim  // Rank of them, to be filled
 	Ranges    []Range     // if not nil, one for each source axis, preset to the whole axis
-	Tally     *mask.Tally // receives the counts of the last mask
+	Counter   MaskCounter // needed only if the selection copies
 	SkipCount bool        // a lone mask need not be counted
 
+	Terms  []Term
 	Offset int
 	// Uncounted says that a mask was not counted, and its size stands for its count.
 	Uncounted bool
@@ -38,6 +39,21 @@ type Selection struct {
 	lone               bool // there is only one array item
 	skip, gap          int  // the axes passed over before the first item, and by the ellipsis
 	blockAt, blockRank int  // between plain brackets, the result axes that the arrays share
+
+	spare []view.Dim // the layouts of Terms
+	lists alloc.Loan // the copies of Go slices
+}
+
+// MaskCounter counts the true entries of a mask.
+type MaskCounter interface {
+	Count(mask *Term) (int, error)
+}
+
+// Reset empties s, and keeps its room for reuse.
+func (s *Selection) Reset() {
+	s.lists.Return()
+	clear(s.Terms)
+	*s = Selection{Terms: s.Terms[:0], spare: s.spare[:0]}
 }
 
 // TermKind says where a Term's positions come from.
@@ -63,9 +79,8 @@ type Term struct {
 	Over  []view.Dim
 	Start int
 
-	Kind    TermKind
-	Type    dtype.Type
-	OnStack bool // Data may point into the caller's stack
+	Kind TermKind
+	Type dtype.Type
 }
 
 // Stride returns how far a term that is not a Mask moves in its data per step on a result axis.
@@ -107,8 +122,7 @@ func (s *Selection) Resolve(src *view.View, items []Item) error {
 	case Zero:
 		return s.brackets(src.Dims(), items)
 	case Gather:
-		item := [1]Item{asArray(&items[0])}
-		return s.brackets(src.Dims(), view.Hide(&item)[:])
+		return s.brackets(src.Dims(), []Item{asArray(&items[0])})
 	case Pick, PickBroadcast:
 		return s.pick(src, &items[0])
 	case Coords:
@@ -132,18 +146,40 @@ func (s *Selection) Size() (int, error) {
 	return size, nil
 }
 
-// Borrow returns n spare dims.
-func (s *Selection) Borrow(n int) []view.Dim {
-	if n > len(s.Spare) {
-		return make([]view.Dim, n)
-	}
-	dims := s.Spare[:n:n]
-	s.Spare = s.Spare[n:]
-	return dims
+// NewDims returns n axes with arbitrary contents, which last until Reset.
+func (s *Selection) NewDims(n int) []view.Dim {
+	used := len(s.spare)
+	s.spare = slices.Grow(s.spare, n)[:used+n]
+	return s.spare[used : used+n : used+n]
 }
 
-// addTerm returns a new term. It never reallocates, since terms may point into the stack.
-func (s *Selection) addTerm() *Term {
-	s.Terms = s.Terms[:len(s.Terms)+1]
+// CopyDims returns a copy of dims, which lasts until Reset.
+func (s *Selection) CopyDims(dims []view.Dim) []view.Dim {
+	own := s.NewDims(len(dims))
+	copy(own, dims)
+	return own
+}
+
+// copyList returns a copy of a List's entries. A Go slice of any length may be on the stack.
+func (s *Selection) copyList(it *Item) unsafe.Pointer {
+	const piece = 1 << 20 // bytes, between which the goroutine can be preempted
+	bytes := it.A * it.Type.Width()
+	own := s.lists.Borrow(bytes)
+	for done := 0; done < bytes; done += piece {
+		copyBytes(unsafe.Add(own, done), unsafe.Add(it.Ref, done), min(piece, bytes-done))
+		if bytes > piece {
+			runtime.Gosched()
+		}
+	}
+	return own
+}
+
+func copyBytes(to, from unsafe.Pointer, n int) {
+	copy(unsafe.Slice((*byte)(to), n), unsafe.Slice((*byte)(from), n))
+}
+
+// addTerm adds a term, and returns it.
+func (s *Selection) addTerm(t Term) *Term {
+	s.Terms = append(s.Terms, t)
 	return &s.Terms[len(s.Terms)-1]
 }

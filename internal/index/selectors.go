@@ -20,7 +20,7 @@ func (s *Selection) surveySelector(src *view.View, it *Item, rest []Item) (err e
 		return s.survey(src.Rank(), rest)
 	case it.Kind == Flat:
 		err = s.survey(1, rest)
-		s.Copies, s.Arrays = true, 1
+		s.Copies = true
 		return err
 	case it.Kind == Coords:
 		return s.surveyCoords(src, it)
@@ -34,7 +34,7 @@ func (s *Selection) surveySelector(src *view.View, it *Item, rest []Item) (err e
 	case Gather:
 		return s.survey(src.Rank(), []Item{asArray(it)})
 	}
-	s.Rank, s.Arrays, s.Copies = it.View().Rank(), 1, true
+	s.Rank, s.Copies = it.View().Rank(), true
 	short := it.Kind == Pick && s.Rank == src.Rank()-1
 	if s.Rank != src.Rank() && !short {
 		return errs.Mismatch(errs.ErrShape, it.Kind.String()+" indices of shape %s have the wrong rank for shape %s", it.View().Shape(), src.Shape())
@@ -51,9 +51,9 @@ func asArray(it *Item) Item { return Item{Ref: it.Ref, Tag: Tag{Kind: Array}} }
 // pick resolves Pick and PickBroadcast, on the axis s.skip.
 func (s *Selection) pick(src *view.View, it *Item) error {
 	from, axis, indices := src.Dims(), s.skip, it.View()
-	dims, short := indices.Dims(), indices.Rank() < len(from)
+	dims, short := s.CopyDims(indices.Dims()), indices.Rank() < len(from)
 	if len(dims) < s.Rank { // Keep
-		dims = s.Borrow(s.Rank)
+		dims = s.NewDims(s.Rank)
 		copy(dims, indices.Dims()[:axis])
 		dims[axis] = view.Dim{N: 1}
 		copy(dims[axis+1:], indices.Dims()[axis:])
@@ -82,7 +82,7 @@ func (s *Selection) pick(src *view.View, it *Item) error {
 		s.Unchecked = s.Unchecked || n == 0
 		out++
 	}
-	*s.addTerm() = Term{Data: indices.Data, Dims: dims, Type: indices.Type, Axis: axis, Size: from[axis].N, Step: from[axis].Stride}
+	s.addTerm(Term{Data: indices.Data, Dims: dims, Type: indices.Type, Axis: axis, Size: from[axis].N, Step: from[axis].Stride})
 	return nil
 }
 
@@ -92,19 +92,20 @@ func (s *Selection) surveyCoords(src *view.View, it *Item) error {
 	if batch < 0 || batch > lead {
 		return errs.New(errs.ErrShape, "Coords indices of shape %s cannot hold %d batch axes and an axis of coordinates", errs.Tuple(it.View().Shape()), batch)
 	}
-	if s.Arrays = dims[lead].N; s.Arrays > src.Rank()-batch {
-		e := errs.New(errs.ErrShape, "Coords has %d batch axes and %d coordinates, but the array has rank %d", batch, s.Arrays, src.Rank())
+	coordinates := dims[lead].N
+	if coordinates > src.Rank()-batch {
+		e := errs.New(errs.ErrShape, "Coords has %d batch axes and %d coordinates, but the array has rank %d", batch, coordinates, src.Rank())
 		e.Size = src.Rank()
 		return e
 	}
-	s.Rank, s.Copies = lead+src.Rank()-batch-s.Arrays, true
+	s.Rank, s.Copies = lead+src.Rank()-batch-coordinates, true
 	return nil
 }
 
 // coords resolves Coords: each coordinate is an index array of its own.
 func (s *Selection) coords(src *view.View, it *Item) error {
 	from, batch, indices := src.Dims(), it.A, it.View()
-	lead, last := indices.Dims()[:indices.Rank()-1], indices.Dims()[indices.Rank()-1]
+	lead, last := s.CopyDims(indices.Dims()[:indices.Rank()-1]), indices.Dims()[indices.Rank()-1]
 	for i, d := range lead {
 		s.Dims[i] = view.Dim{N: d.N}
 		s.Unchecked = s.Unchecked || d.N == 0
@@ -118,7 +119,7 @@ func (s *Selection) coords(src *view.View, it *Item) error {
 	copy(s.Dims[len(lead):], from[batch+last.N:])
 	for i := 0; i < last.N && !s.Unchecked; i++ {
 		d := from[batch+i]
-		*s.addTerm() = Term{Data: indices.Shift(i * last.Stride), Dims: lead, Type: indices.Type, Axis: batch + i, Size: d.N, Step: d.Stride}
+		s.addTerm(Term{Data: indices.Shift(i * last.Stride), Dims: lead, Type: indices.Type, Axis: batch + i, Size: d.N, Step: d.Stride})
 	}
 	return nil
 }
@@ -127,11 +128,11 @@ func (s *Selection) coords(src *view.View, it *Item) error {
 // made-up axis with stride 1, and the positions that gives are unravelled.
 func (s *Selection) flat(src *view.View, items []Item) error {
 	s.Ranges = nil // they describe the axes of src, which the item does not index
-	over := view.Merge(s.Borrow(max(src.Rank(), 1))[:0], src.Dims())
+	over := view.Merge(s.NewDims(max(src.Rank(), 1))[:0], src.Dims())
 	if len(over) == 1 {
 		return s.brackets(over, items)
 	}
-	line := s.Borrow(1)
+	line := s.NewDims(1)
 	line[0] = view.Dim{N: src.Size(), Stride: 1}
 	skipCount := s.SkipCount
 	s.SkipCount = true // a mask is counted below, once it has the array's shape
@@ -140,19 +141,18 @@ func (s *Selection) flat(src *view.View, items []Item) error {
 	}
 	s.SkipCount = skipCount
 	if len(s.Terms) == 0 {
-		dims := s.Borrow(s.Rank)
+		dims := s.NewDims(s.Rank)
 		for i, d := range s.Dims {
 			dims[i], s.Dims[i].Stride = d, 0
 		}
-		*s.addTerm() = Term{Kind: Sequence, Start: s.Offset, Dims: dims, Size: line[0].N}
+		s.addTerm(Term{Kind: Sequence, Start: s.Offset, Dims: dims, Size: line[0].N})
 		s.Offset = 0
 	}
 	t := &s.Terms[0]
 	if t.Over = over; t.Kind != Mask {
 		return nil
 	}
-	dims := s.Borrow(len(over))
-	copy(dims, over)
+	dims := s.CopyDims(over)
 	view.Pack(dims, t.Dims[0].Stride)
 	t.Dims, s.Dims[0].N = dims, 1
 	return s.mask(t, over, 1)

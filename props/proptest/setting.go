@@ -8,13 +8,15 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
 // Setting is one of the ways in which the library can run a call. All must give the same bits.
 type Setting struct {
-	Tier    isa.Tier
-	Threads int    // that split the work however small it is, or 0 to leave the choice to the library
-	Sparse  uint64 // unless 0, the seed that takes half of the leaves out of their table
+	Tier     isa.Tier
+	Threads  int    // that split the work however small it is, or 0 to leave the choice to the library
+	AnySplit bool   // whether plans make parts that are too short to repay a thread
+	Sparse   uint64 // unless 0, the seed that takes half of the leaves out of their table
 }
 
 // Settings returns every tier with no threads forced on it, and then the best
@@ -26,10 +28,10 @@ func (r Dice) Settings() (all []Setting) {
 	}
 	threads := OneOf(r, 2, 3, 8)
 	for _, tier := range slices.Compact([]isa.Tier{OneOf(r, tiers...), tiers[len(tiers)-1]}) {
-		all = append(all, Setting{Tier: tier, Threads: threads})
+		all = append(all, Setting{Tier: tier, Threads: threads, AnySplit: !r.OneIn(4)})
 	}
 	if len(tiers) > 1 && r.OneIn(2) {
-		all = append(all, Setting{Tier: OneOf(r, tiers[1:]...), Threads: OneOf(r, 0, threads), Sparse: r.Uint64()})
+		all = append(all, Setting{Tier: OneOf(r, tiers[1:]...), Threads: OneOf(r, 0, threads), AnySplit: r.OneIn(2), Sparse: r.Uint64()})
 	}
 	return all
 }
@@ -39,6 +41,9 @@ func (r Dice) Settings() (all []Setting) {
 func (s Setting) Run(f func() error) error {
 	defer isa.Force(s.Tier)()
 	defer parallel.Force(s.Threads)()
+	if s.AnySplit {
+		defer plan.AllowAnySplit()()
+	}
 	if s.Sparse != 0 {
 		defer tabletest.Sparse(s.Sparse)()
 	}

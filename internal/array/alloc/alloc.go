@@ -57,6 +57,22 @@ func Check(n, width int) error {
 	return e
 }
 
+// CheckVisit returns errs.ErrTooLarge if reading every element of an array would
+// take out of all proportion to any memory, as only one that repeats its elements can.
+func CheckVisit(dims []view.Dim, width int) error {
+	const times = 16 // the limit, which takes about as long to read as to allocate
+	size := view.SizeOfDims(dims)
+	if Allows(size/times, width) {
+		return nil
+	}
+	if span := (view.Span{Hi: uintptr(width)}).Across(dims); uintptr(size/times) <= (span.Hi-span.Lo)/uintptr(max(width, 1)) {
+		return nil
+	}
+	e := errs.New(errs.ErrTooLarge, "a view of shape %s repeats its elements to over %d times the limit of %d bytes", errs.Tuple(view.ShapeOf(dims)), times, limit())
+	e.Shape, e.Size = view.ShapeOf(dims), limit()
+	return e
+}
+
 // Unzeroed returns bytes of garbage-collected memory, aligned for any element
 // type, with arbitrary contents. It must hold no pointers, and must be written
 // in full before a user sees it. The size must be positive and pass Check.
@@ -71,7 +87,7 @@ func Unzeroed(bytes int) unsafe.Pointer {
 	return p
 }
 
-// Advise asks for huge pages under a large allocation.
+// Advise asks for huge pages under a large allocation that starts at p, until it is freed.
 func Advise(p unsafe.Pointer, bytes int) {
 	if bytes >= hugeFrom {
 		adviseHuge(unsafe.Slice((*byte)(p), bytes))

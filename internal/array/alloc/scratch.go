@@ -23,21 +23,27 @@ var pools [mostClass + 1]sync.Pool
 // Loan is the scratch memory that one call has borrowed.
 type Loan struct{ last *scratch }
 
-// Borrow returns room for n elements of width bytes, valid until Return.
-func (l *Loan) Borrow(n, width int) (unsafe.Pointer, error) {
-	if err := Check(n, width); err != nil {
-		return nil, err
-	}
-	class := bits.Len(uint(max(n*width, 1<<leastClass) - 1))
+// Borrow returns room for the given bytes, valid until Return. A size that
+// grows with the input must have passed Check.
+func (l *Loan) Borrow(bytes int) unsafe.Pointer {
+	class := bits.Len(uint(max(bytes, 1<<leastClass) - 1))
 	if class > mostClass {
-		return Unzeroed(n * width), nil
+		return Unzeroed(bytes)
 	}
 	s, _ := pools[class].Get().(*scratch)
 	if s == nil {
 		s = &scratch{Data: Unzeroed(1 << class), class: class}
 	}
 	s.next, l.last = l.last, s
-	return s.Data, nil
+	return s.Data
+}
+
+// BorrowChecked is Borrow for n elements of width bytes, if Check allows them.
+func (l *Loan) BorrowChecked(n, width int) (unsafe.Pointer, error) {
+	if err := Check(n, width); err != nil {
+		return nil, err
+	}
+	return l.Borrow(n * width), nil
 }
 
 // Return gives back everything borrowed.

@@ -9,11 +9,6 @@ import (
 	"syscall"
 )
 
-// adviseHuge takes a large allocation, which the runtime starts on a page boundary.
-func adviseHuge(b []byte) {
-	_ = syscall.Madvise(b, syscall.MADV_HUGEPAGE) // only a hint
-}
-
 // processLimit returns the least of the machine's memory, the control groups' limits and what the resource limits leave.
 func processLimit() uint64 {
 	limit := cgroupLimit("/sys/fs/cgroup", read("/proc/self/cgroup"))

@@ -7,8 +7,9 @@ import (
 // Hide returns p, unknown to escape analysis, so that what it points to can
 // stay on the caller's stack through indirect calls.
 //
+// It is used only where a call enters package nd, and in the small-call paths.
 // The result must never be stored on the heap, reach another goroutine or
-// outlive p. Element data is exempt only because Escape has put it on the heap.
+// outlive p, whatever its size. Element data is exempt only because Escape has put it on the heap.
 //
 //go:nosplit
 func Hide[T any](p *T) *T { return (*T)(pointerAt(uintptr(unsafe.Pointer(p)))) }
@@ -20,9 +21,6 @@ func Hide[T any](p *T) *T { return (*T)(pointerAt(uintptr(unsafe.Pointer(p)))) }
 //go:nosplit
 //go:nocheckptr
 func pointerAt[A uintptr](address A) unsafe.Pointer { return unsafe.Pointer(address) }
-
-// HidePointer is Hide for an untyped address.
-func HidePointer(p unsafe.Pointer) unsafe.Pointer { return unsafe.Pointer(Hide((*struct{})(p))) }
 
 var (
 	never bool
@@ -36,7 +34,3 @@ func Escape[T any](v T) {
 		sink = v
 	}
 }
-
-// StackMost is the size of the largest variable that the compiler keeps on a
-// stack, so a longer slice is on the heap. TestStackMost holds the compiler to it.
-const StackMost = 128 << 10

@@ -9,10 +9,20 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 )
 
-// Guard runs f, which reads the mapped arrays given, and keeps their files
+// Guard runs f, which reads the given arrays, and keeps the files of any mapped ones
 // mapped until it returns. If a file has shrunk, so that a read faults here or
-// on a worker, it returns errs.ErrFault. Callers skip it when no Owner is set.
-func Guard(f func() error, mapped ...*View) (err error) {
+// on a worker, it returns errs.ErrFault.
+func Guard(f func() error, arrays ...*View) error {
+	for _, v := range arrays {
+		if v.Owner != nil {
+			return GuardAlways(f, arrays...)
+		}
+	}
+	return f()
+}
+
+// GuardAlways is Guard for an f that also reads mapped arrays that are not given.
+func GuardAlways(f func() error, mapped ...*View) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		switch r := recover().(type) {
@@ -32,13 +42,20 @@ func Guard(f func() error, mapped ...*View) (err error) {
 	return f()
 }
 
-// probed receives the bytes that Probe reads, so that the read is not optimised away.
+// probed receives the bytes that Touch reads, so that the read is not optimised away.
 var probed atomic.Uint32
 
 // Probe reads the last byte of a mapped view. Under Guard, a file that is
 // already too short then faults before anything has been written.
 func (v *View) Probe() {
 	if s := v.Span(); v.Owner != nil && s.Lo < s.Hi {
-		probed.Store(uint32(*(*byte)(unsafe.Add(v.Data, s.Hi-1-uintptr(v.Data)))))
+		Touch(unsafe.Slice((*byte)(unsafe.Add(v.Data, s.Hi-1-uintptr(v.Data))), 1))
+	}
+}
+
+// Touch reads the first byte of b, if it has one.
+func Touch(b []byte) {
+	if len(b) > 0 {
+		probed.Store(uint32(b[0]))
 	}
 }

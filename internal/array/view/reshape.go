@@ -111,28 +111,15 @@ func Join(a, b int) (int, bool) {
 // Distinct makes v the view of src in which each axis that repeats one element has length 1.
 func (v *View) Distinct(src *View) {
 	dims := v.Derive(src, src.Rank())
-	for i, d := range src.Dims() {
-		if d.Stride == 0 {
-			d.N = min(d.N, 1)
-		}
-		dims[i] = d
-	}
+	copy(dims, src.Dims())
+	DropRepeats(dims)
 }
 
-// Merge appends to dst, which must be empty, the fewest axes that walk the
-// same elements as dims in the same order. There is at least one.
-func Merge(dst, dims []Dim) []Dim {
-	dst = append(dst, Dim{N: 1})
-	for _, d := range dims {
-		switch last := &dst[len(dst)-1]; {
-		case d.N == 0:
-			return append(dst[:0], d)
-		case d.N == 1:
-		case last.N == 1 || last.Stride == d.N*d.Stride:
-			*last = Dim{last.N * d.N, d.Stride}
-		default:
-			dst = append(dst, d)
+// DropRepeats gives length 1 to each axis that repeats one element.
+func DropRepeats(dims []Dim) {
+	for i, d := range dims {
+		if d.Stride == 0 {
+			dims[i].N = min(d.N, 1)
 		}
 	}
-	return dst
 }

@@ -46,7 +46,7 @@ func (v *View) SetStrides(length, offset int, shape, strides []int) error {
 		return e
 	}
 	v.Data = unsafe.Add(v.Data, offset*int(v.Width))
-	v.ReadOnly = coincide(steps, size, length-before-after)
+	v.ReadOnly = v.Width > 0 && coincide(steps, size, length-before-after) // a write to empty elements changes nothing
 	return nil
 }
 

@@ -69,9 +69,12 @@ func (v *View) Derive(src *View, rank int) []Dim {
 }
 
 // Size returns the number of elements.
-func (v *View) Size() int {
+func (v *View) Size() int { return SizeOfDims(v.Dims()) }
+
+// SizeOfDims returns the product of the lengths.
+func SizeOfDims(dims []Dim) int {
 	n := 1
-	for _, d := range v.Dims() {
+	for _, d := range dims {
 		n *= d.N
 	}
 	return n
@@ -98,13 +101,15 @@ func (v *View) AppendShape(shape []int) []int {
 }
 
 // Dense reports whether the elements lie side by side in row-major order.
-func (v *View) Dense() bool {
-	dims, stride := v.Dims(), int(v.Width)
+func (v *View) Dense() bool { return IsDense(v.Dims(), int(v.Width)) }
+
+// IsDense is Dense for the given axes and element width.
+func IsDense(dims []Dim, width int) bool {
 	for i := len(dims) - 1; i >= 0; i-- {
-		if dims[i].N != 1 && dims[i].Stride != stride {
-			return v.Size() == 0
+		if dims[i].N != 1 && dims[i].Stride != width {
+			return SizeOfDims(dims) == 0
 		}
-		stride *= dims[i].N
+		width *= dims[i].N
 	}
 	return true
 }

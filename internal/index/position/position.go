@@ -138,3 +138,13 @@ func Add(r Run, s Sum) bool {
 	}
 	return readers[r.Type].add(r, s)
 }
+
+// InRange reports whether every entry of r is in range.
+func InRange(r Run) bool {
+	done, ok := leaf.CheckPositions(r.Data, r.Type, r.N, r.Stride, r.Size)
+	if !ok || done == r.N {
+		return ok
+	}
+	r.Data, r.N = unsafe.Add(r.Data, done*r.Stride), r.N-done
+	return readers[r.Type].check(r)
+}

@@ -49,7 +49,7 @@ func formatItem(it *index.Item) (text string) {
 	case index.NewAxis:
 		text = "None"
 	case index.List:
-		v := view.View{Data: it.Ref, Type: it.Type}
+		v := view.View{Data: it.Ref, Type: it.Type} // the list may be on the stack, so v must stay there too
 		v.SetRank(1)[0] = view.Dim{N: it.A, Stride: it.Type.Width()}
 		text = formatArray(view.Hide(&v))
 	case index.Array:

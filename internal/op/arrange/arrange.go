@@ -8,12 +8,12 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Follow sets dst, in row-major order, to the elements of src that path visits
 // from its first. The path has as many positions as dst, and stays inside src.
-func Follow(e engine.Element, dst, src *view.View, path []view.Dim) {
+func Follow(e walk.Element, dst, src *view.View, path []view.Dim) {
 	if dst.Size() == 0 {
 		return
 	}
@@ -23,7 +23,7 @@ func Follow(e engine.Element, dst, src *view.View, path []view.Dim) {
 	copy(to.Derive(dst, len(path)), path)
 	copy(from.Derive(src, len(path)), path)
 	to.Pack()
-	engine.Copy(e, &to, &from)
+	walk.Copy(e, &to, &from)
 }
 
 // Border says what lies beyond the ends of an axis.
@@ -41,12 +41,12 @@ const (
 // Extend sets dst from src, which has the same rank and continues beyond its ends as the border says.
 // The first axes of src start at the given positions of dst, and the others at 0.
 // For Constant, fill is the value; for the others, src is not empty unless dst is.
-func Extend(e engine.Element, dst, src *view.View, starts []int, border Border, fill *view.View) {
+func Extend(e walk.Element, dst, src *view.View, starts []int, border Border, fill *view.View) {
 	if dst.Size() == 0 || dst.Width == 0 {
 		return
 	}
 	if src.Size() == 0 {
-		engine.Copy(e, dst, fill)
+		walk.Copy(e, dst, fill)
 		return
 	}
 	x := extension{e, dst, src, fill, starts, border}
@@ -55,7 +55,7 @@ func Extend(e engine.Element, dst, src *view.View, starts []int, border Border, 
 }
 
 type extension struct {
-	element        engine.Element
+	element        walk.Element
 	dst, src, fill *view.View
 	starts         []int
 	border         Border
@@ -117,9 +117,5 @@ func (x *extension) copy(loops []loop, to unsafe.Pointer, src *view.View, from u
 		}
 	}
 	a.Data, b.Data = to, from
-	if src == x.fill {
-		engine.CopyHere(x.element, &a, &b, nil)
-	} else {
-		engine.Copy(x.element, &a, &b)
-	}
+	walk.Copy(x.element, &a, &b)
 }

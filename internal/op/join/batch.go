@@ -1,11 +1,12 @@
 package join
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
@@ -14,7 +15,7 @@ const (
 	maxBands   = 64       // in one batch
 	blockBytes = 32 << 10 // of the result, finished before moving on, so that it is fetched once
 	stageBytes = 16 << 10 // of the buffer that interleave transposes from
-	fewRows    = 16       // up to which copying each row beats a call to the engine
+	fewRows    = 16       // up to which copying each row beats a call to the walker
 	wideBand   = 64       // bytes in a row from which it does so for any number of rows
 	thinBand   = 8        // bytes in a row up to which bands are interleaved
 
@@ -23,17 +24,15 @@ const (
 
 // A batch is a set of bands of one result that are copied together.
 type batch struct {
-	element        engine.Element
+	element        walk.Element
 	elementType    dtype.Type
 	dst            unsafe.Pointer
 	rows, rowBytes int // of the result
 	count, bytes   int // the bands, and their bytes in one row
-	shares         int // into which Run divides the work
 	bands          [maxBands]band
 }
 
-// shared is the batch that workers see. The reservation of package parallel guards it.
-var shared batch
+var batches = sync.Pool{New: func() any { return new(batch) }}
 
 func (b *batch) add(p band) {
 	b.bands[b.count] = p
@@ -49,42 +48,38 @@ func (b *batch) flush() {
 	if b.count == 0 {
 		return
 	}
-	if b.shares = parallel.Reserve(b.rows*b.bytes/bytesPerNanosecond + b.rows/4*b.count); b.shares > 1 {
-		b.runShared()
+	cost := b.rows*b.bytes/bytesPerNanosecond + b.rows/4*b.count
+	if b.rows <= fewRows && !parallel.Worth(cost) { // a small call needs no walk
+		b.byRows(b.bands[:b.count], 0, b.rows)
 	} else {
-		b.copy(b.bands[:b.count], 0, b.rows)
+		const enough = 8 // tiles to share
+		w := walk.Start(b.rows, b.count)
+		switch most := max(4*walk.LargeTile/b.bytes, 1); {
+		case !parallel.Worth(cost):
+		case b.rows >= min(b.count, 4*enough):
+			w.CutTo(min(walk.CeilDiv(b.rows, enough), most))
+		default:
+			w.CutTo(min(b.rows, most), walk.CeilDiv(b.count, enough))
+		}
+		w.Run(b, cost)
+		w.End()
 	}
+	clear(b.bands[:b.count]) // keeps no array alive
 	b.count, b.bytes = 0, 0
 }
 
-func (b *batch) runShared() {
-	defer func() {
-		shared = batch{} // keeps no array alive
-		parallel.Release()
-	}()
-	shared = *b
-	parallel.Run(&shared, b.shares)
-}
-
-// Run copies one share of the rows, or of the bands if the rows are too few.
-func (b *batch) Run(share int) {
-	if b.rows >= min(b.count, 4*b.shares) {
-		lo, hi := parallel.Range(b.rows, share, b.shares)
-		b.copy(b.bands[:b.count], lo, hi)
-	} else if lo, hi := parallel.Range(b.count, share, b.shares); lo < hi {
-		b.copy(b.bands[lo:hi], 0, b.rows)
-	}
-}
-
-// copy copies the rows from lo up to hi of some bands.
-func (b *batch) copy(bands []band, lo, hi int) {
-	switch {
-	case hi-lo <= fewRows || b.bytes >= wideBand*b.count:
-		b.byRows(bands, lo, hi)
-	case interleaved(bands):
-		b.interleave(bands, lo, hi)
-	default:
-		b.byBlocks(bands, lo, hi)
+// Run copies tiles of some rows and some bands.
+func (b *batch) Run(t *walk.Tile) {
+	for stage := t.Scratch(stageBytes); t.Next(); {
+		lo, hi, bands := t.Axes[0].Start, t.Axes[0].Start+t.Axes[0].N, b.bands[t.Axes[1].Start:][:t.Axes[1].N]
+		switch {
+		case hi-lo <= fewRows || b.bytes >= wideBand*b.count:
+			b.byRows(bands, lo, hi)
+		case interleaved(bands):
+			b.interleave(t, stage, bands, lo, hi)
+		default:
+			b.byBlocks(t, bands, lo, hi)
+		}
 	}
 }
 
@@ -106,7 +101,7 @@ func (b *batch) byRows(bands []band, lo, hi int) {
 	}
 }
 
-func (b *batch) byBlocks(bands []band, lo, hi int) {
+func (b *batch) byBlocks(t *walk.Tile, bands []band, lo, hi int) {
 	var dst, src view.View
 	for rows := max(blockBytes/b.bytes, 4*fewRows); lo < hi; lo += rows {
 		rows = min(rows, hi-lo)
@@ -114,7 +109,7 @@ func (b *batch) byBlocks(bands []band, lo, hi int) {
 			p := &bands[i]
 			b.runs(&dst, b.at(p, lo), p.bytes, view.Dim{N: 1}, view.Dim{N: rows, Stride: b.rowBytes})
 			b.runs(&src, p.row(lo), p.bytes, view.Dim{N: 1}, view.Dim{N: rows, Stride: p.stride})
-			engine.CopyHere(b.element, &dst, &src, nil)
+			t.Copy(b.element, &dst, &src)
 		}
 	}
 }
@@ -131,10 +126,9 @@ func interleaved(bands []band) bool {
 }
 
 // interleave lines up a block of each band in one buffer, which makes
-// merging them a transpose, for which the engine has vector leaves.
-func (b *batch) interleave(bands []band, lo, hi int) {
-	var buffer [stageBytes / 8]uint64
-	stage, bytes := unsafe.Pointer(view.Hide(&buffer)), bands[0].bytes
+// merging them a transpose, for which the walker has vector leaves.
+func (b *batch) interleave(t *walk.Tile, stage unsafe.Pointer, bands []band, lo, hi int) {
+	bytes := bands[0].bytes
 	var dst, src view.View
 	for rows := stageBytes / (len(bands) * bytes) &^ 31; lo < hi; lo += rows {
 		rows = min(rows, hi-lo)
@@ -144,7 +138,7 @@ func (b *batch) interleave(bands []band, lo, hi int) {
 		}
 		b.runs(&dst, b.at(&bands[0], lo), bytes, view.Dim{N: rows, Stride: b.rowBytes}, view.Dim{N: len(bands), Stride: bytes})
 		b.runs(&src, stage, bytes, view.Dim{N: rows, Stride: bytes}, view.Dim{N: len(bands), Stride: plane})
-		engine.CopyHere(b.element, &dst, &src, nil)
+		t.Copy(b.element, &dst, &src)
 	}
 }
 

@@ -5,30 +5,29 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/op/engine"
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // The result is a matrix whose rows span the axes from the joined one on, and each
 // part fills a band of its columns. Copying the parts one after another would pay the
-// engine's fixed cost for each, and pass over a tall result many times. So parts
+// walker's fixed cost for each, and pass over a tall result many times. So parts
 // whose rows are plain runs of bytes are gathered into a batch, and copied together.
 //
 // Every pointer here is a View's Data plus the offset of a position inside its shape.
 
-// longRow is the length in bytes from which a part's row is worth the engine's
+// longRow is the length in bytes from which a part's row is worth the walker's
 // choice of copy method and threads. BenchmarkJoin sets it.
 const longRow = 128 << 10
 
 // Copy writes the parts, which Shape has accepted, to the row-major dst, which overlaps none of them.
-func (j Along) Copy(e engine.Element, dst *view.View, parts []view.View) {
+func (j Along) Copy(e walk.Element, dst *view.View, parts []view.View) {
 	if dst.Size() == 0 {
 		return
 	}
 	joined := dst.Dims()[j.Axis]
-	b := batch{element: e, dst: dst.Data, elementType: dst.Type, rows: 1, rowBytes: joined.N * joined.Stride}
-	for _, d := range dst.Dims()[:j.Axis] {
-		b.rows *= d.N
-	}
+	b := batches.Get().(*batch)
+	b.element, b.dst, b.elementType = e, dst.Data, dst.Type
+	b.rows, b.rowBytes = view.SizeOfDims(dst.Dims()[:j.Axis]), joined.N*joined.Stride
 	var start, n, bytes, stride int
 	var banded bool
 	for i := range parts {
@@ -52,11 +51,13 @@ func (j Along) Copy(e engine.Element, dst *view.View, parts []view.View) {
 			} else {
 				window.Narrow(dst, j.Axis, start, n)
 			}
-			engine.Copy(e, &window, part)
+			walk.Copy(e, &window, part)
 		}
 		start += n
 	}
 	b.flush()
+	b.dst = nil
+	batches.Put(b)
 }
 
 // rowStride returns the distance between the rows of a part. It reports

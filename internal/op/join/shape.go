@@ -57,8 +57,9 @@ func (j *Along) Shape(buf []int, parts []view.View) (shape []int, err error) {
 	return shape, nil
 }
 
-// Overlaps reports whether any of the parts, which Shape has accepted, reaches into span.
-func (j Along) Overlaps(span view.Span, parts []view.View) bool {
+// Notable returns the number of a part that reaches into span, and of one that is
+// mapped, or 0 where there is none. Shape must have accepted the parts.
+func (j Along) Notable(span view.Span, parts []view.View) (overlapping, mapped int) {
 	first := parts[0].Span()
 	for i := range parts {
 		shift := uintptr(parts[i].Data) - uintptr(parts[0].Data)
@@ -67,10 +68,13 @@ func (j Along) Overlaps(span view.Span, parts []view.View) bool {
 			s = parts[i].Span()
 		}
 		if s.Overlaps(span) {
-			return true
+			overlapping = i
+		}
+		if parts[i].Owner != nil {
+			mapped = i
 		}
 	}
-	return false
+	return overlapping, mapped
 }
 
 // length returns how many positions of the joined axis a part fills.

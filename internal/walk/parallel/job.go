@@ -53,10 +53,8 @@ func (f *Flag) Clear() {
 // failure carries a part's panic to the caller.
 type failure struct{ value any }
 
-// Run calls task.Run for each part below parts, at most MaxParts, and returns
-// when all are done. If one panics, Run then panics with the same value.
-// The caller must hold the reservation, and may call Run more than once.
-func Run(task Task, parts int) {
+// run calls task.Run for each of the parts, and returns when all are done. The caller must hold the reservation.
+func run(task Task, parts int) {
 	caller.last = notice(caller.last.start() + nextJob + uint64(caller.threads<<8|parts))
 	n := caller.last
 	job.task = task
@@ -66,6 +64,7 @@ func Run(task Task, parts int) {
 		workers.absent.Store(true)
 	}
 	n.wait()
+	job.task = nil
 	if f := job.failure.Load(); f != nil {
 		job.failure.Store(nil)
 		panic(f.value)
@@ -86,7 +85,7 @@ func (n notice) drain(thread int) (ran int) {
 				break
 			}
 			if progress.CompareAndSwap(seen, now+oneTaken) {
-				attempt(part)
+				attempt(part, n.parts())
 				progress.Add(oneFinished)
 				ran++
 			}
@@ -95,13 +94,13 @@ func (n notice) drain(thread int) (ran int) {
 	return ran
 }
 
-func attempt(part int) {
+func attempt(part, parts int) {
 	defer func() {
 		if r := recover(); r != nil {
 			job.failure.CompareAndSwap(nil, &failure{r})
 		}
 	}()
-	job.task.Run(part)
+	job.task.Run(part, parts)
 }
 
 // wait returns when the parts, which have all been taken, are finished.

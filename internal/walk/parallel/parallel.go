@@ -3,12 +3,6 @@
 // The caller always works on its own job and never waits for a worker to
 // start, so a busy machine costs it almost nothing. Workers spin briefly after
 // a job, to catch the next one, and then exit: an idle program has none.
-//
-//	if parts := parallel.Reserve(cost); parts > 1 {
-//		defer parallel.Release()
-//		job = ... // a package variable, which the reservation guards
-//		parallel.Run(&job, parts)
-//	}
 package parallel
 
 import (
@@ -19,9 +13,16 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Task is a job in parts that may run in any order, at the same time. Whatever
-// it points to must be on the heap, since a goroutine's stack can move.
-type Task interface{ Run(part int) }
+// Task is a job that can be done in parts, in any order and at the same time.
+//
+// Workers may read only the heap, since a goroutine's stack can move. The compiler
+// puts a Task there, with all that it points to, unless view.Hide has hidden that.
+type Task interface {
+	// Split is offered a number of parts and threads, and returns how many parts to make, at most that many.
+	Split(parts, threads int) int
+	// Run does one of the parts. If there is only one, Split may not have been called.
+	Run(part, parts int)
+}
 
 const (
 	// MinCost is the work, in nanoseconds on one core, that repays handing a
@@ -33,8 +34,8 @@ const (
 	maxThreads = 16
 	// partsPerThread lets a thread that starts late or is slowed shed some of its share.
 	partsPerThread = 4
-	// MaxParts is the most parts that Reserve suggests.
-	MaxParts = maxThreads * partsPerThread
+	// maxParts is the most parts that a Task is offered.
+	maxParts = maxThreads * partsPerThread
 )
 
 var (
@@ -48,7 +49,7 @@ var caller struct {
 	_                  cpu.CacheLinePad
 	reserved           atomic.Bool
 	threads            int          // for the job that holds the reservation
-	last               notice       // of its latest Run
+	last               notice       // of its latest job
 	burstEnd, burstSum atomic.Int64 // when the last short job was due to end, and the work in its burst
 	_                  cpu.CacheLinePad
 }
@@ -56,19 +57,35 @@ var caller struct {
 // SetMaxThreads caps the threads of one job, and returns the previous cap. Zero or less removes it.
 func SetMaxThreads(n int) int { return int(limit.Swap(int32(min(max(n, 0), 1<<30)))) }
 
-// Force makes every job use n threads, however small it is, until restore is called. It is for tests.
+// Force offers n threads to every job, however small it is, until restore is called. It is for tests.
 func Force(n int) (restore func()) {
 	old := forced.Swap(int32(min(n, maxThreads)))
 	return func() { forced.Store(old) }
 }
 
-// Worth reports whether Reserve might split a job of the given cost.
+// Worth reports whether Do might split a job of the given cost.
 func Worth(cost int) bool { return cost >= MinCost || forced.Load() > 1 }
 
-// Reserve returns how many parts to make of a job that would take cost
-// nanoseconds on one core. More than 1 means that the caller holds the
-// workers, and must Release them.
-func Reserve(cost int) (parts int) {
+// Do carries out a task that would take cost nanoseconds on one core, on as
+// many threads as repay it. If a part panics, Do panics with the same value.
+func Do(task Task, cost int) {
+	if offer := reserve(cost); offer < 2 || !share(task, offer) {
+		task.Run(0, 1)
+	}
+}
+
+// share runs a task in up to the given number of parts, unless it cannot be split. Either way it ends the reservation.
+func share(task Task, offer int) bool {
+	defer caller.reserved.Store(false)
+	parts := task.Split(offer, caller.threads)
+	if parts > 1 {
+		run(task, parts)
+	}
+	return parts > 1
+}
+
+// reserve returns how many parts to make of a job. More than 1 means that the caller now holds the workers.
+func reserve(cost int) (parts int) {
 	if !Worth(cost) || caller.reserved.Load() {
 		return 1
 	}
@@ -82,12 +99,6 @@ func Reserve(cost int) (parts int) {
 	caller.threads = n
 	return n * each
 }
-
-// Threads returns how many threads the reservation has.
-func Threads() int { return caller.threads }
-
-// Release ends a reservation.
-func Release() { caller.reserved.Store(false) }
 
 // affordable returns the number of threads that a job of the given cost can use well.
 func affordable(cost int) int {

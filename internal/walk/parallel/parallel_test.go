@@ -6,34 +6,44 @@ import (
 	"time"
 )
 
-type taskFunc func(part int)
-
-func (f taskFunc) Run(part int) { f(part) }
-
-func reserve(t *testing.T) int {
-	t.Helper()
-	parts := Reserve(0)
-	if parts < 2 {
-		t.Fatal("the workers are not free")
-	}
-	t.Cleanup(Release)
-	return parts
+// inParts is a task that always makes the same number of parts.
+type inParts struct {
+	parts int
+	run   func(part int)
 }
+
+func (p inParts) Split(int, int) int { return p.parts }
+func (p inParts) Run(part, _ int)    { p.run(part) }
 
 func TestEachPartRunsOnce(t *testing.T) {
 	defer Force(5)()
-	reserve(t)
-	for parts := range MaxParts {
-		var runs [MaxParts]atomic.Int32
-		Run(taskFunc(func(part int) { runs[part].Add(1) }), parts)
+	for parts := 1; parts <= maxParts; parts++ {
+		var runs [maxParts]atomic.Int32
+		Do(inParts{parts, func(part int) { runs[part].Add(1) }}, 0)
 		for part := range runs {
 			if got := runs[part].Load(); (got == 1) != (part < parts) || got > 1 {
 				t.Fatalf("part %d of %d ran %d times", part, parts, got)
 			}
 		}
 	}
-	if Reserve(1<<30) != 1 {
-		t.Error("a second job got the workers too")
+}
+
+// partsRun returns how many parts ran of a long task that would like two.
+func partsRun() int32 {
+	var runs atomic.Int32
+	Do(inParts{2, func(int) { runs.Add(1) }}, 1<<30)
+	return runs.Load()
+}
+
+func TestOneJobAtATimeHasTheWorkers(t *testing.T) {
+	defer Force(2)()
+	Do(inParts{2, func(int) {
+		if partsRun() != 1 {
+			t.Error("a second job got the workers too")
+		}
+	}}, 0)
+	if partsRun() != 2 {
+		t.Error("the workers were not given back")
 	}
 }
 
@@ -57,15 +67,17 @@ func TestHalvesOfThePartsGetHalvesOfTheWork(t *testing.T) {
 
 func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 	defer Force(2)()
-	reserve(t)
 	defer func() {
 		if r := recover(); r != "part 1" {
 			t.Errorf("recovered %v", r)
 		}
+		if partsRun() != 2 {
+			t.Error("the workers were not given back")
+		}
 	}()
 	for joined := false; !joined; { // a worker may leave before it sees the job
 		started := make(chan bool, 1)
-		Run(taskFunc(func(part int) {
+		Do(inParts{2, func(part int) {
 			if part == 0 {
 				select {
 				case joined = <-started:
@@ -79,13 +91,13 @@ func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 				panic("part 1")
 			default: // the caller gave up waiting, and runs this part itself
 			}
-		}), 2)
+		}}, 0)
 	}
 }
 
 func TestIdleWorkersExit(t *testing.T) {
 	defer Force(4)()
-	Run(taskFunc(func(int) {}), reserve(t))
+	partsRun()
 	for deadline := time.Now().Add(time.Minute); workers.alive.Load() > 0; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%d workers are still there", workers.alive.Load())
@@ -95,8 +107,7 @@ func TestIdleWorkersExit(t *testing.T) {
 
 func TestOneThreadTurnsWorkersOff(t *testing.T) {
 	defer SetMaxThreads(SetMaxThreads(1))
-	if parts := Reserve(1 << 30); parts != 1 {
-		Release()
+	if parts := partsRun(); parts != 1 {
 		t.Errorf("got %d parts", parts)
 	}
 }

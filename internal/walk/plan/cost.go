@@ -10,7 +10,7 @@ const mostCost = 1e9
 // cost estimates the work from what it moves: bytes in vectors, rows or elements one by one, and cache lines far apart.
 func (p *Plan) cost() int {
 	elements := float32(p.Elements())
-	if p.Tally != nil && p.Row.N*p.Width >= 32 { // the rows that are not chosen cost next to nothing
+	if p.Counts != nil && p.Row.N*p.Width >= 32 { // the rows that are not chosen cost next to nothing
 		entries := float32(1)
 		for _, l := range p.Loops[len(p.Loops)-p.MaskLoops:] {
 			entries *= float32(l.N)

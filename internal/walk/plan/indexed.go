@@ -72,7 +72,7 @@ func (p *Plan) readsDirectly(s *index.Selection) bool {
 		return true
 	}
 	u := &s.Terms[1]
-	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add || t.OnStack || u.OnStack {
+	if len(s.Terms) > 2 || u.Type != t.Type || p.Op > nest.Add {
 		return false
 	}
 	innermost := false

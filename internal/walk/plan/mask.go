@@ -5,13 +5,34 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/index/mask"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
+// MaxMaskParts is the most parts in which a mask is counted.
+const MaxMaskParts = 16
+
+// MaskCounts is the count of a mask in parts of its outermost loop, which tells
+// each thread where its share of the chosen elements begins.
+type MaskCounts struct {
+	Parts, Turns int                   // how many parts there are, and the loop's turns in each but the last
+	Before       [MaxMaskParts + 1]int // the true entries before each part, and in all
+
+	Snapshot nest.Snapshot // the bits of a long mask, which spare reading it again
+}
+
+// LoopsOverMask appends the fewest loops, at least one, that walk a mask and the axes
+// of the array that it covers. Neither may be empty.
+func LoopsOverMask(dst []nest.Loop, mask, over []view.Dim) []nest.Loop {
+	dst = append(dst, nest.Loop{N: 1})
+	for i, d := range mask {
+		dst = nest.Join(dst, nest.Loop{N: d.N, A: over[i].Stride, X: d.Stride})
+	}
+	return dst
+}
+
 // mask plans the work under a lone mask. The innermost axis after the mask is
 // the Row. Every other axis goes outside the mask, which it walks once a turn.
-func (p *Plan) mask(s *index.Selection, b []view.Dim) {
+func (p *Plan) mask(s *index.Selection, counts *MaskCounts, b []view.Dim) {
 	t, outer := &s.Terms[0], 0
 	for axis := range s.Dims {
 		if axis == t.At {
@@ -23,14 +44,14 @@ func (p *Plan) mask(s *index.Selection, b []view.Dim) {
 	if len(p.Loops) > outer {
 		p.popRow()
 	}
-	p.Family, p.X, p.Size, p.Step, p.Tally = nest.Mask, t.Data, t.Size, loopOn(t.At, s.Dims, b).B, s.Tally
+	p.Family, p.X, p.Size, p.Step, p.Counts = nest.Mask, t.Data, t.Size, loopOn(t.At, s.Dims, b).B, counts
 	if s.Uncounted {
-		p.Size, p.Tally = math.MaxInt, nil
+		p.Size, p.Counts = math.MaxInt, nil
 	} else {
-		p.Snapshot = s.Tally.Snapshot
+		p.Snapshot = counts.Snapshot
 	}
 	outer = len(p.Loops)
-	p.Loops = mask.Loops(p.Loops, t.Dims, t.Over)
+	p.Loops = LoopsOverMask(p.Loops, t.Dims, t.Over)
 	p.MaskLoops = len(p.Loops) - outer
 	p.pad()
 }

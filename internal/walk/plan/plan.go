@@ -9,7 +9,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/index/mask"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -19,7 +18,7 @@ type Plan struct {
 	nest.Nest
 	A, B, X unsafe.Pointer
 
-	// Terms is set if the kernel cannot read the index as it is. The engine then
+	// Terms is set if the kernel cannot read the index as it is. The walker then
 	// sums the terms into offsets a tile at a time. A loop's X says only whether
 	// any term varies along it, and Axis gives its place in the selection.
 	Terms   []index.Term
@@ -30,10 +29,11 @@ type Plan struct {
 	Origin  int       // the offset to start each sum from, so that none is negative
 
 	MaskLoops int         // how many of the innermost loops walk the mask
-	Tally     *mask.Tally // nil if the mask was not counted
+	Counts    *MaskCounts // nil if the mask was not counted
 
 	Block    [2]int // if not 0, the tile of the last two loops
 	Least    int    // if not 0, the leaf needs this many turns of each of them, or all
+	Mapped   bool   // the source is a mapped file
 	Swatched bool   // B is the leaf.Swatch given to Tune
 }
 
@@ -41,14 +41,14 @@ type Plan struct {
 func (p *Plan) Axis(d int) int { return int(p.axes[len(p.Loops)-1-d]) }
 
 // Lower plans the work on s, which is not empty. The dims b are those of the
-// result or value, and broadcast to s. A mask must be the only term.
-func (p *Plan) Lower(s *index.Selection, b []view.Dim) {
+// result or value, and broadcast to s. A mask must be the only term, and counts are its own.
+func (p *Plan) Lower(s *index.Selection, counts *MaskCounts, b []view.Dim) {
 	p.Row = nest.Loop{N: 1}
 	switch {
 	case len(s.Terms) == 0:
 		p.Slice(s.Dims, b)
 	case s.Terms[0].Kind == index.Mask:
-		p.mask(s, b)
+		p.mask(s, counts, b)
 	case !p.lookUp(s):
 		p.indexed(s, b)
 	}
@@ -62,12 +62,11 @@ func loopOn(axis int, a, b []view.Dim) nest.Loop {
 
 // push adds an inner loop, or merges it into the last one if they chain and merge is set.
 func (p *Plan) push(l nest.Loop, merge bool) {
-	if n := len(p.Loops); merge && n > 0 && l.Chains(p.Loops[n-1]) {
-		l.N *= p.Loops[n-1].N
-		p.Loops[n-1] = l
-		return
+	if merge && len(p.Loops) > 0 {
+		p.Loops = nest.Join(p.Loops, l)
+	} else {
+		p.Loops = append(p.Loops, l)
 	}
-	p.Loops = append(p.Loops, l)
 }
 
 // needless reports whether l, along which no index varies, can be left out.

@@ -13,8 +13,8 @@ func (p *Plan) Shares() bool {
 	if p.Op == nest.Read || p.Family != nest.Gather && p.Family != nest.Pick {
 		return false
 	}
-	if p.Row.X != 0 { // the engine chooses each row itself, but rows may interleave, so the shares must be lines apart
-		return p.Size*p.Step >= 1024 || parallel.Worth(0)
+	if p.Row.X != 0 { // the walker chooses each row itself, but rows may interleave, so the shares must be lines apart
+		return p.Size*p.Step >= 1024 || anySplit
 	}
 	if p.Type == dtype.Other || p.Pair.Data != nil || !leaf.Shares(p.Size) {
 		return false
@@ -27,7 +27,7 @@ func (p *Plan) Shares() bool {
 	switch {
 	case m.A != 0 || m.X != entry:
 		return false
-	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < wideAxis && !parallel.Worth(0):
+	case p.Row.N*p.Width < longRow && p.Size*abs(p.Step) < wideAxis && !anySplit:
 		return false
 	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
 		p.pad()

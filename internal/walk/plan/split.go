@@ -7,6 +7,20 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
+// anySplit is the setting of AllowAnySplit.
+var anySplit bool
+
+// AllowAnySplit lets plans make parts and shares that are too short to repay a thread, until restore
+// is called. It is for tests, so that small cases reach those paths, and nothing else may use the library meanwhile.
+func AllowAnySplit() (restore func()) {
+	old := anySplit
+	anySplit = true
+	return func() { anySplit = old }
+}
+
+// SplitsAnything reports whether AllowAnySplit is in force.
+func SplitsAnything() bool { return anySplit }
+
 // Split returns the loop to share between threads in up to the given number of
 // parts, and how many it can make. Fewer than 2 means that there is none.
 func (p *Plan) Split(parts int) (loop, can int) {
@@ -32,21 +46,21 @@ func (p *Plan) ownColumns(d, parts int) bool {
 func (p *Plan) pieces(d int) int {
 	l, most := p.Loop(d), p.Loop(d).N
 	written, read := abs(l.A), abs(l.B)
-	if p.byTally(d) {
-		read, most = 0, p.Tally.Parts // each part has a run of b to itself
+	if p.byCounts(d) {
+		read, most = 0, p.Counts.Parts // each part has a run of b to itself
 	}
 	if p.Op == nest.Read {
 		written, read = read, written
 	}
 	switch {
-	case p.Tally != nil && len(p.Loops)-p.MaskLoops < d && d < len(p.Loops): // no count says where a part's share of b begins
+	case p.Counts != nil && len(p.Loops)-p.MaskLoops < d && d < len(p.Loops): // no count says where a part's share of b begins
 		return 1
-	case written == 0 && (p.Op != nest.Read || !p.byTally(d)): // turns may write the same element, or a leaf does the loop as a whole
+	case written == 0 && (p.Op != nest.Read || !p.byCounts(d)): // turns may write the same element, or a leaf does the loop as a whole
 		return 1
 	case d >= len(p.Loops)-2 && p.Least > 0:
 		most = min(most, l.N/p.Least)
 	}
-	if parallel.Worth(0) {
+	if anySplit {
 		return most
 	}
 	return min(most, l.N/p.shortestPart(d, written, read))
@@ -76,21 +90,20 @@ func (p *Plan) CutsShortRows(loop int) bool {
 	return loop == len(p.Loops) && p.last(0).N >= many && p.Row.N*abs(p.Row.A) < long
 }
 
-func (p *Plan) byTally(loop int) bool { return p.Tally != nil && loop == len(p.Loops)-p.MaskLoops }
+func (p *Plan) byCounts(loop int) bool { return p.Counts != nil && loop == len(p.Loops)-p.MaskLoops }
 
 // Part narrows p to one of the parts that Split offered. It returns the part's
 // first position on that loop, and whether the part has anything to do.
 func (p *Plan) Part(loop, part, parts int) (first int, ok bool) {
 	l := p.Loop(loop)
 	lo, hi := parallel.Aligned(l.N, part, parts)
-	if p.byTally(loop) {
-		from, to := parallel.Range(p.Tally.Parts, part, parts)
-		lo, _ = parallel.Aligned(l.N, from, p.Tally.Parts)
-		_, hi = parallel.Aligned(l.N, to-1, p.Tally.Parts)
-		if p.Size = p.Tally.Before[to] - p.Tally.Before[from]; p.Size == 0 {
+	if p.byCounts(loop) {
+		from, to := parallel.Range(p.Counts.Parts, part, parts)
+		lo, hi = from*p.Counts.Turns, min(to*p.Counts.Turns, l.N)
+		if p.Size = p.Counts.Before[to] - p.Counts.Before[from]; p.Size == 0 {
 			return 0, false
 		}
-		p.B = unsafe.Add(p.B, p.Tally.Before[from]*p.Step)
+		p.B = unsafe.Add(p.B, p.Counts.Before[from]*p.Step)
 	}
 	l.N = hi - lo
 	p.A, p.B = unsafe.Add(p.A, lo*l.A), unsafe.Add(p.B, lo*l.B)

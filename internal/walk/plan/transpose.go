@@ -26,7 +26,7 @@ func (p *Plan) cross(runs, unit int) bool {
 	}
 	copy(p.Loops[densest:inner], p.Loops[densest+1:])
 	p.Loops[inner-1] = l
-	room := max(blockBytes/max(unit, 1), 1)
+	room := max(BlockBytes/max(unit, 1), 1)
 	side := 1 << (bits.Len(uint(room)) / 2)
 	across := min(l.N, max(side, room/p.Loops[inner].N))
 	p.Block = [2]int{across, max(room/across, 1)}
@@ -42,6 +42,6 @@ func (p *Plan) transposes(runs, unit int) bool {
 	p.fold(runs)
 	p.Leaf, p.Least, p.Stream = nest.Transpose, 16/unit, p.Elements()*p.Width >= streamFrom
 	rows := min(along.N, max(128, 256/unit)) // of the source: few enough for their pages to stay mapped
-	p.Block = [2]int{max(tileBytes/(rows*unit)&^63, 64), rows}
+	p.Block = [2]int{max(TileBytes/(rows*unit)&^63, 64), rows}
 	return true
 }

@@ -12,16 +12,14 @@ import (
 
 // The sweep in bench/sweep sets these.
 const (
-	// longestRow is the most bytes that a leaf fills or adds for one entry of a mask, since a tile cannot cut that row.
-	longestRow = tileBytes
 	// streamFrom is the size of a copy that would only push other data out of the cache.
 	streamFrom = 16 << 20
 	// farBytes is the size of an indexed axis from which writes to single elements wait on memory.
 	farBytes = 12 << 20
 	// shortestMask is the fewest entries in a row of a mask that repay the call of a leaf.
 	shortestMask = 32
-	// blockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
-	blockBytes = 16 << 10
+	// BlockBytes is the size of a tile that is passed over more than once, so must stay in the first-level cache.
+	BlockBytes = 16 << 10
 )
 
 // Tune orders the loops for the cache and picks a leaf, for which it may fill swatch or,
@@ -59,7 +57,7 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 		return false
 	case !fill && p.copiesRows(row.N*p.Width):
 		return false
-	case p.Family == nest.Mask && (row.N*p.Width > longestRow || p.Op > nest.Add):
+	case p.Family == nest.Mask && p.Op > nest.Add:
 		return false
 	case p.Op > nest.Write && (fill || !leaf.Accumulates(p.Type, p.Op)):
 		return false

@@ -1,0 +1,256 @@
+package mask
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+const (
+	// sections is how many pieces of the source are counted apart, so that
+	// threads know where in the result each begins.
+	sections = 16
+	// blockSize is the most elements whose coordinates are sure to pack into 16
+	// bits. The worst case is axes of length 5, which take 3 bits each.
+	blockSize = 4096
+	// longestTile is the elements in a tile of a transposed source, which needs many rows to use its cache lines.
+	longestTile = 3 * walk.SmallTile
+
+	intSize = int(unsafe.Sizeof(0))
+)
+
+// NonZero lists the coordinates of the elements that are not zero. The source is
+// seen as a repetition of one block: its last axes, the first of them perhaps
+// in part. A table of the block's packed coordinates is compressed by the mask,
+// and the survivors are unpacked and offset by the block's own coordinates.
+type NonZero struct {
+	source  view.View
+	element walk.Element
+	sieve   loops.Sieve
+	direct  bool // whether the sieve reads the elements themselves, with no mask
+	repeats int  // how often broadcasting repeats each element
+	walk    *walk.Walk
+	listing bool              // which pass the walk makes
+	used    int               // sections that have tiles
+	starts  [sections + 1]int // the count before each section
+
+	dst     unsafe.Pointer
+	rows    int                // in dst
+	axis    int                // the first axis of the block
+	slice   int                // elements for each position of that axis
+	reach   int                // positions of that axis in a block
+	table   *[blockSize]uint16 // apart, so that it is aligned
+	packing [view.MaxRank]field
+}
+
+// field is where an axis's coordinate lies in an entry of the table.
+type field struct{ shift, bits int }
+
+var nonZeros = sync.Pool{New: func() any { return &NonZero{table: new([blockSize]uint16)} }}
+
+// CountNonZero makes the first pass over src. The caller must Release z, even after an error.
+func CountNonZero(sieve *loops.Sieve, src walk.Source) (z *NonZero, count int, err error) {
+	z = nonZeros.Get().(*NonZero)
+	z.element, z.sieve, z.direct = src.Element, *sieve, !sieve.Test.Has(blockSize) && sieve.Count != nil
+	if src.Size() == 0 {
+		return z, 0, nil
+	}
+	// A broadcast source may be vast, so its repeats wait until the result is known to fit.
+	z.source.Distinct(&src.View)
+	if err := alloc.CheckVisit(z.source.Dims(), int(src.Width)); err != nil {
+		return z, 0, err
+	}
+	z.repeats = src.Size() / z.source.Size()
+	count = z.repeats * z.countSections()
+	if z.source = src.View; count > 0 {
+		err = alloc.CheckVisit(src.Dims(), int(src.Width))
+	}
+	return z, count, err
+}
+
+func (z *NonZero) countSections() int {
+	z.endWalk()
+	z.walk = walk.Over(&z.source)
+	z.walk.Add(walk.Read, &z.source, z.element)
+	z.walk.Merge()
+	size := min(walk.SmallTile, max(blockSize, z.source.Size()/sections))
+	if !z.source.Dense() {
+		size = longestTile
+	}
+	z.walk.Cut(min(size, walk.LargeTile/int(z.source.Width)))
+	z.used = z.walk.Group(sections)
+	clear(z.starts[:])
+	z.run(false, 0)
+	for i := range z.used {
+		z.starts[i+1] += z.starts[i]
+	}
+	return z.starts[z.used]
+}
+
+func (z *NonZero) endWalk() {
+	if z.walk != nil {
+		z.walk.End()
+		z.walk = nil
+	}
+}
+
+// Release ends the use of z.
+func (z *NonZero) Release() {
+	z.endWalk()
+	z.source, z.dst = view.View{}, nil
+	nonZeros.Put(z)
+}
+
+// run makes a pass that writes the given number of ints.
+func (z *NonZero) run(listing bool, ints int) {
+	z.listing = listing
+	z.walk.Run(z, walk.Cost(z.source.Size(), 2*int(z.source.Width))+walk.Cost(ints, intSize))
+}
+
+// Run counts or lists some sections.
+func (z *NonZero) Run(t *walk.Tile) {
+	if z.listing {
+		z.list(t)
+		return
+	}
+	for buffer := t.Scratch(longestTile); t.Next(); {
+		if x := z.mask(t, buffer); z.direct {
+			z.starts[t.Group()+1] += z.sieve.Count(x, t.Size(), z.sieve.Value)
+		} else {
+			z.starts[t.Group()+1] += countRun(x, t.Size(), 1)
+		}
+	}
+}
+
+// mask returns the current tile as a mask, which it may make in buffer, or as it is if z.direct.
+func (z *NonZero) mask(t *walk.Tile, buffer unsafe.Pointer) unsafe.Pointer {
+	if z.sieve.Count == nil || z.direct {
+		return t.Dense(0)
+	}
+	z.sieve.Test.Run(buffer, t.Dense(0), nil, nil, t.Size())
+	return buffer
+}
+
+// List makes the second pass, and writes the coordinates to dst.
+func (z *NonZero) List(dst *view.View) {
+	if dst.Size() == 0 {
+		return
+	}
+	if z.repeats > 1 {
+		z.countSections()
+	}
+	z.dst, z.rows = dst.Data, dst.Dims()[0].N
+	z.tabulate()
+	z.run(true, dst.Size())
+}
+
+// tabulate chooses the block, and fills the table.
+func (z *NonZero) tabulate() {
+	dims := z.source.Dims()
+	rank, size, shift := len(dims), 1, 0
+	z.table[0] = 0
+	for axis, whole := rank-1, true; axis >= 0; axis-- {
+		n := 1
+		if whole {
+			n = min(dims[axis].N, blockSize/size)
+			z.axis, z.slice, z.reach, whole = axis, size, n, n == dims[axis].N
+		}
+		for done := 1; done < n; done *= 2 {
+			loops.AddWords(z.table[done*size:min(2*done, n)*size], z.table[:], uint16(done<<shift))
+		}
+		width := bits.Len(uint(n - 1))
+		z.packing[axis] = field{shift, width}
+		size, shift = size*n, shift+width
+	}
+}
+
+// lister is one thread's place in the result.
+type lister struct {
+	*NonZero
+	fields    []lanes.Fields
+	words     []uint16
+	next, end int // in rows of the result
+}
+
+func (z *NonZero) list(t *walk.Tile) {
+	rank, buffer := z.source.Rank(), t.Scratch(longestTile)
+	l := lister{NonZero: z, fields: walk.Scratch[lanes.Fields](t, rank), words: walk.Scratch[uint16](t, blockSize+1)}
+	for axis, f := range z.packing[:rank] {
+		lanes.SetField(l.fields, axis, f.shift, f.bits)
+	}
+	for section := -1; t.Next(); {
+		if t.Group() != section {
+			l.finishSection()
+			section = t.Group()
+			if l.next, l.end = min(z.starts[section], z.rows), min(z.starts[section+1], z.rows); section == z.used-1 {
+				l.end = z.rows
+			}
+		}
+		if l.next < l.end {
+			l.add(z.mask(t, buffer), t.First(), t.Size())
+		}
+	}
+	l.finishSection()
+}
+
+// finishSection clears the rows left unwritten, of which there are some only if the source has changed since it was counted.
+func (l *lister) finishSection() {
+	clear(unsafe.Slice((*int)(l.dst), l.end*len(l.fields))[l.next*len(l.fields):])
+}
+
+// add lists the n elements from row-major position first.
+func (l *lister) add(mask unsafe.Pointer, first, n int) {
+	dims := l.source.Dims()
+	block, span := l.reach*l.slice, dims[l.axis].N*l.slice
+	for done := 0; done < n; {
+		outer, inner := (first+done)/span, (first+done)%span
+		skip := inner % block
+		size := min(n-done, block-skip, span-inner)
+		count := min(l.compress(mask, done, skip, size), l.end-l.next)
+		if done += size; count == 0 {
+			continue
+		}
+		lanes.SetBase(l.fields, l.axis, inner/block*l.reach)
+		for axis := l.axis - 1; axis >= 0; axis-- {
+			lanes.SetBase(l.fields, axis, outer%dims[axis].N)
+			outer /= dims[axis].N
+		}
+		// Any eight rows fill whole cache lines, so a long run starts again on one.
+		const group = 8
+		aligned := 0
+		if count >= 16*group {
+			l.spread(0, group)
+			aligned = -l.next & (group - 1)
+		}
+		l.spread(aligned, count)
+		l.next += count
+	}
+}
+
+// spread unpacks words lo to hi to their rows, counted from l.next.
+func (l *lister) spread(lo, hi int) {
+	rank := l.source.Rank()
+	dst := unsafe.Add(l.dst, (l.next+lo)*rank*intSize)
+	loops.Spread.For(hi-lo)(dst, unsafe.Pointer(&l.words[lo]), unsafe.Pointer(&l.fields[0]), nil, hi-lo, uint64(rank), 0, 0)
+}
+
+// compress keeps in l.words those of table[skip:][:n] whose element, from mask[start], is not zero.
+func (l *lister) compress(mask unsafe.Pointer, start, skip, n int) int {
+	if l.direct {
+		x := unsafe.Add(mask, start*int(l.source.Width))
+		return l.sieve.Compress(unsafe.Pointer(&l.words[0]), x, unsafe.Pointer(&l.table[skip]), n, l.sieve.Value)
+	}
+	mask = unsafe.Add(mask, start)
+	whole := n - n%lanes.PackStep
+	count := loops.Compress.For(whole)(unsafe.Pointer(&l.words[0]), mask, unsafe.Pointer(&l.table[skip]), whole)
+	if whole < n {
+		count += loops.Compress.Go(unsafe.Pointer(&l.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.table[skip+whole]), n-whole)
+	}
+	return count
+}

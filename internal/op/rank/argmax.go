@@ -1,0 +1,241 @@
+package rank
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/walk"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+)
+
+// The shapes at which one method overtakes another, from BenchmarkOpsArgMaxShapes.
+const (
+	shortRow   = 8    // a shorter row does not fill a vector, so rows become lanes
+	stridedRow = 32   // a shorter strided row is cheaper to stage as a lane
+	longRow    = 2048 // a longer row is scanned for records
+	record     = 256  // elements searched in full after each record
+	fewColumns = 8    // fewer do not fill a vector
+	foldTo     = 128  // lanes that fewer columns are spread over
+	maxColumns = walk.SmallTile / 8
+)
+
+// argJob finds the first greatest key of each row. Its operand 1 is the result.
+type argJob struct {
+	rowwise
+	inColumns bool
+}
+
+var argJobs walk.Pool[argJob]
+
+// ArgMax sets dst to the position of the first greatest key along an axis of
+// src, which is not empty. The shape of dst is that of src without the axis.
+func ArgMax(search *loops.Search, order loops.Order, dst *view.View, src walk.Source, axis int) error {
+	if dst.Size() == 0 {
+		return nil
+	}
+	if err := checkVisit(&src, axis); err != nil {
+		return err
+	}
+	j := argJobs.Get()
+	defer argJobs.Put(j)
+	j.rowwise = rowwise{walk.StartRows(&src, axis, dst), search, order}
+	defer j.End()
+	switch j.inColumns = j.byColumns(); {
+	case j.Step == 0 || j.N == 1:
+		clear(unsafe.Slice((*int)(dst.Data), dst.Size()))
+	case dst.Size() == 1 && j.N > longRow:
+		*(*int)(dst.Data) = j.onlyRow()
+	case j.inColumns:
+		const enough, least = 4, 256
+		size := min(maxColumns, max(least, dst.Size()/enough))
+		if inner := j.Operands[0].Inner(); j.interleaved(inner) {
+			size = inner.N
+		}
+		j.Cut(size)
+		j.Walk.Run(j, j.cost(1)+walk.Cost(src.Size(), 4))
+	default:
+		j.CutRows()
+		j.Walk.Run(j, j.cost(4))
+	}
+	return nil
+}
+
+func (j *argJob) Run(t *walk.Tile) {
+	if s := scratchOf(t); j.inColumns {
+		j.doColumns(&s)
+	} else {
+		j.doRows(&s)
+	}
+}
+
+// byColumns reports whether to search many rows at once, one in each lane.
+func (j *argJob) byColumns() bool {
+	inner := j.Operands[0].Inner()
+	switch {
+	case j.N > math.MaxInt32: // too long for a lane to count
+		return false
+	case j.sideBySide(inner), j.interleaved(inner):
+		return true
+	case isa.Active() == isa.Go:
+		return false
+	case j.Step == j.Width:
+		return j.N < shortRow && j.Size() >= 4*fewColumns
+	}
+	return j.Size() >= fewColumns && (j.N < stridedRow || inner.N >= fewColumns && max(inner.Stride, -inner.Stride) < max(j.Step, -j.Step))
+}
+
+// sideBySide reports whether rows that lie along inner can be lanes where they are.
+func (j *argJob) sideBySide(inner view.Dim) bool {
+	return inner.Stride == j.Width && inner.N >= fewColumns && inner.N*j.N >= record
+}
+
+// interleaved reports whether a few long rows that lie along inner take turns
+// in one run of memory, as the coordinates of a list of points do.
+func (j *argJob) interleaved(inner view.Dim) bool {
+	return inner.Stride == j.Width && inner.N <= foldTo/2 && j.Step == inner.N*j.Width && inner.N*j.N >= 16*foldTo
+}
+
+// fold searches n interleaved rows by giving each several lanes, and then
+// settles among those lanes and the elements left over.
+func (j *argJob) fold(dst []int, x, best, at unsafe.Pointer) {
+	n := len(dst)
+	turns := foldTo / n
+	j.columns(best, at, x, turns*n, j.N/turns, turns*j.Step, 0)
+	lane := max(j.Width, 4)
+	for row := range dst {
+		top := leader{j.order.Lowest(), 0}
+		consider := func(i int) {
+			if key := j.key(x, i*n+row); key > top.key || key == top.key && i < top.at {
+				top = leader{key, i}
+			}
+		}
+		for turn := range turns {
+			consider(int(loops.Load(unsafe.Add(at, (turn*n+row)*lane), lane))*turns + turn)
+		}
+		for i := j.N - j.N%turns; i < j.N; i++ {
+			consider(i)
+		}
+		dst[row] = top.at
+	}
+}
+
+func (j *argJob) doColumns(s *scratch) {
+	best, at := s.buffers[0], s.buffers[1]
+	widen := loops.Cast[int, int32]()
+	if j.Width == 8 {
+		widen = loops.Cast[int, int64]()
+	}
+	for s.Next() {
+		if inner := j.Operands[0].Inner(); j.interleaved(inner) {
+			j.fold(unsafe.Slice((*int)(s.Operands[1].Data), inner.N), s.Operands[0].Data, best, at)
+			continue
+		}
+		if j.sideBySide(j.Operands[0].Inner()) {
+			for l := range s.Lines {
+				j.columns(best, at, l.At[0], l.N, j.N, j.Step, 0)
+				widen.Run(l.At[1], at, nil, nil, l.N)
+			}
+			continue
+		}
+		size := s.Size()
+		for start, n := 0, 0; start < j.N; start += n {
+			n = min(j.N-start, walk.LargeTile/j.Width/size)
+			j.columns(best, at, j.Columns(s.Tile, start, n), size, n, size*j.Width, start)
+		}
+		widen.Run(s.Operands[1].Data, at, nil, nil, size)
+	}
+}
+
+// columns runs the Columns kernel over rows of n elements. Wide rows go a few
+// at a time, which is as many streams as the prefetcher follows.
+func (j *argJob) columns(best, at, x unsafe.Pointer, n, rows, stride, first int) {
+	const few = 8
+	run, strip := j.search.Columns.For(n), max(few, walk.SmallTile/max(n*j.Width, stride, -stride))
+	for i := 0; i < rows; i += strip {
+		run(best, at, unsafe.Add(x, i*stride), n, min(strip, rows-i), stride, first+i, j.order.Flip, j.order.Inf)
+	}
+}
+
+func (j *argJob) doRows(s *scratch) {
+	if isa.Active() == isa.Go && j.Step != j.Width { // the Go loop needs no staging
+		for s.Next() {
+			for l := range s.Lines {
+				j.search.Rows.Go(l.At[1], l.At[0], j.N, j.Step, l.N, l.Stride[0], j.order.Flip, j.order.Inf)
+			}
+		}
+		return
+	}
+	j.Lines(s.Tile, func(l *walk.Line, step int) {
+		if j.N <= longRow {
+			j.search.Rows.For(j.N)(l.At[1], l.At[0], j.N, step, l.N, l.Stride[0], j.order.Flip, j.order.Inf)
+			return
+		}
+		for i := range l.N {
+			*(*int)(l.Element(1, i)) = j.scan(l.Element(0, i), step, 0, j.N, s).at
+		}
+	})
+}
+
+// leader is the first greatest key so far.
+type leader struct {
+	key int64
+	at  int
+}
+
+// scan searches positions lo to hi of a long row. Records are rare in most
+// data, so it runs ahead to the next one and only there looks closely.
+func (j *argJob) scan(row unsafe.Pointer, step, lo, hi int, s *scratch) leader {
+	best, found := leader{j.order.Lowest(), lo}, s.buffers[0]
+	j.Pieces(s.Tile, row, step, lo, hi, func(x unsafe.Pointer, start, n int) {
+		next := unsafe.Slice((*int)(found), 1)
+		for i := 0; len(j.above(next, x, i, n, best.key)) > 0; {
+			i += next[0]
+			size := min(record, n-i)
+			j.search.Rows.For(size)(found, unsafe.Add(x, i*j.Width), size, j.Width, 1, 0, j.order.Flip, j.order.Inf)
+			at := i + min(*(*int)(found), size-1)
+			best = leader{j.key(x, at), start + at}
+			i += size
+		}
+	})
+	return best
+}
+
+// segments is the number of pieces in which threads search one long row.
+const segments = 16
+
+// segmentJob searches one row in segments.
+type segmentJob struct {
+	argJob
+	leaders [segments]leader
+}
+
+var segmentJobs walk.Pool[segmentJob]
+
+// onlyRow shares the search of a single long row among threads.
+func (j *argJob) onlyRow() int {
+	job := segmentJobs.Get()
+	defer segmentJobs.Put(job)
+	job.argJob = *j
+	j.Shape[0], j.Operands[0].Dims[0] = j.N, view.Dim{N: j.N, Stride: j.Step} // the walk now runs along the row
+	j.CutTo(walk.CeilDiv(j.N, segments))
+	for i := range job.leaders {
+		job.leaders[i].key = math.MinInt64
+	}
+	j.Walk.Run(job, walk.Cost(j.N, j.Width))
+	best := job.leaders[0]
+	for _, l := range job.leaders {
+		if l.key > best.key {
+			best = l
+		}
+	}
+	return best.at
+}
+
+func (j *segmentJob) Run(t *walk.Tile) {
+	s, size := scratchOf(t), walk.CeilDiv(j.N, segments)
+	lo, hi := t.Share()
+	j.leaders[lo] = j.scan(j.Operands[0].Data, j.Step, lo*size, min(hi*size, j.N), &s)
+}

@@ -1,0 +1,184 @@
+// Package verb carries out the verbs on untyped arrays: it resolves the index,
+// enforces the guarantees, and has the walker move the elements.
+//
+// A Call, its arrays' headers and its items are on the caller's stack, hidden from
+// escape analysis (see view.Hide). Nothing here keeps a pointer to them: all
+// that the walker needs is first copied into a pooled frame.
+package verb
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/mask"
+	"github.com/ndkernel/ndkernel/internal/walk"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
+)
+
+// Verb says what a Call does with its selection.
+type Verb uint8
+
+// The verbs.
+const (
+	Resolve Verb = iota // Other receives the shape; Array needs no data
+	Get                 // Other receives a view, or a new array
+	Into                // Other points to a buffer of Room elements, and receives the array at its front
+	Clone               // Other receives a new array
+	Borrow              // the same, in scratch memory if the elements hold no pointers
+	Set                 // Other is the value, applied by Op
+	Fill                // Other is one element, which no array holds
+	FillOne             // the same, for a selection of exactly one element
+)
+
+// Call is one use of a verb.
+type Call struct {
+	Elem         walk.Element
+	Array, Other *view.View
+	Ranges       []index.Range // for Resolve: on the heap; receives what a view keeps of each axis
+	Loan         alloc.Loan    // after Borrow, the caller returns it
+	Room         int           // for Into
+	// Combine, if set, applies the value of a Set in place of Op. A program that never names Mean does not link it.
+	Combine Combiner
+	Verb    Verb
+	Op      nest.Op
+	Copied  bool // set if the selection is not a view
+
+	*frame
+}
+
+// frame is the part of a call that other threads may read.
+type frame struct {
+	sel     index.Selection
+	other   index.Selection // for a mean
+	counts  plan.MaskCounts // of the last mask
+	count   int64           // for a mean
+	scratch alloc.Loan
+}
+
+var frames = sync.Pool{New: func() any { return new(frame) }}
+
+// Count counts a mask of the selection.
+func (f *frame) Count(t *index.Term) (int, error) {
+	return mask.CountParts(&f.counts, &f.scratch, t.Data, t.Dims, t.Over)
+}
+
+// Combiner applies a value to a call's selection.
+type Combiner func(c *Call, value walk.Operand) error
+
+// Do carries out the call with the given index.
+func (c *Call) Do(items []index.Item) error {
+	if c.Verb >= Set && c.Array.ReadOnly {
+		return errs.ReadOnly()
+	}
+	if c.Verb == Get {
+		if isView, err := c.view(items); isView || err != nil {
+			return err
+		}
+	}
+	c.frame = frames.Get().(*frame)
+	err := c.guarded(items)
+	c.sel.Reset()
+	clear(c.other.Terms)
+	c.scratch.Return()
+	c.counts.Snapshot = nest.Snapshot{}
+	frames.Put(c.frame)
+	return err
+}
+
+// view makes Other the view that the items select, unless they select a copy.
+func (c *Call) view(items []index.Item) (isView bool, err error) {
+	var s index.Selection
+	if err := s.Survey(c.Array, items); err != nil || s.Copies {
+		return false, err
+	}
+	s.Dims = c.Other.Derive(c.Array, s.Rank)
+	if err = s.Resolve(c.Array, items); err == nil && c.Other.Size() > 0 {
+		c.Other.Data = c.Array.Shift(s.Offset)
+	}
+	return true, err
+}
+
+// guarded runs the call under view.Guard if any operand is mapped.
+func (c *Call) guarded(items []index.Item) error {
+	mapped := c.Array.Owner != nil || c.Other.Owner != nil
+	for i := range items {
+		v := items[i].View()
+		mapped = mapped || v != nil && v.Owner != nil
+	}
+	if !mapped {
+		return c.run(items)
+	}
+	err := view.GuardAlways(func() error {
+		for i := range items {
+			if v := items[i].View(); v != nil {
+				v.Probe()
+			}
+		}
+		return c.run(items)
+	}, c.Other)
+	runtime.KeepAlive(c.Array.Owner)
+	runtime.KeepAlive(items)
+	return err
+}
+
+func (c *Call) run(items []index.Item) error {
+	s := &c.sel
+	if err := s.Survey(c.Array, items); err != nil {
+		return err
+	}
+	c.Copied, s.Dims, s.Ranges, s.Counter = s.Copies, s.NewDims(s.Rank), c.Ranges, c.frame
+	// A fill needs no count, unless that may be what exceeds the limit.
+	s.SkipCount = c.Verb == Fill && alloc.Allows(c.Array.Size(), int(c.Array.Width))
+	if err := s.Resolve(c.Array, items); err != nil {
+		return err
+	}
+	size, err := s.Size()
+	if err == nil && s.Copies && c.Verb != Resolve {
+		err = alloc.Check(size, int(c.Array.Width))
+	}
+	// Kernels check positions as they read. But a write must know first, and
+	// where no kernel can run, none will look.
+	if err == nil && (c.Verb >= Set || c.Verb == Resolve || size == 0 || c.Array.Size() == 0) {
+		err = c.checkPositions()
+	}
+	switch {
+	case err != nil:
+		return err
+	case c.Verb >= Set:
+		return c.write(size)
+	}
+	return c.read(size)
+}
+
+func errChanged() error { return errs.New(errs.ErrIndex, "an index array changed while it was in use") }
+
+// span returns the memory that the selection, which is not empty, may touch.
+func (c *Call) span() view.Span {
+	span := view.SpanAt(c.Array.Shift(c.sel.Offset), int(c.Array.Width)).Across(c.sel.Dims)
+	for i := range c.sel.Terms {
+		span = c.sel.Terms[i].Reach(span)
+	}
+	return span
+}
+
+// elements returns memory that holds elements of the array's type as an operand.
+func (c *Call) elements(data unsafe.Pointer, dims []view.Dim, mapped bool) walk.Operand {
+	return walk.Operand{Data: data, Dims: dims, Element: c.Elem, Width: int(c.Array.Width), Type: c.Array.Type, Mapped: mapped}
+}
+
+// apply runs op between the selection, which is not empty, and b.
+func (c *Call) apply(op nest.Op, b *walk.Operand) error {
+	if a := c.elements(c.Array.Data, nil, c.Array.Owner != nil); walk.Apply(op, &a, &c.sel, &c.counts, b) {
+		return nil
+	}
+	if err := c.checkPositions(); err != nil {
+		return err
+	}
+	return errChanged()
+}

@@ -1,0 +1,152 @@
+package verb
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/walk"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
+)
+
+// These paths move elements as bytes only if their type is not dtype.Other, so
+// that they hold no pointers, and only between views whose shapes have been checked.
+
+// Up to these sizes, planning costs more than a better kernel could save.
+const (
+	fewRows       = 4       // that need no kernel
+	quickElements = 256     // in a result that an index chooses
+	quickEntries  = 1 << 13 // in a mask
+	quickBytes    = 1 << 17 // under a mask, or in one run
+)
+
+// QuickCopy is the small-call path for a write of one view to another of the same
+// shape. It reports false if there is more to it than that, and has then written nothing.
+func QuickCopy(e walk.Element, dst, src *view.View) bool {
+	if dst.ReadOnly || src.Owner != nil || !slices.EqualFunc(dst.Dims(), src.Dims(), func(a, b view.Dim) bool { return a.N == b.N }) {
+		return false
+	}
+	switch size := dst.Size(); {
+	case size <= quickBytes/max(int(dst.Width), 1) && dst.Type != dtype.Other && src.Dense() && dst.Dense():
+		copy(unsafe.Slice((*byte)(dst.Data), size*int(dst.Width)), unsafe.Slice((*byte)(src.Data), size*int(dst.Width)))
+	case dst.Span().Overlaps(src.Span()):
+		return false
+	default:
+		walk.Copy(e, dst, src)
+	}
+	return true
+}
+
+// QuickRead is the small-call path for the commonest copies: a few dense rows,
+// chosen by a dense mask or a dense vector of int64 or int32. The result goes to
+// the room elements at dst.Data, or to new memory if room is negative. For anything
+// else, or any fault, it reports false, and the general path must start again.
+func QuickRead(e walk.Element, dst, src *view.View, it *index.Item, room int) bool {
+	x, n, t, covered := it.Ref, it.A, it.Type, 1
+	from, width := src.Dims(), int(src.Width)
+	switch {
+	case it.Flags != 0 || src.Owner != nil || len(from) == 0 || len(from) > view.InlineRank || from[0].N == 0:
+		return false
+	case it.Kind == index.Array && t == dtype.Bool:
+		v := it.View()
+		if x, n, covered = v.Data, lineOf(v, from), v.Rank(); v.Owner != nil || n == 0 {
+			return false
+		}
+	case it.Kind == index.Array || it.Kind == index.Gather && it.A == 0:
+		v := it.View()
+		if v.Rank() != 1 || v.Owner != nil || v.Dims()[0].Stride != int(v.Width) {
+			return false
+		}
+		x, n, t = v.Data, v.Dims()[0].N, v.Type
+	case it.Kind != index.List || t == dtype.Bool && n != from[0].N:
+		return false
+	}
+	dims, row := dst.SetRank(len(from)-covered+1), 1
+	for axis := len(from) - 1; axis >= covered; axis-- {
+		if dims[axis-covered+1] = from[axis]; from[axis].Stride != row*width {
+			return false
+		}
+		row *= from[axis].N
+	}
+	if n == 0 || n > quickEntries || row == 0 || row > quickElements || width > quickElements {
+		return false
+	}
+	dims[0], dst.Width, dst.Type = view.Dim{N: n, Stride: row * width}, src.Width, src.Type
+	source := view.SpanAt(src.Data, row*width).Across(from[:covered])
+	if t == dtype.Bool {
+		return n*row*width <= quickBytes && quickMask(e, row, dst, room, source, src.Data, x, nest.Loop{N: n, A: from[covered-1].Stride, X: 1})
+	}
+	if t != dtype.Int64 && t != dtype.Int32 || n*row > quickElements || !place(e, dst, n*row, room, source, view.SpanAt(x, n*t.Width())) {
+		return false
+	}
+	if n <= fewRows && src.Type != dtype.Other {
+		return copyRows(dst.Data, src.Data, x, t, n, row*width, from[0])
+	}
+	var k nest.Nest
+	k.Loops, k.Row = view.Hide(&[1]nest.Loop{{N: n, B: row * width, X: t.Width()}})[:], nest.Loop{N: row, A: width, B: width}
+	k.Size, k.Step, k.Width, k.Type, k.Family, k.Narrow = from[0].N, from[0].Stride, width, src.Type, nest.Gather, t == dtype.Int32
+	if row == 1 {
+		k.Family = nest.Pick
+	}
+	walk.Invoke(e, view.Hide(&k), src.Data, dst.Data, x)
+	return !k.Failed
+}
+
+// copyRows copies the n rows that x names on an axis, for less than it costs to reach a kernel.
+func copyRows(dst, src, x unsafe.Pointer, t dtype.Type, n, bytes int, axis view.Dim) bool {
+	for i := range n {
+		j, ok := nest.PositionAt(unsafe.Add(x, i*t.Width()), t == dtype.Int32, axis.N)
+		if !ok {
+			return false
+		}
+		copy(unsafe.Slice((*byte)(unsafe.Add(dst, i*bytes)), bytes), unsafe.Slice((*byte)(unsafe.Add(src, j*axis.Stride)), bytes))
+	}
+	return true
+}
+
+// lineOf returns the size of a dense mask, if it matches the first axes of from and they are evenly spaced. Otherwise it returns 0.
+func lineOf(mask *view.View, from []view.Dim) int {
+	dims, n := mask.Dims(), 1
+	if len(dims) == 0 || len(dims) > len(from) {
+		return 0
+	}
+	for axis := len(dims) - 1; axis >= 0; axis-- {
+		if d := from[axis]; dims[axis] != (view.Dim{N: d.N, Stride: n}) || d.Stride != n*from[len(dims)-1].Stride {
+			return 0
+		}
+		n *= from[axis].N
+	}
+	return n
+}
+
+// place finds memory for size elements, and reports whether that is apart from both operands.
+func place(e walk.Element, dst *view.View, size, room int, a, x view.Span) bool {
+	if room < 0 {
+		var err error
+		dst.Data, err = e.Allocate(size)
+		return err == nil
+	}
+	out := view.SpanAt(dst.Data, size*int(dst.Width))
+	return size <= room && !out.Overlaps(a) && !out.Overlaps(x) && alloc.Allows(size, int(dst.Width))
+}
+
+// quickMask finishes a QuickRead under the mask at x, which the loop walks.
+func quickMask(e walk.Element, row int, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, loop nest.Loop) bool {
+	words := view.Hide(new([quickEntries / nest.Word]uint64))
+	k, width := view.Hide(new(nest.Nest)), int(dst.Width)
+	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, dst.Type
+	k.Size, k.Step = leaf.ToWords(words[:], x, 1, loop.N), k.Row.N*k.Width
+	if k.Size == 0 || !place(e, dst, k.Size*k.Row.N, room, source, view.SpanAt(x, loop.N)) {
+		return false
+	}
+	dst.Dims()[0].N = k.Size
+	k.Loops, k.Family = view.Hide(&[2]nest.Loop{{N: 1}, loop})[:], nest.Mask
+	k.Snapshot, k.Leaf = nest.Snapshot{Words: &words[0], First: x, N: loop.N}, plan.DenseMaskLeaf(k, loop)
+	walk.Invoke(e, k, a, dst.Data, x)
+	return !k.Failed
+}

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package verb
+
+func willNeed([]byte) {}

@@ -1,0 +1,82 @@
+package walk
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+)
+
+// Element is what the walker needs of an element type.
+type Element interface {
+	// Run runs the type's generated kernel for k.
+	Run(k *nest.Nest, a, b, x unsafe.Pointer)
+	// Allocate returns room for n elements, which must all be written before a user sees them.
+	Allocate(n int) (unsafe.Pointer, error)
+}
+
+// Source is an array to read, and the means to copy its elements. It holds the
+// View itself, since a pointer beside an interface would escape to the heap.
+type Source struct {
+	view.View
+	Element Element
+}
+
+// Role says what a kernel does with an operand.
+type Role uint8
+
+// The roles.
+const (
+	// Read is an operand that the kernel only reads.
+	Read Role = iota
+	// Written is a result of which the kernel sets every element, without reading it.
+	Written
+	// Reduced is a result that several positions share, so that it has stride 0 on some
+	// axes. Tiles that share an element of it run in order, on one thread.
+	Reduced
+)
+
+// Operand is the memory and layout of an array. Every position of Dims
+// addresses an element of the buffer that Data points into.
+type Operand struct {
+	Data    unsafe.Pointer
+	Dims    []view.Dim
+	Element Element // copies the elements; it may be nil if they are never staged
+	Width   int
+	Type    dtype.Type
+	Role    Role
+	Mapped  bool // the memory is a file, so reading it may wait for the disk
+}
+
+// OperandOf returns v as an operand. It shares the axes of v.
+func OperandOf(v *view.View, e Element) Operand {
+	return Operand{Data: v.Data, Dims: v.Dims(), Element: e, Width: int(v.Width), Type: v.Type, Mapped: v.Owner != nil}
+}
+
+// Inner returns the last axis.
+func (o *Operand) Inner() view.Dim { return o.Dims[len(o.Dims)-1] }
+
+// IsDense reports whether the elements lie side by side in row-major order.
+func (o *Operand) IsDense() bool { return view.IsDense(o.Dims, o.Width) }
+
+// Span returns the addresses from the lowest element to the end of the highest.
+func (o *Operand) Span() view.Span { return view.SpanAt(o.Data, o.Width).Across(o.Dims) }
+
+// addOperand appends a copy of o, which has no axes yet, to operands. It reuses the room for axes that an earlier walk left there.
+func addOperand(operands []Operand, o Operand) []Operand {
+	if n := len(operands); n < cap(operands) {
+		o.Dims = operands[:n+1][n].Dims[:0]
+	} else {
+		o.Dims = nil
+	}
+	return append(operands, o)
+}
+
+// forget empties operands for reuse, so that a pooled frame keeps no array alive.
+func forget(operands []Operand) []Operand {
+	for i := range operands {
+		operands[i].Data = nil
+	}
+	return operands[:0]
+}

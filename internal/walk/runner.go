@@ -1,0 +1,165 @@
+package walk
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
+)
+
+const (
+	// tinyElements is the work below which tuning a plan costs more than it saves.
+	tinyElements = 48
+	// inlineLoops is the most loops that a plan holds without allocating.
+	inlineLoops = 10
+	// byShares stands for the loop of a plan that is split by destination.
+	byShares = -1
+)
+
+// runner is the pooled frame in which a plan is made and run, a tile at a time.
+// During a tile, the extents of the plan's loops are those of that tile.
+type runner struct {
+	plan.Plan
+	element Element
+	loops   [inlineLoops]nest.Loop
+
+	split      int           // the loop that threads share, or byShares
+	partFailed parallel.Flag // some thread met a position out of range
+	first      int           // where, in the whole plan, this thread's part of that loop starts
+
+	tiles   tiling
+	pattern nest.Pattern
+	fill    leaf.Swatch
+	indexed *indexedRoom // made when first needed
+}
+
+// indexedRoom is what a runner needs for a plan with Terms.
+type indexedRoom struct {
+	offsets, positions [plan.TilePositions]int64 // of a tile, and of its row
+	row                nest.Nest
+	rowLoops           [2]nest.Loop
+}
+
+var runners = sync.Pool{New: func() any { return new(runner) }}
+
+// newRunner returns a runner whose plan has operands and no loops.
+func newRunner(e Element, op nest.Op, t dtype.Type, width int, a, b unsafe.Pointer) *runner {
+	r := runners.Get().(*runner)
+	r.element, r.Op, r.Type, r.Width, r.A, r.B = e, op, t, width, a, b
+	r.Loops, r.Pattern = r.loops[:0], &r.pattern
+	return r
+}
+
+func (r *runner) release() {
+	r.Plan, r.split, r.first = plan.Plan{}, 0, 0
+	runners.Put(r)
+}
+
+// tune chooses the leaf and the order of the loops, and returns the cost.
+func (r *runner) tune() int {
+	if r.Elements() < tinyElements && !plan.SplitsAnything() {
+		return 1
+	}
+	return r.Tune(&r.fill)
+}
+
+// execute runs the plan, releases r, and reports whether every position was in range.
+func (r *runner) execute() bool {
+	r.partFailed.Clear()
+	parallel.Do(r, r.tune())
+	ok := !r.Failed && !r.partFailed.Load()
+	r.release()
+	return ok
+}
+
+// Split chooses how threads share the plan.
+func (r *runner) Split(offered, threads int) (parts int) {
+	if r.split, parts = r.Plan.Split(offered); (parts < 2 || r.CutsShortRows(r.split)) && r.Shares() {
+		r.split, parts = byShares, threads
+	}
+	return parts
+}
+
+// Run runs one part, on a copy of the plan.
+func (r *runner) Run(part, parts int) {
+	if parts == 1 {
+		r.runTiles()
+		return
+	}
+	own, some := runners.Get().(*runner), false
+	own.Plan, own.element, own.split = r.Plan, r.element, r.split
+	if own.Loops = append(own.loops[:0], r.Loops...); r.split == byShares {
+		some = own.TakeShare(part, parts)
+	} else {
+		own.first, some = own.Part(r.split, part, parts)
+	}
+	if some {
+		own.runTiles()
+	}
+	if own.Failed {
+		r.partFailed.Store(true)
+	}
+	own.release()
+}
+
+// runTiles runs the whole plan on this thread, and leaves it ready to run again.
+func (r *runner) runTiles() {
+	if r.OneTile() {
+		Invoke(r.element, &r.Nest, r.A, r.B, r.X)
+		return
+	}
+	if r.Terms != nil && r.indexed == nil {
+		r.indexed = new(indexedRoom)
+	}
+	var room [inlineLoops + 1]int
+	r.tiles = r.tiles[:0]
+	for d, size := range r.Tiles(room[:0]) {
+		least := 0
+		if d >= len(r.Loops)-2 {
+			least = r.Least
+		}
+		r.tiles = r.tiles.add(r.Loop(d).N, size, least)
+	}
+	for more := true; more && !r.Failed; more = r.tiles.next() {
+		var a, b, x int
+		for d := range r.tiles {
+			l, c := r.Loop(d), &r.tiles[d]
+			l.N, a, b, x = c.N, a+c.Start*l.A, b+c.Start*l.B, x+c.Start*l.X
+		}
+		r.runTile(unsafe.Add(r.A, a), unsafe.Add(r.B, b), x)
+	}
+	for d := range r.tiles {
+		r.Loop(d).N = r.tiles[d].length
+	}
+}
+
+// start returns where the current tile starts on loop d of the whole plan.
+func (r *runner) start(d int) int {
+	if d == r.split {
+		return r.first + r.tiles[d].Start
+	}
+	return r.tiles[d].Start
+}
+
+// runTile runs the current tile, whose index starts x bytes into the plan's unless it has Terms.
+func (r *runner) runTile(a, b unsafe.Pointer, x int) {
+	var index unsafe.Pointer
+	if r.Terms == nil {
+		index = unsafe.Add(r.X, x)
+	} else if index = unsafe.Pointer(&r.indexed.offsets); !r.sumTerms() {
+		r.Failed = true
+		return
+	}
+	if r.Row.X != 0 {
+		r.pickRows(a, b)
+		return
+	}
+	all := r.Loops
+	r.Loops = all[max(len(all)-nest.MaxRank, 0):]
+	Invoke(r.element, &r.Nest, a, b, index)
+	r.Loops = all
+}

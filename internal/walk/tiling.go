@@ -1,0 +1,64 @@
+package walk
+
+// Cut is one axis of a tiling, with the place of the current tile on it.
+type Cut struct {
+	Start, N int // the positions of the current tile
+
+	length, size int // of the whole axis, and of each tile but the last
+	count        int // of tiles along the axis
+	index        int // of the current one
+}
+
+// tiling cuts a box of positions into smaller boxes, numbered in row-major order.
+type tiling []Cut
+
+// add appends an axis that is cut into pieces of the given size. If fewer than
+// least positions would be left over, the last piece takes them too.
+func (t tiling) add(length, size, least int) tiling {
+	c := Cut{N: length, length: length, size: length, count: 1}
+	if size < length {
+		if c.size, c.count = size, length/size; length%size >= max(least, 1) {
+			c.count++
+		}
+		c.moveTo(0)
+	}
+	return append(t, c)
+}
+
+func (c *Cut) moveTo(index int) {
+	c.index, c.Start, c.N = index, index*c.size, c.size
+	if index == c.count-1 {
+		c.N = c.length - c.Start
+	}
+}
+
+// count returns the number of tiles.
+func (t tiling) count() int {
+	n := 1
+	for i := range t {
+		n *= t[i].count
+	}
+	return n
+}
+
+// seek moves to the tile with the given number.
+func (t tiling) seek(number int) {
+	for i := len(t) - 1; i >= 0; i-- {
+		if c := &t[i]; c.count > 1 {
+			c.moveTo(number % c.count)
+			number /= c.count
+		}
+	}
+}
+
+// next moves to the next tile. After the last it moves to the first, and reports false.
+func (t tiling) next() bool {
+	for i := len(t) - 1; i >= 0; i-- {
+		if c := &t[i]; c.index+1 < c.count {
+			c.moveTo(c.index + 1)
+			return true
+		}
+		t[i].moveTo(0)
+	}
+	return false
+}

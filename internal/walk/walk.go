@@ -1,0 +1,290 @@
+package walk
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
+)
+
+const (
+	// SmallTile is the bytes of a tile that must stay in the first-level cache, beside its result.
+	SmallTile = plan.BlockBytes
+	// LargeTile is the most bytes that one call of a leaf should read. It fits the second-level cache.
+	LargeTile = plan.TileBytes
+)
+
+// Walk is one pass over operands that share a shape, which must not be empty.
+type Walk struct {
+	Shape    []int
+	Operands []Operand // each has Shape, and stride 0 where it is broadcast
+
+	tiles    tiling
+	together int // how many consecutive tiles one thread must run
+	kernel   Kernel
+}
+
+// Kernel is an operation's work on tiles. Run is called once for each share of
+// them, perhaps on several threads at once, and loops while t.Next reports true.
+type Kernel interface{ Run(t *Tile) }
+
+var walks = sync.Pool{New: func() any { return new(Walk) }}
+
+// Start begins a walk over a shape. The caller must End it.
+func Start(shape ...int) *Walk {
+	w := walks.Get().(*Walk)
+	w.Shape, w.tiles, w.together = append(w.Shape[:0], shape...), w.tiles[:0], 1
+	return w
+}
+
+// Over begins a walk over the shape of v. The caller must End it.
+func Over(v *view.View) *Walk { return OverDims(v.Dims()) }
+
+// OverDims begins a walk over the lengths of dims. The caller must End it.
+func OverDims(dims []view.Dim) *Walk {
+	w := Start()
+	for _, d := range dims {
+		w.Shape = append(w.Shape, d.N)
+	}
+	return w
+}
+
+// End gives w back for reuse.
+func (w *Walk) End() {
+	w.Operands, w.kernel = forget(w.Operands), nil
+	walks.Put(w)
+}
+
+// Add makes v, which must broadcast to the shape, the next operand, and returns its number.
+func (w *Walk) Add(role Role, v *view.View, e Element) int {
+	i := w.AddLayout(role, v.Data, v.Dims(), int(v.Width))
+	o := &w.Operands[i]
+	o.Element, o.Type, o.Mapped = e, v.Type, v.Owner != nil
+	return i
+}
+
+// AddLayout is Add for memory that is never staged.
+func (w *Walk) AddLayout(role Role, data unsafe.Pointer, from []view.Dim, width int) int {
+	i := len(w.Operands)
+	w.Operands = addOperand(w.Operands, Operand{Data: data, Width: width, Role: role})
+	o := &w.Operands[i]
+	for axis, n := range w.Shape {
+		stride, _ := view.Stretch(from, len(w.Shape)-axis, n)
+		o.Dims = append(o.Dims, view.Dim{N: n, Stride: stride})
+	}
+	return i
+}
+
+// Size returns the number of positions.
+func (w *Walk) Size() int {
+	size := 1
+	for _, n := range w.Shape {
+		size *= n
+	}
+	return size
+}
+
+// Swap exchanges two axes, for a kernel that can take the elements in that order.
+func (w *Walk) Swap(a, b int) {
+	w.Shape[a], w.Shape[b] = w.Shape[b], w.Shape[a]
+	swapAxes(w.Operands, a, b)
+}
+
+func swapAxes(operands []Operand, a, b int) {
+	for i := range operands {
+		dims := operands[i].Dims
+		dims[a], dims[b] = dims[b], dims[a]
+	}
+}
+
+// FollowMemory orders the axes so that one operand has its widest strides
+// outermost, for a kernel that can take the elements in any order.
+func (w *Walk) FollowMemory(operand int) {
+	dims := w.Operands[operand].Dims
+	for axis := range dims {
+		for a := axis; a > 0 && abs(dims[a-1].Stride) < abs(dims[a].Stride); a-- {
+			w.Swap(a-1, a)
+		}
+	}
+}
+
+// Merge leaves the fewest axes, at least one, that go over the same elements in the same order.
+func (w *Walk) Merge() { w.mergeAxes(0, len(w.Shape)) }
+
+// MergeApart is Merge for the last n axes and, apart from them, for the others.
+// Each group keeps at least one axis. It returns how many the last has.
+func (w *Walk) MergeApart(n int) int {
+	first := len(w.Shape) - n
+	n = w.mergeAxes(first, len(w.Shape))
+	w.mergeAxes(0, first)
+	return n
+}
+
+// mergeAxes merges the axes from lo up to hi, and returns how many they become.
+func (w *Walk) mergeAxes(lo, hi int) int {
+	if hi-lo == 1 && w.Shape[lo] > 1 {
+		return 1
+	}
+	var breaks uint64
+	for i := range w.Operands {
+		breaks |= view.Breaks(w.Operands[i].Dims[lo:hi])
+	}
+	var buf [view.InlineRank]view.Dim
+	merged := buf[:0]
+	for i := range w.Operands {
+		o := &w.Operands[i]
+		if merged = view.MergeBetween(merged[:0], o.Dims[lo:hi], breaks); merged[0].N == 1 {
+			merged[0].Stride = o.Width
+		}
+		o.Dims = slices.Replace(o.Dims, lo, hi, merged...)
+	}
+	w.Shape = w.Shape[:0]
+	for _, d := range w.Operands[0].Dims {
+		w.Shape = append(w.Shape, d.N)
+	}
+	return len(merged)
+}
+
+// CutTo makes tiles of the given length on each axis. Without any Cut there is one tile.
+func (w *Walk) CutTo(lengths ...int) {
+	w.tiles = w.tiles[:0]
+	for axis, n := range w.Shape {
+		if axis < len(lengths) {
+			w.tiles = w.tiles.add(n, lengths[axis], 0)
+		} else {
+			w.tiles = w.tiles.add(n, n, 0)
+		}
+	}
+}
+
+// Cut makes tiles of at most size positions, which follow each other in row-major order.
+func (w *Walk) Cut(size int) { w.CutAcross(size, 0, 1) }
+
+// CutAcross makes tiles of at most size positions that reach across the given
+// number of positions of one axis, and otherwise favour the last axes.
+func (w *Walk) CutAcross(size, axis, across int) {
+	const vector = 64 // positions; a multiple keeps the leaves' accesses aligned
+	w.CutTo()
+	room := max(size/across, 1)
+	for i, length := range slices.Backward(w.Shape) {
+		if i == axis {
+			room *= across
+		}
+		if length > room && room > vector {
+			room -= room % vector
+		}
+		w.tiles[:i].add(length, room, 0) // replaces tiles[i]
+		if length >= room {
+			room = 1
+		} else {
+			room /= length
+		}
+	}
+}
+
+// CutForStaging is Cut for operands that may be staged. If one of them is
+// transposed, the tiles take whole cache lines of it, or whole pixels, and so are not in row-major order.
+func (w *Walk) CutForStaging(size int) {
+	axis, across := 0, 1
+	for i := range w.Operands {
+		o := &w.Operands[i]
+		if densest := densestAxis(o.Dims); o.Inner().Stride != 0 && densest != len(o.Dims)-1 {
+			axis, across = densest, min(o.Dims[densest].N, max(64/max(o.Width, 1), 16))
+		}
+	}
+	w.CutAcross(size, axis, min(across, size))
+}
+
+// densestAxis returns the axis with the shortest stride other than 0.
+func densestAxis(dims []view.Dim) int {
+	best := len(dims) - 1
+	for i, d := range dims {
+		if d.Stride != 0 && abs(d.Stride) < abs(dims[best].Stride) {
+			best = i
+		}
+	}
+	return best
+}
+
+// Tiles returns the number of tiles.
+func (w *Walk) Tiles() int { return w.tiles.count() }
+
+// Together makes each run of n consecutive tiles a group, which one thread runs in order.
+func (w *Walk) Together(n int) { w.together = n }
+
+// Group puts the tiles in at most n groups, each of which one thread runs in order. It returns how many there are.
+func (w *Walk) Group(n int) int {
+	w.together = CeilDiv(w.Tiles(), n)
+	return CeilDiv(w.Tiles(), w.together)
+}
+
+// Run runs the kernel on every tile. Cost is the nanoseconds that this would
+// take on one core, roughly; with 0 the tiles run in order on the caller's goroutine.
+func (w *Walk) Run(k Kernel, cost int) {
+	if len(w.tiles) == 0 {
+		w.CutTo()
+	}
+	for i := range w.Operands {
+		for axis, d := range w.Operands[i].Dims {
+			if w.Operands[i].Role == Reduced && d.Stride == 0 && w.tiles[axis].count > 1 {
+				w.together = max(w.together, w.tiles[axis:].count())
+			}
+		}
+	}
+	if w.kernel = k; cost == 0 || w.Tiles() <= w.together {
+		(*walkTask)(w).Run(0, 1)
+	} else {
+		parallel.Do((*walkTask)(w), cost)
+	}
+}
+
+// walkTask is a Walk as work for threads.
+type walkTask Walk
+
+func (w *walkTask) groups() int { return CeilDiv(w.tiles.count(), w.together) }
+
+func (w *walkTask) Split(parts, _ int) int { return min(parts, w.groups()) }
+
+func (w *walkTask) Run(part, parts int) {
+	lo, hi := 0, w.tiles.count()
+	if parts > 1 {
+		first, end := parallel.Range(w.groups(), part, parts)
+		lo, hi = first*w.together, min(end*w.together, hi)
+	}
+	t := startTiles((*Walk)(w), lo, hi)
+	w.kernel.Run(t)
+	t.release()
+}
+
+// Lines yields every line of the walk in row-major order, on the caller's goroutine.
+func (w *Walk) Lines(yield func(*Line) bool) {
+	w.CutTo()
+	t := startTiles(w, 0, 1)
+	t.Next()
+	t.Lines(yield)
+	t.release()
+}
+
+// Cost estimates the nanoseconds that streaming over n positions takes, when the given bytes are read and written for each.
+func Cost(n, bytes int) int {
+	const vectorBytes, goElements = 48, 3 // done in a nanosecond
+	const plenty = 1 << 26                // keeps sums of costs within 32 bits
+	if isa.Active() == isa.Go {
+		return min(n/goElements, plenty) + 1
+	}
+	return min(n/vectorBytes, plenty/max(bytes, 1))*bytes + 1
+}
+
+// CeilDiv divides two positive numbers, rounding up.
+func CeilDiv(a, b int) int {
+	if b == 1 {
+		return a
+	}
+	return a/b + min(a%b, 1)
+}
+
+func abs(n int) int { return max(n, -n) }

@@ -1,0 +1,111 @@
+package nd_test
+
+import (
+	"errors"
+	"runtime"
+	"strconv"
+	"sync/atomic"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/internal/walk"
+	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/proptest"
+)
+
+func TestVastViewsAreQuickOrRefused(t *testing.T) {
+	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 20))
+	const n = 1 << 15 // so that n*n fits any int
+	row, one := counting(n), nd.Equal(counting(n), 5)
+	vast, mask := nd.Must(row.Broadcast(n, n)), nd.Must(one.Broadcast(n, n))
+	sliding := nd.Must(nd.FromStrides(make([]bool, 2*n), 0, []int{n, n}, []int{1, 1}))
+	_, _, topK := nd.TopK(vast, 1, 1)
+	for name, err := range map[string]error{
+		"ArgMax":           errorOf(nd.ArgMax(vast, 1)),
+		"TopK":             topK,
+		"NonZero":          panicOf(func() { nd.NonZero(mask) }),
+		"a mask":           errorOf(vast.Get(nd.Mask(mask))),
+		"a sliding mask":   errorOf(vast.Get(nd.Mask(sliding))),
+		"a sliding Count":  panicOf(func() { nd.Count(sliding) }),
+		"sliding elements": panicOf(func() { nd.NonZero(sliding) }),
+	} {
+		if !errors.Is(err, nd.ErrTooLarge) {
+			t.Errorf("%s gave <%v>, want ErrTooLarge", name, err)
+		}
+	}
+	if got := nd.Count(mask); got != n {
+		t.Errorf("counted %d, want %d", got, n)
+	}
+	if got := nd.Must(nd.ArgMax(vast, 0)); nd.Count(nd.Equal(got, 0)) != n {
+		t.Errorf("the largest of each column is at %v, want 0", got)
+	}
+	if got := nd.Must(vast.Get(nd.All(), nd.Mask(one))); nd.Count(nd.Equal(got, 5)) != n {
+		t.Errorf("one column is %v, want 5", got)
+	}
+}
+
+func TestStridesOverEmptyElementsNeedNoMemory(t *testing.T) {
+	const unit = 1 << (strconv.IntSize - 20)
+	a, err := nd.FromStrides(make([]struct{}, 64*unit), 0, []int{3, 3}, []int{2 * unit, 3 * unit})
+	if err != nil || a.Clone().Size() != 9 {
+		t.Errorf("got shape %v and <%v>", a.Shape(), err)
+	}
+}
+
+func TestLargeScratchIsNotKept(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sorts 6 million numbers")
+	}
+	large := nd.Map(counting(6_000_000), func(i int) float32 { return float32(i * 7919 % 1_000_003) })
+	nd.Must(nd.ArgSort(large, 0))
+	if _, _, err := nd.TopK(large, 5_000_000, 0); err != nil {
+		t.Fatal(err)
+	}
+	small := nd.Must(large.Get(nd.To(1000))).Clone()
+	for range 4 {
+		nd.Must(nd.ArgSort(small, 0))
+		runtime.GC()
+	}
+	var stats runtime.MemStats
+	if runtime.ReadMemStats(&stats); stats.HeapAlloc > 32<<20 {
+		t.Errorf("%d MiB are still in use", stats.HeapAlloc>>20)
+	}
+}
+
+// kernelRuns returns how many times f starts a kernel. Only between those can the collector stop it.
+func kernelRuns(f func()) int {
+	var runs atomic.Int64
+	walk.Trace = func(walk.KernelRun) { runs.Add(1) }
+	defer func() { walk.Trace = nil }()
+	f()
+	return int(runs.Load())
+}
+
+func TestLongRowsUnderAMaskAreCut(t *testing.T) {
+	const row = 16 * walk.LargeTile
+	a, mask := nd.Must(nd.Zeros[uint8](70, row)), make([]bool, 70)
+	mask[3] = true
+	var chosen nd.Array[uint8]
+	for name, f := range map[string]func(){
+		"Get":  func() { chosen = nd.Must(a.Get(nd.Bools(mask...))) },
+		"Fill": func() { check(a.Fill(1, nd.Bools(mask...))) },
+	} {
+		if runs := kernelRuns(f); runs < 16 {
+			t.Errorf("%s moved a row of %d bytes in %d steps", name, row, runs)
+		}
+	}
+	if chosen.Size() != row || nd.Count(nd.Equal(nd.Must(a.Get(nd.To(5))), 1)) != row {
+		t.Error("the wrong rows were chosen")
+	}
+}
+
+func TestElementwiseResultsInPlaceNeedNoTemporary(t *testing.T) {
+	const n = 100_003
+	x, y := nd.Less(counting(n), 60_000), nd.Less(counting(n), 25)
+	buf, _ := x.Data()
+	if allocations := testing.AllocsPerRun(20, func() { nd.Must(nd.XorInto(buf, x, y)) }); allocations >= 1 && proptest.CountsAllocations() {
+		t.Errorf("%v allocations", allocations)
+	}
+	if got := nd.Count(x); got != 60_000-25 { // after an odd number of calls
+		t.Errorf("%d are true, want %d", got, 60_000-25)
+	}
+}
