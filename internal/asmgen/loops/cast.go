@@ -9,15 +9,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// A stage is one step of a conversion. Making it emits its constants, and
-// calling it emits its part of the loop.
-type stage func(asm.Vec) asm.Vec
-
-// The predicates of VCMPPS and VCMPPD that conversions use.
-const (
-	isOrdered      = operand.U8(0x07)
-	greaterOrEqual = operand.U8(0x1d)
-)
+// greaterOrEqual is a predicate of VCMPPS and VCMPPD.
+const greaterOrEqual = operand.U8(0x1d)
 
 // castTiers lists the tiers that have instructions for a conversion.
 func castTiers(from, to elem) []asm.Tier {
@@ -43,7 +36,7 @@ func (g *gen) cast(from, to elem) int {
 	}
 	held := elem{from.class, from.lane()} // the type in the lanes after loading
 	widest := max(from.lane(), to.lane())
-	var stages []stage
+	var stages []asm.Stage
 	switch {
 	case from.integer() && to.integer():
 		held.width = widest
@@ -52,22 +45,22 @@ func (g *gen) cast(from, to elem) int {
 			held.class = signed
 		}
 		widest = max(widest, via.width)
-		stages = append([]stage{g.intToFloat(held, via)}, g.floatToFloat(via, to)...)
+		stages = append([]asm.Stage{g.intToFloat(held, via)}, g.floatToFloat(via, to)...)
 	case to.integer():
-		stages = []stage{g.floatToInt(held.width, to)}
+		stages = []asm.Stage{g.floatToInt(held.width, to)}
 	default:
 		stages = g.floatToFloat(elem{float, held.width}, to)
 	}
-	if from == e4m3 || from == e5m2 {
-		held.width, stages = 1, append([]stage{g.widenFloat8(from)}, stages...)
+	if from.small() {
+		held.width, stages = from.width, append([]asm.Stage{g.WidenSmall(string(from.class))}, stages...)
 	}
 	lanes := g.Size / widest
 	result := to.lane() // the width of the lanes after converting
 	if from.integer() && to.integer() {
 		result = widest
 	}
-	if result > to.width && to != f16 {
-		stages = append(stages, g.narrow(lanes, result, to.width))
+	if result > to.width && !to.small() {
+		stages = append(stages, g.Narrow(result, to.width))
 	}
 	dst, x := g.Arg("dst"), g.Arg("x")
 	return g.Sweep(lanes, func(i reg.Register) {
@@ -84,10 +77,6 @@ func (g *gen) loadAs(lanes int, e elem, w int, from operand.Mem) asm.Vec {
 	switch {
 	case e.width == w:
 		return g.LoadVec(lanes*w, from)
-	case e == f16:
-		return g.To(lanes*w, "VCVTPH2PS", from)
-	case e == bf16:
-		return g.To(lanes*w, "VPSLLD", operand.U8(16), g.Extend("ZX", lanes, 2, w, from))
 	case e.class == signed:
 		return g.Extend("SX", lanes, e.width, w, from)
 	}
@@ -109,14 +98,14 @@ func intName(e elem) string {
 	return map[class]string{unsigned: "U"}[e.class] + asm.Suffix(e.width) + "Q"
 }
 
-func (g *gen) intToFloat(from, to elem) stage {
+func (g *gen) intToFloat(from, to elem) asm.Stage {
 	return func(v asm.Vec) asm.Vec {
 		return g.convert("VCVT"+intName(from)+"2"+asm.Packed(to.width), from.width, to.width, v)
 	}
 }
 
-func (g *gen) floatToFloat(from, to elem) []stage {
-	var stages []stage
+func (g *gen) floatToFloat(from, to elem) []asm.Stage {
+	var stages []asm.Stage
 	if from == f64 && to.width <= 2 {
 		stages = append(stages, g.roundToOdd())
 	}
@@ -125,19 +114,14 @@ func (g *gen) floatToFloat(from, to elem) []stage {
 			return g.convert("VCVT"+asm.Packed(from.width)+"2"+asm.Packed(to.lane()), from.width, to.lane(), v)
 		})
 	}
-	switch to {
-	case f16:
-		stages = append(stages, func(v asm.Vec) asm.Vec { return g.To(v.Len/2, "VCVTPS2PH", operand.U8(0), v) })
-	case bf16:
-		stages = append(stages, g.roundToBFloat())
-	case e4m3, e5m2:
-		stages = append(stages, g.roundToFloat8(to))
+	if to.small() {
+		stages = append(stages, g.RoundSmall(string(to.class)))
 	}
 	return stages
 }
 
 // roundToOdd is the vector form of half.RoundToOdd, with 40 bits dropped.
-func (g *gen) roundToOdd() stage {
+func (g *gen) roundToOdd() asm.Stage {
 	const dropped = 1<<40 - 1
 	low, high := g.Constant(8, dropped), g.Constant(8, math.MaxUint64^dropped)
 	return func(v asm.Vec) asm.Vec {
@@ -146,19 +130,8 @@ func (g *gen) roundToOdd() stage {
 	}
 }
 
-// roundToBFloat rounds to nearest even into the low half of each lane, and quietens NaN.
-func (g *gen) roundToBFloat() stage {
-	one, bias, quiet := g.Constant(4, 1), g.Constant(4, 0x7fff), g.Constant(4, 1<<22)
-	return func(v asm.Vec) asm.Vec {
-		odd := g.Bitwise("VPAND", g.To(v.Len, "VPSRLD", operand.U8(16), v), one.Low(v.Len))
-		rounded := g.Binary("VPADDD", g.Binary("VPADDD", v, bias.Low(v.Len)), odd)
-		v = g.Choose(4, g.Compare("VCMPPS", isOrdered, v, v), rounded, g.Bitwise("VPOR", v, quiet.Low(v.Len)))
-		return g.To(v.Len, "VPSRLD", operand.U8(16), v)
-	}
-}
-
 // floatToInt truncates floats of width w, saturating, with NaN as 0.
-func (g *gen) floatToInt(w int, to elem) stage {
+func (g *gen) floatToInt(w int, to elem) asm.Stage {
 	constant := func(x float64) asm.Vec {
 		if w == 4 {
 			return g.Constant(w, uint64(math.Float32bits(float32(x))))
@@ -177,7 +150,7 @@ func (g *gen) floatToInt(w int, to elem) stage {
 	number := func(v asm.Vec) asm.Vec { return g.Binary("VMAX"+asm.Packed(w), v, zero.Low(v.Len)) }
 	if to.class == signed {
 		number = func(v asm.Vec) asm.Vec {
-			return g.Choose(w, g.Compare("VCMP"+asm.Packed(w), isOrdered, v, v), v, zero.Low(v.Len))
+			return g.Choose(w, g.Compare("VCMP"+asm.Packed(w), asm.IsOrdered, v, v), v, zero.Low(v.Len))
 		}
 	}
 	switch {
@@ -197,26 +170,5 @@ func (g *gen) floatToInt(w int, to elem) stage {
 	return func(v asm.Vec) asm.Vec {
 		over := g.Compare("VCMP"+asm.Packed(w), greaterOrEqual, limit.Low(v.Len), v)
 		return g.Choose(to.width, over, highest, truncate(to, number(v)))
-	}
-}
-
-// narrow keeps the low w bytes of each lane of width from.
-func (g *gen) narrow(lanes, from, w int) stage {
-	if g.Tier == asm.AVX512 {
-		return func(v asm.Vec) asm.Vec { return g.To(lanes*w, "VPMOV"+asm.Suffix(from)+asm.Suffix(w), v) }
-	}
-	var order [16]byte
-	for i := range 16 / from * w {
-		order[i] = byte(i/w*from + i%w)
-	}
-	half := g.Bytes16(order)
-	shuffle := g.To(32, "VINSERTI128", operand.U8(1), half, half.Low(32))
-	return func(v asm.Vec) asm.Vec {
-		v = g.Binary("VPSHUFB", v, shuffle.Low(v.Len))
-		if v.Len == 16 {
-			return v.Low(lanes * w)
-		}
-		interleave := map[int]string{2: "VPUNPCKLWD", 4: "VPUNPCKLDQ", 8: "VPUNPCKLQDQ"}[lanes*w/2]
-		return g.To(lanes*w, interleave, g.To(16, "VEXTRACTI128", operand.U8(1), v), v.Low(16))
 	}
 }

@@ -1,6 +1,11 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+)
 
 // A class is spelled as the constant of package loops that stands for it.
 type class string
@@ -20,10 +25,7 @@ type elem struct {
 var (
 	widths = []int{1, 2, 4, 8}
 
-	f32, f64 = elem{float, 4}, elem{float, 8}
-
-	// The small floats that have leaves for their casts. Any other uses the loops in Go.
-	f16, bf16, e4m3, e5m2 = elem{"Float16", 2}, elem{"BFloat16", 2}, elem{"Float8E4M3", 1}, elem{"Float8E5M2", 1}
+	bf16, f32, f64 = elem{"BFloat16", 2}, elem{float, 4}, elem{float, 8}
 
 	// ordered lists the types that need their own comparing leaves. Unsigned
 	// integers, and the small floats of one width, differ from these only in their constants.
@@ -32,17 +34,17 @@ var (
 
 // realsOf lists the types of one width.
 func realsOf(width int) []elem {
-	var all []elem
-	for _, e := range []elem{{signed, width}, {unsigned, width}, e4m3, e5m2, f16, bf16, f32, f64} {
-		if e.width == width {
-			all = append(all, e)
-		}
+	all := []elem{{signed, width}, {unsigned, width}, f32, f64}
+	for _, s := range asm.SmallFloats {
+		all = append(all, elem{class(s.Name), s.Width})
 	}
-	return all
+	return slices.DeleteFunc(all, func(e elem) bool { return e.width != width })
 }
 
+func (e elem) small() bool { return !e.integer() && e.class != float }
+
 func (e elem) name() string {
-	if e.integer() || e.class == float {
+	if !e.small() {
 		return fmt.Sprint(e.class, e.width)
 	}
 	return string(e.class)
