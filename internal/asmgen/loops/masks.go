@@ -8,51 +8,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// test emits a range test. Adding MIN-lo turns "x-lo <= hi-lo, unsigned" into
-// a signed comparison, the only kind that AVX2 has.
-func (g *gen) test(e elem) int {
-	w := e.width
-	dst, x, fold := g.Arg("dst"), g.Arg("x"), g.folder(e)
-	shift := g.Binary("VPSUB"+asm.Suffix(w), g.Constant(w, signBit(w)), g.Splat(w, g.Arg("p")))
-	limit := g.Binary("VPADD"+asm.Suffix(w), shift, g.Splat(w, g.Arg("q")))
-	outside := g.Splat(1, g.Arg("r"))
-	inside := g.Bitwise("VPXOR", outside, g.Constant(1, 1))
-	return g.Sweep(g.Size, func(i reg.Register) {
-		ahead := 0
-		beyond := g.Join(w, w, func() asm.Cond {
-			v := fold(g.LoadVec(g.Size, asm.At(x, i, w, ahead)))
-			ahead += g.Size / w
-			return g.Greater(w, g.Binary("VPADD"+asm.Suffix(w), v, shift), limit)
-		})
-		g.StoreVec(g.Choose(1, beyond, outside, inside), asm.At(dst, i, 1, 0))
-	})
-}
-
-// logic emits op on bytes, each first lowered to 0 or 1.
-func (g *gen) logic(op string) int {
-	dst, x, y, one := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.Constant(1, 1)
-	return g.Sweep(g.Size, func(i reg.Register) {
-		a := g.To(g.Size, "VPMINUB", asm.At(x, i, 1, 0), one)
-		b := g.To(g.Size, "VPMINUB", asm.At(y, i, 1, 0), one)
-		g.StoreVec(g.Bitwise(op, a, b), asm.At(dst, i, 1, 0))
-	})
-}
-
-func (g *gen) blend(w int) int {
-	dst, x, y, z, zero := g.Arg("dst"), g.Arg("x"), g.Arg("y"), g.Arg("z"), g.Constant(1, 0)
-	lanes := g.Size / w
-	return g.Sweep(lanes, func(i reg.Register) {
-		var mask asm.Vec
-		if w == 1 {
-			mask = g.LoadVec(lanes, asm.At(x, i, 1, 0))
-		} else {
-			mask = g.Extend("ZX", lanes, 1, w, asm.At(x, i, 1, 0))
-		}
-		yes, no := g.LoadVec(g.Size, asm.At(y, i, w, 0)), g.LoadVec(g.Size, asm.At(z, i, w, 0))
-		g.StoreVec(g.Choose(w, g.Equal(w, mask, zero), no, yes), asm.At(dst, i, w, 0))
-	})
-}
-
 const compressSymbol = "compressWords"
 
 // compressTable emits, for each 8-bit mask, the shuffle that packs its words.

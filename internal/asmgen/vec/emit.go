@@ -15,6 +15,7 @@ type target struct {
 	asm.Tier
 	registers int // for vectors
 	has       func(op Op, t Type) bool
+	converts  func(to, from Type) bool
 	emit      func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot)
 }
 
@@ -77,6 +78,14 @@ func (s *survey) Constant(width int, bits uint64) Vec {
 	return 0
 }
 
+func (s *survey) Convert(to, from Type, _ Vec) Vec {
+	s.lacking = s.lacking || !s.Converts(to, from)
+	return 0
+}
+
+func (s *survey) Converts(to, from Type) bool         { return s.target.converts(to, from) }
+func (*survey) LoadPart(_, _ Type, _ Mem, _ int) Vec  { return 0 }
+func (*survey) Splat(int, Reg) Vec                    { return 0 }
 func (s *survey) Has(op Op, t Type) bool              { return s.target.has(op, t) }
 func (s *survey) Size() int                           { return s.target.Size }
 func (*survey) Shift(int, Vec, int) Vec               { return 0 }

@@ -103,3 +103,13 @@ func (m Math) Settle(x Vec) Vec {
 	}
 	return m.If(m.Equal(x, x), x, m.NaN())
 }
+
+// rounder is so great that floats near it have no fraction, and differ by as much as their bits do.
+func (m Math) rounder() Vec { return m.Number(map[int]float64{4: 0x1.8p23, 8: 0x1.8p52}[m.Width]) }
+
+// FromSmallInt turns integers of the same width into floats, with no instruction for
+// that. Their magnitude must be under 2**22 for float32, and under 2**51 for float64.
+func (m Math) FromSmallInt(x Vec) Vec { return m.Sub(m.Unsigned().Add(x, m.rounder()), m.rounder()) }
+
+// ToSmallInt is the inverse of FromSmallInt.
+func (m Math) ToSmallInt(x Vec) Vec { return m.Unsigned().Sub(m.Add(x, m.rounder()), m.rounder()) }

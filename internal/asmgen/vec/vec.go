@@ -15,7 +15,7 @@ const (
 	Float Class = "float"
 )
 
-// Type is the type of a lane. A Float has 4 or 8 bytes.
+// Type is the type of a lane. A Float has 4 or 8 bytes, or for Convert 2.
 type Type struct {
 	Class Class
 	Width int // in bytes
@@ -107,13 +107,28 @@ type Machine interface {
 	// Load reads a vector of lanes of type to. In memory they have the type
 	// from, which is the same or a narrower integer.
 	Load(to, from Type, m Mem) Vec
+	// LoadPart is Load of only the first lanes, which take a power of two bytes in memory, at least 4.
+	LoadPart(to, from Type, m Mem, lanes int) Vec
+	// Splat has the low bytes of r in every lane.
+	Splat(width int, r Reg) Vec
 	// Broadcast reads one element into every lane.
 	Broadcast(width int, m Mem) Vec
-	// Store writes the first bytes of v: all of them, or 1, 2, 4 or 8.
+	// Store writes the first bytes of v, a power of two of them.
 	Store(m Mem, v Vec, bytes int)
 	// Copy returns a new register with the value of v, and Assign changes it. Together they carry a value round a loop.
 	Copy(v Vec) Vec
 	Assign(dst, v Vec)
+
+	// Converts reports whether Convert can go between two types.
+	Converts(to, from Type) bool
+	// Convert converts as many of the first lanes of v as the wider type fits in a vector. The rest of
+	// the result is arbitrary. It rounds to a float, and truncates to an integer, which must be able to
+	// hold the value unless it comes from an integer too. The conversions that may be asked for are:
+	//   - from an integer to a narrower one
+	//   - between an integer and a float of the same width
+	//   - from float64 to int32, and from a 64-bit integer to float32
+	//   - between float32 and the floats of 2 and 8 bytes
+	Convert(to, from Type, v Vec) Vec
 
 	// Join turns two masks of lanes of the given width into one of lanes half as wide.
 	Join(width int, first, second Mask) Mask

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -23,13 +24,22 @@ type x86 struct {
 	zeros  map[Vec]bool // the constants with no bit set
 }
 
+func newX86(g *asm.Gen) *x86 { return &x86{g: g, regs: []reg.Register{nil}, zeros: map[Vec]bool{}} }
+
+// OnX86 applies a description to v, from within a leaf that is written for amd64 alone.
+func OnX86(g *asm.Gen, v asm.Vec, describe func(m Machine, v Vec) Vec) asm.Vec {
+	x := newX86(g)
+	return x.vecs[describe(x, x.vec(v.Low(g.Size)))]
+}
+
 func x86Target(tier asm.Tier, registers int) target {
 	return target{
 		Tier: tier, registers: registers,
-		has: func(op Op, t Type) bool { return x86Has(tier, op, t) },
+		has:      func(op Op, t Type) bool { return x86Has(tier, op, t) },
+		converts: func(to, from Type) bool { return x86Converts(tier, to, from) },
 		emit: func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot) {
 			p.X86(name, tier, func(g *asm.Gen) int {
-				return leaf(&x86{g: g, regs: []reg.Register{nil}, zeros: map[Vec]bool{}})
+				return leaf(newX86(g))
 			}, slots...)
 		},
 	}
@@ -94,12 +104,31 @@ func (x *x86) Constant(width int, bits uint64) Vec {
 	return v
 }
 
-func (x *x86) Load(to, from Type, m Mem) Vec {
+func (x *x86) Load(to, from Type, m Mem) Vec { return x.LoadPart(to, from, m, x.Size()/to.Width) }
+
+func (x *x86) LoadPart(to, from Type, m Mem, lanes int) Vec {
 	if to.Width == from.Width {
-		return x.vec(x.g.LoadVec(x.Size(), x.mem(m)))
+		return x.whole(x.g.LoadVec(lanes*to.Width, x.mem(m)))
 	}
-	return x.vec(x.g.Extend(map[Class]string{Int: "SX", Uint: "ZX"}[from.Class], x.Size()/to.Width, from.Width, to.Width, x.mem(m)))
+	how, source := map[Class]string{Int: "SX", Uint: "ZX"}[from.Class], operand.Op(x.mem(m))
+	if lanes*to.Width < 16 { // the shortest extension would read too much
+		source = x.g.LoadVec(lanes*from.Width, source).Low(16)
+	}
+	return x.whole(x.g.Extend(how, lanes, from.Width, to.Width, source))
 }
+
+// whole numbers a vector that an instruction has just written the first bytes of. That clears
+// the rest, but avo must be told, or it keeps a register for them from the function's start.
+func (x *x86) whole(v asm.Vec) Vec {
+	v = v.Low(x.Size())
+	if file, err := x.g.Result(); err == nil {
+		nodes := file.Functions()[len(file.Functions())-1].Nodes
+		nodes[len(nodes)-1].(*ir.Instruction).Outputs[0] = v.Register
+	}
+	return x.vec(v)
+}
+
+func (x *x86) Splat(width int, r Reg) Vec { return x.vec(x.g.Splat(width, x.regs[r])) }
 
 func (x *x86) Broadcast(width int, m Mem) Vec {
 	return x.vec(x.to("VPBROADCAST"+asm.Suffix(width), x.mem(m)))

@@ -117,18 +117,17 @@ const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 
 // testBytes subtracts and compares eight bytes in a word, with no borrow between them.
 func testBytes(dst, x, _, _ unsafe.Pointer, n int, p, q, r uint64) {
-	if n < 8 {
-		testInts[uint8](dst, x, nil, nil, n, p, q, r)
-		return
-	}
 	first, further := span[uint8](p, q, r)
 	lo, extent := uint64(first)*lowBits, uint64(further)*lowBits
-	for i := 0; i < n; i += 8 {
-		at := min(i, n-8)
-		v := word(x, at)
+	i := 0
+	for ; i <= n-8; i += 8 {
+		v := word(x, i)
 		v = ((v | highBits) - lo&^highBits) ^ (v^^lo)&highBits
 		noBorrow := (extent | highBits) - v&^highBits
-		setWord(dst, at, (extent&^v|noBorrow&^(extent^v))>>7&lowBits)
+		setWord(dst, i, (extent&^v|noBorrow&^(extent^v))>>7&lowBits)
+	}
+	if i < n {
+		testInts[uint8](unsafe.Add(dst, i), unsafe.Add(x, i), nil, nil, n-i, p, q, r)
 	}
 }
 

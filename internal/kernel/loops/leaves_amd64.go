@@ -359,12 +359,12 @@ var cast1To1Leaves = [Classes][Classes]table.Slot[Each]{
 var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
 		Int: {
-			{Run: castInt1ToInt2AVX512, Name: "castInt1ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt1ToInt2AVX2, Name: "castInt1ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castInt1ToInt2AVX512, Name: "castInt1ToInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToInt2AVX2, Name: "castInt1ToInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castInt1ToInt2AVX512, Name: "castInt1ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt1ToInt2AVX2, Name: "castInt1ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castInt1ToInt2AVX512, Name: "castInt1ToInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt1ToInt2AVX2, Name: "castInt1ToInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Float16: {
 			{Run: castInt1ToFloat16AVX512, Name: "castInt1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -377,12 +377,12 @@ var cast1To2Leaves = [Classes][Classes]table.Slot[Each]{
 	},
 	Uint: {
 		Int: {
-			{Run: castUint1ToInt2AVX512, Name: "castUint1ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint1ToInt2AVX2, Name: "castUint1ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castUint1ToInt2AVX512, Name: "castUint1ToInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToInt2AVX2, Name: "castUint1ToInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castUint1ToInt2AVX512, Name: "castUint1ToInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint1ToInt2AVX2, Name: "castUint1ToInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castUint1ToInt2AVX512, Name: "castUint1ToInt2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint1ToInt2AVX2, Name: "castUint1ToInt2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Float16: {
 			{Run: castUint1ToFloat16AVX512, Name: "castUint1ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -546,12 +546,12 @@ var cast1To8Leaves = [Classes][Classes]table.Slot[Each]{
 var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 	Int: {
 		Int: {
-			{Run: castInt2ToInt1AVX512, Name: "castInt2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt2ToInt1AVX2, Name: "castInt2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castInt2ToInt1AVX512, Name: "castInt2ToInt1AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToInt1AVX2, Name: "castInt2ToInt1AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castInt2ToInt1AVX512, Name: "castInt2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castInt2ToInt1AVX2, Name: "castInt2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castInt2ToInt1AVX512, Name: "castInt2ToInt1AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castInt2ToInt1AVX2, Name: "castInt2ToInt1AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Float8E4M3: {
 			{Run: castInt2ToFloat8E4M3AVX512, Name: "castInt2ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -564,12 +564,12 @@ var cast2To1Leaves = [Classes][Classes]table.Slot[Each]{
 	},
 	Uint: {
 		Int: {
-			{Run: castUint2ToInt1AVX512, Name: "castUint2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint2ToInt1AVX2, Name: "castUint2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castUint2ToInt1AVX512, Name: "castUint2ToInt1AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToInt1AVX2, Name: "castUint2ToInt1AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Uint: {
-			{Run: castUint2ToInt1AVX512, Name: "castUint2ToInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: castUint2ToInt1AVX2, Name: "castUint2ToInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+			{Run: castUint2ToInt1AVX512, Name: "castUint2ToInt1AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint2ToInt1AVX2, Name: "castUint2ToInt1AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Float8E4M3: {
 			{Run: castUint2ToFloat8E4M3AVX512, Name: "castUint2ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -811,9 +811,11 @@ var cast4To1Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Float8E4M3: {
 			{Run: castUint4ToFloat8E4M3AVX512, Name: "castUint4ToFloat8E4M3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToFloat8E4M3AVX2, Name: "castUint4ToFloat8E4M3AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		Float8E5M2: {
 			{Run: castUint4ToFloat8E5M2AVX512, Name: "castUint4ToFloat8E5M2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToFloat8E5M2AVX2, Name: "castUint4ToFloat8E5M2AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float: {
@@ -866,9 +868,11 @@ var cast4To2Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Float16: {
 			{Run: castUint4ToFloat16AVX512, Name: "castUint4ToFloat16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToFloat16AVX2, Name: "castUint4ToFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 		BFloat16: {
 			{Run: castUint4ToBFloat16AVX512, Name: "castUint4ToBFloat16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToBFloat16AVX2, Name: "castUint4ToBFloat16AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float: {
@@ -901,6 +905,7 @@ var cast4To4Leaves = [Classes][Classes]table.Slot[Each]{
 	Uint: {
 		Float: {
 			{Run: castUint4ToFloat4AVX512, Name: "castUint4ToFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToFloat4AVX2, Name: "castUint4ToFloat4AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float: {
@@ -940,6 +945,7 @@ var cast4To8Leaves = [Classes][Classes]table.Slot[Each]{
 		},
 		Float: {
 			{Run: castUint4ToFloat8AVX512, Name: "castUint4ToFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: castUint4ToFloat8AVX2, Name: "castUint4ToFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	Float: {
@@ -1990,7 +1996,13 @@ func castUint4ToInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint4ToInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castUint4ToFloat8E4M3AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castUint4ToFloat8E4M3AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToFloat8E5M2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToFloat8E5M2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2044,7 +2056,13 @@ func castUint4ToInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castUint4ToInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castUint4ToFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castUint4ToFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToBFloat16AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToBFloat16AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -2080,6 +2098,9 @@ func castInt4ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func castInt4ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func castUint4ToFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
 func castUint4ToFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
@@ -2108,6 +2129,9 @@ func castUint4ToInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func castUint4ToFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func castUint4ToFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

@@ -7,98 +7,103 @@
 // func testInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Y0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Y1
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Y1
-	VPADDB       Y1, Y0, Y1
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X2
 	VPBROADCASTB X2, Y2
-	MOVQ         $0x0000000000000001, DX
+	VPSUBB       Y2, Y0, Y0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X2
+	VPBROADCASTB X2, Y2
+	VPADDB       Y2, Y0, Y2
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Y3
-	VPXOR        Y3, Y2, Y3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXOR        Y1, Y3, Y3
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*1), Y4
+	VPADDB       Y0, Y4, Y4
+	VPCMPGTB     Y2, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*1), Y4
-	VPADDB    Y0, Y4, Y4
-	VPCMPGTB  Y1, Y4, Y4
-	VPBLENDVB Y4, Y2, Y3, Y4
-	VMOVDQU   Y4, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU  (CX)(BX*1), Y5
+	VPADDB   Y0, Y5, Y5
+	VPCMPGTB Y2, Y5, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y3, Y5
+	VMOVDQU  Y5, (AX)(BX*1)
+	LEAQ     32(BX), BX
+	CMPQ     BX, DX
+	JL       l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y4, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits8080808080808080<>+0(SB)/8, $0x8080808080808080
+GLOBL bits8080808080808080<>(SB), RODATA|NOPTR, $8
+
+DATA bits0101010101010101<>+0(SB)/8, $0x0101010101010101
+GLOBL bits0101010101010101<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000000000000000<>+0(SB)/8, $0x0000000000000000
+GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $8
 
 // func testInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Z0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Z1
-	VPSUBB       Z1, Z0, Z0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Z1
-	VPADDB       Z1, Z0, Z1
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         $0x0000000000000001, DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Z3
-	VPXORQ       Z3, Z2, Z3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPSUBB       Z3, Z0, Z0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Z3
+	VPADDB       Z3, Z0, Z3
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Z4
+	VPXORQ       Z1, Z4, Z4
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*1), Z5
+	VPADDB       Z0, Z5, Z5
+	VPCMPB       $0x01, Z5, Z3, K1
+	VPBLENDMB    Z1, Z2, K1, Z5
+	VPXORQ       Z5, Z4, Z5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), Z4
-	VPADDB    Z0, Z4, Z4
-	VPCMPGTB  Z1, Z4, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*1), Z6
+	VPADDB    Z0, Z6, Z6
+	VPCMPB    $0x01, Z6, Z3, K1
+	VPBLENDMB Z1, Z2, K1, Z6
+	VPXORQ    Z6, Z4, Z6
+	VMOVDQU64 Z6, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z5, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -1037,107 +1042,115 @@ done1:
 // func testInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Y0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Y1
-	VPSUBW       Y1, Y0, Y0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Y1
-	VPADDW       Y1, Y0, Y1
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTW X2, Y2
+	VPSUBW       Y2, Y0, Y0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X2
+	VPBROADCASTW X2, Y2
+	VPADDW       Y2, Y0, Y2
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Y3
-	VPXOR        Y3, Y2, Y3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXOR        Y1, Y3, Y3
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*2), Y4
+	VPADDW       Y0, Y4, Y4
+	VPCMPGTW     Y2, Y4, Y4
+	VMOVDQU      32(CX)(DX*2), Y5
+	VPADDW       Y0, Y5, Y5
+	VPCMPGTW     Y2, Y5, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*2), Y4
-	VPADDW    Y0, Y4, Y4
-	VPCMPGTW  Y1, Y4, Y4
-	VMOVDQU   32(CX)(DX*2), Y5
+l1:
+	VMOVDQU   (CX)(BX*2), Y5
 	VPADDW    Y0, Y5, Y5
-	VPCMPGTW  Y1, Y5, Y5
-	VPACKSSWB Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPBLENDVB Y4, Y2, Y3, Y4
-	VMOVDQU   Y4, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPCMPGTW  Y2, Y5, Y5
+	VMOVDQU   32(CX)(BX*2), Y6
+	VPADDW    Y0, Y6, Y6
+	VPCMPGTW  Y2, Y6, Y6
+	VPACKSSWB Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPAND     Y1, Y5, Y5
+	VPXOR     Y5, Y3, Y5
+	VMOVDQU   Y5, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y4, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits8000800080008000<>+0(SB)/8, $0x8000800080008000
+GLOBL bits8000800080008000<>(SB), RODATA|NOPTR, $8
 
 // func testInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Z0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Z1
-	VPSUBW       Z1, Z0, Z0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Z1
-	VPADDW       Z1, Z0, Z1
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         $0x0000000000000001, DX
 	VMOVQ        DX, X3
-	VPBROADCASTB X3, Z3
-	VPXORQ       Z3, Z2, Z3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTW X3, Z3
+	VPSUBW       Z3, Z0, Z0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTW X3, Z3
+	VPADDW       Z3, Z0, Z3
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Z4
+	VPXORQ       Z1, Z4, Z4
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*2), Z5
+	VPADDW       Z0, Z5, Z5
+	VPCMPW       $0x01, Z5, Z3, K1
+	VMOVDQU64    64(CX)(DX*2), Z5
+	VPADDW       Z0, Z5, Z5
+	VPCMPW       $0x01, Z5, Z3, K2
+	KUNPCKDQ     K1, K2, K1
+	VPBLENDMB    Z1, Z2, K1, Z5
+	VPXORQ       Z5, Z4, Z5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Z4
-	VPADDW    Z0, Z4, Z4
-	VPCMPGTW  Z1, Z4, K1
-	VMOVDQU64 64(CX)(DX*2), Z4
-	VPADDW    Z0, Z4, Z4
-	VPCMPGTW  Z1, Z4, K2
+l1:
+	VMOVDQU64 (CX)(BX*2), Z6
+	VPADDW    Z0, Z6, Z6
+	VPCMPW    $0x01, Z6, Z3, K1
+	VMOVDQU64 64(CX)(BX*2), Z6
+	VPADDW    Z0, Z6, Z6
+	VPCMPW    $0x01, Z6, Z3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPBLENDMB Z1, Z2, K1, Z6
+	VPXORQ    Z6, Z4, Z6
+	VMOVDQU64 Z6, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z5, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -2111,125 +2124,151 @@ done1:
 // func testInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	VPSUBD       Y1, Y0, Y0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	VPADDD       Y1, Y0, Y1
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y0, Y0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       Y2, Y0, Y2
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Y3
-	VPXOR        Y3, Y2, Y3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXOR        Y1, Y3, Y3
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*4), Y4
+	VPADDD       Y0, Y4, Y4
+	VPCMPGTD     Y2, Y4, Y4
+	VMOVDQU      32(CX)(DX*4), Y5
+	VPADDD       Y0, Y5, Y5
+	VPCMPGTD     Y2, Y5, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVDQU      64(CX)(DX*4), Y5
+	VPADDD       Y0, Y5, Y5
+	VPCMPGTD     Y2, Y5, Y5
+	VMOVDQU      96(CX)(DX*4), Y6
+	VPADDD       Y0, Y6, Y6
+	VPCMPGTD     Y2, Y6, Y6
+	VPACKSSWB    Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*4), Y4
-	VPADDD    Y0, Y4, Y4
-	VPCMPGTD  Y1, Y4, Y4
-	VMOVDQU   32(CX)(DX*4), Y5
+l1:
+	VMOVDQU   (CX)(BX*4), Y5
 	VPADDD    Y0, Y5, Y5
-	VPCMPGTD  Y1, Y5, Y5
-	VPACKSSWB Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMOVDQU   64(CX)(DX*4), Y5
-	VPADDD    Y0, Y5, Y5
-	VPCMPGTD  Y1, Y5, Y5
-	VMOVDQU   96(CX)(DX*4), Y6
+	VPCMPGTD  Y2, Y5, Y5
+	VMOVDQU   32(CX)(BX*4), Y6
 	VPADDD    Y0, Y6, Y6
-	VPCMPGTD  Y1, Y6, Y6
+	VPCMPGTD  Y2, Y6, Y6
 	VPACKSSWB Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VPACKSSWB Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPBLENDVB Y4, Y2, Y3, Y4
-	VMOVDQU   Y4, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VMOVDQU   64(CX)(BX*4), Y6
+	VPADDD    Y0, Y6, Y6
+	VPCMPGTD  Y2, Y6, Y6
+	VMOVDQU   96(CX)(BX*4), Y7
+	VPADDD    Y0, Y7, Y7
+	VPCMPGTD  Y2, Y7, Y7
+	VPACKSSWB Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VPACKSSWB Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPAND     Y1, Y5, Y5
+	VPXOR     Y5, Y3, Y5
+	VMOVDQU   Y5, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y4, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000
+GLOBL bits8000000080000000<>(SB), RODATA|NOPTR, $8
 
 // func testInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Z0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
-	VPSUBD       Z1, Z0, Z0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
-	VPADDD       Z1, Z0, Z1
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         $0x0000000000000001, DX
 	VMOVQ        DX, X3
-	VPBROADCASTB X3, Z3
-	VPXORQ       Z3, Z2, Z3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTD X3, Z3
+	VPSUBD       Z3, Z0, Z0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTD X3, Z3
+	VPADDD       Z3, Z0, Z3
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Z4
+	VPXORQ       Z1, Z4, Z4
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z5
+	VPADDD       Z0, Z5, Z5
+	VPCMPD       $0x01, Z5, Z3, K1
+	VMOVDQU64    64(CX)(DX*4), Z5
+	VPADDD       Z0, Z5, Z5
+	VPCMPD       $0x01, Z5, Z3, K2
+	KUNPCKWD     K1, K2, K1
+	VMOVDQU64    128(CX)(DX*4), Z5
+	VPADDD       Z0, Z5, Z5
+	VPCMPD       $0x01, Z5, Z3, K2
+	VMOVDQU64    192(CX)(DX*4), Z5
+	VPADDD       Z0, Z5, Z5
+	VPCMPD       $0x01, Z5, Z3, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	VPBLENDMB    Z1, Z2, K1, Z5
+	VPXORQ       Z5, Z4, Z5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z4
-	VPADDD    Z0, Z4, Z4
-	VPCMPGTD  Z1, Z4, K1
-	VMOVDQU64 64(CX)(DX*4), Z4
-	VPADDD    Z0, Z4, Z4
-	VPCMPGTD  Z1, Z4, K2
+l1:
+	VMOVDQU64 (CX)(BX*4), Z6
+	VPADDD    Z0, Z6, Z6
+	VPCMPD    $0x01, Z6, Z3, K1
+	VMOVDQU64 64(CX)(BX*4), Z6
+	VPADDD    Z0, Z6, Z6
+	VPCMPD    $0x01, Z6, Z3, K2
 	KUNPCKWD  K1, K2, K1
-	VMOVDQU64 128(CX)(DX*4), Z4
-	VPADDD    Z0, Z4, Z4
-	VPCMPGTD  Z1, Z4, K2
-	VMOVDQU64 192(CX)(DX*4), Z4
-	VPADDD    Z0, Z4, Z4
-	VPCMPGTD  Z1, Z4, K3
+	VMOVDQU64 128(CX)(BX*4), Z6
+	VPADDD    Z0, Z6, Z6
+	VPCMPD    $0x01, Z6, Z3, K2
+	VMOVDQU64 192(CX)(BX*4), Z6
+	VPADDD    Z0, Z6, Z6
+	VPCMPD    $0x01, Z6, Z3, K3
 	KUNPCKWD  K2, K3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPBLENDMB Z1, Z2, K1, Z6
+	VPXORQ    Z6, Z4, Z6
+	VMOVDQU64 Z6, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z5, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -3171,161 +3210,223 @@ done1:
 // func testInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	VPADDQ       Y1, Y0, Y1
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTQ X2, Y2
+	VPSUBQ       Y2, Y0, Y0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	VPADDQ       Y2, Y0, Y2
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Y3
-	VPXOR        Y3, Y2, Y3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXOR        Y1, Y3, Y3
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*8), Y4
+	VPADDQ       Y0, Y4, Y4
+	VPCMPGTQ     Y2, Y4, Y4
+	VMOVDQU      32(CX)(DX*8), Y5
+	VPADDQ       Y0, Y5, Y5
+	VPCMPGTQ     Y2, Y5, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVDQU      64(CX)(DX*8), Y5
+	VPADDQ       Y0, Y5, Y5
+	VPCMPGTQ     Y2, Y5, Y5
+	VMOVDQU      96(CX)(DX*8), Y6
+	VPADDQ       Y0, Y6, Y6
+	VPCMPGTQ     Y2, Y6, Y6
+	VPACKSSWB    Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VMOVDQU      128(CX)(DX*8), Y5
+	VPADDQ       Y0, Y5, Y5
+	VPCMPGTQ     Y2, Y5, Y5
+	VMOVDQU      160(CX)(DX*8), Y6
+	VPADDQ       Y0, Y6, Y6
+	VPCMPGTQ     Y2, Y6, Y6
+	VPACKSSWB    Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VMOVDQU      192(CX)(DX*8), Y6
+	VPADDQ       Y0, Y6, Y6
+	VPCMPGTQ     Y2, Y6, Y6
+	VMOVDQU      224(CX)(DX*8), Y7
+	VPADDQ       Y0, Y7, Y7
+	VPCMPGTQ     Y2, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPACKSSWB    Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPACKSSWB    Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPXOR        Y4, Y3, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*8), Y4
-	VPADDQ    Y0, Y4, Y4
-	VPCMPGTQ  Y1, Y4, Y4
-	VMOVDQU   32(CX)(DX*8), Y5
+l1:
+	VMOVDQU   (CX)(BX*8), Y5
 	VPADDQ    Y0, Y5, Y5
-	VPCMPGTQ  Y1, Y5, Y5
-	VPACKSSWB Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMOVDQU   64(CX)(DX*8), Y5
-	VPADDQ    Y0, Y5, Y5
-	VPCMPGTQ  Y1, Y5, Y5
-	VMOVDQU   96(CX)(DX*8), Y6
+	VPCMPGTQ  Y2, Y5, Y5
+	VMOVDQU   32(CX)(BX*8), Y6
 	VPADDQ    Y0, Y6, Y6
-	VPCMPGTQ  Y1, Y6, Y6
+	VPCMPGTQ  Y2, Y6, Y6
 	VPACKSSWB Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VPACKSSWB Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMOVDQU   128(CX)(DX*8), Y5
-	VPADDQ    Y0, Y5, Y5
-	VPCMPGTQ  Y1, Y5, Y5
-	VMOVDQU   160(CX)(DX*8), Y6
+	VMOVDQU   64(CX)(BX*8), Y6
 	VPADDQ    Y0, Y6, Y6
-	VPCMPGTQ  Y1, Y6, Y6
-	VPACKSSWB Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMOVDQU   192(CX)(DX*8), Y6
-	VPADDQ    Y0, Y6, Y6
-	VPCMPGTQ  Y1, Y6, Y6
-	VMOVDQU   224(CX)(DX*8), Y7
+	VPCMPGTQ  Y2, Y6, Y6
+	VMOVDQU   96(CX)(BX*8), Y7
 	VPADDQ    Y0, Y7, Y7
-	VPCMPGTQ  Y1, Y7, Y7
+	VPCMPGTQ  Y2, Y7, Y7
 	VPACKSSWB Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VPACKSSWB Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VPACKSSWB Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPBLENDVB Y4, Y2, Y3, Y4
-	VMOVDQU   Y4, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VMOVDQU   128(CX)(BX*8), Y6
+	VPADDQ    Y0, Y6, Y6
+	VPCMPGTQ  Y2, Y6, Y6
+	VMOVDQU   160(CX)(BX*8), Y7
+	VPADDQ    Y0, Y7, Y7
+	VPCMPGTQ  Y2, Y7, Y7
+	VPACKSSWB Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMOVDQU   192(CX)(BX*8), Y7
+	VPADDQ    Y0, Y7, Y7
+	VPCMPGTQ  Y2, Y7, Y7
+	VMOVDQU   224(CX)(BX*8), Y8
+	VPADDQ    Y0, Y8, Y8
+	VPCMPGTQ  Y2, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VPACKSSWB Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VPACKSSWB Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPAND     Y1, Y5, Y5
+	VPXOR     Y5, Y3, Y5
+	VMOVDQU   Y5, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y4, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL bits8000000000000000<>(SB), RODATA|NOPTR, $8
 
 // func testInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Z1
-	VPSUBQ       Z1, Z0, Z0
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Z1
-	VPADDQ       Z1, Z0, Z1
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         $0x0000000000000001, DX
 	VMOVQ        DX, X3
-	VPBROADCASTB X3, Z3
-	VPXORQ       Z3, Z2, Z3
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTQ X3, Z3
+	VPSUBQ       Z3, Z0, Z0
+	MOVQ         q+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Z3
+	VPADDQ       Z3, Z0, Z3
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X4
+	VPBROADCASTB X4, Z4
+	VPXORQ       Z1, Z4, Z4
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K1
+	VMOVDQU64    64(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K2
+	KUNPCKBW     K1, K2, K1
+	VMOVDQU64    128(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K2
+	VMOVDQU64    192(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VMOVDQU64    256(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K2
+	VMOVDQU64    320(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K3
+	KUNPCKBW     K2, K3, K2
+	VMOVDQU64    384(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K3
+	VMOVDQU64    448(CX)(DX*8), Z5
+	VPADDQ       Z0, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	VPBLENDMB    Z1, Z2, K1, Z5
+	VPXORQ       Z5, Z4, Z5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K1
-	VMOVDQU64 64(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K2
+l1:
+	VMOVDQU64 (CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K1
+	VMOVDQU64 64(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K2
 	KUNPCKBW  K1, K2, K1
-	VMOVDQU64 128(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K2
-	VMOVDQU64 192(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K3
+	VMOVDQU64 128(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K2
+	VMOVDQU64 192(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K3
 	KUNPCKBW  K2, K3, K2
 	KUNPCKWD  K1, K2, K1
-	VMOVDQU64 256(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K2
-	VMOVDQU64 320(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K3
+	VMOVDQU64 256(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K2
+	VMOVDQU64 320(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K3
 	KUNPCKBW  K2, K3, K2
-	VMOVDQU64 384(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K3
-	VMOVDQU64 448(CX)(DX*8), Z4
-	VPADDQ    Z0, Z4, Z4
-	VPCMPGTQ  Z1, Z4, K4
+	VMOVDQU64 384(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K3
+	VMOVDQU64 448(CX)(BX*8), Z6
+	VPADDQ    Z0, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K4
 	KUNPCKBW  K3, K4, K3
 	KUNPCKWD  K2, K3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPBLENDMB Z1, Z2, K1, Z6
+	VPXORQ    Z6, Z4, Z6
+	VMOVDQU64 Z6, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z5, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -4273,116 +4374,106 @@ done1:
 // func testFloat1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testFloat1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Y2
 	MOVQ         p+40(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Y3
-	VPSUBB       Y3, Y2, Y2
+	VPSUBB       Y3, Y0, Y3
 	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTB X3, Y3
-	VPADDB       Y3, Y2, Y3
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X4
 	VPBROADCASTB X4, Y4
-	MOVQ         $0x0000000000000001, DX
+	VPADDB       Y4, Y3, Y4
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X5
 	VPBROADCASTB X5, Y5
-	VPXOR        Y5, Y4, Y5
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXOR        Y1, Y5, Y5
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*1), Y6
+	VPCMPGTB     Y6, Y2, Y7
+	VPSUBB       Y6, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y6, Y6
+	VPADDB       Y3, Y6, Y6
+	VPCMPGTB     Y4, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*1), Y6
-	VPSUBB    Y6, Y0, Y7
-	VPCMPGTB  Y6, Y1, Y8
-	VPBLENDVB Y8, Y7, Y6, Y6
-	VPADDB    Y2, Y6, Y6
-	VPCMPGTB  Y3, Y6, Y6
-	VPBLENDVB Y6, Y4, Y5, Y6
-	VMOVDQU   Y6, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU   (CX)(BX*1), Y7
+	VPCMPGTB  Y7, Y2, Y8
+	VPSUBB    Y7, Y0, Y9
+	VPBLENDVB Y8, Y9, Y7, Y7
+	VPADDB    Y3, Y7, Y7
+	VPCMPGTB  Y4, Y7, Y7
+	VPAND     Y1, Y7, Y7
+	VPXOR     Y7, Y5, Y7
+	VMOVDQU   Y7, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func testFloat1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testFloat1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Z2
 	MOVQ         p+40(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTB X3, Z3
-	VPSUBB       Z3, Z2, Z2
+	VPSUBB       Z3, Z0, Z3
 	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTB X3, Z3
-	VPADDB       Z3, Z2, Z3
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X4
 	VPBROADCASTB X4, Z4
-	MOVQ         $0x0000000000000001, DX
+	VPADDB       Z4, Z3, Z4
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X5
 	VPBROADCASTB X5, Z5
-	VPXORQ       Z5, Z4, Z5
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXORQ       Z1, Z5, Z5
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*1), Z6
+	VPCMPB       $0x01, Z2, Z6, K1
+	VPSUBB       Z6, Z0, Z7
+	VPBLENDMB    Z7, Z6, K1, Z6
+	VPADDB       Z3, Z6, Z6
+	VPCMPB       $0x01, Z6, Z4, K1
+	VPBLENDMB    Z1, Z2, K1, Z6
+	VPXORQ       Z6, Z5, Z6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), Z6
-	VPSUBB    Z6, Z0, Z7
-	VPCMPGTB  Z6, Z1, K1
-	VPBLENDMB Z7, Z6, K1, Z6
-	VPADDB    Z2, Z6, Z6
-	VPCMPGTB  Z3, Z6, K1
-	VPBLENDMB Z4, Z5, K1, Z6
+l1:
+	VMOVDQU64 (CX)(BX*1), Z7
+	VPCMPB    $0x01, Z2, Z7, K1
+	VPSUBB    Z7, Z0, Z8
+	VPBLENDMB Z8, Z7, K1, Z7
+	VPADDB    Z3, Z7, Z7
+	VPCMPB    $0x01, Z7, Z4, K1
+	VPBLENDMB Z1, Z2, K1, Z7
+	VPXORQ    Z7, Z5, Z7
+	VMOVDQU64 Z7, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z6, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
@@ -5716,131 +5807,138 @@ done1:
 // func testFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testFloat2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTW X2, Y2
 	MOVQ         p+40(FP), DX
 	VMOVQ        DX, X3
 	VPBROADCASTW X3, Y3
-	VPSUBW       Y3, Y2, Y2
+	VPSUBW       Y3, Y0, Y3
 	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTW X3, Y3
-	VPADDW       Y3, Y2, Y3
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X4
-	VPBROADCASTB X4, Y4
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTW X4, Y4
+	VPADDW       Y4, Y3, Y4
+	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X5
 	VPBROADCASTB X5, Y5
-	VPXOR        Y5, Y4, Y5
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPXOR        Y1, Y5, Y5
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*2), Y6
+	VPCMPGTW     Y6, Y2, Y7
+	VPSUBW       Y6, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y6, Y6
+	VPADDW       Y3, Y6, Y6
+	VPCMPGTW     Y4, Y6, Y6
+	VMOVDQU      32(CX)(DX*2), Y7
+	VPCMPGTW     Y7, Y2, Y8
+	VPSUBW       Y7, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPADDW       Y3, Y7, Y7
+	VPCMPGTW     Y4, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*2), Y6
-	VPSUBW    Y6, Y0, Y7
-	VPCMPGTW  Y6, Y1, Y8
-	VPBLENDVB Y8, Y7, Y6, Y6
-	VPADDW    Y2, Y6, Y6
-	VPCMPGTW  Y3, Y6, Y6
-	VMOVDQU   32(CX)(DX*2), Y7
-	VPSUBW    Y7, Y0, Y8
-	VPCMPGTW  Y7, Y1, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPADDW    Y2, Y7, Y7
-	VPCMPGTW  Y3, Y7, Y7
-	VPACKSSWB Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VPBLENDVB Y6, Y4, Y5, Y6
-	VMOVDQU   Y6, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU   (CX)(BX*2), Y7
+	VPCMPGTW  Y7, Y2, Y8
+	VPSUBW    Y7, Y0, Y9
+	VPBLENDVB Y8, Y9, Y7, Y7
+	VPADDW    Y3, Y7, Y7
+	VPCMPGTW  Y4, Y7, Y7
+	VMOVDQU   32(CX)(BX*2), Y8
+	VPCMPGTW  Y8, Y2, Y9
+	VPSUBW    Y8, Y0, Y10
+	VPBLENDVB Y9, Y10, Y8, Y8
+	VPADDW    Y3, Y8, Y8
+	VPCMPGTW  Y4, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VPAND     Y1, Y7, Y7
+	VPXOR     Y7, Y5, Y7
+	VMOVDQU   Y7, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func testFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testFloat2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTW X2, Z2
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTW X3, Z3
-	VPSUBW       Z3, Z2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTW X3, Z3
-	VPADDW       Z3, Z2, Z3
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X4
-	VPBROADCASTB X4, Z4
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTW X4, Z4
+	VPSUBW       Z4, Z0, Z4
+	MOVQ         q+48(FP), DX
 	VMOVQ        DX, X5
-	VPBROADCASTB X5, Z5
-	VPXORQ       Z5, Z4, Z5
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTW X5, Z5
+	VPADDW       Z5, Z4, Z5
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X6
+	VPBROADCASTB X6, Z6
+	VPXORQ       Z1, Z6, Z6
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*2), Z7
+	VPCMPW       $0x01, Z2, Z7, K1
+	VPSUBW       Z7, Z0, Z8
+	VPBLENDMW    Z8, Z7, K1, Z7
+	VPADDW       Z4, Z7, Z7
+	VPCMPW       $0x01, Z7, Z5, K1
+	VMOVDQU64    64(CX)(DX*2), Z7
+	VPCMPW       $0x01, Z2, Z7, K2
+	VPSUBW       Z7, Z0, Z8
+	VPBLENDMW    Z8, Z7, K2, Z7
+	VPADDW       Z4, Z7, Z7
+	VPCMPW       $0x01, Z7, Z5, K2
+	KUNPCKDQ     K1, K2, K1
+	VPBLENDMB    Z1, Z3, K1, Z7
+	VPXORQ       Z7, Z6, Z7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Z6
-	VPSUBW    Z6, Z0, Z7
-	VPCMPGTW  Z6, Z1, K1
-	VPBLENDMW Z7, Z6, K1, Z6
-	VPADDW    Z2, Z6, Z6
-	VPCMPGTW  Z3, Z6, K1
-	VMOVDQU64 64(CX)(DX*2), Z6
-	VPSUBW    Z6, Z0, Z7
-	VPCMPGTW  Z6, Z1, K2
-	VPBLENDMW Z7, Z6, K2, Z6
-	VPADDW    Z2, Z6, Z6
-	VPCMPGTW  Z3, Z6, K2
+l1:
+	VMOVDQU64 (CX)(BX*2), Z8
+	VPCMPW    $0x01, Z2, Z8, K1
+	VPSUBW    Z8, Z0, Z9
+	VPBLENDMW Z9, Z8, K1, Z8
+	VPADDW    Z4, Z8, Z8
+	VPCMPW    $0x01, Z8, Z5, K1
+	VMOVDQU64 64(CX)(BX*2), Z8
+	VPCMPW    $0x01, Z2, Z8, K2
+	VPSUBW    Z8, Z0, Z9
+	VPBLENDMW Z9, Z8, K2, Z8
+	VPADDW    Z4, Z8, Z8
+	VPCMPW    $0x01, Z8, Z5, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z4, Z5, K1, Z6
-	VMOVDQU64 Z6, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPBLENDMB Z1, Z3, K1, Z8
+	VPXORQ    Z8, Z6, Z8
+	VMOVDQU64 Z8, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z7, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -7224,157 +7322,198 @@ done1:
 // func testFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
-	VPSUBD       Y2, Y1, Y1
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
-	VPADDD       Y2, Y1, Y2
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTD X3, Y3
+	VPSUBD       Y3, Y0, Y3
+	MOVQ         q+48(FP), DX
 	VMOVQ        DX, X4
-	VPBROADCASTB X4, Y4
-	VPXOR        Y4, Y3, Y4
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTD X4, Y4
+	VPADDD       Y4, Y3, Y4
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Y5
+	VPXOR        Y1, Y5, Y5
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*4), Y6
+	VPCMPGTD     Y6, Y2, Y7
+	VPSUBD       Y6, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y6, Y6
+	VPADDD       Y3, Y6, Y6
+	VPCMPGTD     Y4, Y6, Y6
+	VMOVDQU      32(CX)(DX*4), Y7
+	VPCMPGTD     Y7, Y2, Y8
+	VPSUBD       Y7, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPADDD       Y3, Y7, Y7
+	VPCMPGTD     Y4, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVDQU      64(CX)(DX*4), Y7
+	VPCMPGTD     Y7, Y2, Y8
+	VPSUBD       Y7, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPADDD       Y3, Y7, Y7
+	VPCMPGTD     Y4, Y7, Y7
+	VMOVDQU      96(CX)(DX*4), Y8
+	VPCMPGTD     Y8, Y2, Y9
+	VPSUBD       Y8, Y0, Y10
+	VPBLENDVB    Y9, Y10, Y8, Y8
+	VPADDD       Y3, Y8, Y8
+	VPCMPGTD     Y4, Y8, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*4), Y5
-	VPSUBD    Y5, Y0, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y1, Y5, Y5
-	VPCMPGTD  Y2, Y5, Y5
-	VMOVDQU   32(CX)(DX*4), Y6
-	VPSUBD    Y6, Y0, Y7
-	VBLENDVPS Y6, Y7, Y6, Y6
-	VPADDD    Y1, Y6, Y6
-	VPCMPGTD  Y2, Y6, Y6
-	VPACKSSWB Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMOVDQU   64(CX)(DX*4), Y6
-	VPSUBD    Y6, Y0, Y7
-	VBLENDVPS Y6, Y7, Y6, Y6
-	VPADDD    Y1, Y6, Y6
-	VPCMPGTD  Y2, Y6, Y6
-	VMOVDQU   96(CX)(DX*4), Y7
-	VPSUBD    Y7, Y0, Y8
-	VBLENDVPS Y7, Y8, Y7, Y7
-	VPADDD    Y1, Y7, Y7
-	VPCMPGTD  Y2, Y7, Y7
-	VPACKSSWB Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VPACKSSWB Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPBLENDVB Y5, Y3, Y4, Y5
-	VMOVDQU   Y5, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU   (CX)(BX*4), Y7
+	VPCMPGTD  Y7, Y2, Y8
+	VPSUBD    Y7, Y0, Y9
+	VPBLENDVB Y8, Y9, Y7, Y7
+	VPADDD    Y3, Y7, Y7
+	VPCMPGTD  Y4, Y7, Y7
+	VMOVDQU   32(CX)(BX*4), Y8
+	VPCMPGTD  Y8, Y2, Y9
+	VPSUBD    Y8, Y0, Y10
+	VPBLENDVB Y9, Y10, Y8, Y8
+	VPADDD    Y3, Y8, Y8
+	VPCMPGTD  Y4, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMOVDQU   64(CX)(BX*4), Y8
+	VPCMPGTD  Y8, Y2, Y9
+	VPSUBD    Y8, Y0, Y10
+	VPBLENDVB Y9, Y10, Y8, Y8
+	VPADDD    Y3, Y8, Y8
+	VPCMPGTD  Y4, Y8, Y8
+	VMOVDQU   96(CX)(BX*4), Y9
+	VPCMPGTD  Y9, Y2, Y10
+	VPSUBD    Y9, Y0, Y11
+	VPBLENDVB Y10, Y11, Y9, Y9
+	VPADDD    Y3, Y9, Y9
+	VPCMPGTD  Y4, Y9, Y9
+	VPACKSSWB Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VPAND     Y1, Y7, Y7
+	VPXOR     Y7, Y5, Y7
+	VMOVDQU   Y7, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func testFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testFloat4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Z2
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTD X3, Z3
-	VPSUBD       Z3, Z2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTD X3, Z3
-	VPADDD       Z3, Z2, Z3
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X4
-	VPBROADCASTB X4, Z4
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTD X4, Z4
+	VPSUBD       Z4, Z0, Z4
+	MOVQ         q+48(FP), DX
 	VMOVQ        DX, X5
-	VPBROADCASTB X5, Z5
-	VPXORQ       Z5, Z4, Z5
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTD X5, Z5
+	VPADDD       Z5, Z4, Z5
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X6
+	VPBROADCASTB X6, Z6
+	VPXORQ       Z1, Z6, Z6
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z7
+	VPCMPD       $0x01, Z2, Z7, K1
+	VPSUBD       Z7, Z0, Z8
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VPADDD       Z4, Z7, Z7
+	VPCMPD       $0x01, Z7, Z5, K1
+	VMOVDQU64    64(CX)(DX*4), Z7
+	VPCMPD       $0x01, Z2, Z7, K2
+	VPSUBD       Z7, Z0, Z8
+	VPBLENDMD    Z8, Z7, K2, Z7
+	VPADDD       Z4, Z7, Z7
+	VPCMPD       $0x01, Z7, Z5, K2
+	KUNPCKWD     K1, K2, K1
+	VMOVDQU64    128(CX)(DX*4), Z7
+	VPCMPD       $0x01, Z2, Z7, K2
+	VPSUBD       Z7, Z0, Z8
+	VPBLENDMD    Z8, Z7, K2, Z7
+	VPADDD       Z4, Z7, Z7
+	VPCMPD       $0x01, Z7, Z5, K2
+	VMOVDQU64    192(CX)(DX*4), Z7
+	VPCMPD       $0x01, Z2, Z7, K3
+	VPSUBD       Z7, Z0, Z8
+	VPBLENDMD    Z8, Z7, K3, Z7
+	VPADDD       Z4, Z7, Z7
+	VPCMPD       $0x01, Z7, Z5, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	VPBLENDMB    Z1, Z3, K1, Z7
+	VPXORQ       Z7, Z6, Z7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z6
-	VPSUBD    Z6, Z0, Z7
-	VPCMPGTD  Z6, Z1, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z2, Z6, Z6
-	VPCMPGTD  Z3, Z6, K1
-	VMOVDQU64 64(CX)(DX*4), Z6
-	VPSUBD    Z6, Z0, Z7
-	VPCMPGTD  Z6, Z1, K2
-	VPBLENDMD Z7, Z6, K2, Z6
-	VPADDD    Z2, Z6, Z6
-	VPCMPGTD  Z3, Z6, K2
+l1:
+	VMOVDQU64 (CX)(BX*4), Z8
+	VPCMPD    $0x01, Z2, Z8, K1
+	VPSUBD    Z8, Z0, Z9
+	VPBLENDMD Z9, Z8, K1, Z8
+	VPADDD    Z4, Z8, Z8
+	VPCMPD    $0x01, Z8, Z5, K1
+	VMOVDQU64 64(CX)(BX*4), Z8
+	VPCMPD    $0x01, Z2, Z8, K2
+	VPSUBD    Z8, Z0, Z9
+	VPBLENDMD Z9, Z8, K2, Z8
+	VPADDD    Z4, Z8, Z8
+	VPCMPD    $0x01, Z8, Z5, K2
 	KUNPCKWD  K1, K2, K1
-	VMOVDQU64 128(CX)(DX*4), Z6
-	VPSUBD    Z6, Z0, Z7
-	VPCMPGTD  Z6, Z1, K2
-	VPBLENDMD Z7, Z6, K2, Z6
-	VPADDD    Z2, Z6, Z6
-	VPCMPGTD  Z3, Z6, K2
-	VMOVDQU64 192(CX)(DX*4), Z6
-	VPSUBD    Z6, Z0, Z7
-	VPCMPGTD  Z6, Z1, K3
-	VPBLENDMD Z7, Z6, K3, Z6
-	VPADDD    Z2, Z6, Z6
-	VPCMPGTD  Z3, Z6, K3
+	VMOVDQU64 128(CX)(BX*4), Z8
+	VPCMPD    $0x01, Z2, Z8, K2
+	VPSUBD    Z8, Z0, Z9
+	VPBLENDMD Z9, Z8, K2, Z8
+	VPADDD    Z4, Z8, Z8
+	VPCMPD    $0x01, Z8, Z5, K2
+	VMOVDQU64 192(CX)(BX*4), Z8
+	VPCMPD    $0x01, Z2, Z8, K3
+	VPSUBD    Z8, Z0, Z9
+	VPBLENDMD Z9, Z8, K3, Z8
+	VPADDD    Z4, Z8, Z8
+	VPCMPD    $0x01, Z8, Z5, K3
 	KUNPCKWD  K2, K3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z4, Z5, K1, Z6
-	VMOVDQU64 Z6, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPBLENDMB Z1, Z3, K1, Z8
+	VPXORQ    Z8, Z6, Z8
+	VMOVDQU64 Z8, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z7, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -8735,213 +8874,318 @@ done1:
 // func testFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·testFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	VPSUBQ       Y2, Y1, Y1
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	VPADDQ       Y2, Y1, Y2
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTQ X3, Y3
+	VPSUBQ       Y3, Y0, Y3
+	MOVQ         q+48(FP), DX
 	VMOVQ        DX, X4
-	VPBROADCASTB X4, Y4
-	VPXOR        Y4, Y3, Y4
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -32(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTQ X4, Y4
+	VPADDQ       Y4, Y3, Y4
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X5
+	VPBROADCASTB X5, Y5
+	VPXOR        Y1, Y5, Y5
+	MOVQ         n+32(FP), DX
+	LEAQ         -32(DX), DX
+	VMOVDQU      (CX)(DX*8), Y6
+	VPCMPGTQ     Y6, Y2, Y7
+	VPSUBQ       Y6, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y6, Y6
+	VPADDQ       Y3, Y6, Y6
+	VPCMPGTQ     Y4, Y6, Y6
+	VMOVDQU      32(CX)(DX*8), Y7
+	VPCMPGTQ     Y7, Y2, Y8
+	VPSUBQ       Y7, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPADDQ       Y3, Y7, Y7
+	VPCMPGTQ     Y4, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVDQU      64(CX)(DX*8), Y7
+	VPCMPGTQ     Y7, Y2, Y8
+	VPSUBQ       Y7, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPADDQ       Y3, Y7, Y7
+	VPCMPGTQ     Y4, Y7, Y7
+	VMOVDQU      96(CX)(DX*8), Y8
+	VPCMPGTQ     Y8, Y2, Y9
+	VPSUBQ       Y8, Y0, Y10
+	VPBLENDVB    Y9, Y10, Y8, Y8
+	VPADDQ       Y3, Y8, Y8
+	VPCMPGTQ     Y4, Y8, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVDQU      128(CX)(DX*8), Y7
+	VPCMPGTQ     Y7, Y2, Y8
+	VPSUBQ       Y7, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPADDQ       Y3, Y7, Y7
+	VPCMPGTQ     Y4, Y7, Y7
+	VMOVDQU      160(CX)(DX*8), Y8
+	VPCMPGTQ     Y8, Y2, Y9
+	VPSUBQ       Y8, Y0, Y10
+	VPBLENDVB    Y9, Y10, Y8, Y8
+	VPADDQ       Y3, Y8, Y8
+	VPCMPGTQ     Y4, Y8, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VMOVDQU      192(CX)(DX*8), Y8
+	VPCMPGTQ     Y8, Y2, Y9
+	VPSUBQ       Y8, Y0, Y10
+	VPBLENDVB    Y9, Y10, Y8, Y8
+	VPADDQ       Y3, Y8, Y8
+	VPCMPGTQ     Y4, Y8, Y8
+	VMOVDQU      224(CX)(DX*8), Y9
+	VPCMPGTQ     Y9, Y2, Y10
+	VPSUBQ       Y9, Y0, Y11
+	VPBLENDVB    Y10, Y11, Y9, Y9
+	VPADDQ       Y3, Y9, Y9
+	VPCMPGTQ     Y4, Y9, Y9
+	VPACKSSWB    Y9, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VPXOR        Y6, Y5, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*8), Y5
-	VPSUBQ    Y5, Y0, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y1, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y5
-	VMOVDQU   32(CX)(DX*8), Y6
-	VPSUBQ    Y6, Y0, Y7
-	VBLENDVPD Y6, Y7, Y6, Y6
-	VPADDQ    Y1, Y6, Y6
-	VPCMPGTQ  Y2, Y6, Y6
-	VPACKSSWB Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMOVDQU   64(CX)(DX*8), Y6
-	VPSUBQ    Y6, Y0, Y7
-	VBLENDVPD Y6, Y7, Y6, Y6
-	VPADDQ    Y1, Y6, Y6
-	VPCMPGTQ  Y2, Y6, Y6
-	VMOVDQU   96(CX)(DX*8), Y7
-	VPSUBQ    Y7, Y0, Y8
-	VBLENDVPD Y7, Y8, Y7, Y7
-	VPADDQ    Y1, Y7, Y7
-	VPCMPGTQ  Y2, Y7, Y7
-	VPACKSSWB Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VPACKSSWB Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMOVDQU   128(CX)(DX*8), Y6
-	VPSUBQ    Y6, Y0, Y7
-	VBLENDVPD Y6, Y7, Y6, Y6
-	VPADDQ    Y1, Y6, Y6
-	VPCMPGTQ  Y2, Y6, Y6
-	VMOVDQU   160(CX)(DX*8), Y7
-	VPSUBQ    Y7, Y0, Y8
-	VBLENDVPD Y7, Y8, Y7, Y7
-	VPADDQ    Y1, Y7, Y7
-	VPCMPGTQ  Y2, Y7, Y7
-	VPACKSSWB Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VMOVDQU   192(CX)(DX*8), Y7
-	VPSUBQ    Y7, Y0, Y8
-	VBLENDVPD Y7, Y8, Y7, Y7
-	VPADDQ    Y1, Y7, Y7
-	VPCMPGTQ  Y2, Y7, Y7
-	VMOVDQU   224(CX)(DX*8), Y8
-	VPSUBQ    Y8, Y0, Y9
-	VBLENDVPD Y8, Y9, Y8, Y8
-	VPADDQ    Y1, Y8, Y8
-	VPCMPGTQ  Y2, Y8, Y8
+l1:
+	VMOVDQU   (CX)(BX*8), Y7
+	VPCMPGTQ  Y7, Y2, Y8
+	VPSUBQ    Y7, Y0, Y9
+	VPBLENDVB Y8, Y9, Y7, Y7
+	VPADDQ    Y3, Y7, Y7
+	VPCMPGTQ  Y4, Y7, Y7
+	VMOVDQU   32(CX)(BX*8), Y8
+	VPCMPGTQ  Y8, Y2, Y9
+	VPSUBQ    Y8, Y0, Y10
+	VPBLENDVB Y9, Y10, Y8, Y8
+	VPADDQ    Y3, Y8, Y8
+	VPCMPGTQ  Y4, Y8, Y8
 	VPACKSSWB Y8, Y7, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VPACKSSWB Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VPACKSSWB Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPBLENDVB Y5, Y3, Y4, Y5
-	VMOVDQU   Y5, (AX)(DX*1)
-	ADDQ      $+32, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VMOVDQU   64(CX)(BX*8), Y8
+	VPCMPGTQ  Y8, Y2, Y9
+	VPSUBQ    Y8, Y0, Y10
+	VPBLENDVB Y9, Y10, Y8, Y8
+	VPADDQ    Y3, Y8, Y8
+	VPCMPGTQ  Y4, Y8, Y8
+	VMOVDQU   96(CX)(BX*8), Y9
+	VPCMPGTQ  Y9, Y2, Y10
+	VPSUBQ    Y9, Y0, Y11
+	VPBLENDVB Y10, Y11, Y9, Y9
+	VPADDQ    Y3, Y9, Y9
+	VPCMPGTQ  Y4, Y9, Y9
+	VPACKSSWB Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMOVDQU   128(CX)(BX*8), Y8
+	VPCMPGTQ  Y8, Y2, Y9
+	VPSUBQ    Y8, Y0, Y10
+	VPBLENDVB Y9, Y10, Y8, Y8
+	VPADDQ    Y3, Y8, Y8
+	VPCMPGTQ  Y4, Y8, Y8
+	VMOVDQU   160(CX)(BX*8), Y9
+	VPCMPGTQ  Y9, Y2, Y10
+	VPSUBQ    Y9, Y0, Y11
+	VPBLENDVB Y10, Y11, Y9, Y9
+	VPADDQ    Y3, Y9, Y9
+	VPCMPGTQ  Y4, Y9, Y9
+	VPACKSSWB Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VMOVDQU   192(CX)(BX*8), Y9
+	VPCMPGTQ  Y9, Y2, Y10
+	VPSUBQ    Y9, Y0, Y11
+	VPBLENDVB Y10, Y11, Y9, Y9
+	VPADDQ    Y3, Y9, Y9
+	VPCMPGTQ  Y4, Y9, Y9
+	VMOVDQU   224(CX)(BX*8), Y10
+	VPCMPGTQ  Y10, Y2, Y11
+	VPSUBQ    Y10, Y0, Y12
+	VPBLENDVB Y11, Y12, Y10, Y10
+	VPADDQ    Y3, Y10, Y10
+	VPCMPGTQ  Y4, Y10, Y10
+	VPACKSSWB Y10, Y9, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VPACKSSWB Y9, Y8, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VPAND     Y1, Y7, Y7
+	VPXOR     Y7, Y5, Y7
+	VMOVDQU   Y7, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func testFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testFloat8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Z2
 	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Z3
-	VPSUBQ       Z3, Z2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Z3
-	VPADDQ       Z3, Z2, Z3
-	MOVQ         r+56(FP), DX
 	VMOVQ        DX, X4
-	VPBROADCASTB X4, Z4
-	MOVQ         $0x0000000000000001, DX
+	VPBROADCASTQ X4, Z4
+	VPSUBQ       Z4, Z0, Z4
+	MOVQ         q+48(FP), DX
 	VMOVQ        DX, X5
-	VPBROADCASTB X5, Z5
-	VPXORQ       Z5, Z4, Z5
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -64(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	VPBROADCASTQ X5, Z5
+	VPADDQ       Z5, Z4, Z5
+	MOVQ         r+56(FP), DX
+	VMOVQ        DX, X6
+	VPBROADCASTB X6, Z6
+	VPXORQ       Z1, Z6, Z6
+	MOVQ         n+32(FP), DX
+	LEAQ         -64(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K1
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K1, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K1
+	VMOVDQU64    64(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K2
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K2, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K2
+	KUNPCKBW     K1, K2, K1
+	VMOVDQU64    128(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K2
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K2, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K2
+	VMOVDQU64    192(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K3
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K3, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K3
+	KUNPCKBW     K2, K3, K2
+	KUNPCKWD     K1, K2, K1
+	VMOVDQU64    256(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K2
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K2, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K2
+	VMOVDQU64    320(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K3
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K3, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K3
+	KUNPCKBW     K2, K3, K2
+	VMOVDQU64    384(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K3
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K3, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K3
+	VMOVDQU64    448(CX)(DX*8), Z7
+	VPCMPQ       $0x01, Z2, Z7, K4
+	VPSUBQ       Z7, Z0, Z8
+	VPBLENDMQ    Z8, Z7, K4, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K4
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K2, K3, K2
+	KUNPCKDQ     K1, K2, K1
+	VPBLENDMB    Z1, Z3, K1, Z7
+	VPXORQ       Z7, Z6, Z7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K1
-	VMOVDQU64 64(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K2
-	VPBLENDMQ Z7, Z6, K2, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K2
+l1:
+	VMOVDQU64 (CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K1
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K1, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K1
+	VMOVDQU64 64(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K2
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K2, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K2
 	KUNPCKBW  K1, K2, K1
-	VMOVDQU64 128(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K2
-	VPBLENDMQ Z7, Z6, K2, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K2
-	VMOVDQU64 192(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K3
-	VPBLENDMQ Z7, Z6, K3, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K3
+	VMOVDQU64 128(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K2
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K2, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K2
+	VMOVDQU64 192(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K3
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K3, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K3
 	KUNPCKBW  K2, K3, K2
 	KUNPCKWD  K1, K2, K1
-	VMOVDQU64 256(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K2
-	VPBLENDMQ Z7, Z6, K2, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K2
-	VMOVDQU64 320(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K3
-	VPBLENDMQ Z7, Z6, K3, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K3
+	VMOVDQU64 256(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K2
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K2, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K2
+	VMOVDQU64 320(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K3
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K3, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K3
 	KUNPCKBW  K2, K3, K2
-	VMOVDQU64 384(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K3
-	VPBLENDMQ Z7, Z6, K3, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K3
-	VMOVDQU64 448(CX)(DX*8), Z6
-	VPSUBQ    Z6, Z0, Z7
-	VPCMPGTQ  Z6, Z1, K4
-	VPBLENDMQ Z7, Z6, K4, Z6
-	VPADDQ    Z2, Z6, Z6
-	VPCMPGTQ  Z3, Z6, K4
+	VMOVDQU64 384(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K3
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K3, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K3
+	VMOVDQU64 448(CX)(BX*8), Z8
+	VPCMPQ    $0x01, Z2, Z8, K4
+	VPSUBQ    Z8, Z0, Z9
+	VPBLENDMQ Z9, Z8, K4, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K4
 	KUNPCKBW  K3, K4, K3
 	KUNPCKWD  K2, K3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z4, Z5, K1, Z6
-	VMOVDQU64 Z6, (AX)(DX*1)
-	ADDQ      $+64, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VPBLENDMB Z1, Z3, K1, Z8
+	VPXORQ    Z8, Z6, Z8
+	VMOVDQU64 Z8, (AX)(BX*1)
+	LEAQ      64(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z7, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
@@ -10321,296 +10565,280 @@ done1:
 // func blend1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -32(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -32(SI), SI
+	VMOVDQU      (CX)(SI*1), Y1
+	VPCMPEQB     Y0, Y1, Y1
+	VMOVDQU      (BX)(SI*1), Y2
+	VMOVDQU      (DX)(SI*1), Y3
+	VPBLENDVB    Y1, Y2, Y3, Y1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(SI*1), Y1
-	VMOVDQU   (DX)(SI*1), Y2
-	VMOVDQU   (BX)(SI*1), Y3
-	VPCMPEQB  Y0, Y1, Y1
-	VPBLENDVB Y1, Y3, Y2, Y1
-	VMOVDQU   Y1, (AX)(SI*1)
-	ADDQ      $+32, SI
-	CMPQ      SI, R8
-	JLE       stride1
+l1:
+	VMOVDQU   (CX)(DI*1), Y2
+	VPCMPEQB  Y0, Y2, Y2
+	VMOVDQU   (BX)(DI*1), Y3
+	VMOVDQU   (DX)(DI*1), Y4
+	VPBLENDVB Y2, Y3, Y4, Y2
+	VMOVDQU   Y2, (AX)(DI*1)
+	LEAQ      32(DI), DI
+	CMPQ      DI, SI
+	JL        l1
 
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(SI*1)
 	VZEROUPPER
 	RET
 
 // func blend1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·blend1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -64(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -64(SI), SI
+	VMOVDQU64    (CX)(SI*1), Z1
+	VPCMPUB      $0x00, Z0, Z1, K1
+	VMOVDQU64    (BX)(SI*1), Z1
+	VMOVDQU64    (DX)(SI*1), Z2
+	VPBLENDMB    Z1, Z2, K1, Z1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(SI*1), Z1
-	VMOVDQU64 (DX)(SI*1), Z2
-	VMOVDQU64 (BX)(SI*1), Z3
-	VPCMPEQB  Z0, Z1, K1
-	VPBLENDMB Z3, Z2, K1, Z1
+l1:
+	VMOVDQU64 (CX)(DI*1), Z2
+	VPCMPUB   $0x00, Z0, Z2, K1
+	VMOVDQU64 (BX)(DI*1), Z2
+	VMOVDQU64 (DX)(DI*1), Z3
+	VPBLENDMB Z2, Z3, K1, Z2
+	VMOVDQU64 Z2, (AX)(DI*1)
+	LEAQ      64(DI), DI
+	CMPQ      DI, SI
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(SI*1)
-	ADDQ      $+64, SI
-	CMPQ      SI, R8
-	JLE       stride1
-
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func blend2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -16(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -16(SI), SI
+	VPMOVZXBW    (CX)(SI*1), Y1
+	VPCMPEQW     Y0, Y1, Y1
+	VMOVDQU      (BX)(SI*2), Y2
+	VMOVDQU      (DX)(SI*2), Y3
+	VPBLENDVB    Y1, Y2, Y3, Y1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VPMOVZXBW (CX)(SI*1), Y1
-	VMOVDQU   (DX)(SI*2), Y2
-	VMOVDQU   (BX)(SI*2), Y3
-	VPCMPEQW  Y0, Y1, Y1
-	VPBLENDVB Y1, Y3, Y2, Y1
-	VMOVDQU   Y1, (AX)(SI*2)
-	ADDQ      $+16, SI
-	CMPQ      SI, R8
-	JLE       stride1
+l1:
+	VPMOVZXBW (CX)(DI*1), Y2
+	VPCMPEQW  Y0, Y2, Y2
+	VMOVDQU   (BX)(DI*2), Y3
+	VMOVDQU   (DX)(DI*2), Y4
+	VPBLENDVB Y2, Y3, Y4, Y2
+	VMOVDQU   Y2, (AX)(DI*2)
+	LEAQ      16(DI), DI
+	CMPQ      DI, SI
+	JL        l1
 
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(SI*2)
 	VZEROUPPER
 	RET
 
 // func blend2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·blend2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -32(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -32(SI), SI
+	VPMOVZXBW    (CX)(SI*1), Z1
+	VPCMPUW      $0x00, Z0, Z1, K1
+	VMOVDQU64    (BX)(SI*2), Z1
+	VMOVDQU64    (DX)(SI*2), Z2
+	VPBLENDMW    Z1, Z2, K1, Z1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VPMOVZXBW (CX)(SI*1), Z1
-	VMOVDQU64 (DX)(SI*2), Z2
-	VMOVDQU64 (BX)(SI*2), Z3
-	VPCMPEQW  Z0, Z1, K1
-	VPBLENDMW Z3, Z2, K1, Z1
+l1:
+	VPMOVZXBW (CX)(DI*1), Z2
+	VPCMPUW   $0x00, Z0, Z2, K1
+	VMOVDQU64 (BX)(DI*2), Z2
+	VMOVDQU64 (DX)(DI*2), Z3
+	VPBLENDMW Z2, Z3, K1, Z2
+	VMOVDQU64 Z2, (AX)(DI*2)
+	LEAQ      32(DI), DI
+	CMPQ      DI, SI
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(SI*2)
-	ADDQ      $+32, SI
-	CMPQ      SI, R8
-	JLE       stride1
-
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func blend4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -8(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -8(SI), SI
+	VPMOVZXBD    (CX)(SI*1), Y1
+	VPCMPEQD     Y0, Y1, Y1
+	VMOVDQU      (BX)(SI*4), Y2
+	VMOVDQU      (DX)(SI*4), Y3
+	VPBLENDVB    Y1, Y2, Y3, Y1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(SI*1), Y1
-	VMOVDQU   (DX)(SI*4), Y2
-	VMOVDQU   (BX)(SI*4), Y3
-	VPCMPEQD  Y0, Y1, Y1
-	VPBLENDVB Y1, Y3, Y2, Y1
-	VMOVDQU   Y1, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, R8
-	JLE       stride1
+l1:
+	VPMOVZXBD (CX)(DI*1), Y2
+	VPCMPEQD  Y0, Y2, Y2
+	VMOVDQU   (BX)(DI*4), Y3
+	VMOVDQU   (DX)(DI*4), Y4
+	VPBLENDVB Y2, Y3, Y4, Y2
+	VMOVDQU   Y2, (AX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, SI
+	JL        l1
 
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(SI*4)
 	VZEROUPPER
 	RET
 
 // func blend4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·blend4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -16(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -16(SI), SI
+	VPMOVZXBD    (CX)(SI*1), Z1
+	VPCMPUD      $0x00, Z0, Z1, K1
+	VMOVDQU64    (BX)(SI*4), Z1
+	VMOVDQU64    (DX)(SI*4), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(SI*1), Z1
-	VMOVDQU64 (DX)(SI*4), Z2
-	VMOVDQU64 (BX)(SI*4), Z3
-	VPCMPEQD  Z0, Z1, K1
-	VPBLENDMD Z3, Z2, K1, Z1
+l1:
+	VPMOVZXBD (CX)(DI*1), Z2
+	VPCMPUD   $0x00, Z0, Z2, K1
+	VMOVDQU64 (BX)(DI*4), Z2
+	VMOVDQU64 (DX)(DI*4), Z3
+	VPBLENDMD Z2, Z3, K1, Z2
+	VMOVDQU64 Z2, (AX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, SI
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, R8
-	JLE       stride1
-
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func blend8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·blend8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -4(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -4(SI), SI
+	VPMOVZXBQ    (CX)(SI*1), Y1
+	VPCMPEQQ     Y0, Y1, Y1
+	VMOVDQU      (BX)(SI*8), Y2
+	VMOVDQU      (DX)(SI*8), Y3
+	VPBLENDVB    Y1, Y2, Y3, Y1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VPMOVZXBQ (CX)(SI*1), Y1
-	VMOVDQU   (DX)(SI*8), Y2
-	VMOVDQU   (BX)(SI*8), Y3
-	VPCMPEQQ  Y0, Y1, Y1
-	VPBLENDVB Y1, Y3, Y2, Y1
-	VMOVDQU   Y1, (AX)(SI*8)
-	ADDQ      $+4, SI
-	CMPQ      SI, R8
-	JLE       stride1
+l1:
+	VPMOVZXBQ (CX)(DI*1), Y2
+	VPCMPEQQ  Y0, Y2, Y2
+	VMOVDQU   (BX)(DI*8), Y3
+	VMOVDQU   (DX)(DI*8), Y4
+	VPBLENDVB Y2, Y3, Y4, Y2
+	VMOVDQU   Y2, (AX)(DI*8)
+	LEAQ      4(DI), DI
+	CMPQ      DI, SI
+	JL        l1
 
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(SI*8)
 	VZEROUPPER
 	RET
 
 // func blend8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·blend8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	MOVQ         z+24(FP), BX
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	LEAQ         -8(DI), R8
-	CMPQ         SI, R8
-	JG           strided2
+	MOVQ         n+32(FP), SI
+	LEAQ         -8(SI), SI
+	VPMOVZXBQ    (CX)(SI*1), Z1
+	VPCMPUQ      $0x00, Z0, Z1, K1
+	VMOVDQU64    (BX)(SI*8), Z1
+	VMOVDQU64    (DX)(SI*8), Z2
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	MOVQ         $+0, DI
+	CMPQ         SI, DI
+	JLE          l2
 
-stride1:
-	VPMOVZXBQ (CX)(SI*1), Z1
-	VMOVDQU64 (DX)(SI*8), Z2
-	VMOVDQU64 (BX)(SI*8), Z3
-	VPCMPEQQ  Z0, Z1, K1
-	VPBLENDMQ Z3, Z2, K1, Z1
+l1:
+	VPMOVZXBQ (CX)(DI*1), Z2
+	VPCMPUQ   $0x00, Z0, Z2, K1
+	VMOVDQU64 (BX)(DI*8), Z2
+	VMOVDQU64 (DX)(DI*8), Z3
+	VPBLENDMQ Z2, Z3, K1, Z2
+	VMOVDQU64 Z2, (AX)(DI*8)
+	LEAQ      8(DI), DI
+	CMPQ      DI, SI
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(SI*8)
-	ADDQ      $+8, SI
-	CMPQ      SI, R8
-	JLE       stride1
-
-strided2:
-	CMPQ SI, DI
-	JGE  skip3
-	MOVQ R8, SI
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
@@ -10949,204 +11177,204 @@ skip7:
 // func andAVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·andAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	LEAQ         -32(SI), DI
-	CMPQ         BX, DI
-	JG           strided2
+	MOVQ         n+32(FP), BX
+	LEAQ         -32(BX), BX
+	VMOVDQU      (CX)(BX*1), Y1
+	VPMINUB      Y0, Y1, Y1
+	VMOVDQU      (DX)(BX*1), Y2
+	VPMINUB      Y0, Y2, Y2
+	VPAND        Y2, Y1, Y1
+	MOVQ         $+0, SI
+	CMPQ         BX, SI
+	JLE          l2
 
-stride1:
-	VPMINUB (CX)(BX*1), Y0, Y1
-	VPMINUB (DX)(BX*1), Y0, Y2
-	VPAND   Y2, Y1, Y1
+l1:
+	VMOVDQU (CX)(SI*1), Y2
+	VPMINUB Y0, Y2, Y2
+	VMOVDQU (DX)(SI*1), Y3
+	VPMINUB Y0, Y3, Y3
+	VPAND   Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(SI*1)
+	LEAQ    32(SI), SI
+	CMPQ    SI, BX
+	JL      l1
+
+l2:
 	VMOVDQU Y1, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     stride1
-
-strided2:
-	CMPQ BX, SI
-	JGE  skip3
-	MOVQ DI, BX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func andAVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·andAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	LEAQ         -64(SI), DI
-	CMPQ         BX, DI
-	JG           strided2
+	MOVQ         n+32(FP), BX
+	LEAQ         -64(BX), BX
+	VMOVDQU64    (CX)(BX*1), Z1
+	VPMINUB      Z0, Z1, Z1
+	VMOVDQU64    (DX)(BX*1), Z2
+	VPMINUB      Z0, Z2, Z2
+	VPANDQ       Z2, Z1, Z1
+	MOVQ         $+0, SI
+	CMPQ         BX, SI
+	JLE          l2
 
-stride1:
-	VPMINUB   (CX)(BX*1), Z0, Z1
-	VPMINUB   (DX)(BX*1), Z0, Z2
-	VPANDQ    Z2, Z1, Z1
+l1:
+	VMOVDQU64 (CX)(SI*1), Z2
+	VPMINUB   Z0, Z2, Z2
+	VMOVDQU64 (DX)(SI*1), Z3
+	VPMINUB   Z0, Z3, Z3
+	VPANDQ    Z3, Z2, Z2
+	VMOVDQU64 Z2, (AX)(SI*1)
+	LEAQ      64(SI), SI
+	CMPQ      SI, BX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(BX*1)
-	ADDQ      $+64, BX
-	CMPQ      BX, DI
-	JLE       stride1
-
-strided2:
-	CMPQ BX, SI
-	JGE  skip3
-	MOVQ DI, BX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func orAVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·orAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	LEAQ         -32(SI), DI
-	CMPQ         BX, DI
-	JG           strided2
+	MOVQ         n+32(FP), BX
+	LEAQ         -32(BX), BX
+	VMOVDQU      (CX)(BX*1), Y1
+	VPMINUB      Y0, Y1, Y1
+	VMOVDQU      (DX)(BX*1), Y2
+	VPMINUB      Y0, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	MOVQ         $+0, SI
+	CMPQ         BX, SI
+	JLE          l2
 
-stride1:
-	VPMINUB (CX)(BX*1), Y0, Y1
-	VPMINUB (DX)(BX*1), Y0, Y2
-	VPOR    Y2, Y1, Y1
+l1:
+	VMOVDQU (CX)(SI*1), Y2
+	VPMINUB Y0, Y2, Y2
+	VMOVDQU (DX)(SI*1), Y3
+	VPMINUB Y0, Y3, Y3
+	VPOR    Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(SI*1)
+	LEAQ    32(SI), SI
+	CMPQ    SI, BX
+	JL      l1
+
+l2:
 	VMOVDQU Y1, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     stride1
-
-strided2:
-	CMPQ BX, SI
-	JGE  skip3
-	MOVQ DI, BX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func orAVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·orAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	LEAQ         -64(SI), DI
-	CMPQ         BX, DI
-	JG           strided2
+	MOVQ         n+32(FP), BX
+	LEAQ         -64(BX), BX
+	VMOVDQU64    (CX)(BX*1), Z1
+	VPMINUB      Z0, Z1, Z1
+	VMOVDQU64    (DX)(BX*1), Z2
+	VPMINUB      Z0, Z2, Z2
+	VPORQ        Z2, Z1, Z1
+	MOVQ         $+0, SI
+	CMPQ         BX, SI
+	JLE          l2
 
-stride1:
-	VPMINUB   (CX)(BX*1), Z0, Z1
-	VPMINUB   (DX)(BX*1), Z0, Z2
-	VPORQ     Z2, Z1, Z1
+l1:
+	VMOVDQU64 (CX)(SI*1), Z2
+	VPMINUB   Z0, Z2, Z2
+	VMOVDQU64 (DX)(SI*1), Z3
+	VPMINUB   Z0, Z3, Z3
+	VPORQ     Z3, Z2, Z2
+	VMOVDQU64 Z2, (AX)(SI*1)
+	LEAQ      64(SI), SI
+	CMPQ      SI, BX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(BX*1)
-	ADDQ      $+64, BX
-	CMPQ      BX, DI
-	JLE       stride1
-
-strided2:
-	CMPQ BX, SI
-	JGE  skip3
-	MOVQ DI, BX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func xorAVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·xorAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	LEAQ         -32(SI), DI
-	CMPQ         BX, DI
-	JG           strided2
+	MOVQ         n+32(FP), BX
+	LEAQ         -32(BX), BX
+	VMOVDQU      (CX)(BX*1), Y1
+	VPMINUB      Y0, Y1, Y1
+	VMOVDQU      (DX)(BX*1), Y2
+	VPMINUB      Y0, Y2, Y2
+	VPXOR        Y2, Y1, Y1
+	MOVQ         $+0, SI
+	CMPQ         BX, SI
+	JLE          l2
 
-stride1:
-	VPMINUB (CX)(BX*1), Y0, Y1
-	VPMINUB (DX)(BX*1), Y0, Y2
-	VPXOR   Y2, Y1, Y1
+l1:
+	VMOVDQU (CX)(SI*1), Y2
+	VPMINUB Y0, Y2, Y2
+	VMOVDQU (DX)(SI*1), Y3
+	VPMINUB Y0, Y3, Y3
+	VPXOR   Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(SI*1)
+	LEAQ    32(SI), SI
+	CMPQ    SI, BX
+	JL      l1
+
+l2:
 	VMOVDQU Y1, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     stride1
-
-strided2:
-	CMPQ BX, SI
-	JGE  skip3
-	MOVQ DI, BX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func xorAVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·xorAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
-	MOVQ         $0x0000000000000001, BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	LEAQ         -64(SI), DI
-	CMPQ         BX, DI
-	JG           strided2
+	MOVQ         n+32(FP), BX
+	LEAQ         -64(BX), BX
+	VMOVDQU64    (CX)(BX*1), Z1
+	VPMINUB      Z0, Z1, Z1
+	VMOVDQU64    (DX)(BX*1), Z2
+	VPMINUB      Z0, Z2, Z2
+	VPXORQ       Z2, Z1, Z1
+	MOVQ         $+0, SI
+	CMPQ         BX, SI
+	JLE          l2
 
-stride1:
-	VPMINUB   (CX)(BX*1), Z0, Z1
-	VPMINUB   (DX)(BX*1), Z0, Z2
-	VPXORQ    Z2, Z1, Z1
+l1:
+	VMOVDQU64 (CX)(SI*1), Z2
+	VPMINUB   Z0, Z2, Z2
+	VMOVDQU64 (DX)(SI*1), Z3
+	VPMINUB   Z0, Z3, Z3
+	VPXORQ    Z3, Z2, Z2
+	VMOVDQU64 Z2, (AX)(SI*1)
+	LEAQ      64(SI), SI
+	CMPQ      SI, BX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z1, (AX)(BX*1)
-	ADDQ      $+64, BX
-	CMPQ      BX, DI
-	JLE       stride1
-
-strided2:
-	CMPQ BX, SI
-	JGE  skip3
-	MOVQ DI, BX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
@@ -12141,11326 +12369,11413 @@ done1:
 // func castInt1ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBD    (CX)(DX*1), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD    (CX)(DX*1), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBD    (CX)(BX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+GLOBL bits7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
+
+DATA bits43e0000043e00000<>+0(SB)/8, $0x43e0000043e00000
+GLOBL bits43e0000043e00000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7f8000007f800000<>+0(SB)/8, $0x7f8000007f800000
+GLOBL bits7f8000007f800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3c8000003c800000<>+0(SB)/8, $0x3c8000003c800000
+GLOBL bits3c8000003c800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0a0000000a000000<>+0(SB)/8, $0x0a0000000a000000
+GLOBL bits0a0000000a000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000007f0000007f<>+0(SB)/8, $0x0000007f0000007f
+GLOBL bits0000007f0000007f<>(SB), RODATA|NOPTR, $8
+
+DATA table309e9420f417fd082c8e012df6f5118d<>+0(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+8(SB)/8, $0x0000000000000000
+DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
+GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
 
 // func castInt1ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt1ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBD    (CX)(DX*1), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD (CX)(DX*1), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBD (CX)(BX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt1ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBD    (CX)(DX*1), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD    (CX)(DX*1), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBD    (CX)(BX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits4780000047800000<>+0(SB)/8, $0x4780000047800000
+GLOBL bits4780000047800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits3880000038800000<>+0(SB)/8, $0x3880000038800000
+GLOBL bits3880000038800000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0a8000000a800000<>+0(SB)/8, $0x0a8000000a800000
+GLOBL bits0a8000000a800000<>(SB), RODATA|NOPTR, $8
 
 // func castInt1ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt1ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBD    (CX)(DX*1), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD (CX)(DX*1), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBD (CX)(BX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXBD    (CX)(DX*1), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD    (CX)(DX*1), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVZXBD    (CX)(BX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint1ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVZXBD    (CX)(DX*1), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(DX*1), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXBD (CX)(BX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXBD    (CX)(DX*1), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD    (CX)(DX*1), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVZXBD    (CX)(BX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint1ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVZXBD    (CX)(DX*1), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(DX*1), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXBD (CX)(BX*1), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Y4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X6
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X6, X6
-	VINSERTI128  $0x01, X6, Y6, Y6
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X5
+	VPSLLW       $0x07, Y5, Y5
+	VPAND        Y0, Y5, Y5
+	VPADDW       Y1, Y5, Y6
+	VPAND        Y2, Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VCVTPH2PS    X5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VPAND        Y5, Y6, Y5
+	VMAXPS       Y5, Y4, Y5
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPUNPCKLDQ   X6, X5, X5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X7
-	VPMOVSXBW    X7, X7
-	VPSLLW       $0x07, X7, X7
-	VPANDN       X7, X3, X7
-	VPADDW       X4, X7, X8
-	VPAND        X3, X8, X8
-	VPOR         X8, X7, X7
-	VCVTPH2PS    X7, Y7
-	VMULPS       Y5, Y7, Y7
-	VCMPPS       $0x07, Y7, Y7, Y8
-	VPBLENDVB    Y8, Y7, Y0, Y7
-	VMAXPS       Y1, Y7, Y7
-	VMINPS       Y2, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPSHUFB      Y6, Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X8
-	VPUNPCKLDQ   X8, X7, X7
-	VMOVQ        X7, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VCVTPH2PS    X6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VPAND        Y6, Y7, Y6
+	VMAXPS       Y6, Y4, Y6
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	VMOVQ        X6, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X5, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bitsbfffbfffbfffbfff<>+0(SB)/8, $0xbfffbfffbfffbfff
+GLOBL bitsbfffbfffbfffbfff<>(SB), RODATA|NOPTR, $8
+
+DATA bits0080008000800080<>+0(SB)/8, $0x0080008000800080
+GLOBL bits0080008000800080<>(SB), RODATA|NOPTR, $8
+
+DATA bits4000400040004000<>+0(SB)/8, $0x4000400040004000
+GLOBL bits4000400040004000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4380000043800000<>+0(SB)/8, $0x4380000043800000
+GLOBL bits4380000043800000<>(SB), RODATA|NOPTR, $8
+
+DATA bitsc3000000c3000000<>+0(SB)/8, $0xc3000000c3000000
+GLOBL bitsc3000000c3000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits42fe000042fe0000<>+0(SB)/8, $0x42fe000042fe0000
+GLOBL bits42fe000042fe0000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z5
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z6
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y7
+	VPSLLW       $0x07, Z7, Z7
+	VPANDQ       Z0, Z7, Z7
+	VPADDW       Z1, Z7, Z8
+	VPANDQ       Z2, Z8, Z8
+	VPORQ        Z8, Z7, Z7
+	VCVTPH2PS    Y7, Z7
+	VMULPS       Z3, Z7, Z7
+	VCMPPS       $0x00, Z7, Z7, K1
+	VPBLENDMD    Z7, Z4, K1, Z7
+	VMAXPS       Z7, Z5, Z7
+	VMINPS       Z7, Z6, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPMOVDB      Z7, X7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X6
-	VPMOVSXBW  X6, Y6
-	VPSLLW     $0x07, Y6, Y6
-	VPANDNQ    Y6, Y3, Y6
-	VPADDW     Y4, Y6, Y7
-	VPANDQ     Y3, Y7, Y7
-	VPORQ      Y7, Y6, Y6
-	VCVTPH2PS  Y6, Z6
-	VMULPS     Z5, Z6, Z6
-	VCMPPS     $0x07, Z6, Z6, K1
-	VPBLENDMD  Z6, Z0, K1, Z6
-	VMAXPS     Z1, Z6, Z6
-	VMINPS     Z2, Z6, Z6
-	VCVTTPS2DQ Z6, Z6
-	VPMOVDB    Z6, X6
-	VMOVDQU64  X6, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y8
+	VPSLLW     $0x07, Z8, Z8
+	VPANDQ     Z0, Z8, Z8
+	VPADDW     Z1, Z8, Z9
+	VPANDQ     Z2, Z9, Z9
+	VPORQ      Z9, Z8, Z8
+	VCVTPH2PS  Y8, Z8
+	VMULPS     Z3, Z8, Z8
+	VCMPPS     $0x00, Z8, Z8, K1
+	VPBLENDMD  Z8, Z4, K1, Z8
+	VMAXPS     Z8, Z5, Z8
+	VMINPS     Z8, Z6, Z8
+	VCVTTPS2DQ Z8, Z8
+	VPMOVDB    Z8, X8
+	VMOVDQU64  X8, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X7, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToUint1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Y3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Y4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y5
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
-
-stride1:
-	VMOVQ        (CX)(DX*1), X6
-	VPMOVSXBW    X6, X6
-	VPSLLW       $0x07, X6, X6
-	VPANDN       X6, X3, X6
-	VPADDW       X4, X6, X7
-	VPAND        X3, X7, X7
-	VPOR         X7, X6, X6
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
 	VCVTPH2PS    X6, Y6
-	VMULPS       Y5, Y6, Y6
-	VMAXPS       Y0, Y6, Y6
-	VMINPS       Y1, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCMPPS       $0x01, Y6, Y4, Y7
+	VPAND        Y6, Y7, Y6
+	VMINPS       Y6, Y5, Y6
 	VCVTTPS2DQ   Y6, Y6
-	VPSHUFB      Y2, Y6, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
 	VEXTRACTI128 $0x01, Y6, X7
 	VPUNPCKLDQ   X7, X6, X6
-	VMOVQ        X6, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X7
+	VPSLLW       $0x07, Y7, Y7
+	VPAND        Y0, Y7, Y7
+	VPADDW       Y1, Y7, Y8
+	VPAND        Y2, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VCVTPH2PS    X7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCMPPS       $0x01, Y7, Y4, Y8
+	VPAND        Y7, Y8, Y7
+	VMINPS       Y7, Y5, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA bits437f0000437f0000<>+0(SB)/8, $0x437f0000437f0000
+GLOBL bits437f0000437f0000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToUint1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y6
+	VPSLLW       $0x07, Z6, Z6
+	VPANDQ       Z0, Z6, Z6
+	VPADDW       Z1, Z6, Z7
+	VPANDQ       Z2, Z7, Z7
+	VPORQ        Z7, Z6, Z6
+	VCVTPH2PS    Y6, Z6
+	VMULPS       Z3, Z6, Z6
+	VCMPPS       $0x01, Z6, Z4, K1
+	VPBLENDMD    Z6, Z4, K1, Z6
+	VMINPS       Z6, Z5, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X5
-	VPMOVSXBW  X5, Y5
-	VPSLLW     $0x07, Y5, Y5
-	VPANDNQ    Y5, Y2, Y5
-	VPADDW     Y3, Y5, Y6
-	VPANDQ     Y2, Y6, Y6
-	VPORQ      Y6, Y5, Y5
-	VCVTPH2PS  Y5, Z5
-	VMULPS     Z4, Z5, Z5
-	VMAXPS     Z0, Z5, Z5
-	VMINPS     Z1, Z5, Z5
-	VCVTTPS2DQ Z5, Z5
-	VPMOVDB    Z5, X5
-	VMOVDQU64  X5, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y7
+	VPSLLW     $0x07, Z7, Z7
+	VPANDQ     Z0, Z7, Z7
+	VPADDW     Z1, Z7, Z8
+	VPANDQ     Z2, Z8, Z8
+	VPORQ      Z8, Z7, Z7
+	VCVTPH2PS  Y7, Z7
+	VMULPS     Z3, Z7, Z7
+	VCMPPS     $0x01, Z7, Z4, K1
+	VPBLENDMD  Z7, Z4, K1, Z7
+	VMINPS     Z7, Z5, Z7
+	VCVTTPS2DQ Z7, Z7
+	VPMOVDB    Z7, X7
+	VMOVDQU64  X7, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTW X5, Y5
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X6
-	VPBROADCASTW X6, Y6
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X7
-	VPBROADCASTD X7, Y7
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y4
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VCVTPH2PS    X6, Y6
+	VMULPS       Y3, Y6, Y6
+	VPAND        Y4, Y6, Y7
+	VPMINSD      Y5, Y7, Y7
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y8
+	VPAND        Y8, Y7, Y8
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y9
+	VPMAXSD      Y9, Y8, Y8
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y9
+	VPADDD       Y9, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y10
+	VPSUBD       Y10, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X8
-	VPMOVSXBW    X8, X8
-	VPSLLW       $0x07, X8, X8
-	VPANDN       X8, X5, X8
-	VPADDW       X6, X8, X9
-	VPAND        X5, X9, X9
-	VPOR         X9, X8, X8
-	VCVTPH2PS    X8, Y8
-	VMULPS       Y7, Y8, Y8
-	VPAND        Y2, Y8, Y9
-	VPMINSD      Y1, Y9, Y9
-	VPSRLD       $0x17, Y9, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VPMAXSD      Y0, Y10, Y10
-	VPADDD       Y3, Y10, Y11
-	VADDPS       Y11, Y9, Y9
+l1:
+	VPMOVSXBW    (CX)(BX*1), X7
+	VPSLLW       $0x07, Y7, Y7
+	VPAND        Y0, Y7, Y7
+	VPADDW       Y1, Y7, Y8
+	VPAND        Y2, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VCVTPH2PS    X7, Y7
+	VMULPS       Y3, Y7, Y7
+	VPAND        Y4, Y7, Y8
+	VPMINSD      Y5, Y8, Y8
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y9
+	VPAND        Y9, Y8, Y9
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y10
+	VPADDD       Y10, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y11
 	VPSUBD       Y11, Y9, Y9
-	VPSUBD       Y0, Y10, Y10
-	VPSRLD       $0x15, Y10, Y10
-	VPADDD       Y10, Y9, Y9
-	VCMPPS       $0x07, Y8, Y8, Y10
-	VPSRLD       $0x18, Y2, Y11
-	VPBLENDVB    Y10, Y9, Y11, Y9
-	VPSRLD       $0x1f, Y8, Y8
-	VPSLLD       $0x07, Y8, Y8
-	VPOR         Y8, Y9, Y8
-	VPSHUFB      Y4, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X9
-	VPUNPCKLDQ   X9, X8, X8
-	VMOVQ        X8, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y9
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X5
-	VPBROADCASTW X5, Z5
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X6
-	VPBROADCASTD X6, Z6
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z4
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z5
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z6
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z7
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z8
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z9
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y10
+	VPSLLW       $0x07, Z10, Z10
+	VPANDQ       Z0, Z10, Z10
+	VPADDW       Z1, Z10, Z11
+	VPANDQ       Z2, Z11, Z11
+	VPORQ        Z11, Z10, Z10
+	VCVTPH2PS    Y10, Z10
+	VMULPS       Z3, Z10, Z10
+	VPANDQ       Z4, Z10, Z11
+	VPMINSD      Z5, Z11, Z11
+	VPANDQ       Z6, Z11, Z12
+	VPMAXSD      Z7, Z12, Z12
+	VPADDD       Z8, Z12, Z13
+	VADDPS       Z13, Z11, Z11
+	VPSUBD       Z13, Z11, Z11
+	VCMPPS       $0x00, Z10, Z10, K1
+	VPSUBD       Z7, Z12, Z12
+	VPSRLD       $0x15, Z12, Z12
+	VPADDD       Z12, Z11, Z11
+	VPBLENDMD    Z11, Z9, K1, Z11
+	VPSRLD       $0x1f, Z10, Z10
+	VPSLLD       $0x07, Z10, Z10
+	VPORQ        Z10, Z11, Z10
+	VPMOVDB      Z10, X10
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X7
-	VPMOVSXBW X7, Y7
-	VPSLLW    $0x07, Y7, Y7
-	VPANDNQ   Y7, Y4, Y7
-	VPADDW    Y5, Y7, Y8
-	VPANDQ    Y4, Y8, Y8
-	VPORQ     Y8, Y7, Y7
-	VCVTPH2PS Y7, Z7
-	VMULPS    Z6, Z7, Z7
-	VPANDQ    Z2, Z7, Z8
-	VPMINSD   Z1, Z8, Z8
-	VPSRLD    $0x17, Z8, Z9
-	VPSLLD    $0x17, Z9, Z9
-	VPMAXSD   Z0, Z9, Z9
-	VPADDD    Z3, Z9, Z10
-	VADDPS    Z10, Z8, Z8
-	VPSUBD    Z10, Z8, Z8
-	VPSUBD    Z0, Z9, Z9
-	VPSRLD    $0x15, Z9, Z9
-	VPADDD    Z9, Z8, Z8
-	VCMPPS    $0x07, Z7, Z7, K1
-	VPSRLD    $0x18, Z2, Z9
-	VPBLENDMD Z8, Z9, K1, Z8
-	VPSRLD    $0x1f, Z7, Z7
-	VPSLLD    $0x07, Z7, Z7
-	VPORQ     Z7, Z8, Z7
-	VPMOVDB   Z7, X7
-	VMOVDQU64 X7, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Y11
+	VPSLLW    $0x07, Z11, Z11
+	VPANDQ    Z0, Z11, Z11
+	VPADDW    Z1, Z11, Z12
+	VPANDQ    Z2, Z12, Z12
+	VPORQ     Z12, Z11, Z11
+	VCVTPH2PS Y11, Z11
+	VMULPS    Z3, Z11, Z11
+	VPANDQ    Z4, Z11, Z12
+	VPMINSD   Z5, Z12, Z12
+	VPANDQ    Z6, Z12, Z13
+	VPMAXSD   Z7, Z13, Z13
+	VPADDD    Z8, Z13, Z14
+	VADDPS    Z14, Z12, Z12
+	VPSUBD    Z14, Z12, Z12
+	VCMPPS    $0x00, Z11, Z11, K1
+	VPSUBD    Z7, Z13, Z13
+	VPSRLD    $0x15, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPBLENDMD Z12, Z9, K1, Z12
+	VPSRLD    $0x1f, Z11, Z11
+	VPSLLD    $0x07, Z11, Z11
+	VPORQ     Z11, Z12, Z11
+	VPMOVDB   Z11, X11
+	VMOVDQU64 X11, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X10, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y0
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X2
+	VPSLLW       $0x08, Y2, Y2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X4
-	VPMOVZXBW    X4, X4
-	VPSLLW       $0x08, X4, X4
-	VCVTPH2PS    X4, Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLDQ   X5, X4, X4
-	VMOVQ        X4, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X3
+	VPSLLW       $0x08, Y3, Y3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z1
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y3
+	VPSLLW       $0x08, Z3, Z3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X3
-	VPMOVZXBW  X3, Y3
-	VPSLLW     $0x08, Y3, Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDB    Z3, X3
-	VMOVDQU64  X3, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y4
+	VPSLLW     $0x08, Z4, Z4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDB    Z4, X4
+	VMOVDQU64  X4, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X3, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToUint1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X2
+	VPSLLW       $0x08, Y2, Y2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X3
-	VPMOVZXBW    X3, X3
-	VPSLLW       $0x08, X3, X3
+l1:
+	VPMOVSXBW    (CX)(BX*1), X3
+	VPSLLW       $0x08, Y3, Y3
 	VCVTPH2PS    X3, Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLDQ   X4, X3, X3
-	VMOVQ        X3, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToUint1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y2
+	VPSLLW       $0x08, Z2, Z2
+	VCVTPH2PS    Y2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X2
-	VPMOVZXBW  X2, Y2
-	VPSLLW     $0x08, Y2, Y2
-	VCVTPH2PS  Y2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU64  X2, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y3
+	VPSLLW     $0x08, Z3, Z3
+	VCVTPH2PS  Y3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDB    Z3, X3
+	VMOVDQU64  X3, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X6
+	VPSLLW       $0x08, Y6, Y6
+	VCVTPH2PS    X6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X5
-	VPMOVZXBW    X5, X5
-	VPSLLW       $0x08, X5, X5
-	VCVTPH2PS    X5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X7
+	VPSLLW       $0x08, Y7, Y7
+	VCVTPH2PS    X7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y6
+	VPSLLW       $0x08, Z6, Z6
+	VCVTPH2PS    Y6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X4
-	VPMOVZXBW X4, Y4
-	VPSLLW    $0x08, Y4, Y4
-	VCVTPH2PS Y4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Y7
+	VPSLLW    $0x08, Z7, Z7
+	VCVTPH2PS Y7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt1ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0d0c090805040100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXBW (CX)(DX*1), Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-stride1:
-	VPMOVSXBD    (CX)(DX*1), Y1
-	VPSHUFB      Y0, Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	VMOVDQU      X1, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt1ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·castInt1ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -32(DX), DX
+	VPMOVSXBW (CX)(DX*1), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-stride1:
-	VPMOVSXBD (CX)(DX*1), Z0
-	VPMOVDW   Z0, Y0
-	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Z1
+	VMOVDQU64 Z1, (AX)(BX*2)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castInt1ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBD (CX)(BX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt1ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVSXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBD (CX)(BX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt1ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBD    (CX)(DX*1), Y3
+	VCVTDQ2PS    Y3, Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD    (CX)(DX*1), Y4
+l1:
+	VPMOVSXBD    (CX)(BX*1), Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
+
+DATA bits00007fff00007fff<>+0(SB)/8, $0x00007fff00007fff
+GLOBL bits00007fff00007fff<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000000100000001<>+0(SB)/8, $0x0000000100000001
+GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
+
+DATA bits0040000000400000<>+0(SB)/8, $0x0040000000400000
+GLOBL bits0040000000400000<>(SB), RODATA|NOPTR, $8
+
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+8(SB)/8, $0x0000000000000000
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
+GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
 
 // func castInt1ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt1ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBD    (CX)(DX*1), Z3
+	VCVTDQ2PS    Z3, Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD (CX)(DX*1), Z3
-	VCVTDQ2PS Z3, Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VPMOVSXBD (CX)(BX*1), Z4
+	VCVTDQ2PS Z4, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint1ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0d0c090805040100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVZXBW (CX)(DX*1), Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-stride1:
-	VPMOVZXBD    (CX)(DX*1), Y1
-	VPSHUFB      Y0, Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	VMOVDQU      X1, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVZXBW (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint1ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·castUint1ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -32(DX), DX
+	VPMOVZXBW (CX)(DX*1), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-stride1:
-	VPMOVZXBD (CX)(DX*1), Z0
-	VPMOVDW   Z0, Y0
-	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXBW (CX)(BX*1), Z1
+	VMOVDQU64 Z1, (AX)(BX*2)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castUint1ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXBD (CX)(BX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint1ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVZXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXBD (CX)(BX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint1ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXBD    (CX)(DX*1), Y3
+	VCVTDQ2PS    Y3, Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD    (CX)(DX*1), Y4
+l1:
+	VPMOVZXBD    (CX)(BX*1), Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint1ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint1ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVZXBD    (CX)(DX*1), Z3
+	VCVTDQ2PS    Z3, Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(DX*1), Z3
-	VCVTDQ2PS Z3, Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VPMOVZXBD (CX)(BX*1), Z4
+	VCVTDQ2PS Z4, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Y4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X6
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X6, X6
-	VINSERTI128  $0x01, X6, Y6, Y6
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X5
+	VPSLLW       $0x07, Y5, Y5
+	VPAND        Y0, Y5, Y5
+	VPADDW       Y1, Y5, Y6
+	VPAND        Y2, Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VCVTPH2PS    X5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VPAND        Y5, Y6, Y5
+	VMAXPS       Y5, Y4, Y5
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPUNPCKLQDQ  X6, X5, X5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X7
-	VPMOVSXBW    X7, X7
-	VPSLLW       $0x07, X7, X7
-	VPANDN       X7, X3, X7
-	VPADDW       X4, X7, X8
-	VPAND        X3, X8, X8
-	VPOR         X8, X7, X7
-	VCVTPH2PS    X7, Y7
-	VMULPS       Y5, Y7, Y7
-	VCMPPS       $0x07, Y7, Y7, Y8
-	VPBLENDVB    Y8, Y7, Y0, Y7
-	VMAXPS       Y1, Y7, Y7
-	VMINPS       Y2, Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPSHUFB      Y6, Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X8
-	VPUNPCKLQDQ  X8, X7, X7
-	VMOVDQU      X7, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VCVTPH2PS    X6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VPAND        Y6, Y7, Y6
+	VMAXPS       Y6, Y4, Y6
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLQDQ  X7, X6, X6
+	VMOVDQU      X6, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X5, (AX)(DX*2)
 	VZEROUPPER
 	RET
+
+DATA bitsc7000000c7000000<>+0(SB)/8, $0xc7000000c7000000
+GLOBL bitsc7000000c7000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits46fffe0046fffe00<>+0(SB)/8, $0x46fffe0046fffe00
+GLOBL bits46fffe0046fffe00<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z5
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z6
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y7
+	VPSLLW       $0x07, Z7, Z7
+	VPANDQ       Z0, Z7, Z7
+	VPADDW       Z1, Z7, Z8
+	VPANDQ       Z2, Z8, Z8
+	VPORQ        Z8, Z7, Z7
+	VCVTPH2PS    Y7, Z7
+	VMULPS       Z3, Z7, Z7
+	VCMPPS       $0x00, Z7, Z7, K1
+	VPBLENDMD    Z7, Z4, K1, Z7
+	VMAXPS       Z7, Z5, Z7
+	VMINPS       Z7, Z6, Z7
+	VCVTTPS2DQ   Z7, Z7
+	VPMOVDW      Z7, Y7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X6
-	VPMOVSXBW  X6, Y6
-	VPSLLW     $0x07, Y6, Y6
-	VPANDNQ    Y6, Y3, Y6
-	VPADDW     Y4, Y6, Y7
-	VPANDQ     Y3, Y7, Y7
-	VPORQ      Y7, Y6, Y6
-	VCVTPH2PS  Y6, Z6
-	VMULPS     Z5, Z6, Z6
-	VCMPPS     $0x07, Z6, Z6, K1
-	VPBLENDMD  Z6, Z0, K1, Z6
-	VMAXPS     Z1, Z6, Z6
-	VMINPS     Z2, Z6, Z6
-	VCVTTPS2DQ Z6, Z6
-	VPMOVDW    Z6, Y6
-	VMOVDQU64  Y6, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y8
+	VPSLLW     $0x07, Z8, Z8
+	VPANDQ     Z0, Z8, Z8
+	VPADDW     Z1, Z8, Z9
+	VPANDQ     Z2, Z9, Z9
+	VPORQ      Z9, Z8, Z8
+	VCVTPH2PS  Y8, Z8
+	VMULPS     Z3, Z8, Z8
+	VCMPPS     $0x00, Z8, Z8, K1
+	VPBLENDMD  Z8, Z4, K1, Z8
+	VMAXPS     Z8, Z5, Z8
+	VMINPS     Z8, Z6, Z8
+	VCVTTPS2DQ Z8, Z8
+	VPMOVDW    Z8, Y8
+	VMOVDQU64  Y8, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y7, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToUint2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Y3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Y4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y5
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
-
-stride1:
-	VMOVQ        (CX)(DX*1), X6
-	VPMOVSXBW    X6, X6
-	VPSLLW       $0x07, X6, X6
-	VPANDN       X6, X3, X6
-	VPADDW       X4, X6, X7
-	VPAND        X3, X7, X7
-	VPOR         X7, X6, X6
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
 	VCVTPH2PS    X6, Y6
-	VMULPS       Y5, Y6, Y6
-	VMAXPS       Y0, Y6, Y6
-	VMINPS       Y1, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCMPPS       $0x01, Y6, Y4, Y7
+	VPAND        Y6, Y7, Y6
+	VMINPS       Y6, Y5, Y6
 	VCVTTPS2DQ   Y6, Y6
-	VPSHUFB      Y2, Y6, Y6
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y6, Y6
 	VEXTRACTI128 $0x01, Y6, X7
 	VPUNPCKLQDQ  X7, X6, X6
-	VMOVDQU      X6, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X7
+	VPSLLW       $0x07, Y7, Y7
+	VPAND        Y0, Y7, Y7
+	VPADDW       Y1, Y7, Y8
+	VPAND        Y2, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VCVTPH2PS    X7, Y7
+	VMULPS       Y3, Y7, Y7
+	VCMPPS       $0x01, Y7, Y4, Y8
+	VPAND        Y7, Y8, Y7
+	VMINPS       Y7, Y5, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLQDQ  X8, X7, X7
+	VMOVDQU      X7, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-skip3:
+l2:
+	VMOVDQU X6, (AX)(DX*2)
 	VZEROUPPER
 	RET
+
+DATA bits477fff00477fff00<>+0(SB)/8, $0x477fff00477fff00
+GLOBL bits477fff00477fff00<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToUint2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y6
+	VPSLLW       $0x07, Z6, Z6
+	VPANDQ       Z0, Z6, Z6
+	VPADDW       Z1, Z6, Z7
+	VPANDQ       Z2, Z7, Z7
+	VPORQ        Z7, Z6, Z6
+	VCVTPH2PS    Y6, Z6
+	VMULPS       Z3, Z6, Z6
+	VCMPPS       $0x01, Z6, Z4, K1
+	VPBLENDMD    Z6, Z4, K1, Z6
+	VMINPS       Z6, Z5, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VPMOVDW      Z6, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X5
-	VPMOVSXBW  X5, Y5
-	VPSLLW     $0x07, Y5, Y5
-	VPANDNQ    Y5, Y2, Y5
-	VPADDW     Y3, Y5, Y6
-	VPANDQ     Y2, Y6, Y6
-	VPORQ      Y6, Y5, Y5
-	VCVTPH2PS  Y5, Z5
-	VMULPS     Z4, Z5, Z5
-	VMAXPS     Z0, Z5, Z5
-	VMINPS     Z1, Z5, Z5
-	VCVTTPS2DQ Z5, Z5
-	VPMOVDW    Z5, Y5
-	VMOVDQU64  Y5, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y7
+	VPSLLW     $0x07, Z7, Z7
+	VPANDQ     Z0, Z7, Z7
+	VPADDW     Z1, Z7, Z8
+	VPANDQ     Z2, Z8, Z8
+	VPORQ      Z8, Z7, Z7
+	VCVTPH2PS  Y7, Z7
+	VMULPS     Z3, Z7, Z7
+	VCMPPS     $0x01, Z7, Z4, K1
+	VPBLENDMD  Z7, Z4, K1, Z7
+	VMINPS     Z7, Z5, Z7
+	VCVTTPS2DQ Z7, Z7
+	VPMOVDW    Z7, Y7
+	VMOVDQU64  Y7, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y6, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X4
+	VPSLLW       $0x07, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VPADDW       Y1, Y4, Y5
+	VPAND        Y2, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VCVTPH2PS    X4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTPS2PH    $0x00, Y4, X4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ     (CX)(DX*1), X3
-	VPMOVSXBW X3, X3
-	VPSLLW    $0x07, X3, X3
-	VPANDN    X3, X0, X3
-	VPADDW    X1, X3, X4
-	VPAND     X0, X4, X4
-	VPOR      X4, X3, X3
-	VCVTPH2PS X3, Y3
-	VMULPS    Y2, Y3, Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVDQU   X3, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), X5
+	VPSLLW    $0x07, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VPADDW    Y1, Y5, Y6
+	VPAND     Y2, Y6, Y6
+	VPOR      Y6, Y5, Y5
+	VCVTPH2PS X5, Y5
+	VMULPS    Y3, Y5, Y5
+	VCVTPS2PH $0x00, Y5, X5
+	VMOVDQU   X5, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X4, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y4
+	VPSLLW       $0x07, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VPADDW       Z1, Z4, Z5
+	VPANDQ       Z2, Z5, Z5
+	VPORQ        Z5, Z4, Z4
+	VCVTPH2PS    Y4, Z4
+	VMULPS       Z3, Z4, Z4
+	VCVTPS2PH    $0x00, Z4, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X3
-	VPMOVSXBW X3, Y3
-	VPSLLW    $0x07, Y3, Y3
-	VPANDNQ   Y3, Y0, Y3
-	VPADDW    Y1, Y3, Y4
-	VPANDQ    Y0, Y4, Y4
-	VPORQ     Y4, Y3, Y3
-	VCVTPH2PS Y3, Z3
-	VMULPS    Z2, Z3, Z3
-	VCVTPS2PH $0x00, Z3, Y3
-	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Y5
+	VPSLLW    $0x07, Z5, Z5
+	VPANDQ    Z0, Z5, Z5
+	VPADDW    Z1, Z5, Z6
+	VPANDQ    Z2, Z6, Z6
+	VPORQ     Z6, Z5, Z5
+	VCVTPH2PS Y5, Z5
+	VMULPS    Z3, Z5, Z5
+	VCVTPS2PH $0x00, Z5, Y5
+	VMOVDQU64 Y5, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y4, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Y4
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X5
-	VPBROADCASTW X5, Y5
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X6
-	VPBROADCASTD X6, Y6
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y4
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VCVTPH2PS    X6, Y6
+	VMULPS       Y3, Y6, Y6
+	VPADDD       Y4, Y6, Y7
+	VPSRLD       $0x10, Y6, Y8
+	VPAND        Y5, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y8
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y9
+	VPOR         Y9, Y6, Y6
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLQDQ  X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X7
-	VPMOVSXBW    X7, X7
-	VPSLLW       $0x07, X7, X7
-	VPANDN       X7, X4, X7
-	VPADDW       X5, X7, X8
-	VPAND        X4, X8, X8
-	VPOR         X8, X7, X7
+l1:
+	VPMOVSXBW    (CX)(BX*1), X7
+	VPSLLW       $0x07, Y7, Y7
+	VPAND        Y0, Y7, Y7
+	VPADDW       Y1, Y7, Y8
+	VPAND        Y2, Y8, Y8
+	VPOR         Y8, Y7, Y7
 	VCVTPH2PS    X7, Y7
-	VMULPS       Y6, Y7, Y7
-	VPSRLD       $0x10, Y7, Y8
-	VPAND        Y0, Y8, Y8
-	VPADDD       Y1, Y7, Y9
-	VPADDD       Y8, Y9, Y8
-	VCMPPS       $0x07, Y7, Y7, Y9
-	VPOR         Y2, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VPADDD       Y4, Y7, Y8
+	VPSRLD       $0x10, Y7, Y9
+	VPAND        Y5, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y9
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y10
+	VPOR         Y10, Y7, Y7
 	VPBLENDVB    Y9, Y8, Y7, Y7
 	VPSRLD       $0x10, Y7, Y7
-	VPSHUFB      Y3, Y7, Y7
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y7, Y7
 	VEXTRACTI128 $0x01, Y7, X8
 	VPUNPCKLQDQ  X8, X7, X7
-	VMOVDQU      X7, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X7, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X6, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E4M3ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z4
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z5
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z6
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y7
+	VPSLLW       $0x07, Z7, Z7
+	VPANDQ       Z0, Z7, Z7
+	VPADDW       Z1, Z7, Z8
+	VPANDQ       Z2, Z8, Z8
+	VPORQ        Z8, Z7, Z7
+	VCVTPH2PS    Y7, Z7
+	VMULPS       Z3, Z7, Z7
+	VPADDD       Z4, Z7, Z8
+	VPSRLD       $0x10, Z7, Z9
+	VPANDQ       Z5, Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VCMPPS       $0x00, Z7, Z7, K1
+	VPORQ        Z6, Z7, Z7
+	VPBLENDMD    Z8, Z7, K1, Z7
+	VPSRLD       $0x10, Z7, Z7
+	VPMOVDW      Z7, Y7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X6
-	VPMOVSXBW X6, Y6
-	VPSLLW    $0x07, Y6, Y6
-	VPANDNQ   Y6, Y3, Y6
-	VPADDW    Y4, Y6, Y7
-	VPANDQ    Y3, Y7, Y7
-	VPORQ     Y7, Y6, Y6
-	VCVTPH2PS Y6, Z6
-	VMULPS    Z5, Z6, Z6
-	VPSRLD    $0x10, Z6, Z7
-	VPANDQ    Z0, Z7, Z7
-	VPADDD    Z1, Z6, Z8
-	VPADDD    Z7, Z8, Z7
-	VCMPPS    $0x07, Z6, Z6, K1
-	VPORQ     Z2, Z6, Z6
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPSRLD    $0x10, Z6, Z6
-	VPMOVDW   Z6, Y6
-	VMOVDQU64 Y6, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Y8
+	VPSLLW    $0x07, Z8, Z8
+	VPANDQ    Z0, Z8, Z8
+	VPADDW    Z1, Z8, Z9
+	VPANDQ    Z2, Z9, Z9
+	VPORQ     Z9, Z8, Z8
+	VCVTPH2PS Y8, Z8
+	VMULPS    Z3, Z8, Z8
+	VPADDD    Z4, Z8, Z9
+	VPSRLD    $0x10, Z8, Z10
+	VPANDQ    Z5, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VCMPPS    $0x00, Z8, Z8, K1
+	VPORQ     Z6, Z8, Z8
+	VPBLENDMD Z9, Z8, K1, Z8
+	VPSRLD    $0x10, Z8, Z8
+	VPMOVDW   Z8, Y8
+	VMOVDQU64 Y8, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y7, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y0
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X2
+	VPSLLW       $0x08, Y2, Y2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X4
-	VPMOVZXBW    X4, X4
-	VPSLLW       $0x08, X4, X4
-	VCVTPH2PS    X4, Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X3
+	VPSLLW       $0x08, Y3, Y3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z1
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y3
+	VPSLLW       $0x08, Z3, Z3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X3
-	VPMOVZXBW  X3, Y3
-	VPSLLW     $0x08, Y3, Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDW    Z3, Y3
-	VMOVDQU64  Y3, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y4
+	VPSLLW     $0x08, Z4, Z4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  Y4, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToUint2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X2
+	VPSLLW       $0x08, Y2, Y2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X3
-	VPMOVZXBW    X3, X3
-	VPSLLW       $0x08, X3, X3
+l1:
+	VPMOVSXBW    (CX)(BX*1), X3
+	VPSLLW       $0x08, Y3, Y3
 	VCVTPH2PS    X3, Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLQDQ  X4, X3, X3
-	VMOVDQU      X3, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToUint2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y2
+	VPSLLW       $0x08, Z2, Z2
+	VCVTPH2PS    Y2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X2
-	VPMOVZXBW  X2, Y2
-	VPSLLW     $0x08, Y2, Y2
-	VCVTPH2PS  Y2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU64  Y2, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y3
+	VPSLLW     $0x08, Z3, Z3
+	VCVTPH2PS  Y3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDW    Z3, Y3
+	VMOVDQU64  Y3, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
+// Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVQ     (CX)(DX*1), X0
-	VPMOVZXBW X0, X0
-	VPSLLW    $0x08, X0, X0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXBW (CX)(DX*1), X0
+	VPSLLW    $0x08, Y0, Y0
 	VCVTPH2PS X0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), X1
+	VPSLLW    $0x08, Y1, Y1
+	VCVTPH2PS X1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU64 (CX)(DX*1), X0
-	VPMOVZXBW X0, Y0
-	VPSLLW    $0x08, Y0, Y0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXBW (CX)(DX*1), Y0
+	VPSLLW    $0x08, Z0, Z0
 	VCVTPH2PS Y0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), Y1
+	VPSLLW    $0x08, Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X3
+	VPSLLW       $0x08, Y3, Y3
+	VCVTPH2PS    X3, Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ        (CX)(DX*1), X4
-	VPMOVZXBW    X4, X4
-	VPSLLW       $0x08, X4, X4
+l1:
+	VPMOVSXBW    (CX)(BX*1), X4
+	VPSLLW       $0x08, Y4, Y4
 	VCVTPH2PS    X4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
 TEXT ·castFloat8E5M2ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y3
+	VPSLLW       $0x08, Z3, Z3
+	VCVTPH2PS    Y3, Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X3
-	VPMOVZXBW X3, Y3
-	VPSLLW    $0x08, Y3, Y3
-	VCVTPH2PS Y3, Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VPMOVSXBW (CX)(BX*1), Y4
+	VPSLLW    $0x08, Z4, Z4
+	VCVTPH2PS Y4, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt1ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXBD (CX)(DX*1), Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBD (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castInt1ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt1ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVSXBD (CX)(DX*1), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBD (CX)(BX*1), Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt1ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBD (CX)(BX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castInt1ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt1ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVSXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBD (CX)(BX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint1ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXBD (CX)(DX*1), Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXBD (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castUint1ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint1ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVZXBD (CX)(DX*1), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXBD (CX)(BX*1), Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXBD (CX)(DX*1), Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXBD (CX)(BX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint1ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVZXBD (CX)(DX*1), Z0
 	VCVTDQ2PS Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXBD (CX)(BX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Y4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Y5
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X5
+	VPSLLW       $0x07, Y5, Y5
+	VPAND        Y0, Y5, Y5
+	VPADDW       Y1, Y5, Y6
+	VPAND        Y2, Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VCVTPH2PS    X5, Y5
+	VMULPS       Y3, Y5, Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VPAND        Y5, Y6, Y5
+	VMAXPS       Y5, Y4, Y5
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y5, Y6
+	VCVTTPS2DQ   Y5, Y5
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y7
+	VPBLENDVB    Y6, Y5, Y7, Y5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ      (CX)(DX*1), X6
-	VPMOVSXBW  X6, X6
-	VPSLLW     $0x07, X6, X6
-	VPANDN     X6, X3, X6
-	VPADDW     X4, X6, X7
-	VPAND      X3, X7, X7
-	VPOR       X7, X6, X6
-	VCVTPH2PS  X6, Y6
-	VMULPS     Y5, Y6, Y6
-	VCMPPS     $0x1d, Y1, Y6, Y7
-	VCMPPS     $0x07, Y6, Y6, Y8
-	VPBLENDVB  Y8, Y6, Y0, Y6
-	VCVTTPS2DQ Y6, Y6
-	VPBLENDVB  Y7, Y2, Y6, Y6
-	VMOVDQU    Y6, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW    (CX)(BX*1), X6
+	VPSLLW       $0x07, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VPADDW       Y1, Y6, Y7
+	VPAND        Y2, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VCVTPH2PS    X6, Y6
+	VMULPS       Y3, Y6, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VPAND        Y6, Y7, Y6
+	VMAXPS       Y6, Y4, Y6
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y7
+	VCMPPS       $0x01, Y7, Y6, Y7
+	VCVTTPS2DQ   Y6, Y6
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y8
+	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      Y6, (AX)(BX*4)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y5, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
+DATA bitscf000000cf000000<>+0(SB)/8, $0xcf000000cf000000
+GLOBL bitscf000000cf000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4f0000004f000000<>+0(SB)/8, $0x4f0000004f000000
+GLOBL bits4f0000004f000000<>(SB), RODATA|NOPTR, $8
+
 // func castFloat8E4M3ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·castFloat8E4M3ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z5
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z6
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y8
+	VPSLLW       $0x07, Z8, Z8
+	VPANDQ       Z0, Z8, Z8
+	VPADDW       Z1, Z8, Z9
+	VPANDQ       Z2, Z9, Z9
+	VPORQ        Z9, Z8, Z8
+	VCVTPH2PS    Y8, Z8
+	VMULPS       Z3, Z8, Z8
+	VCMPPS       $0x00, Z8, Z8, K1
+	VPBLENDMD    Z8, Z4, K1, Z8
+	VMAXPS       Z8, Z5, Z8
+	VCMPPS       $0x01, Z6, Z8, K1
+	VCVTTPS2DQ   Z8, Z8
+	VPBLENDMD    Z8, Z7, K1, Z8
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X6
-	VPMOVSXBW  X6, Y6
-	VPSLLW     $0x07, Y6, Y6
-	VPANDNQ    Y6, Y3, Y6
-	VPADDW     Y4, Y6, Y7
-	VPANDQ     Y3, Y7, Y7
-	VPORQ      Y7, Y6, Y6
-	VCVTPH2PS  Y6, Z6
-	VMULPS     Z5, Z6, Z6
-	VCMPPS     $0x1d, Z1, Z6, K1
-	VCMPPS     $0x07, Z6, Z6, K2
-	VPBLENDMD  Z6, Z0, K2, Z6
-	VCVTTPS2DQ Z6, Z6
-	VPBLENDMD  Z2, Z6, K1, Z6
-	VMOVDQU64  Z6, (AX)(DX*4)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y9
+	VPSLLW     $0x07, Z9, Z9
+	VPANDQ     Z0, Z9, Z9
+	VPADDW     Z1, Z9, Z10
+	VPANDQ     Z2, Z10, Z10
+	VPORQ      Z10, Z9, Z9
+	VCVTPH2PS  Y9, Z9
+	VMULPS     Z3, Z9, Z9
+	VCMPPS     $0x00, Z9, Z9, K1
+	VPBLENDMD  Z9, Z4, K1, Z9
+	VMAXPS     Z9, Z5, Z9
+	VCMPPS     $0x01, Z6, Z9, K1
+	VCVTTPS2DQ Z9, Z9
+	VPBLENDMD  Z9, Z7, K1, Z9
+	VMOVDQU64  Z9, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z8, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·castFloat8E4M3ToUint4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z6
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y7
+	VPSLLW       $0x07, Z7, Z7
+	VPANDQ       Z0, Z7, Z7
+	VPADDW       Z1, Z7, Z8
+	VPANDQ       Z2, Z8, Z8
+	VPORQ        Z8, Z7, Z7
+	VCVTPH2PS    Y7, Z7
+	VMULPS       Z3, Z7, Z7
+	VCMPPS       $0x01, Z7, Z4, K1
+	VPBLENDMD    Z7, Z4, K1, Z7
+	VCMPPS       $0x01, Z5, Z7, K1
+	VCVTTPS2UDQ  Z7, Z7
+	VPBLENDMD    Z7, Z6, K1, Z7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*1), X4
-	VPMOVSXBW   X4, Y4
-	VPSLLW      $0x07, Y4, Y4
-	VPANDNQ     Y4, Y1, Y4
-	VPADDW      Y2, Y4, Y5
-	VPANDQ      Y1, Y5, Y5
-	VPORQ       Y5, Y4, Y4
-	VCVTPH2PS   Y4, Z4
-	VMULPS      Z3, Z4, Z4
-	VMAXPS      Z0, Z4, Z4
-	VCVTTPS2UDQ Z4, Z4
-	VMOVDQU64   Z4, (AX)(DX*4)
-	ADDQ        $+16, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VPMOVSXBW   (CX)(BX*1), Y8
+	VPSLLW      $0x07, Z8, Z8
+	VPANDQ      Z0, Z8, Z8
+	VPADDW      Z1, Z8, Z9
+	VPANDQ      Z2, Z9, Z9
+	VPORQ       Z9, Z8, Z8
+	VCVTPH2PS   Y8, Z8
+	VMULPS      Z3, Z8, Z8
+	VCMPPS      $0x01, Z8, Z4, K1
+	VPBLENDMD   Z8, Z4, K1, Z8
+	VCMPPS      $0x01, Z5, Z8, K1
+	VCVTTPS2UDQ Z8, Z8
+	VPBLENDMD   Z8, Z6, K1, Z8
+	VMOVDQU64   Z8, (AX)(BX*4)
+	LEAQ        16(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z7, (AX)(DX*4)
 	VZEROUPPER
 	RET
+
+DATA bits4f8000004f800000<>+0(SB)/8, $0x4f8000004f800000
+GLOBL bits4f8000004f800000<>(SB), RODATA|NOPTR, $8
+
+DATA bitsffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+GLOBL bitsffffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X4
+	VPSLLW       $0x07, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VPADDW       Y1, Y4, Y5
+	VPAND        Y2, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VCVTPH2PS    X4, Y4
+	VMULPS       Y3, Y4, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ     (CX)(DX*1), X3
-	VPMOVSXBW X3, X3
-	VPSLLW    $0x07, X3, X3
-	VPANDN    X3, X0, X3
-	VPADDW    X1, X3, X4
-	VPAND     X0, X4, X4
-	VPOR      X4, X3, X3
-	VCVTPH2PS X3, Y3
-	VMULPS    Y2, Y3, Y3
-	VMOVDQU   Y3, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), X5
+	VPSLLW    $0x07, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VPADDW    Y1, Y5, Y6
+	VPAND     Y2, Y6, Y6
+	VPOR      Y6, Y5, Y5
+	VCVTPH2PS X5, Y5
+	VMULPS    Y3, Y5, Y5
+	VMOVDQU   Y5, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y4, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·castFloat8E4M3ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y4
+	VPSLLW       $0x07, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VPADDW       Z1, Z4, Z5
+	VPANDQ       Z2, Z5, Z5
+	VPORQ        Z5, Z4, Z4
+	VCVTPH2PS    Y4, Z4
+	VMULPS       Z3, Z4, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X3
-	VPMOVSXBW X3, Y3
-	VPSLLW    $0x07, Y3, Y3
-	VPANDNQ   Y3, Y0, Y3
-	VPADDW    Y1, Y3, Y4
-	VPANDQ    Y0, Y4, Y4
-	VPORQ     Y4, Y3, Y3
-	VCVTPH2PS Y3, Z3
-	VMULPS    Z2, Z3, Z3
-	VMOVDQU64 Z3, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), Y5
+	VPSLLW    $0x07, Z5, Z5
+	VPANDQ    Z0, Z5, Z5
+	VPADDW    Z1, Z5, Z6
+	VPANDQ    Z2, Z6, Z6
+	VPORQ     Z6, Z5, Z5
+	VCVTPH2PS Y5, Z5
+	VMULPS    Z3, Z5, Z5
+	VMOVDQU64 Z5, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y0
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X3
+	VPSLLW       $0x08, Y3, Y3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y1, Y3, Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBLENDVB    Y4, Y3, Y2, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ      (CX)(DX*1), X3
-	VPMOVZXBW  X3, X3
-	VPSLLW     $0x08, X3, X3
-	VCVTPH2PS  X3, Y3
-	VCMPPS     $0x1d, Y1, Y3, Y4
-	VCMPPS     $0x07, Y3, Y3, Y5
-	VPBLENDVB  Y5, Y3, Y0, Y3
-	VCVTTPS2DQ Y3, Y3
-	VPBLENDVB  Y4, Y2, Y3, Y3
-	VMOVDQU    Y3, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), X4
+	VPSLLW     $0x08, Y4, Y4
+	VCVTPH2PS  X4, Y4
+	VCMPPS     $0x00, Y4, Y4, Y5
+	VPAND      Y4, Y5, Y4
+	VMAXPS     Y4, Y0, Y4
+	VCMPPS     $0x01, Y1, Y4, Y5
+	VCVTTPS2DQ Y4, Y4
+	VPBLENDVB  Y5, Y4, Y2, Y4
+	VMOVDQU    Y4, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·castFloat8E5M2ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z1
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y4
+	VPSLLW       $0x08, Z4, Z4
+	VCVTPH2PS    Y4, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBLENDMD    Z4, Z0, K1, Z4
+	VMAXPS       Z4, Z1, Z4
+	VCMPPS       $0x01, Z2, Z4, K1
+	VCVTTPS2DQ   Z4, Z4
+	VPBLENDMD    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*1), X3
-	VPMOVZXBW  X3, Y3
-	VPSLLW     $0x08, Y3, Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x1d, Z1, Z3, K1
-	VCMPPS     $0x07, Z3, Z3, K2
-	VPBLENDMD  Z3, Z0, K2, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPBLENDMD  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*4)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), Y5
+	VPSLLW     $0x08, Z5, Z5
+	VCVTPH2PS  Y5, Z5
+	VCMPPS     $0x00, Z5, Z5, K1
+	VPBLENDMD  Z5, Z0, K1, Z5
+	VMAXPS     Z5, Z1, Z5
+	VCMPPS     $0x01, Z2, Z5, K1
+	VCVTTPS2DQ Z5, Z5
+	VPBLENDMD  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·castFloat8E5M2ToUint4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXBW    (CX)(DX*1), Y3
+	VPSLLW       $0x08, Z3, Z3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VCMPPS       $0x01, Z1, Z3, K1
+	VCVTTPS2UDQ  Z3, Z3
+	VPBLENDMD    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*1), X1
-	VPMOVZXBW   X1, Y1
-	VPSLLW      $0x08, Y1, Y1
-	VCVTPH2PS   Y1, Z1
-	VMAXPS      Z0, Z1, Z1
-	VCVTTPS2UDQ Z1, Z1
-	VMOVDQU64   Z1, (AX)(DX*4)
-	ADDQ        $+16, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VPMOVSXBW   (CX)(BX*1), Y4
+	VPSLLW      $0x08, Z4, Z4
+	VCVTPH2PS   Y4, Z4
+	VCMPPS      $0x01, Z4, Z0, K1
+	VPBLENDMD   Z4, Z0, K1, Z4
+	VCMPPS      $0x01, Z1, Z4, K1
+	VCVTTPS2UDQ Z4, Z4
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*4)
+	LEAQ        16(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
+// Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVQ     (CX)(DX*1), X0
-	VPMOVZXBW X0, X0
-	VPSLLW    $0x08, X0, X0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXBW (CX)(DX*1), X0
+	VPSLLW    $0x08, Y0, Y0
 	VCVTPH2PS X0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), X1
+	VPSLLW    $0x08, Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·castFloat8E5M2ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU64 (CX)(DX*1), X0
-	VPMOVZXBW X0, Y0
-	VPSLLW    $0x08, Y0, Y0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXBW (CX)(DX*1), Y0
+	VPSLLW    $0x08, Z0, Z0
 	VCVTPH2PS Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), Y1
+	VPSLLW    $0x08, Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt1ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt1ToInt8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VPMOVSXBQ (CX)(DX*1), Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXBQ (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castInt1ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt1ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXBQ (CX)(DX*1), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBQ (CX)(BX*1), Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt1ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·castInt1ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVSXBQ    (CX)(DX*1), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD (CX)(DX*1), X0
-	VCVTDQ2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBQ (CX)(BX*1), Y2
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
+DATA bits4338000000000000<>+0(SB)/8, $0x4338000000000000
+GLOBL bits4338000000000000<>(SB), RODATA|NOPTR, $8
+
 // func castInt1ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·castInt1ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBQ    (CX)(DX*1), Z1
+	VPADDQ       Z0, Z1, Z1
+	VSUBPD       Z0, Z1, Z1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXBD (CX)(DX*1), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBQ (CX)(BX*1), Z2
+	VPADDQ    Z0, Z2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint1ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint1ToInt8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VPMOVZXBQ (CX)(DX*1), Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXBQ (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint1ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint1ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXBQ (CX)(DX*1), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXBQ (CX)(BX*1), Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·castUint1ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXBQ    (CX)(DX*1), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(DX*1), X0
-	VCVTDQ2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXBQ (CX)(BX*1), Y2
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint1ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·castUint1ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXBQ    (CX)(DX*1), Z1
+	VPADDQ       Z0, Z1, Z1
+	VSUBPD       Z0, Z1, Z1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXBD (CX)(DX*1), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXBQ (CX)(BX*1), Z2
+	VPADDQ    Z0, Z2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·castFloat8E4M3ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000005f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z5
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z6
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X8
+	VPSLLW       $0x07, Z8, Z8
+	VPANDQ       Z0, Z8, Z8
+	VPADDW       Z1, Z8, Z9
+	VPANDQ       Z2, Z9, Z9
+	VPORQ        Z9, Z8, Z8
+	VCVTPH2PS    Y8, Z8
+	VMULPS       Z3, Z8, Z8
+	VCVTPS2PD    Y8, Z8
+	VCMPPD       $0x00, Z8, Z8, K1
+	VPBLENDMQ    Z8, Z4, K1, Z8
+	VMAXPD       Z8, Z5, Z8
+	VCMPPD       $0x01, Z6, Z8, K1
+	VCVTTPD2QQ   Z8, Z8
+	VPBLENDMQ    Z8, Z7, K1, Z8
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ      (CX)(DX*1), X6
-	VPMOVSXBW  X6, X6
-	VPSLLW     $0x07, X6, X6
-	VPANDNQ    X6, X3, X6
-	VPADDW     X4, X6, X7
-	VPANDQ     X3, X7, X7
-	VPORQ      X7, X6, X6
-	VCVTPH2PS  X6, Y6
-	VMULPS     Y5, Y6, Y6
-	VCMPPS     $0x1d, Y1, Y6, K1
-	VCMPPS     $0x07, Y6, Y6, K2
-	VPBLENDMD  Y6, Y0, K2, Y6
-	VCVTTPS2QQ Y6, Z6
-	VPBLENDMQ  Z2, Z6, K1, Z6
-	VMOVDQU64  Z6, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), X9
+	VPSLLW     $0x07, Z9, Z9
+	VPANDQ     Z0, Z9, Z9
+	VPADDW     Z1, Z9, Z10
+	VPANDQ     Z2, Z10, Z10
+	VPORQ      Z10, Z9, Z9
+	VCVTPH2PS  Y9, Z9
+	VMULPS     Z3, Z9, Z9
+	VCVTPS2PD  Y9, Z9
+	VCMPPD     $0x00, Z9, Z9, K1
+	VPBLENDMQ  Z9, Z4, K1, Z9
+	VMAXPD     Z9, Z5, Z9
+	VCMPPD     $0x01, Z6, Z9, K1
+	VCVTTPD2QQ Z9, Z9
+	VPBLENDMQ  Z9, Z7, K1, Z9
+	VMOVDQU64  Z9, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z8, (AX)(DX*8)
 	VZEROUPPER
 	RET
+
+DATA bitsc3e0000000000000<>+0(SB)/8, $0xc3e0000000000000
+GLOBL bitsc3e0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits43e0000000000000<>+0(SB)/8, $0x43e0000000000000
+GLOBL bits43e0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·castFloat8E4M3ToUint8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z6
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X7
+	VPSLLW       $0x07, Z7, Z7
+	VPANDQ       Z0, Z7, Z7
+	VPADDW       Z1, Z7, Z8
+	VPANDQ       Z2, Z8, Z8
+	VPORQ        Z8, Z7, Z7
+	VCVTPH2PS    Y7, Z7
+	VMULPS       Z3, Z7, Z7
+	VCVTPS2PD    Y7, Z7
+	VCMPPD       $0x01, Z7, Z4, K1
+	VPBLENDMQ    Z7, Z4, K1, Z7
+	VCMPPD       $0x01, Z5, Z7, K1
+	VCVTTPD2UQQ  Z7, Z7
+	VPBLENDMQ    Z7, Z6, K1, Z7
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ       (CX)(DX*1), X4
-	VPMOVSXBW   X4, X4
-	VPSLLW      $0x07, X4, X4
-	VPANDNQ     X4, X1, X4
-	VPADDW      X2, X4, X5
-	VPANDQ      X1, X5, X5
-	VPORQ       X5, X4, X4
-	VCVTPH2PS   X4, Y4
-	VMULPS      Y3, Y4, Y4
-	VMAXPS      Y0, Y4, Y4
-	VCVTTPS2UQQ Y4, Z4
-	VMOVDQU64   Z4, (AX)(DX*8)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VPMOVSXBW   (CX)(BX*1), X8
+	VPSLLW      $0x07, Z8, Z8
+	VPANDQ      Z0, Z8, Z8
+	VPADDW      Z1, Z8, Z9
+	VPANDQ      Z2, Z9, Z9
+	VPORQ       Z9, Z8, Z8
+	VCVTPH2PS   Y8, Z8
+	VMULPS      Z3, Z8, Z8
+	VCVTPS2PD   Y8, Z8
+	VCMPPD      $0x01, Z8, Z4, K1
+	VPBLENDMQ   Z8, Z4, K1, Z8
+	VCMPPD      $0x01, Z5, Z8, K1
+	VCVTTPD2UQQ Z8, Z8
+	VPBLENDMQ   Z8, Z6, K1, Z8
+	VMOVDQU64   Z8, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z7, (AX)(DX*8)
 	VZEROUPPER
 	RET
+
+DATA bits43f0000000000000<>+0(SB)/8, $0x43f0000000000000
+GLOBL bits43f0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E4M3ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Y0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Y1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Y2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVD        (CX)(DX*1), X4
+	VPMOVSXBW    X4, X4
+	VPSLLW       $0x07, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VPADDW       Y1, Y4, Y5
+	VPAND        Y2, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VCVTPH2PS    X4, Y4
+	VMULPS       Y3, Y4, Y4
+	VCVTPS2PD    X4, Y4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVD     (CX)(DX*1), X3
-	VPMOVSXBW X3, X3
-	VPSLLW    $0x07, X3, X3
-	VPANDN    X3, X0, X3
-	VPADDW    X1, X3, X4
-	VPAND     X0, X4, X4
-	VPOR      X4, X3, X3
-	VCVTPH2PS X3, X3
-	VMULPS    X2, X3, X3
-	VCVTPS2PD X3, Y3
-	VMOVDQU   Y3, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVD     (CX)(BX*1), X5
+	VPMOVSXBW X5, X5
+	VPSLLW    $0x07, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VPADDW    Y1, Y5, Y6
+	VPAND     Y2, Y6, Y6
+	VPOR      Y6, Y5, Y5
+	VCVTPH2PS X5, Y5
+	VMULPS    Y3, Y5, Y5
+	VCVTPS2PD X5, Y5
+	VMOVDQU   Y5, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8E4M3ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·castFloat8E4M3ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000004000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000000080, AX
-	VMOVQ        AX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000043800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bitsbfffbfffbfffbfff<>+0(SB), Z0
+	VPBROADCASTQ bits0080008000800080<>+0(SB), Z1
+	VPBROADCASTQ bits4000400040004000<>+0(SB), Z2
+	VPBROADCASTQ bits4380000043800000<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X4
+	VPSLLW       $0x07, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VPADDW       Z1, Z4, Z5
+	VPANDQ       Z2, Z5, Z5
+	VPORQ        Z5, Z4, Z4
+	VCVTPH2PS    Y4, Z4
+	VMULPS       Z3, Z4, Z4
+	VCVTPS2PD    Y4, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ     (CX)(DX*1), X3
-	VPMOVSXBW X3, X3
-	VPSLLW    $0x07, X3, X3
-	VPANDNQ   X3, X0, X3
-	VPADDW    X1, X3, X4
-	VPANDQ    X0, X4, X4
-	VPORQ     X4, X3, X3
-	VCVTPH2PS X3, Y3
-	VMULPS    Y2, Y3, Y3
-	VCVTPS2PD Y3, Z3
-	VMOVDQU64 Z3, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXBW (CX)(BX*1), X5
+	VPSLLW    $0x07, Z5, Z5
+	VPANDQ    Z0, Z5, Z5
+	VPADDW    Z1, Z5, Z6
+	VPANDQ    Z2, Z6, Z6
+	VPORQ     Z6, Z5, Z5
+	VCVTPH2PS Y5, Z5
+	VMULPS    Z3, Z5, Z5
+	VCVTPS2PD Y5, Z5
+	VMOVDQU64 Z5, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·castFloat8E5M2ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000005f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X4
+	VPSLLW       $0x08, Z4, Z4
+	VCVTPH2PS    Y4, Z4
+	VCVTPS2PD    Y4, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBLENDMQ    Z4, Z0, K1, Z4
+	VMAXPD       Z4, Z1, Z4
+	VCMPPD       $0x01, Z2, Z4, K1
+	VCVTTPD2QQ   Z4, Z4
+	VPBLENDMQ    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ      (CX)(DX*1), X3
-	VPMOVZXBW  X3, X3
-	VPSLLW     $0x08, X3, X3
-	VCVTPH2PS  X3, Y3
-	VCMPPS     $0x1d, Y1, Y3, K1
-	VCMPPS     $0x07, Y3, Y3, K2
-	VPBLENDMD  Y3, Y0, K2, Y3
-	VCVTTPS2QQ Y3, Z3
-	VPBLENDMQ  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXBW  (CX)(BX*1), X5
+	VPSLLW     $0x08, Z5, Z5
+	VCVTPH2PS  Y5, Z5
+	VCVTPS2PD  Y5, Z5
+	VCMPPD     $0x00, Z5, Z5, K1
+	VPBLENDMQ  Z5, Z0, K1, Z5
+	VMAXPD     Z5, Z1, Z5
+	VCMPPD     $0x01, Z2, Z5, K1
+	VCVTTPD2QQ Z5, Z5
+	VPBLENDMQ  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, F16C
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·castFloat8E5M2ToUint8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXBW    (CX)(DX*1), X3
+	VPSLLW       $0x08, Z3, Z3
+	VCVTPH2PS    Y3, Z3
+	VCVTPS2PD    Y3, Z3
+	VCMPPD       $0x01, Z3, Z0, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VCMPPD       $0x01, Z1, Z3, K1
+	VCVTTPD2UQQ  Z3, Z3
+	VPBLENDMQ    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVQ       (CX)(DX*1), X1
-	VPMOVZXBW   X1, X1
-	VPSLLW      $0x08, X1, X1
-	VCVTPH2PS   X1, Y1
-	VMAXPS      Y0, Y1, Y1
-	VCVTTPS2UQQ Y1, Z1
-	VMOVDQU64   Z1, (AX)(DX*8)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VPMOVSXBW   (CX)(BX*1), X4
+	VPSLLW      $0x08, Z4, Z4
+	VCVTPH2PS   Y4, Z4
+	VCVTPS2PD   Y4, Z4
+	VCMPPD      $0x01, Z4, Z0, K1
+	VPBLENDMQ   Z4, Z0, K1, Z4
+	VCMPPD      $0x01, Z1, Z4, K1
+	VCVTTPD2UQQ Z4, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, F16C
+// Requires: AVX, AVX2, F16C
 TEXT ·castFloat8E5M2ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VMOVD     (CX)(DX*1), X0
-	VPMOVZXBW X0, X0
-	VPSLLW    $0x08, X0, X0
-	VCVTPH2PS X0, X0
+	VPMOVSXBW X0, X0
+	VPSLLW    $0x08, Y0, Y0
+	VCVTPH2PS X0, Y0
 	VCVTPS2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVD     (CX)(BX*1), X1
+	VPMOVSXBW X1, X1
+	VPSLLW    $0x08, Y1, Y1
+	VCVTPH2PS X1, Y1
+	VCVTPS2PD X1, Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8E5M2ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, F16C
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·castFloat8E5M2ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVQ     (CX)(DX*1), X0
-	VPMOVZXBW X0, X0
-	VPSLLW    $0x08, X0, X0
-	VCVTPH2PS X0, Y0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXBW (CX)(DX*1), X0
+	VPSLLW    $0x08, Z0, Z0
+	VCVTPH2PS Y0, Z0
 	VCVTPS2PD Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXBW (CX)(BX*1), X1
+	VPSLLW    $0x08, Z1, Z1
+	VCVTPH2PS Y1, Z1
+	VCVTPS2PD Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x000000000c080400, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU      (CX)(DX*2), Y0
+	VPSHUFB      tablef115b63b320da78acfff6d5253671aad<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD    (CX)(DX*2), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*2), Y1
+	VPSHUFB      tablef115b63b320da78acfff6d5253671aad<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLDQ   X2, X1, X1
-	VMOVQ        X1, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(BX*1)
+	LEAQ         16(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
+DATA tablef115b63b320da78acfff6d5253671aad<>+0(SB)/8, $0x0e0c0a0806040200
+DATA tablef115b63b320da78acfff6d5253671aad<>+8(SB)/8, $0x0000000000000000
+DATA tablef115b63b320da78acfff6d5253671aad<>+16(SB)/8, $0x0e0c0a0806040200
+DATA tablef115b63b320da78acfff6d5253671aad<>+24(SB)/8, $0x0000000000000000
+GLOBL tablef115b63b320da78acfff6d5253671aad<>(SB), RODATA|NOPTR, $32
+
 // func castInt2ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·castInt2ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -32(DX), DX
+	VMOVDQU64 (CX)(DX*2), Z0
+	VPMOVWB   Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-stride1:
-	VPMOVSXWD (CX)(DX*2), Z0
-	VPMOVDB   Z0, X0
-	VMOVDQU64 X0, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*2), Z1
+	VPMOVWB   Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD    (CX)(DX*2), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt2ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD (CX)(DX*2), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD    (CX)(DX*2), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt2ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD (CX)(DX*2), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint2ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x000000000c080400, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU      (CX)(DX*2), Y0
+	VPSHUFB      tablef115b63b320da78acfff6d5253671aad<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD    (CX)(DX*2), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*2), Y1
+	VPSHUFB      tablef115b63b320da78acfff6d5253671aad<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLDQ   X2, X1, X1
-	VMOVQ        X1, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(BX*1)
+	LEAQ         16(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint2ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·castUint2ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -32(DX), DX
+	VMOVDQU64 (CX)(DX*2), Z0
+	VPMOVWB   Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-stride1:
-	VPMOVZXWD (CX)(DX*2), Z0
-	VPMOVDB   Z0, X0
-	VMOVDQU64 X0, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*2), Z1
+	VPMOVWB   Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*1)
+	LEAQ      32(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXWD    (CX)(DX*2), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD    (CX)(DX*2), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVZXWD    (CX)(BX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint2ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVZXWD    (CX)(DX*2), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD (CX)(DX*2), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXWD (CX)(BX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXWD    (CX)(DX*2), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD    (CX)(DX*2), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVZXWD    (CX)(BX*2), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint2ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVZXWD    (CX)(DX*2), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD (CX)(DX*2), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXWD (CX)(BX*2), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y0
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X4
-	VCVTPH2PS    X4, Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLDQ   X5, X4, X4
-	VMOVQ        X4, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*2), X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z1
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDB    Z3, X3
-	VMOVDQU64  X3, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*2), Y4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDB    Z4, X4
+	VMOVDQU64  X4, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X3, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToUint1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X3
+l1:
+	VMOVDQU      (CX)(BX*2), X3
 	VCVTPH2PS    X3, Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLDQ   X4, X3, X3
-	VMOVQ        X3, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToUint1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y2
+	VCVTPH2PS    Y2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y2
-	VCVTPH2PS  Y2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU64  X2, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*2), Y3
+	VCVTPH2PS  Y3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDB    Z3, X3
+	VMOVDQU64  X3, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X6
+	VCVTPH2PS    X6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X5
-	VCVTPH2PS    X5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*2), X7
+	VCVTPH2PS    X7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y6
+	VCVTPH2PS    Y6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y4
-	VCVTPH2PS Y4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*2), Y7
+	VCVTPH2PS Y7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X6
+	VCVTPH2PS    X6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X5
-	VCVTPH2PS    X5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*2), X7
+	VCVTPH2PS    X7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y6
+	VCVTPH2PS    Y6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y4
-	VCVTPH2PS Y4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*2), Y7
+	VCVTPH2PS Y7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y0
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X4
-	VPMOVZXWD    X4, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLDQ   X5, X4, X4
-	VMOVQ        X4, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z1
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z3
+	VPSLLD       $0x10, Z3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y3
-	VPMOVZXWD  Y3, Z3
-	VPSLLD     $0x10, Z3, Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDB    Z3, X3
-	VMOVDQU64  X3, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z4
+	VPSLLD     $0x10, Z4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDB    Z4, X4
+	VMOVDQU64  X4, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X3, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToUint1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X3
-	VPMOVZXWD    X3, Y3
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y3
 	VPSLLD       $0x10, Y3, Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLDQ   X4, X3, X3
-	VMOVQ        X3, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToUint1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z2
+	VPSLLD       $0x10, Z2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y2
-	VPMOVZXWD  Y2, Z2
-	VPSLLD     $0x10, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU64  X2, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z3
+	VPSLLD     $0x10, Z3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDB    Z3, X3
+	VMOVDQU64  X3, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y6
+	VPSLLD       $0x10, Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X5
-	VPMOVZXWD    X5, Y5
-	VPSLLD       $0x10, Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z6
+	VPSLLD       $0x10, Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y4
-	VPMOVZXWD Y4, Z4
-	VPSLLD    $0x10, Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y6
+	VPSLLD       $0x10, Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X5
-	VPMOVZXWD    X5, Y5
-	VPSLLD       $0x10, Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y7
+	VPSLLD       $0x10, Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z6
+	VPSLLD       $0x10, Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y4
-	VPMOVZXWD Y4, Z4
-	VPSLLD    $0x10, Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Z7
+	VPSLLD    $0x10, Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castInt2ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt2ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVSXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y3
+	VCVTDQ2PS    Y3, Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD    (CX)(DX*2), Y4
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt2ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt2ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z3
+	VCVTDQ2PS    Z3, Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD (CX)(DX*2), Z3
-	VCVTDQ2PS Z3, Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VPMOVSXWD (CX)(BX*2), Z4
+	VCVTDQ2PS Z4, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castUint2ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXWD (CX)(BX*2), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint2ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVZXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXWD (CX)(BX*2), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint2ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXWD    (CX)(DX*2), Y3
+	VCVTDQ2PS    Y3, Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD    (CX)(DX*2), Y4
+l1:
+	VPMOVZXWD    (CX)(BX*2), Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint2ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint2ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVZXWD    (CX)(DX*2), Z3
+	VCVTDQ2PS    Z3, Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD (CX)(DX*2), Z3
-	VCVTDQ2PS Z3, Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VPMOVZXWD (CX)(BX*2), Z4
+	VCVTDQ2PS Z4, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y0
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X4
-	VCVTPH2PS    X4, Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*2), X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z1
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDW    Z3, Y3
-	VMOVDQU64  Y3, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*2), Y4
+	VCVTPH2PS  Y4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  Y4, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToUint2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X2
+	VCVTPH2PS    X2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X3
+l1:
+	VMOVDQU      (CX)(BX*2), X3
 	VCVTPH2PS    X3, Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLQDQ  X4, X3, X3
-	VMOVDQU      X3, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToUint2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y2
+	VCVTPH2PS    Y2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y2
-	VCVTPH2PS  Y2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU64  Y2, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*2), Y3
+	VCVTPH2PS  Y3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDW    Z3, Y3
+	VMOVDQU64  Y3, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X3
+	VCVTPH2PS    X3, Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X4
+l1:
+	VMOVDQU      (CX)(BX*2), X4
 	VCVTPH2PS    X4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y3
+	VCVTPH2PS    Y3, Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y3
-	VCVTPH2PS Y3, Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VMOVDQU64 (CX)(BX*2), Y4
+	VCVTPH2PS Y4, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y0
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X4
-	VPMOVZXWD    X4, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z1
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z3
+	VPSLLD       $0x10, Z3, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y3
-	VPMOVZXWD  Y3, Z3
-	VPSLLD     $0x10, Z3, Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDW    Z3, Y3
-	VMOVDQU64  Y3, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z4
+	VPSLLD     $0x10, Z4, Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  Y4, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToUint2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*2), X3
-	VPMOVZXWD    X3, Y3
+l1:
+	VPMOVSXWD    (CX)(BX*2), Y3
 	VPSLLD       $0x10, Y3, Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLQDQ  X4, X3, X3
-	VMOVDQU      X3, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToUint2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z2
+	VPSLLD       $0x10, Z2, Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y2
-	VPMOVZXWD  Y2, Z2
-	VPSLLD     $0x10, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU64  Y2, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z3
+	VPSLLD     $0x10, Z3, Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDW    Z3, Y3
+	VMOVDQU64  Y3, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU   (CX)(DX*2), X0
-	VPMOVZXWD X0, Y0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXWD (CX)(DX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castBFloat16ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y0
-	VPMOVZXWD Y0, Z0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXWD (CX)(DX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXWD (CX)(DX*2), Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castInt2ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt2ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVSXWD (CX)(DX*2), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt2ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVSXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint2ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXWD (CX)(DX*2), Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXWD (CX)(BX*2), Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castUint2ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint2ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVZXWD (CX)(DX*2), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXWD (CX)(BX*2), Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXWD (CX)(DX*2), Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXWD (CX)(BX*2), Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint2ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VPMOVZXWD (CX)(DX*2), Z0
 	VCVTDQ2PS Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXWD (CX)(BX*2), Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y0
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*2), X3
+	VCVTPH2PS    X3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y1, Y3, Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBLENDVB    Y4, Y3, Y2, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*2), X3
-	VCVTPH2PS  X3, Y3
-	VCMPPS     $0x1d, Y1, Y3, Y4
-	VCMPPS     $0x07, Y3, Y3, Y5
-	VPBLENDVB  Y5, Y3, Y0, Y3
-	VCVTTPS2DQ Y3, Y3
-	VPBLENDVB  Y4, Y2, Y3, Y3
-	VMOVDQU    Y3, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU    (CX)(BX*2), X4
+	VCVTPH2PS  X4, Y4
+	VCMPPS     $0x00, Y4, Y4, Y5
+	VPAND      Y4, Y5, Y4
+	VMAXPS     Y4, Y0, Y4
+	VCMPPS     $0x01, Y1, Y4, Y5
+	VCVTTPS2DQ Y4, Y4
+	VPBLENDVB  Y5, Y4, Y2, Y4
+	VMOVDQU    Y4, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z1
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y4
+	VCVTPH2PS    Y4, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBLENDMD    Z4, Z0, K1, Z4
+	VMAXPS       Z4, Z1, Z4
+	VCMPPS       $0x01, Z2, Z4, K1
+	VCVTTPS2DQ   Z4, Z4
+	VPBLENDMD    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y3
-	VCVTPH2PS  Y3, Z3
-	VCMPPS     $0x1d, Z1, Z3, K1
-	VCMPPS     $0x07, Z3, Z3, K2
-	VPBLENDMD  Z3, Z0, K2, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPBLENDMD  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*4)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*2), Y5
+	VCVTPH2PS  Y5, Z5
+	VCMPPS     $0x00, Z5, Z5, K1
+	VPBLENDMD  Z5, Z0, K1, Z5
+	VMAXPS     Z5, Z1, Z5
+	VCMPPS     $0x01, Z2, Z5, K1
+	VCVTTPS2DQ Z5, Z5
+	VPBLENDMD  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToUint4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*2), Y3
+	VCVTPH2PS    Y3, Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VCMPPS       $0x01, Z1, Z3, K1
+	VCVTTPS2UDQ  Z3, Z3
+	VPBLENDMD    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*2), Y1
-	VCVTPH2PS   Y1, Z1
-	VMAXPS      Z0, Z1, Z1
-	VCVTTPS2UDQ Z1, Z1
-	VMOVDQU64   Z1, (AX)(DX*4)
-	ADDQ        $+16, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU64   (CX)(BX*2), Y4
+	VCVTPH2PS   Y4, Z4
+	VCMPPS      $0x01, Z4, Z0, K1
+	VPBLENDMD   Z4, Z0, K1, Z4
+	VCMPPS      $0x01, Z1, Z4, K1
+	VCVTTPS2UDQ Z4, Z4
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*4)
+	LEAQ        16(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
 TEXT ·castFloat16ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU   (CX)(DX*2), X0
 	VCVTPH2PS X0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU   (CX)(BX*2), X1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*2), Y0
 	VCVTPH2PS Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*2), Y1
+	VCVTPH2PS Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y0
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y1, Y3, Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBLENDVB    Y4, Y3, Y2, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*2), X3
-	VPMOVZXWD  X3, Y3
-	VPSLLD     $0x10, Y3, Y3
-	VCMPPS     $0x1d, Y1, Y3, Y4
-	VCMPPS     $0x07, Y3, Y3, Y5
-	VPBLENDVB  Y5, Y3, Y0, Y3
-	VCVTTPS2DQ Y3, Y3
-	VPBLENDVB  Y4, Y2, Y3, Y3
-	VMOVDQU    Y3, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Y4
+	VPSLLD     $0x10, Y4, Y4
+	VCMPPS     $0x00, Y4, Y4, Y5
+	VPAND      Y4, Y5, Y4
+	VMAXPS     Y4, Y0, Y4
+	VCMPPS     $0x01, Y1, Y4, Y5
+	VCVTTPS2DQ Y4, Y4
+	VPBLENDVB  Y5, Y4, Y2, Y4
+	VMOVDQU    Y4, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castBFloat16ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z1
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z4
+	VPSLLD       $0x10, Z4, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBLENDMD    Z4, Z0, K1, Z4
+	VMAXPS       Z4, Z1, Z4
+	VCMPPS       $0x01, Z2, Z4, K1
+	VCVTTPS2DQ   Z4, Z4
+	VPBLENDMD    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), Y3
-	VPMOVZXWD  Y3, Z3
-	VPSLLD     $0x10, Z3, Z3
-	VCMPPS     $0x1d, Z1, Z3, K1
-	VCMPPS     $0x07, Z3, Z3, K2
-	VPBLENDMD  Z3, Z0, K2, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPBLENDMD  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*4)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Z5
+	VPSLLD     $0x10, Z5, Z5
+	VCMPPS     $0x00, Z5, Z5, K1
+	VPBLENDMD  Z5, Z0, K1, Z5
+	VMAXPS     Z5, Z1, Z5
+	VCMPPS     $0x01, Z2, Z5, K1
+	VCVTTPS2DQ Z5, Z5
+	VPBLENDMD  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castBFloat16ToUint4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Z3
+	VPSLLD       $0x10, Z3, Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VCMPPS       $0x01, Z1, Z3, K1
+	VCVTTPS2UDQ  Z3, Z3
+	VPBLENDMD    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*2), Y1
-	VPMOVZXWD   Y1, Z1
-	VPSLLD      $0x10, Z1, Z1
-	VMAXPS      Z0, Z1, Z1
-	VCVTTPS2UDQ Z1, Z1
-	VMOVDQU64   Z1, (AX)(DX*4)
-	ADDQ        $+16, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VPMOVSXWD   (CX)(BX*2), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VCMPPS      $0x01, Z4, Z0, K1
+	VPBLENDMD   Z4, Z0, K1, Z4
+	VCMPPS      $0x01, Z1, Z4, K1
+	VCVTTPS2UDQ Z4, Z4
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*4)
+	LEAQ        16(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU   (CX)(DX*2), X0
-	VPMOVZXWD X0, Y0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXWD (CX)(DX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castBFloat16ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y0
-	VPMOVZXWD Y0, Z0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
+	VPMOVSXWD (CX)(DX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Z1
+	VPSLLD    $0x10, Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt2ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt2ToInt8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VPMOVSXWQ (CX)(DX*2), Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWQ (CX)(BX*2), Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castInt2ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt2ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXWQ (CX)(DX*2), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWQ (CX)(BX*2), Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·castInt2ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVSXWQ    (CX)(DX*2), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD (CX)(DX*2), X0
-	VCVTDQ2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXWQ (CX)(BX*2), Y2
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castInt2ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·castInt2ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWQ    (CX)(DX*2), Z1
+	VPADDQ       Z0, Z1, Z1
+	VSUBPD       Z0, Z1, Z1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVSXWD (CX)(DX*2), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXWQ (CX)(BX*2), Z2
+	VPADDQ    Z0, Z2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint2ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint2ToInt8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VPMOVZXWQ (CX)(DX*2), Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXWQ (CX)(BX*2), Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint2ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint2ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXWQ (CX)(DX*2), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXWQ (CX)(BX*2), Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·castUint2ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXWQ    (CX)(DX*2), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD (CX)(DX*2), X0
-	VCVTDQ2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXWQ (CX)(BX*2), Y2
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint2ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·castUint2ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXWQ    (CX)(DX*2), Z1
+	VPADDQ       Z0, Z1, Z1
+	VSUBPD       Z0, Z1, Z1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VPMOVZXWD (CX)(DX*2), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVZXWQ (CX)(BX*2), Z2
+	VPADDQ    Z0, Z2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000005f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*2), X4
+	VCVTPH2PS    Y4, Z4
+	VCVTPS2PD    Y4, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBLENDMQ    Z4, Z0, K1, Z4
+	VMAXPD       Z4, Z1, Z4
+	VCMPPD       $0x01, Z2, Z4, K1
+	VCVTTPD2QQ   Z4, Z4
+	VPBLENDMQ    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), X3
-	VCVTPH2PS  X3, Y3
-	VCMPPS     $0x1d, Y1, Y3, K1
-	VCMPPS     $0x07, Y3, Y3, K2
-	VPBLENDMD  Y3, Y0, K2, Y3
-	VCVTTPS2QQ Y3, Z3
-	VPBLENDMQ  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*2), X5
+	VCVTPH2PS  Y5, Z5
+	VCVTPS2PD  Y5, Z5
+	VCMPPD     $0x00, Z5, Z5, K1
+	VPBLENDMQ  Z5, Z0, K1, Z5
+	VMAXPD     Z5, Z1, Z5
+	VCMPPD     $0x01, Z2, Z5, K1
+	VCVTTPD2QQ Z5, Z5
+	VPBLENDMQ  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castFloat16ToUint8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*2), X3
+	VCVTPH2PS    Y3, Z3
+	VCVTPS2PD    Y3, Z3
+	VCMPPD       $0x01, Z3, Z0, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VCMPPD       $0x01, Z1, Z3, K1
+	VCVTTPD2UQQ  Z3, Z3
+	VPBLENDMQ    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*2), X1
-	VCVTPH2PS   X1, Y1
-	VMAXPS      Y0, Y1, Y1
-	VCVTTPS2UQQ Y1, Z1
-	VMOVDQU64   Z1, (AX)(DX*8)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU64   (CX)(BX*2), X4
+	VCVTPH2PS   Y4, Z4
+	VCVTPS2PD   Y4, Z4
+	VCMPPD      $0x01, Z4, Z0, K1
+	VPBLENDMQ   Z4, Z0, K1, Z4
+	VCMPPD      $0x01, Z1, Z4, K1
+	VCVTTPD2UQQ Z4, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
 TEXT ·castFloat16ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VMOVQ     (CX)(DX*2), X0
-	VCVTPH2PS X0, X0
+	VCVTPH2PS X0, Y0
 	VCVTPS2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVQ     (CX)(BX*2), X1
+	VCVTPH2PS X1, Y1
+	VCVTPS2PD X1, Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat16ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*2), X0
-	VCVTPH2PS X0, Y0
+	VCVTPH2PS Y0, Z0
 	VCVTPS2PD Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*2), X1
+	VCVTPH2PS Y1, Z1
+	VCVTPS2PD Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·castBFloat16ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000005f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y4
+	VPSLLD       $0x10, Z4, Z4
+	VCVTPS2PD    Y4, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBLENDMQ    Z4, Z0, K1, Z4
+	VMAXPD       Z4, Z1, Z4
+	VCMPPD       $0x01, Z2, Z4, K1
+	VCVTTPD2QQ   Z4, Z4
+	VPBLENDMQ    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*2), X3
-	VPMOVZXWD  X3, Y3
-	VPSLLD     $0x10, Y3, Y3
-	VCMPPS     $0x1d, Y1, Y3, K1
-	VCMPPS     $0x07, Y3, Y3, K2
-	VPBLENDMD  Y3, Y0, K2, Y3
-	VCVTTPS2QQ Y3, Z3
-	VPBLENDMQ  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXWD  (CX)(BX*2), Y5
+	VPSLLD     $0x10, Z5, Z5
+	VCVTPS2PD  Y5, Z5
+	VCMPPD     $0x00, Z5, Z5, K1
+	VPBLENDMQ  Z5, Z0, K1, Z5
+	VMAXPD     Z5, Z1, Z5
+	VCMPPD     $0x01, Z2, Z5, K1
+	VCVTTPD2QQ Z5, Z5
+	VPBLENDMQ  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·castBFloat16ToUint8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXWD    (CX)(DX*2), Y3
+	VPSLLD       $0x10, Z3, Z3
+	VCVTPS2PD    Y3, Z3
+	VCMPPD       $0x01, Z3, Z0, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VCMPPD       $0x01, Z1, Z3, K1
+	VCVTTPD2UQQ  Z3, Z3
+	VPBLENDMQ    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*2), X1
-	VPMOVZXWD   X1, Y1
-	VPSLLD      $0x10, Y1, Y1
-	VMAXPS      Y0, Y1, Y1
-	VCVTTPS2UQQ Y1, Z1
-	VMOVDQU64   Z1, (AX)(DX*8)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VPMOVSXWD   (CX)(BX*2), Y4
+	VPSLLD      $0x10, Z4, Z4
+	VCVTPS2PD   Y4, Z4
+	VCMPPD      $0x01, Z4, Z0, K1
+	VPBLENDMQ   Z4, Z0, K1, Z4
+	VCMPPD      $0x01, Z1, Z4, K1
+	VCVTTPD2UQQ Z4, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·castBFloat16ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVQ     (CX)(DX*2), X0
-	VPMOVZXWD X0, X0
-	VPSLLD    $0x10, X0, X0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
+	VPMOVSXWD (CX)(DX*2), X0
+	VPSLLD    $0x10, Y0, Y0
 	VCVTPS2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXWD (CX)(BX*2), X1
+	VPSLLD    $0x10, Y1, Y1
+	VCVTPS2PD X1, Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castBFloat16ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512F
 TEXT ·castBFloat16ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
-	VMOVDQU64 (CX)(DX*2), X0
-	VPMOVZXWD X0, Y0
-	VPSLLD    $0x10, Y0, Y0
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
+	VPMOVSXWD (CX)(DX*2), Y0
+	VPSLLD    $0x10, Z0, Z0
 	VCVTPS2PD Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXWD (CX)(BX*2), Y1
+	VPSLLD    $0x10, Z1, Z1
+	VCVTPS2PD Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt4ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x000000000c080400, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*4), Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLDQ   X2, X1, X1
-	VMOVQ        X1, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X1, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt4ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt4ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDB   Z0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VPMOVDB   Z1, X1
+	VMOVDQU64 X1, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X0, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*4), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt4ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*4), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y5
-	VCVTDQ2PS    Y5, Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*4), Y7
+	VCVTDQ2PS    Y7, Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt4ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z6
+	VCVTDQ2PS    Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z4
-	VCVTDQ2PS Z4, Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*4), Z7
+	VCVTDQ2PS Z7, Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint4ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint4ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x000000000c080400, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*4), Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLDQ   X2, X1, X1
-	VMOVQ        X1, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X1, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint4ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint4ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDB   Z0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VPMOVDB   Z1, X1
+	VMOVDQU64 X1, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X0, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
+
+// func castUint4ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint4ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y4
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y6
+	VPADDQ       Y0, Y6, Y6
+	VSUBPD       Y0, Y6, Y6
+	VPAND        Y1, Y6, Y7
+	VPADDQ       Y1, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPAND        Y3, Y6, Y7
+	VPMINSD      Y4, Y7, Y7
+	VPAND        Y5, Y7, Y8
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y9
+	VPMAXSD      Y9, Y8, Y8
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y9
+	VPADDD       Y9, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y10
+	VPSUBD       Y10, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVZXDQ    (CX)(BX*4), Y7
+	VPADDQ       Y0, Y7, Y7
+	VSUBPD       Y0, Y7, Y7
+	VPAND        Y1, Y7, Y8
+	VPADDQ       Y1, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	VPAND        Y3, Y7, Y8
+	VPMINSD      Y4, Y8, Y8
+	VPAND        Y5, Y8, Y9
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y10
+	VPADDD       Y10, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y11
+	VPSUBD       Y11, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y9
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVD        X7, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVD X6, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+DATA bits000000ffffffffff<>+0(SB)/8, $0x000000ffffffffff
+GLOBL bits000000ffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA bitsffffff0000000000<>+0(SB)/8, $0xffffff0000000000
+GLOBL bitsffffff0000000000<>(SB), RODATA|NOPTR, $8
 
 // func castUint4ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint4ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z6
+	VCVTUDQ2PS   Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z4
-	VCVTUDQ2PS Z4, Z4
-	VPANDQ     Z2, Z4, Z5
-	VPMINSD    Z1, Z5, Z5
-	VPSRLD     $0x17, Z5, Z6
-	VPSLLD     $0x17, Z6, Z6
-	VPMAXSD    Z0, Z6, Z6
-	VPADDD     Z3, Z6, Z7
-	VADDPS     Z7, Z5, Z5
-	VPSUBD     Z7, Z5, Z5
-	VPSUBD     Z0, Z6, Z6
-	VPSRLD     $0x14, Z6, Z6
-	VPADDD     Z6, Z5, Z5
-	VCMPPS     $0x07, Z4, Z4, K1
-	VPSRLD     $0x18, Z2, Z6
-	VPBLENDMD  Z5, Z6, K1, Z5
-	VPSRLD     $0x1f, Z4, Z4
-	VPSLLD     $0x07, Z4, Z4
-	VPORQ      Z4, Z5, Z4
-	VPMOVDB    Z4, X4
-	VMOVDQU64  X4, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z7
+	VCVTUDQ2PS Z7, Z7
+	VPANDQ     Z0, Z7, Z8
+	VPMINSD    Z1, Z8, Z8
+	VPANDQ     Z2, Z8, Z9
+	VPMAXSD    Z3, Z9, Z9
+	VPADDD     Z4, Z9, Z10
+	VADDPS     Z10, Z8, Z8
+	VPSUBD     Z10, Z8, Z8
+	VCMPPS     $0x00, Z7, Z7, K1
+	VPSUBD     Z3, Z9, Z9
+	VPSRLD     $0x14, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VPBLENDMD  Z8, Z5, K1, Z8
+	VPSRLD     $0x1f, Z7, Z7
+	VPSLLD     $0x07, Z7, Z7
+	VPORQ      Z7, Z8, Z7
+	VPMOVDB    Z7, X7
+	VMOVDQU64  X7, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
+	VZEROUPPER
+	RET
 
-skip3:
+// func castUint4ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint4ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y4
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y6
+	VPADDQ       Y0, Y6, Y6
+	VSUBPD       Y0, Y6, Y6
+	VPAND        Y1, Y6, Y7
+	VPADDQ       Y1, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPAND        Y3, Y6, Y7
+	VPMINSD      Y4, Y7, Y7
+	VPAND        Y5, Y7, Y8
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y9
+	VPMAXSD      Y9, Y8, Y8
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y9
+	VPADDD       Y9, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y10
+	VPSUBD       Y10, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVZXDQ    (CX)(BX*4), Y7
+	VPADDQ       Y0, Y7, Y7
+	VSUBPD       Y0, Y7, Y7
+	VPAND        Y1, Y7, Y8
+	VPADDQ       Y1, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	VPAND        Y3, Y7, Y8
+	VPMINSD      Y4, Y8, Y8
+	VPAND        Y5, Y8, Y9
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y10
+	VPADDD       Y10, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y11
+	VPSUBD       Y11, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y9
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVD        X7, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVD X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint4ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint4ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z6
+	VCVTUDQ2PS   Z6, Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z4
-	VCVTUDQ2PS Z4, Z4
-	VPANDQ     Z2, Z4, Z5
-	VPMINSD    Z1, Z5, Z5
-	VPSRLD     $0x17, Z5, Z6
-	VPSLLD     $0x17, Z6, Z6
-	VPMAXSD    Z0, Z6, Z6
-	VPADDD     Z3, Z6, Z7
-	VADDPS     Z7, Z5, Z5
-	VPSUBD     Z7, Z5, Z5
-	VPSUBD     Z0, Z6, Z6
-	VPSRLD     $0x15, Z6, Z6
-	VPADDD     Z6, Z5, Z5
-	VCMPPS     $0x07, Z4, Z4, K1
-	VPSRLD     $0x18, Z2, Z6
-	VPBLENDMD  Z5, Z6, K1, Z5
-	VPSRLD     $0x1f, Z4, Z4
-	VPSLLD     $0x07, Z4, Z4
-	VPORQ      Z4, Z5, Z4
-	VPMOVDB    Z4, X4
-	VMOVDQU64  X4, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z7
+	VCVTUDQ2PS Z7, Z7
+	VPANDQ     Z0, Z7, Z8
+	VPMINSD    Z1, Z8, Z8
+	VPANDQ     Z2, Z8, Z9
+	VPMAXSD    Z3, Z9, Z9
+	VPADDD     Z4, Z9, Z10
+	VADDPS     Z10, Z8, Z8
+	VPSUBD     Z10, Z8, Z8
+	VCMPPS     $0x00, Z7, Z7, K1
+	VPSUBD     Z3, Z9, Z9
+	VPSRLD     $0x15, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VPBLENDMD  Z8, Z5, K1, Z8
+	VPSRLD     $0x1f, Z7, Z7
+	VPSLLD     $0x07, Z7, Z7
+	VPORQ      Z7, Z8, Z7
+	VPMOVDB    Z7, X7
+	VMOVDQU64  X7, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Y0
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLDQ   X5, X4, X4
-	VMOVQ        X4, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*4), Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c3000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000042fe0000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3000000c3000000<>+0(SB), Z1
+	VPBROADCASTQ bits42fe000042fe0000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDB    Z3, X3
-	VMOVDQU64  X3, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDB    Z4, X4
+	VMOVDQU64  X4, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X3, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToUint1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+l1:
+	VMOVDQU      (CX)(BX*4), Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLDQ   X4, X3, X3
-	VMOVQ        X3, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X3, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToUint1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000437f0000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits437f0000437f0000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU64  X2, (AX)(DX*1)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDB    Z3, X3
+	VMOVDQU64  X3, (AX)(BX*1)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x14, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*4), Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x14, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*4), Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X4
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X4, X4
-	VINSERTI128  $0x01, X4, Y4, Y4
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y6
+	VPAND        Y0, Y6, Y7
+	VPMINSD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y8
+	VPMAXSD      Y3, Y8, Y8
+	VPADDD       Y4, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y3, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y5
-	VPAND        Y2, Y5, Y6
-	VPMINSD      Y1, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VPSLLD       $0x17, Y7, Y7
-	VPMAXSD      Y0, Y7, Y7
-	VPADDD       Y3, Y7, Y8
-	VADDPS       Y8, Y6, Y6
-	VPSUBD       Y8, Y6, Y6
-	VPSUBD       Y0, Y7, Y7
-	VPSRLD       $0x15, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VCMPPS       $0x07, Y5, Y5, Y7
-	VPSRLD       $0x18, Y2, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $0x1f, Y5, Y5
-	VPSLLD       $0x07, Y5, Y5
-	VPOR         Y5, Y6, Y5
-	VPSHUFB      Y4, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPUNPCKLDQ   X6, X5, X5
-	VMOVQ        X5, (AX)(DX*1)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*4), Y7
+	VPAND        Y0, Y7, Y8
+	VPMINSD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y9
+	VPMAXSD      Y3, Y9, Y9
+	VPADDD       Y4, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y3, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBLENDVB    Y10, Y8, Y5, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVQ        X7, (AX)(BX*1)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z4
-	VPANDQ    Z2, Z4, Z5
-	VPMINSD   Z1, Z5, Z5
-	VPSRLD    $0x17, Z5, Z6
-	VPSLLD    $0x17, Z6, Z6
-	VPMAXSD   Z0, Z6, Z6
-	VPADDD    Z3, Z6, Z7
-	VADDPS    Z7, Z5, Z5
-	VPSUBD    Z7, Z5, Z5
-	VPSUBD    Z0, Z6, Z6
-	VPSRLD    $0x15, Z6, Z6
-	VPADDD    Z6, Z5, Z5
-	VCMPPS    $0x07, Z4, Z4, K1
-	VPSRLD    $0x18, Z2, Z6
-	VPBLENDMD Z5, Z6, K1, Z5
-	VPSRLD    $0x1f, Z4, Z4
-	VPSLLD    $0x07, Z4, Z4
-	VPORQ     Z4, Z5, Z4
-	VPMOVDB   Z4, X4
-	VMOVDQU64 X4, (AX)(DX*1)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*4), Z7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVDQU64 X7, (AX)(BX*1)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt4ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0d0c090805040100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*4), Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLQDQ  X2, X1, X1
-	VMOVDQU      X1, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X1, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt4ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt4ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDW   Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VPMOVDW   Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
 TEXT ·castInt4ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU   (CX)(DX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU   (CX)(BX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt4ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X5
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X5, X5
-	VINSERTI128  $0x01, X5, Y5, Y5
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y4
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVSXDQ    (CX)(DX*4), Y6
+	VPADDQ       Y0, Y6, Y6
+	VSUBPD       Y0, Y6, Y6
+	VPAND        Y1, Y6, Y7
+	VPADDQ       Y1, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPADDD       Y3, Y6, Y7
+	VPSRLD       $0x10, Y6, Y8
+	VPAND        Y4, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y8
+	VPOR         Y5, Y6, Y6
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLQDQ  X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*4), X6
-	VCVTDQ2PD  X6, Y6
-	VPAND      Y0, Y6, Y7
-	VPADDQ     Y0, Y7, Y7
-	VPOR       Y7, Y6, Y6
-	VPAND      Y1, Y6, Y6
-	VCVTPD2PSY Y6, X6
-	VPSRLD     $0x10, X6, X7
-	VPAND      X2, X7, X7
-	VPADDD     X3, X6, X8
-	VPADDD     X7, X8, X7
-	VCMPPS     $0x07, X6, X6, X8
-	VPOR       X4, X6, X6
-	VPBLENDVB  X8, X7, X6, X6
-	VPSRLD     $0x10, X6, X6
-	VPSHUFB    X5, X6, X6
-	VMOVQ      X6, (AX)(DX*2)
-	ADDQ       $+4, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVSXDQ    (CX)(BX*4), Y7
+	VPADDQ       Y0, Y7, Y7
+	VSUBPD       Y0, Y7, Y7
+	VPAND        Y1, Y7, Y8
+	VPADDQ       Y1, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	VPADDD       Y3, Y7, Y8
+	VPSRLD       $0x10, Y7, Y9
+	VPAND        Y4, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y9
+	VPOR         Y5, Y7, Y7
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y7
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLQDQ  X8, X7, X7
+	VMOVQ        X7, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castInt4ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt4ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z4
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXDQ    (CX)(DX*4), Z6
+	VPADDQ       Z0, Z6, Z6
+	VSUBPD       Z0, Z6, Z6
+	VPANDQ       Z1, Z6, Z7
+	VPADDQ       Z1, Z7, Z7
+	VPORQ        Z7, Z6, Z6
+	VPANDQ       Z2, Z6, Z6
+	VCVTPD2PS    Z6, Y6
+	VPADDD       Z3, Z6, Z7
+	VPSRLD       $0x10, Z6, Z8
+	VPANDQ       Z4, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPORQ        Z5, Z6, Z6
+	VPBLENDMD    Z7, Z6, K1, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Y5
-	VCVTDQ2PD Y5, Z5
-	VPANDQ    Z0, Z5, Z6
-	VPADDQ    Z0, Z6, Z6
-	VPORQ     Z6, Z5, Z5
-	VPANDQ    Z1, Z5, Z5
-	VCVTPD2PS Z5, Y5
-	VPSRLD    $0x10, Y5, Y6
-	VPANDQ    Y2, Y6, Y6
-	VPADDD    Y3, Y5, Y7
-	VPADDD    Y6, Y7, Y6
-	VCMPPS    $0x07, Y5, Y5, K1
-	VPORQ     Y4, Y5, Y5
-	VPBLENDMD Y6, Y5, K1, Y5
-	VPSRLD    $0x10, Y5, Y5
-	VPMOVDW   Y5, X5
-	VMOVDQU64 X5, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXDQ (CX)(BX*4), Z7
+	VPADDQ    Z0, Z7, Z7
+	VSUBPD    Z0, Z7, Z7
+	VPANDQ    Z1, Z7, Z8
+	VPADDQ    Z1, Z8, Z8
+	VPORQ     Z8, Z7, Z7
+	VPANDQ    Z2, Z7, Z7
+	VCVTPD2PS Z7, Y7
+	VPADDD    Z3, Z7, Z8
+	VPSRLD    $0x10, Z7, Z9
+	VPANDQ    Z4, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPORQ     Z5, Z7, Z7
+	VPBLENDMD Z8, Z7, K1, Z7
+	VPSRLD    $0x10, Z7, Z7
+	VPMOVDW   Z7, Y7
+	VMOVDQU64 X7, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint4ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint4ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0d0c090805040100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -8(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*4), Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLQDQ  X2, X1, X1
-	VMOVDQU      X1, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X1, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint4ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint4ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VPMOVDW   Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VPMOVDW   Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VZEROUPPER
+	RET
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+// func castUint4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2, F16C
+TEXT ·castUint4ToFloat16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y3
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPAND        Y1, Y3, Y4
+	VPADDQ       Y1, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VPAND        Y2, Y3, Y3
+	VCVTPD2PSY   Y3, X3
+	VCVTPS2PH    $0x00, Y3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-skip3:
+l1:
+	VPMOVZXDQ  (CX)(BX*4), Y4
+	VPADDQ     Y0, Y4, Y4
+	VSUBPD     Y0, Y4, Y4
+	VPAND      Y1, Y4, Y5
+	VPADDQ     Y1, Y5, Y5
+	VPOR       Y5, Y4, Y4
+	VPAND      Y2, Y4, Y4
+	VCVTPD2PSY Y4, X4
+	VCVTPS2PH  $0x00, Y4, X4
+	VMOVQ      X4, (AX)(BX*2)
+	LEAQ       4(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVQ X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint4ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -16(DX), DX
 	VMOVDQU64  (CX)(DX*4), Z0
 	VCVTUDQ2PS Z0, Z0
 	VCVTPS2PH  $0x00, Z0, Y0
-	VMOVDQU64  Y0, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z1
+	VCVTUDQ2PS Z1, Z1
+	VCVTPS2PH  $0x00, Z1, Y1
+	VMOVDQU64  Y1, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-skip3:
+l2:
+	VMOVDQU64 Y0, (AX)(DX*2)
+	VZEROUPPER
+	RET
+
+// func castUint4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint4ToBFloat16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y4
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y5
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y6
+	VPADDQ       Y0, Y6, Y6
+	VSUBPD       Y0, Y6, Y6
+	VPAND        Y1, Y6, Y7
+	VPADDQ       Y1, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPADDD       Y3, Y6, Y7
+	VPSRLD       $0x10, Y6, Y8
+	VPAND        Y4, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y8
+	VPOR         Y5, Y6, Y6
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLQDQ  X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
+
+l1:
+	VPMOVZXDQ    (CX)(BX*4), Y7
+	VPADDQ       Y0, Y7, Y7
+	VSUBPD       Y0, Y7, Y7
+	VPAND        Y1, Y7, Y8
+	VPADDQ       Y1, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	VPADDD       Y3, Y7, Y8
+	VPSRLD       $0x10, Y7, Y9
+	VPAND        Y4, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y9
+	VPOR         Y5, Y7, Y7
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y7
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLQDQ  X8, X7, X7
+	VMOVQ        X7, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
+
+l2:
+	VMOVQ X6, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint4ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint4ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z1
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z3
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z4
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Z6
+	VPADDQ       Z0, Z6, Z6
+	VSUBPD       Z0, Z6, Z6
+	VPANDQ       Z1, Z6, Z7
+	VPADDQ       Z1, Z7, Z7
+	VPORQ        Z7, Z6, Z6
+	VPANDQ       Z2, Z6, Z6
+	VCVTPD2PS    Z6, Y6
+	VPADDD       Z3, Z6, Z7
+	VPSRLD       $0x10, Z6, Z8
+	VPANDQ       Z4, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPORQ        Z5, Z6, Z6
+	VPBLENDMD    Z7, Z6, K1, Z6
+	VPSRLD       $0x10, Z6, Z6
+	VPMOVDW      Z6, Y6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Y5
-	VCVTUDQ2PD Y5, Z5
-	VPANDQ     Z0, Z5, Z6
-	VPADDQ     Z0, Z6, Z6
-	VPORQ      Z6, Z5, Z5
-	VPANDQ     Z1, Z5, Z5
-	VCVTPD2PS  Z5, Y5
-	VPSRLD     $0x10, Y5, Y6
-	VPANDQ     Y2, Y6, Y6
-	VPADDD     Y3, Y5, Y7
-	VPADDD     Y6, Y7, Y6
-	VCMPPS     $0x07, Y5, Y5, K1
-	VPORQ      Y4, Y5, Y5
-	VPBLENDMD  Y6, Y5, K1, Y5
-	VPSRLD     $0x10, Y5, Y5
-	VPMOVDW    Y5, X5
-	VMOVDQU64  X5, (AX)(DX*2)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVZXDQ (CX)(BX*4), Z7
+	VPADDQ    Z0, Z7, Z7
+	VSUBPD    Z0, Z7, Z7
+	VPANDQ    Z1, Z7, Z8
+	VPADDQ    Z1, Z8, Z8
+	VPORQ     Z8, Z7, Z7
+	VPANDQ    Z2, Z7, Z7
+	VCVTPD2PS Z7, Y7
+	VPADDD    Z3, Z7, Z8
+	VPSRLD    $0x10, Z7, Z9
+	VPANDQ    Z4, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPORQ     Z5, Z7, Z7
+	VPBLENDMD Z8, Z7, K1, Z7
+	VPSRLD    $0x10, Z7, Z7
+	VPMOVDW   Z7, Y7
+	VMOVDQU64 X7, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X6, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Y0
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPS       Y2, Y0, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y4
-	VCMPPS       $0x07, Y4, Y4, Y5
-	VPBLENDVB    Y5, Y4, Y0, Y4
-	VMAXPS       Y1, Y4, Y4
-	VMINPS       Y2, Y4, Y4
-	VCVTTPS2DQ   Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+l1:
+	VMOVDQU      (CX)(BX*4), Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x00000000c7000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000046fffe00, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc7000000c7000000<>+0(SB), Z1
+	VPBROADCASTQ bits46fffe0046fffe00<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VMAXPS       Z3, Z1, Z3
+	VMINPS       Z3, Z2, Z3
+	VCVTTPS2DQ   Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z3
-	VCMPPS     $0x07, Z3, Z3, K1
-	VPBLENDMD  Z3, Z0, K1, Z3
-	VMAXPS     Z1, Z3, Z3
-	VMINPS     Z2, Z3, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPMOVDW    Z3, Y3
-	VMOVDQU64  Y3, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z4
+	VCMPPS     $0x00, Z4, Z4, K1
+	VPBLENDMD  Z4, Z0, K1, Z4
+	VMAXPS     Z4, Z1, Z4
+	VMINPS     Z4, Z2, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  Y4, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToUint2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPS       Y2, Y1, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y3
-	VMAXPS       Y0, Y3, Y3
-	VMINPS       Y1, Y3, Y3
+l1:
+	VMOVDQU      (CX)(BX*4), Y3
+	VCMPPS       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPS       Y3, Y1, Y3
 	VCVTTPS2DQ   Y3, Y3
-	VPSHUFB      Y2, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
 	VEXTRACTI128 $0x01, Y3, X4
 	VPUNPCKLQDQ  X4, X3, X3
-	VMOVDQU      X3, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X3, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToUint2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x00000000477fff00, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits477fff00477fff00<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z2, Z0, K1, Z2
+	VMINPS       Z2, Z1, Z2
+	VCVTTPS2DQ   Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU64  Y2, (AX)(DX*2)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z3
+	VCMPPS     $0x01, Z3, Z0, K1
+	VPBLENDMD  Z3, Z0, K1, Z3
+	VMINPS     Z3, Z1, Z3
+	VCVTTPS2DQ Z3, Z3
+	VPMOVDW    Z3, Y3
+	VMOVDQU64  Y3, (AX)(BX*2)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, F16C
 TEXT ·castFloat4ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU   (CX)(DX*4), Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVDQU   X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU   (CX)(BX*4), Y1
+	VCVTPS2PH $0x00, Y1, X1
+	VMOVDQU   X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat4ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y3
+	VPADDD       Y0, Y3, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VPOR         Y2, Y3, Y3
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*4), Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPAND        Y0, Y5, Y5
-	VPADDD       Y1, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VCMPPS       $0x07, Y4, Y4, Y6
+l1:
+	VMOVDQU      (CX)(BX*4), Y4
+	VPADDD       Y0, Y4, Y5
+	VPSRLD       $0x10, Y4, Y6
+	VPAND        Y1, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VCMPPS       $0x00, Y4, Y4, Y6
 	VPOR         Y2, Y4, Y4
 	VPBLENDVB    Y6, Y5, Y4, Y4
 	VPSRLD       $0x10, Y4, Y4
-	VPSHUFB      Y3, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPUNPCKLQDQ  X5, X4, X4
-	VMOVDQU      X4, (AX)(DX*2)
-	ADDQ         $+8, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X4, (AX)(BX*2)
+	LEAQ         8(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z3
+	VPADDD       Z0, Z3, Z4
+	VPSRLD       $0x10, Z3, Z5
+	VPANDQ       Z1, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPORQ        Z2, Z3, Z3
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPSRLD       $0x10, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z3
-	VPSRLD    $0x10, Z3, Z4
-	VPANDQ    Z0, Z4, Z4
-	VPADDD    Z1, Z3, Z5
-	VPADDD    Z4, Z5, Z4
-	VCMPPS    $0x07, Z3, Z3, K1
-	VPORQ     Z2, Z3, Z3
-	VPBLENDMD Z4, Z3, K1, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
+l1:
+	VMOVDQU64 (CX)(BX*4), Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x10, Z4, Z6
+	VPANDQ    Z1, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VCMPPS    $0x00, Z4, Z4, K1
+	VPORQ     Z2, Z4, Z4
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPSRLD    $0x10, Z4, Z4
+	VPMOVDW   Z4, Y4
+	VMOVDQU64 Y4, (AX)(BX*2)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y3, (AX)(DX*2)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX
 TEXT ·castInt4ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU   (CX)(DX*4), Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVDQU   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU   (CX)(BX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVDQU   Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt4ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -16(DX), DX
 	VMOVDQU64 (CX)(DX*4), Z0
 	VCVTDQ2PS Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VZEROUPPER
+	RET
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+// func castUint4ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint4ToFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	VCVTPD2PSY   Y1, X1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-skip3:
+l1:
+	VPMOVZXDQ  (CX)(BX*4), Y2
+	VPADDQ     Y0, Y2, Y2
+	VSUBPD     Y0, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVDQU    X2, (AX)(BX*4)
+	LEAQ       4(BX), BX
+	CMPQ       BX, DX
+	JL         l1
+
+l2:
+	VMOVDQU X1, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castUint4ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint4ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -16(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -16(DX), DX
 	VMOVDQU64  (CX)(DX*4), Z0
 	VCVTUDQ2PS Z0, Z0
-	VMOVDQU64  Z0, (AX)(DX*4)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z1
+	VCVTUDQ2PS Z1, Z1
+	VMOVDQU64  Z1, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-skip3:
+l2:
+	VMOVDQU64 Z0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat4ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Y0
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU      (CX)(DX*4), Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y1, Y3, Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBLENDVB    Y4, Y3, Y2, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*4), Y3
-	VCMPPS     $0x1d, Y1, Y3, Y4
-	VCMPPS     $0x07, Y3, Y3, Y5
-	VPBLENDVB  Y5, Y3, Y0, Y3
-	VCVTTPS2DQ Y3, Y3
-	VPBLENDVB  Y4, Y2, Y3, Y3
-	VMOVDQU    Y3, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU    (CX)(BX*4), Y4
+	VCMPPS     $0x00, Y4, Y4, Y5
+	VPAND      Y4, Y5, Y4
+	VMAXPS     Y4, Y0, Y4
+	VCMPPS     $0x01, Y1, Y4, Y5
+	VCVTTPS2DQ Y4, Y4
+	VPBLENDVB  Y5, Y4, Y2, Y4
+	VMOVDQU    Y4, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castFloat4ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000004f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitscf000000cf000000<>+0(SB), Z1
+	VPBROADCASTQ bits4f0000004f000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBLENDMD    Z4, Z0, K1, Z4
+	VMAXPS       Z4, Z1, Z4
+	VCMPPS       $0x01, Z2, Z4, K1
+	VCVTTPS2DQ   Z4, Z4
+	VPBLENDMD    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Z3
-	VCMPPS     $0x1d, Z1, Z3, K1
-	VCMPPS     $0x07, Z3, Z3, K2
-	VPBLENDMD  Z3, Z0, K2, Z3
-	VCVTTPS2DQ Z3, Z3
-	VPBLENDMD  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*4)
-	ADDQ       $+16, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Z5
+	VCMPPS     $0x00, Z5, Z5, K1
+	VPBLENDMD  Z5, Z0, K1, Z5
+	VMAXPS     Z5, Z1, Z5
+	VCMPPS     $0x01, Z2, Z5, K1
+	VCVTTPS2DQ Z5, Z5
+	VPBLENDMD  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*4)
+	LEAQ       16(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castFloat4ToUint4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits4f8000004f800000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -16(DX), DX
+	VMOVDQU64    (CX)(DX*4), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBLENDMD    Z3, Z0, K1, Z3
+	VCMPPS       $0x01, Z1, Z3, K1
+	VCVTTPS2UDQ  Z3, Z3
+	VPBLENDMD    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*4), Z1
-	VMAXPS      Z0, Z1, Z1
-	VCVTTPS2UDQ Z1, Z1
-	VMOVDQU64   Z1, (AX)(DX*4)
-	ADDQ        $+16, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU64   (CX)(BX*4), Z4
+	VCMPPS      $0x01, Z4, Z0, K1
+	VPBLENDMD   Z4, Z0, K1, Z4
+	VCMPPS      $0x01, Z1, Z4, K1
+	VCVTTPS2UDQ Z4, Z4
+	VPBLENDMD   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*4)
+	LEAQ        16(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castInt4ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt4ToInt8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VPMOVSXDQ (CX)(DX*4), Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVSXDQ (CX)(BX*4), Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castInt4ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt4ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVSXDQ (CX)(DX*4), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVSXDQ (CX)(BX*4), Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·castInt4ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVSXDQ    (CX)(DX*4), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU   (CX)(DX*4), X0
-	VCVTDQ2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXDQ (CX)(BX*4), Y2
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU Y1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castInt4ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castInt4ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVSXDQ    (CX)(DX*4), Z1
+	VPADDQ       Z0, Z1, Z1
+	VSUBPD       Z0, Z1, Z1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VPMOVSXDQ (CX)(BX*4), Z2
+	VPADDQ    Z0, Z2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint4ToInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint4ToInt8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VPMOVZXDQ (CX)(DX*4), Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VPMOVZXDQ (CX)(BX*4), Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint4ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint4ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VPMOVZXDQ (CX)(DX*4), Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VPMOVZXDQ (CX)(BX*4), Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	VZEROUPPER
+	RET
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+// func castUint4ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
+// Requires: AVX, AVX2
+TEXT ·castUint4ToFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Y1
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-skip3:
+l1:
+	VPMOVZXDQ (CX)(BX*4), Y2
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
+	VMOVDQU Y1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castUint4ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castUint4ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VPMOVZXDQ    (CX)(DX*4), Z1
+	VPADDQ       Z0, Z1, Z1
+	VSUBPD       Z0, Z1, Z1
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Y0
-	VCVTUDQ2PD Y0, Z0
-	VMOVDQU64  Z0, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VPMOVZXDQ (CX)(BX*4), Z2
+	VPADDQ    Z0, Z2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z1, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castFloat4ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x000000005f000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBLENDMQ    Z4, Z0, K1, Z4
+	VMAXPD       Z4, Z1, Z4
+	VCMPPD       $0x01, Z2, Z4, K1
+	VCVTTPD2QQ   Z4, Z4
+	VPBLENDMQ    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*4), Y3
-	VCMPPS     $0x1d, Y1, Y3, K1
-	VCMPPS     $0x07, Y3, Y3, K2
-	VPBLENDMD  Y3, Y0, K2, Y3
-	VCVTTPS2QQ Y3, Z3
-	VPBLENDMQ  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*4), Y5
+	VCVTPS2PD  Y5, Z5
+	VCMPPD     $0x00, Z5, Z5, K1
+	VPBLENDMQ  Z5, Z0, K1, Z5
+	VMAXPD     Z5, Z1, Z5
+	VCMPPD     $0x01, Z2, Z5, K1
+	VCVTTPD2QQ Z5, Z5
+	VPBLENDMQ  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castFloat4ToUint8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*4), Y3
+	VCVTPS2PD    Y3, Z3
+	VCMPPD       $0x01, Z3, Z0, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VCMPPD       $0x01, Z1, Z3, K1
+	VCVTTPD2UQQ  Z3, Z3
+	VPBLENDMQ    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*4), Y1
-	VMAXPS      Y0, Y1, Y1
-	VCVTTPS2UQQ Y1, Z1
-	VMOVDQU64   Z1, (AX)(DX*8)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU64   (CX)(BX*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VCMPPD      $0x01, Z4, Z0, K1
+	VPBLENDMQ   Z4, Z0, K1, Z4
+	VCMPPD      $0x01, Z1, Z4, K1
+	VCVTTPD2UQQ Z4, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX
 TEXT ·castFloat4ToFloat8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -4(DX), DX
 	VMOVDQU   (CX)(DX*4), X0
 	VCVTPS2PD X0, Y0
-	VMOVDQU   Y0, (AX)(DX*8)
-	ADDQ      $+4, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU   (CX)(BX*4), X1
+	VCVTPS2PD X1, Y1
+	VMOVDQU   Y1, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVDQU Y0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat4ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat4ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*4), Y0
 	VCVTPS2PD Y0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*4), Y1
+	VCVTPS2PD Y1, Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt8ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt8ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0000000000000800, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -4(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y0
+	VPSHUFB      table1914b3996ce14d723b2c77a93c240d0d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLWD   X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*8), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*8), Y1
+	VPSHUFB      table1914b3996ce14d723b2c77a93c240d0d<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLWD   X2, X1, X1
-	VMOVD        X1, (AX)(DX*1)
-	ADDQ         $+4, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVD        X1, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVD X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
+
+DATA table1914b3996ce14d723b2c77a93c240d0d<>+0(SB)/8, $0x0000000000000800
+DATA table1914b3996ce14d723b2c77a93c240d0d<>+8(SB)/8, $0x0000000000000000
+DATA table1914b3996ce14d723b2c77a93c240d0d<>+16(SB)/8, $0x0000000000000800
+DATA table1914b3996ce14d723b2c77a93c240d0d<>+24(SB)/8, $0x0000000000000000
+GLOBL table1914b3996ce14d723b2c77a93c240d0d<>(SB), RODATA|NOPTR, $32
 
 // func castInt8ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castInt8ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQB   Z0, X0
-	VMOVQ     X0, (AX)(DX*1)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VPMOVQB   Z1, X1
+	VMOVQ     X1, (AX)(BX*1)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVQ X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt8ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castInt8ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z6
+	VCVTQQ2PS    Z6, Y6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z4
-	VCVTQQ2PS Z4, Y4
-	VPANDQ    Y2, Y4, Y5
-	VPMINSD   Y1, Y5, Y5
-	VPSRLD    $0x17, Y5, Y6
-	VPSLLD    $0x17, Y6, Y6
-	VPMAXSD   Y0, Y6, Y6
-	VPADDD    Y3, Y6, Y7
-	VADDPS    Y7, Y5, Y5
-	VPSUBD    Y7, Y5, Y5
-	VPSUBD    Y0, Y6, Y6
-	VPSRLD    $0x14, Y6, Y6
-	VPADDD    Y6, Y5, Y5
-	VCMPPS    $0x07, Y4, Y4, K1
-	VPSRLD    $0x18, Y2, Y6
-	VPBLENDMD Y5, Y6, K1, Y5
-	VPSRLD    $0x1f, Y4, Y4
-	VPSLLD    $0x07, Y4, Y4
-	VPORQ     Y4, Y5, Y4
-	VPMOVDB   Y4, X4
-	VMOVQ     X4, (AX)(DX*1)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*8), Z7
+	VCVTQQ2PS Z7, Y7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x14, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVQ     X7, (AX)(BX*1)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt8ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castInt8ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z6
+	VCVTQQ2PS    Z6, Y6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z4
-	VCVTQQ2PS Z4, Y4
-	VPANDQ    Y2, Y4, Y5
-	VPMINSD   Y1, Y5, Y5
-	VPSRLD    $0x17, Y5, Y6
-	VPSLLD    $0x17, Y6, Y6
-	VPMAXSD   Y0, Y6, Y6
-	VPADDD    Y3, Y6, Y7
-	VADDPS    Y7, Y5, Y5
-	VPSUBD    Y7, Y5, Y5
-	VPSUBD    Y0, Y6, Y6
-	VPSRLD    $0x15, Y6, Y6
-	VPADDD    Y6, Y5, Y5
-	VCMPPS    $0x07, Y4, Y4, K1
-	VPSRLD    $0x18, Y2, Y6
-	VPBLENDMD Y5, Y6, K1, Y5
-	VPSRLD    $0x1f, Y4, Y4
-	VPSLLD    $0x07, Y4, Y4
-	VPORQ     Y4, Y5, Y4
-	VPMOVDB   Y4, X4
-	VMOVQ     X4, (AX)(DX*1)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*8), Z7
+	VCVTQQ2PS Z7, Y7
+	VPANDQ    Z0, Z7, Z8
+	VPMINSD   Z1, Z8, Z8
+	VPANDQ    Z2, Z8, Z9
+	VPMAXSD   Z3, Z9, Z9
+	VPADDD    Z4, Z9, Z10
+	VADDPS    Z10, Z8, Z8
+	VPSUBD    Z10, Z8, Z8
+	VCMPPS    $0x00, Z7, Z7, K1
+	VPSUBD    Z3, Z9, Z9
+	VPSRLD    $0x15, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPBLENDMD Z8, Z5, K1, Z8
+	VPSRLD    $0x1f, Z7, Z7
+	VPSLLD    $0x07, Z7, Z7
+	VPORQ     Z7, Z8, Z7
+	VPMOVDB   Z7, X7
+	VMOVQ     X7, (AX)(BX*1)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint8ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint8ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0000000000000800, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -4(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y0
+	VPSHUFB      table1914b3996ce14d723b2c77a93c240d0d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLWD   X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*8), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*8), Y1
+	VPSHUFB      table1914b3996ce14d723b2c77a93c240d0d<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLWD   X2, X1, X1
-	VMOVD        X1, (AX)(DX*1)
-	ADDQ         $+4, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVD        X1, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVD X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint8ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·castUint8ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQB   Z0, X0
-	VMOVQ     X0, (AX)(DX*1)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VPMOVQB   Z1, X1
+	VMOVQ     X1, (AX)(BX*1)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-skip3:
+l2:
+	VMOVQ X0, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint8ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castUint8ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z6
+	VCVTUQQ2PS   Z6, Y6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x14, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z4
-	VCVTUQQ2PS Z4, Y4
-	VPANDQ     Y2, Y4, Y5
-	VPMINSD    Y1, Y5, Y5
-	VPSRLD     $0x17, Y5, Y6
-	VPSLLD     $0x17, Y6, Y6
-	VPMAXSD    Y0, Y6, Y6
-	VPADDD     Y3, Y6, Y7
-	VADDPS     Y7, Y5, Y5
-	VPSUBD     Y7, Y5, Y5
-	VPSUBD     Y0, Y6, Y6
-	VPSRLD     $0x14, Y6, Y6
-	VPADDD     Y6, Y5, Y5
-	VCMPPS     $0x07, Y4, Y4, K1
-	VPSRLD     $0x18, Y2, Y6
-	VPBLENDMD  Y5, Y6, K1, Y5
-	VPSRLD     $0x1f, Y4, Y4
-	VPSLLD     $0x07, Y4, Y4
-	VPORQ      Y4, Y5, Y4
-	VPMOVDB    Y4, X4
-	VMOVQ      X4, (AX)(DX*1)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z7
+	VCVTUQQ2PS Z7, Y7
+	VPANDQ     Z0, Z7, Z8
+	VPMINSD    Z1, Z8, Z8
+	VPANDQ     Z2, Z8, Z9
+	VPMAXSD    Z3, Z9, Z9
+	VPADDD     Z4, Z9, Z10
+	VADDPS     Z10, Z8, Z8
+	VPSUBD     Z10, Z8, Z8
+	VCMPPS     $0x00, Z7, Z7, K1
+	VPSUBD     Z3, Z9, Z9
+	VPSRLD     $0x14, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VPBLENDMD  Z8, Z5, K1, Z8
+	VPSRLD     $0x1f, Z7, Z7
+	VPSLLD     $0x07, Z7, Z7
+	VPORQ      Z7, Z8, Z7
+	VPMOVDB    Z7, X7
+	VMOVQ      X7, (AX)(BX*1)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castUint8ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castUint8ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z0
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z3
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z4
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z6
+	VCVTUQQ2PS   Z6, Y6
+	VPANDQ       Z0, Z6, Z7
+	VPMINSD      Z1, Z7, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMAXSD      Z3, Z8, Z8
+	VPADDD       Z4, Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	VPSUBD       Z9, Z7, Z7
+	VCMPPS       $0x00, Z6, Z6, K1
+	VPSUBD       Z3, Z8, Z8
+	VPSRLD       $0x15, Z8, Z8
+	VPADDD       Z8, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z7
+	VPSRLD       $0x1f, Z6, Z6
+	VPSLLD       $0x07, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPMOVDB      Z6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z4
-	VCVTUQQ2PS Z4, Y4
-	VPANDQ     Y2, Y4, Y5
-	VPMINSD    Y1, Y5, Y5
-	VPSRLD     $0x17, Y5, Y6
-	VPSLLD     $0x17, Y6, Y6
-	VPMAXSD    Y0, Y6, Y6
-	VPADDD     Y3, Y6, Y7
-	VADDPS     Y7, Y5, Y5
-	VPSUBD     Y7, Y5, Y5
-	VPSUBD     Y0, Y6, Y6
-	VPSRLD     $0x15, Y6, Y6
-	VPADDD     Y6, Y5, Y5
-	VCMPPS     $0x07, Y4, Y4, K1
-	VPSRLD     $0x18, Y2, Y6
-	VPBLENDMD  Y5, Y6, K1, Y5
-	VPSRLD     $0x1f, Y4, Y4
-	VPSLLD     $0x07, Y4, Y4
-	VPORQ      Y4, Y5, Y4
-	VPMOVDB    Y4, X4
-	VMOVQ      X4, (AX)(DX*1)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z7
+	VCVTUQQ2PS Z7, Y7
+	VPANDQ     Z0, Z7, Z8
+	VPMINSD    Z1, Z8, Z8
+	VPANDQ     Z2, Z8, Z9
+	VPMAXSD    Z3, Z9, Z9
+	VPADDD     Z4, Z9, Z10
+	VADDPS     Z10, Z8, Z8
+	VPSUBD     Z10, Z8, Z8
+	VCMPPS     $0x00, Z7, Z7, K1
+	VPSUBD     Z3, Z9, Z9
+	VPSRLD     $0x15, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VPBLENDMD  Z8, Z5, K1, Z8
+	VPSRLD     $0x1f, Z7, Z7
+	VPSLLD     $0x07, Z7, Z7
+	VPORQ      Z7, Z8, Z7
+	VPMOVDB    Z7, X7
+	VMOVQ      X7, (AX)(BX*1)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToInt1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xc060000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x405fc00000000000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc060000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits405fc00000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPD       Y2, Y0, Y2
+	VMINPD       Y2, Y1, Y2
+	VCVTTPD2DQY  Y2, X2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU     (CX)(DX*8), Y4
-	VCMPPD      $0x07, Y4, Y4, Y5
-	VPBLENDVB   Y5, Y4, Y0, Y4
-	VMAXPD      Y1, Y4, Y4
-	VMINPD      Y2, Y4, Y4
-	VCVTTPD2DQY Y4, X4
-	VPSHUFB     X3, X4, X4
-	VMOVD       X4, (AX)(DX*1)
-	ADDQ        $+4, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPD       Y3, Y0, Y3
+	VMINPD       Y3, Y1, Y3
+	VCVTTPD2DQY  Y3, X3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVD        X3, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVD X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
+DATA bitsc060000000000000<>+0(SB)/8, $0xc060000000000000
+GLOBL bitsc060000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits405fc00000000000<>+0(SB)/8, $0x405fc00000000000
+GLOBL bits405fc00000000000<>(SB), RODATA|NOPTR, $8
+
 // func castFloat8ToInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castFloat8ToInt1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xc060000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x405fc00000000000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc060000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits405fc00000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VCVTTPD2DQ   Z3, Y3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z3
-	VCMPPD     $0x07, Z3, Z3, K1
-	VPBLENDMQ  Z3, Z0, K1, Z3
-	VMAXPD     Z1, Z3, Z3
-	VMINPD     Z2, Z3, Z3
-	VCVTTPD2DQ Z3, Y3
-	VPMOVDB    Y3, X3
-	VMOVQ      X3, (AX)(DX*1)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z4
+	VCMPPD     $0x00, Z4, Z4, K1
+	VPBLENDMQ  Z4, Z0, K1, Z4
+	VMAXPD     Z4, Z1, Z4
+	VMINPD     Z4, Z2, Z4
+	VCVTTPD2DQ Z4, Y4
+	VPMOVDB    Z4, X4
+	VMOVQ      X4, (AX)(BX*1)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X3, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToUint1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToUint1AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x406fe00000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits406fe00000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VCMPPD       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPD       Y2, Y1, Y2
+	VCVTTPD2DQY  Y2, X2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU     (CX)(DX*8), Y3
-	VMAXPD      Y0, Y3, Y3
-	VMINPD      Y1, Y3, Y3
-	VCVTTPD2DQY Y3, X3
-	VPSHUFB     X2, X3, X3
-	VMOVD       X3, (AX)(DX*1)
-	ADDQ        $+4, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y3
+	VCMPPD       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPD       Y3, Y1, Y3
+	VCVTTPD2DQY  Y3, X3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVD        X3, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVD X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
+DATA bits406fe00000000000<>+0(SB)/8, $0x406fe00000000000
+GLOBL bits406fe00000000000<>(SB), RODATA|NOPTR, $8
+
 // func castFloat8ToUint1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castFloat8ToUint1AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x406fe00000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits406fe00000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z2
+	VCMPPD       $0x01, Z2, Z0, K1
+	VPBLENDMQ    Z2, Z0, K1, Z2
+	VMINPD       Z2, Z1, Z2
+	VCVTTPD2DQ   Z2, Y2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDB    Y2, X2
-	VMOVQ      X2, (AX)(DX*1)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z3
+	VCMPPD     $0x01, Z3, Z0, K1
+	VPBLENDMQ  Z3, Z0, K1, Z3
+	VMINPD     Z3, Z1, Z3
+	VCVTTPD2DQ Z3, Y3
+	VPMOVDB    Z3, X3
+	VMOVQ      X3, (AX)(BX*1)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat8E4M3AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToFloat8E4M3AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X6
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X6, X6
-	VINSERTI128  $0x01, X6, Y6, Y6
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Y3
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y4
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y6
+	VPAND        Y0, Y6, Y7
+	VPADDQ       Y0, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPAND        Y2, Y6, Y7
+	VPMINSD      Y3, Y7, Y7
+	VPAND        Y4, Y7, Y8
+	VPMAXSD      Y5, Y8, Y8
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y9
+	VPADDD       Y9, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y5, Y8, Y8
+	VPSRLD       $0x14, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*8), Y7
-	VPAND      Y0, Y7, Y8
-	VPADDQ     Y0, Y8, Y8
-	VPOR       Y8, Y7, Y7
-	VPAND      Y1, Y7, Y7
-	VCVTPD2PSY Y7, X7
-	VPAND      X4, X7, X8
-	VPMINSD    X3, X8, X8
-	VPSRLD     $0x17, X8, X9
-	VPSLLD     $0x17, X9, X9
-	VPMAXSD    X2, X9, X9
-	VPADDD     X5, X9, X10
-	VADDPS     X10, X8, X8
-	VPSUBD     X10, X8, X8
-	VPSUBD     X2, X9, X9
-	VPSRLD     $0x14, X9, X9
-	VPADDD     X9, X8, X8
-	VCMPPS     $0x07, X7, X7, X9
-	VPSRLD     $0x18, X4, X10
-	VPBLENDVB  X9, X8, X10, X8
-	VPSRLD     $0x1f, X7, X7
-	VPSLLD     $0x07, X7, X7
-	VPOR       X7, X8, X7
-	VPSHUFB    X6, X7, X7
-	VMOVD      X7, (AX)(DX*1)
-	ADDQ       $+4, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y7
+	VPAND        Y0, Y7, Y8
+	VPADDQ       Y0, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VPAND        Y1, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y3, Y8, Y8
+	VPAND        Y4, Y8, Y9
+	VPMAXSD      Y5, Y9, Y9
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Y10
+	VPADDD       Y10, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y5, Y9, Y9
+	VPSRLD       $0x14, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y9
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVD        X7, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVD X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat8E4M3AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castFloat8ToFloat8E4M3AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x000000003c800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000043e00000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
-	MOVQ         $0x000000000a000000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPBROADCASTQ bits43e0000043e00000<>+0(SB), Z3
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z4
+	VPBROADCASTQ bits3c8000003c800000<>+0(SB), Z5
+	VPBROADCASTQ bits0a0000000a000000<>+0(SB), Z6
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z8
+	VPANDQ       Z0, Z8, Z9
+	VPADDQ       Z0, Z9, Z9
+	VPORQ        Z9, Z8, Z8
+	VPANDQ       Z1, Z8, Z8
+	VCVTPD2PS    Z8, Y8
+	VPANDQ       Z2, Z8, Z9
+	VPMINSD      Z3, Z9, Z9
+	VPANDQ       Z4, Z9, Z10
+	VPMAXSD      Z5, Z10, Z10
+	VPADDD       Z6, Z10, Z11
+	VADDPS       Z11, Z9, Z9
+	VPSUBD       Z11, Z9, Z9
+	VCMPPS       $0x00, Z8, Z8, K1
+	VPSUBD       Z5, Z10, Z10
+	VPSRLD       $0x14, Z10, Z10
+	VPADDD       Z10, Z9, Z9
+	VPBLENDMD    Z9, Z7, K1, Z9
+	VPSRLD       $0x1f, Z8, Z8
+	VPSLLD       $0x07, Z8, Z8
+	VPORQ        Z8, Z9, Z8
+	VPMOVDB      Z8, X8
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z6
-	VPANDQ    Z0, Z6, Z7
-	VPADDQ    Z0, Z7, Z7
-	VPORQ     Z7, Z6, Z6
-	VPANDQ    Z1, Z6, Z6
-	VCVTPD2PS Z6, Y6
-	VPANDQ    Y4, Y6, Y7
-	VPMINSD   Y3, Y7, Y7
-	VPSRLD    $0x17, Y7, Y8
-	VPSLLD    $0x17, Y8, Y8
-	VPMAXSD   Y2, Y8, Y8
-	VPADDD    Y5, Y8, Y9
-	VADDPS    Y9, Y7, Y7
-	VPSUBD    Y9, Y7, Y7
-	VPSUBD    Y2, Y8, Y8
-	VPSRLD    $0x14, Y8, Y8
-	VPADDD    Y8, Y7, Y7
-	VCMPPS    $0x07, Y6, Y6, K1
-	VPSRLD    $0x18, Y4, Y8
-	VPBLENDMD Y7, Y8, K1, Y7
-	VPSRLD    $0x1f, Y6, Y6
-	VPSLLD    $0x07, Y6, Y6
-	VPORQ     Y6, Y7, Y6
-	VPMOVDB   Y6, X6
-	VMOVQ     X6, (AX)(DX*1)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*8), Z9
+	VPANDQ    Z0, Z9, Z10
+	VPADDQ    Z0, Z10, Z10
+	VPORQ     Z10, Z9, Z9
+	VPANDQ    Z1, Z9, Z9
+	VCVTPD2PS Z9, Y9
+	VPANDQ    Z2, Z9, Z10
+	VPMINSD   Z3, Z10, Z10
+	VPANDQ    Z4, Z10, Z11
+	VPMAXSD   Z5, Z11, Z11
+	VPADDD    Z6, Z11, Z12
+	VADDPS    Z12, Z10, Z10
+	VPSUBD    Z12, Z10, Z10
+	VCMPPS    $0x00, Z9, Z9, K1
+	VPSUBD    Z5, Z11, Z11
+	VPSRLD    $0x14, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPBLENDMD Z10, Z7, K1, Z10
+	VPSRLD    $0x1f, Z9, Z9
+	VPSLLD    $0x07, Z9, Z9
+	VPORQ     Z9, Z10, Z9
+	VPMOVDB   Z9, X9
+	VMOVQ     X9, (AX)(BX*1)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X8, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat8E5M2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToFloat8E5M2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x000000000c080400, AX
-	VMOVQ        AX, X6
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X6, X6
-	VINSERTI128  $0x01, X6, Y6, Y6
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Y3
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y4
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Y5
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y6
+	VPAND        Y0, Y6, Y7
+	VPADDQ       Y0, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPAND        Y2, Y6, Y7
+	VPMINSD      Y3, Y7, Y7
+	VPAND        Y4, Y7, Y8
+	VPMAXSD      Y5, Y8, Y8
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y9
+	VPADDD       Y9, Y8, Y9
+	VADDPS       Y9, Y7, Y7
+	VPSUBD       Y9, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VPSUBD       Y5, Y8, Y8
+	VPSRLD       $0x15, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y8
+	VPBLENDVB    Y9, Y7, Y8, Y7
+	VPSRLD       $0x1f, Y6, Y6
+	VPSLLD       $0x07, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLDQ   X7, X6, X6
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*8), Y7
-	VPAND      Y0, Y7, Y8
-	VPADDQ     Y0, Y8, Y8
-	VPOR       Y8, Y7, Y7
-	VPAND      Y1, Y7, Y7
-	VCVTPD2PSY Y7, X7
-	VPAND      X4, X7, X8
-	VPMINSD    X3, X8, X8
-	VPSRLD     $0x17, X8, X9
-	VPSLLD     $0x17, X9, X9
-	VPMAXSD    X2, X9, X9
-	VPADDD     X5, X9, X10
-	VADDPS     X10, X8, X8
-	VPSUBD     X10, X8, X8
-	VPSUBD     X2, X9, X9
-	VPSRLD     $0x15, X9, X9
-	VPADDD     X9, X8, X8
-	VCMPPS     $0x07, X7, X7, X9
-	VPSRLD     $0x18, X4, X10
-	VPBLENDVB  X9, X8, X10, X8
-	VPSRLD     $0x1f, X7, X7
-	VPSLLD     $0x07, X7, X7
-	VPOR       X7, X8, X7
-	VPSHUFB    X6, X7, X7
-	VMOVD      X7, (AX)(DX*1)
-	ADDQ       $+4, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y7
+	VPAND        Y0, Y7, Y8
+	VPADDQ       Y0, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	VPAND        Y1, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	VPAND        Y2, Y7, Y8
+	VPMINSD      Y3, Y8, Y8
+	VPAND        Y4, Y8, Y9
+	VPMAXSD      Y5, Y9, Y9
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Y10
+	VPADDD       Y10, Y9, Y10
+	VADDPS       Y10, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
+	VCMPPS       $0x00, Y7, Y7, Y10
+	VPSUBD       Y5, Y9, Y9
+	VPSRLD       $0x15, Y9, Y9
+	VPADDD       Y9, Y8, Y8
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y9
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VPSRLD       $0x1f, Y7, Y7
+	VPSLLD       $0x07, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPUNPCKLDQ   X8, X7, X7
+	VMOVD        X7, (AX)(BX*1)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVD X6, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat8E5M2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·castFloat8ToFloat8E5M2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000038800000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000047800000, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x000000007fffffff, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
-	MOVQ         $0x000000000a800000, AX
-	VMOVQ        AX, X5
-	VPBROADCASTD X5, Z5
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
+	VPBROADCASTQ bits4780000047800000<>+0(SB), Z3
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z4
+	VPBROADCASTQ bits3880000038800000<>+0(SB), Z5
+	VPBROADCASTQ bits0a8000000a800000<>+0(SB), Z6
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z8
+	VPANDQ       Z0, Z8, Z9
+	VPADDQ       Z0, Z9, Z9
+	VPORQ        Z9, Z8, Z8
+	VPANDQ       Z1, Z8, Z8
+	VCVTPD2PS    Z8, Y8
+	VPANDQ       Z2, Z8, Z9
+	VPMINSD      Z3, Z9, Z9
+	VPANDQ       Z4, Z9, Z10
+	VPMAXSD      Z5, Z10, Z10
+	VPADDD       Z6, Z10, Z11
+	VADDPS       Z11, Z9, Z9
+	VPSUBD       Z11, Z9, Z9
+	VCMPPS       $0x00, Z8, Z8, K1
+	VPSUBD       Z5, Z10, Z10
+	VPSRLD       $0x15, Z10, Z10
+	VPADDD       Z10, Z9, Z9
+	VPBLENDMD    Z9, Z7, K1, Z9
+	VPSRLD       $0x1f, Z8, Z8
+	VPSLLD       $0x07, Z8, Z8
+	VPORQ        Z8, Z9, Z8
+	VPMOVDB      Z8, X8
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z6
-	VPANDQ    Z0, Z6, Z7
-	VPADDQ    Z0, Z7, Z7
-	VPORQ     Z7, Z6, Z6
-	VPANDQ    Z1, Z6, Z6
-	VCVTPD2PS Z6, Y6
-	VPANDQ    Y4, Y6, Y7
-	VPMINSD   Y3, Y7, Y7
-	VPSRLD    $0x17, Y7, Y8
-	VPSLLD    $0x17, Y8, Y8
-	VPMAXSD   Y2, Y8, Y8
-	VPADDD    Y5, Y8, Y9
-	VADDPS    Y9, Y7, Y7
-	VPSUBD    Y9, Y7, Y7
-	VPSUBD    Y2, Y8, Y8
-	VPSRLD    $0x15, Y8, Y8
-	VPADDD    Y8, Y7, Y7
-	VCMPPS    $0x07, Y6, Y6, K1
-	VPSRLD    $0x18, Y4, Y8
-	VPBLENDMD Y7, Y8, K1, Y7
-	VPSRLD    $0x1f, Y6, Y6
-	VPSLLD    $0x07, Y6, Y6
-	VPORQ     Y6, Y7, Y6
-	VPMOVDB   Y6, X6
-	VMOVQ     X6, (AX)(DX*1)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
+l1:
+	VMOVDQU64 (CX)(BX*8), Z9
+	VPANDQ    Z0, Z9, Z10
+	VPADDQ    Z0, Z10, Z10
+	VPORQ     Z10, Z9, Z9
+	VPANDQ    Z1, Z9, Z9
+	VCVTPD2PS Z9, Y9
+	VPANDQ    Z2, Z9, Z10
+	VPMINSD   Z3, Z10, Z10
+	VPANDQ    Z4, Z10, Z11
+	VPMAXSD   Z5, Z11, Z11
+	VPADDD    Z6, Z11, Z12
+	VADDPS    Z12, Z10, Z10
+	VPSUBD    Z12, Z10, Z10
+	VCMPPS    $0x00, Z9, Z9, K1
+	VPSUBD    Z5, Z11, Z11
+	VPSRLD    $0x15, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPBLENDMD Z10, Z7, K1, Z10
+	VPSRLD    $0x1f, Z9, Z9
+	VPSLLD    $0x07, Z9, Z9
+	VPORQ     Z9, Z10, Z9
+	VPMOVDB   Z9, X9
+	VMOVQ     X9, (AX)(BX*1)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X8, (AX)(DX*1)
 	VZEROUPPER
 	RET
 
 // func castInt8ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt8ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0000000009080100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -4(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y0
+	VPSHUFB      table585b7330e0e24a13213211322a2f77fd<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*8), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*8), Y1
+	VPSHUFB      table585b7330e0e24a13213211322a2f77fd<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLDQ   X2, X1, X1
-	VMOVQ        X1, (AX)(DX*2)
-	ADDQ         $+4, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X1, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
+
+DATA table585b7330e0e24a13213211322a2f77fd<>+0(SB)/8, $0x0000000009080100
+DATA table585b7330e0e24a13213211322a2f77fd<>+8(SB)/8, $0x0000000000000000
+DATA table585b7330e0e24a13213211322a2f77fd<>+16(SB)/8, $0x0000000009080100
+DATA table585b7330e0e24a13213211322a2f77fd<>+24(SB)/8, $0x0000000000000000
+GLOBL table585b7330e0e24a13213211322a2f77fd<>(SB), RODATA|NOPTR, $32
 
 // func castInt8ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt8ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQW   Z0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VPMOVQW   Z1, X1
+	VMOVDQU64 X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castInt8ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTQQ2PS Z0, Y0
-	VCVTPS2PH $0x00, Y0, X0
+	VCVTPS2PH $0x00, Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VCVTQQ2PS Z1, Y1
+	VCVTPS2PH $0x00, Z1, Y1
+	VMOVDQU64 X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint8ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint8ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0000000009080100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -4(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y0
+	VPSHUFB      table585b7330e0e24a13213211322a2f77fd<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*8), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*8), Y1
+	VPSHUFB      table585b7330e0e24a13213211322a2f77fd<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLDQ   X2, X1, X1
-	VMOVQ        X1, (AX)(DX*2)
-	ADDQ         $+4, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVQ        X1, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castUint8ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint8ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQW   Z0, X0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VPMOVQW   Z1, X1
+	VMOVDQU64 X1, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X0, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castUint8ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -8(DX), DX
 	VMOVDQU64  (CX)(DX*8), Z0
 	VCVTUQQ2PS Z0, Y0
-	VCVTPS2PH  $0x00, Y0, X0
-	VMOVDQU64  X0, (AX)(DX*2)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+	VCVTPS2PH  $0x00, Z0, Y0
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z1
+	VCVTUQQ2PS Z1, Y1
+	VCVTPS2PH  $0x00, Z1, Y1
+	VMOVDQU64  X1, (AX)(BX*2)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-skip3:
+l2:
+	VMOVDQU64 X0, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToInt2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xc0e0000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x40dfffc000000000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X3
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X3, X3
-	VINSERTI128  $0x01, X3, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc0e0000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits40dfffc000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPD       Y2, Y0, Y2
+	VMINPD       Y2, Y1, Y2
+	VCVTTPD2DQY  Y2, X2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU     (CX)(DX*8), Y4
-	VCMPPD      $0x07, Y4, Y4, Y5
-	VPBLENDVB   Y5, Y4, Y0, Y4
-	VMAXPD      Y1, Y4, Y4
-	VMINPD      Y2, Y4, Y4
-	VCVTTPD2DQY Y4, X4
-	VPSHUFB     X3, X4, X4
-	VMOVQ       X4, (AX)(DX*2)
-	ADDQ        $+4, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPAND        Y3, Y4, Y3
+	VMAXPD       Y3, Y0, Y3
+	VMINPD       Y3, Y1, Y3
+	VCVTTPD2DQY  Y3, X3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVQ        X3, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
+
+DATA bitsc0e0000000000000<>+0(SB)/8, $0xc0e0000000000000
+GLOBL bitsc0e0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits40dfffc000000000<>+0(SB)/8, $0x40dfffc000000000
+GLOBL bits40dfffc000000000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8ToInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat8ToInt2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xc0e0000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x40dfffc000000000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc0e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits40dfffc000000000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VCVTTPD2DQ   Z3, Y3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z3
-	VCMPPD     $0x07, Z3, Z3, K1
-	VPBLENDMQ  Z3, Z0, K1, Z3
-	VMAXPD     Z1, Z3, Z3
-	VMINPD     Z2, Z3, Z3
-	VCVTTPD2DQ Z3, Y3
-	VPMOVDW    Y3, X3
-	VMOVDQU64  X3, (AX)(DX*2)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z4
+	VCMPPD     $0x00, Z4, Z4, K1
+	VPBLENDMQ  Z4, Z0, K1, Z4
+	VMAXPD     Z4, Z1, Z4
+	VMINPD     Z4, Z2, Z4
+	VCVTTPD2DQ Z4, Y4
+	VPMOVDW    Z4, Y4
+	VMOVDQU64  X4, (AX)(BX*2)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X3, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToUint2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToUint2AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x40efffe000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X2
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X2, X2
-	VINSERTI128  $0x01, X2, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits40efffe000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VCMPPD       $0x01, Y2, Y0, Y3
+	VPAND        Y2, Y3, Y2
+	VMINPD       Y2, Y1, Y2
+	VCVTTPD2DQY  Y2, X2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU     (CX)(DX*8), Y3
-	VMAXPD      Y0, Y3, Y3
-	VMINPD      Y1, Y3, Y3
-	VCVTTPD2DQY Y3, X3
-	VPSHUFB     X2, X3, X3
-	VMOVQ       X3, (AX)(DX*2)
-	ADDQ        $+4, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y3
+	VCMPPD       $0x01, Y3, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VMINPD       Y3, Y1, Y3
+	VCVTTPD2DQY  Y3, X3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVQ        X3, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
+
+DATA bits40efffe000000000<>+0(SB)/8, $0x40efffe000000000
+GLOBL bits40efffe000000000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8ToUint2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat8ToUint2AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x40efffe000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits40efffe000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z2
+	VCMPPD       $0x01, Z2, Z0, K1
+	VPBLENDMQ    Z2, Z0, K1, Z2
+	VMINPD       Z2, Z1, Z2
+	VCVTTPD2DQ   Z2, Y2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDW    Y2, X2
-	VMOVDQU64  X2, (AX)(DX*2)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z3
+	VCMPPD     $0x01, Z3, Z0, K1
+	VPBLENDMQ  Z3, Z0, K1, Z3
+	VMINPD     Z3, Z1, Z3
+	VCVTTPD2DQ Z3, Y3
+	VPMOVDW    Z3, Y3
+	VMOVDQU64  X3, (AX)(BX*2)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat8ToFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VPAND        Y0, Y2, Y3
+	VPADDQ       Y0, Y3, Y3
+	VPOR         Y3, Y2, Y2
+	VPAND        Y1, Y2, Y2
+	VCVTPD2PSY   Y2, X2
+	VCVTPS2PH    $0x00, Y2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*8), Y2
-	VPAND      Y0, Y2, Y3
-	VPADDQ     Y0, Y3, Y3
-	VPOR       Y3, Y2, Y2
-	VPAND      Y1, Y2, Y2
-	VCVTPD2PSY Y2, X2
-	VCVTPS2PH  $0x00, X2, X2
-	VMOVQ      X2, (AX)(DX*2)
-	ADDQ       $+4, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU    (CX)(BX*8), Y3
+	VPAND      Y0, Y3, Y4
+	VPADDQ     Y0, Y4, Y4
+	VPOR       Y4, Y3, Y3
+	VPAND      Y1, Y3, Y3
+	VCVTPD2PSY Y3, X3
+	VCVTPS2PH  $0x00, Y3, X3
+	VMOVQ      X3, (AX)(BX*2)
+	LEAQ       4(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X2, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL, F16C
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat8ToFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z2
+	VPANDQ       Z0, Z2, Z3
+	VPADDQ       Z0, Z3, Z3
+	VPORQ        Z3, Z2, Z2
+	VPANDQ       Z1, Z2, Z2
+	VCVTPD2PS    Z2, Y2
+	VCVTPS2PH    $0x00, Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z2
-	VPANDQ    Z0, Z2, Z3
-	VPADDQ    Z0, Z3, Z3
-	VPORQ     Z3, Z2, Z2
-	VPANDQ    Z1, Z2, Z2
-	VCVTPD2PS Z2, Y2
-	VCVTPS2PH $0x00, Y2, X2
+l1:
+	VMOVDQU64 (CX)(BX*8), Z3
+	VPANDQ    Z0, Z3, Z4
+	VPADDQ    Z0, Z4, Z4
+	VPORQ     Z4, Z3, Z3
+	VPANDQ    Z1, Z3, Z3
+	VCVTPD2PS Z3, Y3
+	VCVTPS2PH $0x00, Z3, Y3
+	VMOVDQU64 X3, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X2, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castFloat8ToBFloat16AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToBFloat16AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         $0x0d0c090805040100, AX
-	VMOVQ        AX, X5
-	MOVQ         $0x0000000000000000, AX
-	VPINSRQ      $0x01, AX, X5, X5
-	VINSERTI128  $0x01, X5, Y5, Y5
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Y1
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y5
+	VPAND        Y0, Y5, Y6
+	VPADDQ       Y0, Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VPAND        Y1, Y5, Y5
+	VCVTPD2PSY   Y5, X5
+	VPADDD       Y2, Y5, Y6
+	VPSRLD       $0x10, Y5, Y7
+	VPAND        Y3, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VCMPPS       $0x00, Y5, Y5, Y7
+	VPOR         Y4, Y5, Y5
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPSRLD       $0x10, Y5, Y5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPUNPCKLQDQ  X6, X5, X5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU    (CX)(DX*8), Y6
-	VPAND      Y0, Y6, Y7
-	VPADDQ     Y0, Y7, Y7
-	VPOR       Y7, Y6, Y6
-	VPAND      Y1, Y6, Y6
-	VCVTPD2PSY Y6, X6
-	VPSRLD     $0x10, X6, X7
-	VPAND      X2, X7, X7
-	VPADDD     X3, X6, X8
-	VPADDD     X7, X8, X7
-	VCMPPS     $0x07, X6, X6, X8
-	VPOR       X4, X6, X6
-	VPBLENDVB  X8, X7, X6, X6
-	VPSRLD     $0x10, X6, X6
-	VPSHUFB    X5, X6, X6
-	VMOVQ      X6, (AX)(DX*2)
-	ADDQ       $+4, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU      (CX)(BX*8), Y6
+	VPAND        Y0, Y6, Y7
+	VPADDQ       Y0, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y1, Y6, Y6
+	VCVTPD2PSY   Y6, X6
+	VPADDD       Y2, Y6, Y7
+	VPSRLD       $0x10, Y6, Y8
+	VPAND        Y3, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VCMPPS       $0x00, Y6, Y6, Y8
+	VPOR         Y4, Y6, Y6
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPUNPCKLQDQ  X7, X6, X6
+	VMOVQ        X6, (AX)(BX*2)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVQ X5, (AX)(DX*2)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToBFloat16AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512F, AVX512VL
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat8ToBFloat16AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x000000ffffffffff, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffff0000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000001, AX
-	VMOVQ        AX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000000007fff, AX
-	VMOVQ        AX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000000400000, AX
-	VMOVQ        AX, X4
-	VPBROADCASTD X4, Z4
+	VPBROADCASTQ bits000000ffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff0000000000<>+0(SB), Z1
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z3
+	VPBROADCASTQ bits0040000000400000<>+0(SB), Z4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z5
+	VPANDQ       Z0, Z5, Z6
+	VPADDQ       Z0, Z6, Z6
+	VPORQ        Z6, Z5, Z5
+	VPANDQ       Z1, Z5, Z5
+	VCVTPD2PS    Z5, Y5
+	VPADDD       Z2, Z5, Z6
+	VPSRLD       $0x10, Z5, Z7
+	VPANDQ       Z3, Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x00, Z5, Z5, K1
+	VPORQ        Z4, Z5, Z5
+	VPBLENDMD    Z6, Z5, K1, Z5
+	VPSRLD       $0x10, Z5, Z5
+	VPMOVDW      Z5, Y5
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z5
-	VPANDQ    Z0, Z5, Z6
-	VPADDQ    Z0, Z6, Z6
-	VPORQ     Z6, Z5, Z5
-	VPANDQ    Z1, Z5, Z5
-	VCVTPD2PS Z5, Y5
-	VPSRLD    $0x10, Y5, Y6
-	VPANDQ    Y2, Y6, Y6
-	VPADDD    Y3, Y5, Y7
-	VPADDD    Y6, Y7, Y6
-	VCMPPS    $0x07, Y5, Y5, K1
-	VPORQ     Y4, Y5, Y5
-	VPBLENDMD Y6, Y5, K1, Y5
-	VPSRLD    $0x10, Y5, Y5
-	VPMOVDW   Y5, X5
+l1:
+	VMOVDQU64 (CX)(BX*8), Z6
+	VPANDQ    Z0, Z6, Z7
+	VPADDQ    Z0, Z7, Z7
+	VPORQ     Z7, Z6, Z6
+	VPANDQ    Z1, Z6, Z6
+	VCVTPD2PS Z6, Y6
+	VPADDD    Z2, Z6, Z7
+	VPSRLD    $0x10, Z6, Z8
+	VPANDQ    Z3, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VCMPPS    $0x00, Z6, Z6, K1
+	VPORQ     Z4, Z6, Z6
+	VPBLENDMD Z7, Z6, K1, Z6
+	VPSRLD    $0x10, Z6, Z6
+	VPMOVDW   Z6, Y6
+	VMOVDQU64 X6, (AX)(BX*2)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 X5, (AX)(DX*2)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt8ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castInt8ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0b0a090803020100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -4(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y0
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*8), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*8), Y1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLQDQ  X2, X1, X1
-	VMOVDQU      X1, (AX)(DX*4)
-	ADDQ         $+4, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X1, (AX)(BX*4)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*4)
 	VZEROUPPER
 	RET
+
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+0(SB)/8, $0x0b0a090803020100
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+8(SB)/8, $0x0000000000000000
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+16(SB)/8, $0x0b0a090803020100
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+24(SB)/8, $0x0000000000000000
+GLOBL table98eb90f88a355674fb01b5344ef9d47d<>(SB), RODATA|NOPTR, $32
 
 // func castInt8ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castInt8ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQD   Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VPMOVQD   Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt8ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castInt8ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTQQ2PS Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VCVTQQ2PS Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint8ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castUint8ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ        $0x0b0a090803020100, AX
-	VMOVQ       AX, X0
-	MOVQ        $0x0000000000000000, AX
-	VPINSRQ     $0x01, AX, X0, X0
-	VINSERTI128 $0x01, X0, Y0, Y0
-	MOVQ        dst+0(FP), AX
-	MOVQ        x+8(FP), CX
-	MOVQ        $+0, DX
-	MOVQ        n+32(FP), BX
-	LEAQ        -4(BX), SI
-	CMPQ        DX, SI
-	JG          strided2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y0
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU      (CX)(DX*8), Y1
-	VPSHUFB      Y0, Y1, Y1
+l1:
+	VMOVDQU      (CX)(BX*8), Y1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPUNPCKLQDQ  X2, X1, X1
-	VMOVDQU      X1, (AX)(DX*4)
-	ADDQ         $+4, DX
-	CMPQ         DX, SI
-	JLE          stride1
+	VMOVDQU      X1, (AX)(BX*4)
+	LEAQ         4(BX), BX
+	CMPQ         BX, DX
+	JL           l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castUint8ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castUint8ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VPMOVQD   Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VPMOVQD   Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint8ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castUint8ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -8(DX), DX
 	VMOVDQU64  (CX)(DX*8), Z0
 	VCVTUQQ2PS Z0, Y0
-	VMOVDQU64  Y0, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z1
+	VCVTUQQ2PS Z1, Y1
+	VMOVDQU64  Y1, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-skip3:
+l2:
+	VMOVDQU64 Y0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·castFloat8ToInt4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0xc1e0000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x41dfffffffc00000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsc1e0000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits41dfffffffc00000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -4(DX), DX
+	VMOVDQU      (CX)(DX*8), Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPAND        Y2, Y3, Y2
+	VMAXPD       Y2, Y0, Y2
+	VMINPD       Y2, Y1, Y2
+	VCVTTPD2DQY  Y2, X2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU     (CX)(DX*8), Y3
-	VCMPPD      $0x07, Y3, Y3, Y4
-	VPBLENDVB   Y4, Y3, Y0, Y3
-	VMAXPD      Y1, Y3, Y3
-	VMINPD      Y2, Y3, Y3
+l1:
+	VMOVDQU     (CX)(BX*8), Y3
+	VCMPPD      $0x00, Y3, Y3, Y4
+	VPAND       Y3, Y4, Y3
+	VMAXPD      Y3, Y0, Y3
+	VMINPD      Y3, Y1, Y3
 	VCVTTPD2DQY Y3, X3
-	VMOVDQU     X3, (AX)(DX*4)
-	ADDQ        $+4, DX
-	CMPQ        DX, SI
-	JLE         stride1
+	VMOVDQU     X3, (AX)(BX*4)
+	LEAQ        4(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU X2, (AX)(DX*4)
 	VZEROUPPER
 	RET
+
+DATA bitsc1e0000000000000<>+0(SB)/8, $0xc1e0000000000000
+GLOBL bitsc1e0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits41dfffffffc00000<>+0(SB)/8, $0x41dfffffffc00000
+GLOBL bits41dfffffffc00000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8ToInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat8ToInt4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0xc1e0000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x41dfffffffc00000, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc1e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits41dfffffffc00000<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VCVTTPD2DQ   Z3, Y3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z3
-	VCMPPD     $0x07, Z3, Z3, K1
-	VPBLENDMQ  Z3, Z0, K1, Z3
-	VMAXPD     Z1, Z3, Z3
-	VMINPD     Z2, Z3, Z3
-	VCVTTPD2DQ Z3, Y3
-	VMOVDQU64  Y3, (AX)(DX*4)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z4
+	VCMPPD     $0x00, Z4, Z4, K1
+	VPBLENDMQ  Z4, Z0, K1, Z4
+	VMAXPD     Z4, Z1, Z4
+	VMINPD     Z4, Z2, Z4
+	VCVTTPD2DQ Z4, Y4
+	VMOVDQU64  Y4, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y3, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToUint4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castFloat8ToUint4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits41efffffffe00000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z2
+	VCMPPD       $0x01, Z2, Z0, K1
+	VPBLENDMQ    Z2, Z0, K1, Z2
+	VMINPD       Z2, Z1, Z2
+	VCVTTPD2QQ   Z2, Z2
+	VPMOVQD      Z2, Y2
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*8), Z1
-	VMAXPD      Z0, Z1, Z1
-	VCVTTPD2UDQ Z1, Y1
-	VMOVDQU64   Y1, (AX)(DX*4)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z3
+	VCMPPD     $0x01, Z3, Z0, K1
+	VPBLENDMQ  Z3, Z0, K1, Z3
+	VMINPD     Z3, Z1, Z3
+	VCVTTPD2QQ Z3, Z3
+	VPMOVQD    Z3, Y3
+	VMOVDQU64  Y3, (AX)(BX*4)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Y2, (AX)(DX*4)
 	VZEROUPPER
 	RET
+
+DATA bits41efffffffe00000<>+0(SB)/8, $0x41efffffffe00000
+GLOBL bits41efffffffe00000<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8ToFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX
 TEXT ·castFloat8ToFloat4AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -4(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -4(DX), DX
 	VMOVDQU    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
-	VMOVDQU    X0, (AX)(DX*4)
-	ADDQ       $+4, DX
-	CMPQ       DX, SI
-	JLE        stride1
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU    (CX)(BX*8), Y1
+	VCVTPD2PSY Y1, X1
+	VMOVDQU    X1, (AX)(BX*4)
+	LEAQ       4(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-skip3:
+l2:
+	VMOVDQU X0, (AX)(DX*4)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F, AVX512VL
 TEXT ·castFloat8ToFloat4AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VCVTPD2PS Z1, Y1
+	VMOVDQU64 Y1, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castInt8ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castInt8ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	MOVQ      n+32(FP), DX
+	LEAQ      -8(DX), DX
 	VMOVDQU64 (CX)(DX*8), Z0
 	VCVTQQ2PD Z0, Z0
+	MOVQ      $+0, BX
+	CMPQ      DX, BX
+	JLE       l2
+
+l1:
+	VMOVDQU64 (CX)(BX*8), Z1
+	VCVTQQ2PD Z1, Z1
+	VMOVDQU64 Z1, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, DX
+	JL        l1
+
+l2:
 	VMOVDQU64 Z0, (AX)(DX*8)
-	ADDQ      $+8, DX
-	CMPQ      DX, SI
-	JLE       stride1
-
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
 	VZEROUPPER
 	RET
 
 // func castUint8ToFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castUint8ToFloat8AVX512(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	LEAQ -8(BX), SI
-	CMPQ DX, SI
-	JG   strided2
-
-stride1:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	MOVQ       n+32(FP), DX
+	LEAQ       -8(DX), DX
 	VMOVDQU64  (CX)(DX*8), Z0
 	VCVTUQQ2PD Z0, Z0
-	VMOVDQU64  Z0, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+	MOVQ       $+0, BX
+	CMPQ       DX, BX
+	JLE        l2
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z1
+	VCVTUQQ2PD Z1, Z1
+	VMOVDQU64  Z1, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-skip3:
+l2:
+	VMOVDQU64 Z0, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castFloat8ToInt8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x43e0000000000000, AX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsc3e0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits43e0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBLENDMQ    Z4, Z0, K1, Z4
+	VMAXPD       Z4, Z1, Z4
+	VCMPPD       $0x01, Z2, Z4, K1
+	VCVTTPD2QQ   Z4, Z4
+	VPBLENDMQ    Z4, Z3, K1, Z4
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64  (CX)(DX*8), Z3
-	VCMPPD     $0x1d, Z1, Z3, K1
-	VCMPPD     $0x07, Z3, Z3, K2
-	VPBLENDMQ  Z3, Z0, K2, Z3
-	VCVTTPD2QQ Z3, Z3
-	VPBLENDMQ  Z2, Z3, K1, Z3
-	VMOVDQU64  Z3, (AX)(DX*8)
-	ADDQ       $+8, DX
-	CMPQ       DX, SI
-	JLE        stride1
+l1:
+	VMOVDQU64  (CX)(BX*8), Z5
+	VCMPPD     $0x00, Z5, Z5, K1
+	VPBLENDMQ  Z5, Z0, K1, Z5
+	VMAXPD     Z5, Z1, Z5
+	VCMPPD     $0x01, Z2, Z5, K1
+	VCVTTPD2QQ Z5, Z5
+	VPBLENDMQ  Z5, Z3, K1, Z5
+	VMOVDQU64  Z5, (AX)(BX*8)
+	LEAQ       8(BX), BX
+	CMPQ       BX, DX
+	JL         l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z4, (AX)(DX*8)
 	VZEROUPPER
 	RET
 
 // func castFloat8ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castFloat8ToUint8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         $0x0000000000000000, AX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits43f0000000000000<>+0(SB), Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         $+0, DX
-	MOVQ         n+32(FP), BX
-	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	MOVQ         n+32(FP), DX
+	LEAQ         -8(DX), DX
+	VMOVDQU64    (CX)(DX*8), Z3
+	VCMPPD       $0x01, Z3, Z0, K1
+	VPBLENDMQ    Z3, Z0, K1, Z3
+	VCMPPD       $0x01, Z1, Z3, K1
+	VCVTTPD2UQQ  Z3, Z3
+	VPBLENDMQ    Z3, Z2, K1, Z3
+	MOVQ         $+0, BX
+	CMPQ         DX, BX
+	JLE          l2
 
-stride1:
-	VMOVDQU64   (CX)(DX*8), Z1
-	VMAXPD      Z0, Z1, Z1
-	VCVTTPD2UQQ Z1, Z1
-	VMOVDQU64   Z1, (AX)(DX*8)
-	ADDQ        $+8, DX
-	CMPQ        DX, SI
-	JLE         stride1
+l1:
+	VMOVDQU64   (CX)(BX*8), Z4
+	VCMPPD      $0x01, Z4, Z0, K1
+	VPBLENDMQ   Z4, Z0, K1, Z4
+	VCMPPD      $0x01, Z1, Z4, K1
+	VCVTTPD2UQQ Z4, Z4
+	VPBLENDMQ   Z4, Z2, K1, Z4
+	VMOVDQU64   Z4, (AX)(BX*8)
+	LEAQ        8(BX), BX
+	CMPQ        BX, DX
+	JL          l1
 
-strided2:
-	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
-
-skip3:
+l2:
+	VMOVDQU64 Z3, (AX)(DX*8)
 	VZEROUPPER
 	RET

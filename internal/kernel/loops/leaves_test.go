@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -78,13 +79,21 @@ func newCheck(t *testing.T) check {
 
 // step checks an elementwise step, given the width of its result and of each source.
 func (c check) step(name string, s Step, widths ...int) {
+	inPlace := !strings.HasPrefix(name, "Keys") && !strings.HasPrefix(name, "Ranks")
 	c(name, func(f *fence, n int) []byte {
 		var operands [4][]byte
 		for i, w := range widths {
 			operands[i] = f.operand(i, n*w)
 		}
-		s.Run(pointer(operands[0]), pointer(operands[1]), pointer(operands[2]), pointer(operands[3]), n)
-		return operands[0]
+		run := func(dst []byte) []byte {
+			s.Run(pointer(dst), pointer(operands[1]), pointer(operands[2]), pointer(operands[3]), n)
+			return dst[:n*widths[0]]
+		}
+		want := run(operands[0])
+		if last := len(widths) - 1; inPlace && widths[last] >= widths[0] && !bytes.Equal(run(operands[last]), want) {
+			return fmt.Append(nil, "differs in place on ", isa.Active(), f.atEnd)
+		}
+		return want
 	})
 }
 

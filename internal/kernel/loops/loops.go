@@ -2,7 +2,8 @@
 // and indices, and pairs each with its vector leaves from the table.
 //
 // A loop trusts its caller: every pointer addresses n elements, of a type
-// without pointers, and a result overlaps no source.
+// without pointers, and a result overlaps no source. But the result of a cast, a
+// comparison, a blend or logic may start where a source does whose elements are no narrower.
 //
 // The generic functions that choose a kernel switch on the size of T, a
 // constant, so a program links only the widths that it uses.

@@ -3,8 +3,7 @@ package loops
 import "unsafe"
 
 // A leaf of this package touches no memory outside its operands. It ends with a
-// vector that overlaps the one before, so it needs a least length, and its result
-// must not overlap its sources.
+// vector that overlaps the one before, so it needs a least length.
 
 type (
 	// Each sets n elements of dst from those of up to three sources. The
