@@ -1,8 +1,8 @@
 // Package ndimage views images as arrays of shape (height, width, channels), and arrays as images.
 //
 // Position (0, 0) of an array is the image's Rect.Min, so sub-images work like any other.
-// Bytes are never converted: an [image.RGBA] has premultiplied alpha, and an [image.NRGBA] does not.
-// To view another kind of image, such as a decoded JPEG, first draw it onto an RGBA with package image/draw.
+// [From] takes any image, such as a decoded JPEG. Alpha is never converted: an
+// [image.RGBA] has it premultiplied, and an [image.NRGBA] does not.
 package ndimage
 
 import (
@@ -15,7 +15,7 @@ import (
 // FromRGBA returns a view of img's pixels, with shape (H, W, 4).
 func FromRGBA(img *image.RGBA) (nd.Array[uint8], error) {
 	if img == nil {
-		return noImage()
+		return nd.Array[uint8]{}, errNoImage()
 	}
 	return pixels(img.Pix, img.Stride, img.Rect, 4)
 }
@@ -26,14 +26,12 @@ func FromNRGBA(img *image.NRGBA) (nd.Array[uint8], error) { return FromRGBA((*im
 // FromGray returns a view of img's pixels, with shape (H, W, 1).
 func FromGray(img *image.Gray) (nd.Array[uint8], error) {
 	if img == nil {
-		return noImage()
+		return nd.Array[uint8]{}, errNoImage()
 	}
 	return pixels(img.Pix, img.Stride, img.Rect, 1)
 }
 
-func noImage() (nd.Array[uint8], error) {
-	return nd.Array[uint8]{}, errs.New(nd.ErrShape, "the image is nil")
-}
+func errNoImage() error { return errs.New(nd.ErrShape, "the image is nil") }
 
 func pixels(pix []uint8, stride int, r image.Rectangle, channels int) (nd.Array[uint8], error) {
 	return nd.FromStrides(pix, 0, []int{r.Dy(), r.Dx(), channels}, []int{stride, channels, 1})
