@@ -18,13 +18,23 @@ func bySize(b *testing.B, f func(b *testing.B, n int)) {
 	b.Run("large", func(b *testing.B) { f(b, 1<<20) })
 }
 
-// besideLoop times the library and the loop, each of which handles this many bytes.
-func besideLoop(b *testing.B, bytes int, ours, loop func()) {
+// timeSpec checks a job, and then times the library and the loop.
+func timeSpec(b *testing.B, s spec.Spec, mode work.Mode) {
 	b.Helper()
-	for k, f := range []func(){ours, loop} {
+	job := work.New(s)
+	if job == nil {
+		b.Skip("the operation does not apply")
+	}
+	if _, err := job.Check(mode); err != nil {
+		b.Fatal(err)
+	}
+	for k, f := range []func(){job.Ours[mode], job.Loop[mode]} {
+		if f == nil {
+			continue
+		}
 		b.Run([]string{"nd", "loop"}[k], func(b *testing.B) {
 			b.ReportAllocs()
-			b.SetBytes(int64(bytes))
+			b.SetBytes(int64(job.Elements() * s.Type.Width()))
 			for b.Loop() {
 				f()
 			}
@@ -41,11 +51,7 @@ func byVerb(b *testing.B, s spec.Spec) {
 		mode work.Mode
 	}{{"GetInto", s, work.Reuse}, {"Get", s, work.Alloc}, {"Set", s.Do(spec.Set), work.Reuse}, {"Fill", s.FillWith(1), work.Reuse}} {
 		b.Run(v.name, func(b *testing.B) {
-			job := work.New(v.Spec)
-			if _, err := job.Check(v.mode); err != nil {
-				b.Fatal(err)
-			}
-			besideLoop(b, job.Elements()*s.Type.Width(), job.Ours[v.mode], job.Loop[v.mode])
+			timeSpec(b, v.Spec, v.mode)
 		})
 	}
 }

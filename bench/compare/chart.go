@@ -29,21 +29,22 @@ type chart struct {
 	low, high float64
 }
 
-// chart draws each row's ratios as bars from 1×, against the peers if they ran.
+// chart draws the ratios of the first set's rows as bars from 1×, against the peers if they ran.
 func (rep report) chart() string {
+	results := rep.tables[0].results
 	ratio, rival := result.loopRatio, "the plain Go loop"
-	if rep.hasPeers() {
+	if hasPeers(results[work.Reuse]) {
 		ratio, rival = result.peerRatio, "the fastest of NumPy and PyTorch"
 	}
 	unrated := func(r result) bool { return math.IsNaN(ratio(r)) }
-	rows := slices.DeleteFunc(slices.Clone(rep.results[work.Reuse]), unrated)
-	all := slices.Concat(rows, rep.results[work.Alloc])
+	rows := slices.DeleteFunc(slices.Clone(results[work.Reuse]), unrated)
+	all := slices.Concat(rows, results[work.Alloc])
 	c := chart{low: -1, high: 1}
 	for _, r := range all {
 		c.low, c.high = min(c.low, math.Floor(math.Log2(ratio(r)))), max(c.high, math.Ceil(math.Log2(ratio(r))))
 	}
 	c.frame("Speed over "+rival, len(rows))
-	for mode, results := range rep.results {
+	for mode, results := range results {
 		x := plotLeft + 250*float64(mode)
 		c.box(x, 39, barHeight, barHeight, modeColors[mode])
 		c.label(x+14, 48, "start", 12, fmt.Sprintf("%v, mean %s×", work.Mode(mode), timing.Figure(mean(results, ratio))))

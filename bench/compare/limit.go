@@ -16,9 +16,9 @@ import (
 // Whether that is faster than one whole copy depends on the size, so both run.
 const cachedPiece = 256 << 10
 
-// limits returns the seconds that a job's memory traffic takes, spending about
-// d in all: as the fastest copy of the same bytes, and as its bare loads, or NaN.
-func limits(job *work.Job, rounds int, d time.Duration) []float64 {
+// limitOf returns the seconds that a job's memory traffic takes, spending about
+// d in all: the longer of the fastest copy of the same bytes, and its bare loads if it has an index.
+func limitOf(job *work.Job, rounds int, d time.Duration) float64 {
 	src := bytes.Repeat([]byte{1}, job.Traffic()/2)
 	dst := slices.Clone(src)
 	copyBy := func(piece int) func(thread, threads int) {
@@ -33,7 +33,10 @@ func limits(job *work.Job, rounds int, d time.Duration) []float64 {
 		turns = append(turns, sharedTurn(share, 1), sharedTurn(share, 2))
 	}
 	t := timing.Best(rounds, d/time.Duration(len(turns)*rounds), turns...)
-	return []float64{fastest(t[:4]), fastest(t[4:])}
+	if loads := fastest(t[4:]...); loads > fastest(t[:4]...) {
+		return loads
+	}
+	return fastest(t[:4]...)
 }
 
 // sharedTurn has each thread do its own share over and over. They never wait

@@ -1,12 +1,15 @@
-// Compare times the library against NumPy, PyTorch, gorgonia.org/tensor and
-// the plain Go loop, on the same inputs, and checks that their answers agree.
+// Compare times the library against NumPy, PyTorch, specialists and the plain
+// Go loop, on the same inputs, and checks that their answers agree. It prints
+// a Markdown table for each set of rows, and then the means.
 //
 //	go run ./bench/compare -python /path/to/python
-//	go run ./bench/compare -go-only -set other -run 'mask|gather'
+//	go run ./bench/compare -set specialists -python PYTHON -specialists PYTHON
+//	go run ./bench/compare -go-only -run 'mask|gather' -cpuprofile cpu.prof
 //
 // The contestants of a row take turns for several rounds, and each keeps its
-// best turn's mean. Each peer first tries all its spellings (see peer.py), and
-// races the fastest that allocates and the fastest that does not.
+// best turn's mean. Each peer first tries all its spellings, and races the
+// fastest that allocates and the fastest that does not. Package
+// bench/internal/work defines the rows.
 package main
 
 import (
@@ -14,23 +17,27 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/pprof"
+	"strings"
 	"time"
 
-	"github.com/ndkernel/ndkernel/bench/internal/spec"
+	"github.com/ndkernel/ndkernel/bench/internal/peer"
 	"github.com/ndkernel/ndkernel/bench/internal/timing"
+	"github.com/ndkernel/ndkernel/bench/internal/work"
 )
 
 var (
-	python   = flag.String("python", "python3", "a Python with NumPy and PyTorch")
-	set      = flag.String("set", "main", "the rows: main, other (the same kinds in other shapes) or all")
-	pattern  = flag.String("run", "", "run only the rows whose names match this `regexp`")
-	budget   = flag.Duration("time", 0, "time to spend racing each row (default 3s, or 240ms with -quick or -go-only)")
-	quick    = flag.Bool("quick", false, "take less time, and leave out gorgonia")
-	goOnly   = flag.Bool("go-only", false, "race only the library, the loop and the copy")
-	gorgonia = flag.Bool("gorgonia", true, "build and race the nested module bench/gorgonia")
-	verbose  = flag.Bool("v", false, "list every spelling that the peers tried")
-	markdown = flag.String("markdown", "", "also write the tables as Markdown to this `file`")
-	svg      = flag.String("svg", "", "also draw the ratios in this `file`")
+	python       = flag.String("python", "python3", "a Python with NumPy and PyTorch")
+	specialists  = flag.String("specialists", "", "a Python with OpenCV, Polars, pyarrow, Numba and ONNX Runtime, to race them too")
+	setList      = flag.String("set", "", "the `sets` of rows, with commas between: "+strings.Join(work.SetNames(), ",")+" or all (default main,jobs, or all with -run)")
+	pattern      = flag.String("run", "", "run only the rows whose names match this `regexp`")
+	budget       = flag.Duration("time", 0, "time to spend racing each row (default 1s, or 200ms with -go-only)")
+	goOnly       = flag.Bool("go-only", false, "race only the library, the loop and the copy")
+	withTiers    = flag.Bool("tiers", false, "also time the library on each lower CPU tier, for the means")
+	withGorgonia = flag.Bool("gorgonia", false, "also build and race the nested module bench/gorgonia")
+	verbose      = flag.Bool("v", false, "list every spelling that the peers tried")
+	svg          = flag.String("svg", "", "also draw the ratios of the first set in this `file`")
+	profile      = flag.String("cpuprofile", "", "in place of a race, profile the library reusing memory into this `file`")
 )
 
 func main() {
@@ -42,50 +49,82 @@ func main() {
 }
 
 func run() error {
-	rows, err := spec.Rows(*set, *pattern)
+	if *setList == "" {
+		if *setList = "main"; *pattern != "" {
+			*setList = "all"
+		}
+	}
+	sets, err := work.Sets(*setList, *pattern)
 	if err != nil {
 		return err
 	}
-	r := referee{budget: 3 * time.Second, rounds: 15}
-	if *quick || *goOnly {
-		r.budget, r.rounds = 240*time.Millisecond, 6
+	if *budget <= 0 {
+		if *budget = time.Second; *goOnly {
+			*budget = 200 * time.Millisecond
+		}
 	}
-	if *budget > 0 {
-		r.budget, r.rounds = *budget, min(25, 4+int(*budget/(100*time.Millisecond)))
+	if *profile != "" {
+		return profileRows(sets)
 	}
-	timing.WarnIfBusy()
+	r := referee{budget: *budget, rounds: min(25, 4+int(*budget/(200*time.Millisecond))), peers: map[rival]*peer.Process{}}
 	defer r.close()
-	if !*goOnly {
-		if err := r.startPeers(*python, *gorgonia && !*quick); err != nil {
-			return err
+	timing.WarnIfBusy()
+	var rep report
+	var failures []error
+	for _, set := range sets {
+		t := table{name: set.Name}
+		for _, row := range set.Rows {
+			progress(row.Name)
+			results, err := r.race(row)
+			if errors.As(err, new(wrongAnswer)) { // the other rows are still worth their figures
+				failures = append(failures, fmt.Errorf("%s: %w", row.Name, err))
+			} else if err != nil {
+				return fmt.Errorf("%s: %w", row.Name, err)
+			}
+			for mode, res := range results {
+				t.results[mode] = append(t.results[mode], res)
+			}
+		}
+		if progress(""); t.results[work.Reuse] != nil {
+			fmt.Println(t.text())
+			rep.tables = append(rep.tables, t)
 		}
 	}
-	rep := report{setting: r.setting()}
-	for _, row := range rows {
-		progress(row.Name)
-		results, err := r.race(row)
-		if err != nil {
-			return fmt.Errorf("%s: %w", row.Name, err)
-		}
-		for mode, res := range results {
-			rep.results[mode] = append(rep.results[mode], res)
+	fmt.Print(rep.means(), "\n", r.setting(), "\n", legend)
+	if *svg != "" && rep.tables != nil {
+		failures = append(failures, os.WriteFile(*svg, []byte(rep.chart()), 0o666))
+	}
+	return errors.Join(failures...)
+}
+
+// profileRows profiles each row for the budget.
+func profileRows(sets []work.Set) error {
+	var calls []func()
+	for _, set := range sets {
+		for _, row := range set.Rows {
+			job, _, err := checkedJob(row)
+			if err != nil {
+				return fmt.Errorf("%s: %w", row.Name, err)
+			}
+			calls = append(calls, job.Ours[work.Reuse])
 		}
 	}
-	progress("")
-	fmt.Print(rep.text(plainTable))
-	return errors.Join(save(*markdown, rep.text(markdownTable)), save(*svg, rep.chart()))
+	f, err := os.Create(*profile)
+	if err != nil {
+		return err
+	}
+	if err = pprof.StartCPUProfile(f); err == nil {
+		for _, call := range calls {
+			timing.Repeat(call, *budget)
+		}
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, f.Close())
 }
 
 // progress shows the current row on a terminal.
 func progress(name string) {
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 && !*verbose {
-		fmt.Fprintf(os.Stderr, "\r%-24s\r", name)
+		fmt.Fprintf(os.Stderr, "\r%-32s\r", name)
 	}
-}
-
-func save(path, text string) error {
-	if path == "" {
-		return nil
-	}
-	return os.WriteFile(path, []byte(text), 0o666)
 }

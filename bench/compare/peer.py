@@ -1,214 +1,53 @@
-"""One Python peer of bench/compare: `peer.py numpy 1` or `peer.py torch THREADS`.
+"""One Python peer of bench/compare: `peer.py LIBRARY THREADS`.
 
 It speaks the protocol of bench/internal/peer. For each job it tries every
-spelling it knows, and checks each against the answer it was sent.
+spelling, and checks each against the answer it was sent.
 
-A spelling is a line of Python over these names:
-  a        the array          i, j, m  the positions and the mask
-  v, x     values, a scalar   out, pos room for a result (and top-k positions)
-  af, ...  flat views of them key      the index, built beforehand
-  base, rows  the flat offset and the number of each row, for picks
-A spelling that allocates its result calls it r.
+A spelling is Python over these names:
+  the job's inputs, which are tensors for PyTorch and otherwise NumPy arrays
+  out, out2     room for the results      shape, dtype  those of the first
+  axis, k       the Spec's Axis and Count
+  np, and the library: torch, cv2, pl, pa and pc, numba, or ort and onnx_call
+It leaves its results in out and out2, or else calls them r (a tuple, for two).
+If it has a line "---", what comes before runs once and is not timed.
 """
 
 import contextlib
+import importlib
 import json
 import math
 import re
 import sys
+import textwrap
 import time
 import timeit
 
 import numpy as np
 
 LIBRARY, THREADS = sys.argv[1], int(sys.argv[2])
-if LIBRARY == "torch":
-    import torch
-
+IMPORTS = {
+    "NumPy": {"np": "numpy"},
+    "PyTorch": {"torch": "torch"},
+    "OpenCV": {"cv2": "cv2"},
+    "Polars": {"pl": "polars"},
+    "Arrow": {"pa": "pyarrow", "pc": "pyarrow.compute"},
+    "Numba": {"numba": "numba"},
+    "ONNX Runtime": {"ort": "onnxruntime"},
+}
+MODULES = {name: importlib.import_module(module) for name, module in IMPORTS[LIBRARY].items()}
+torch = MODULES.get("torch")
+if torch:
     torch.set_num_threads(THREADS)
+if LIBRARY == "OpenCV":
+    MODULES["cv2"].setNumThreads(THREADS)
 
-
-class Job:
-    """The fields of the Spec, and what the spellings derive from them."""
-
-    def __init__(self, load):
-        self.__dict__.update(load["Spec"])
-        self.result = tuple(load["Result"])
-        self.shape = tuple(self.Shape[k] for k in self.Axes or range(len(self.Shape)))
-        self.cut = self.Cut or "..."
-        self.key = eval(f"np.s_[{self.cut},]")
-        self.lead = ":, " * self.Axis
-        self.last = self.Axis == len(self.shape) - 1
-        self.elements = self.Span == len(self.shape)  # the mask covers every axis
-
-    def by_channel(self, source, assign):
-        """Spellings that copy a short axis of the result one channel at a time."""
-        for axis, n in enumerate(self.result):
-            if 1 < n <= 4:
-                at = [":, " * axis + str(c) for c in range(n)]
-                yield f"s = {source}; " + "; ".join(assign.format(f"out[{c}]", f"s[{c}]") for c in at)
-
-    def forward(self):
-        """The cut with steps of -1 made whole axes, and those axes: PyTorch has no negative steps."""
-        items = [item.strip() for item in self.cut.split(",")]
-        ellipsis = items.index("...") if "..." in items else len(items)
-        flips = [k if k < ellipsis else k - len(items) for k, item in enumerate(items) if item == "::-1"]
-        return self.cut.replace("::-1", ":"), flips
-
-
-def allocating(empty, spellings):
-    return [f"out = {empty}; {s}; r = out; del out" for s in spellings]
-
-
-def numpy_reads(job):
-    ax, cut, k = job.Axis, job.cut, job.Count
-
-    def takes(source, index, axis, out="out"):
-        modes = ("", ", mode='clip'", ", mode='wrap'")  # 'raise' buffers its output
-        return [f"r = {source}.take({index}, {axis})"] + [f"{source}.take({index}, {axis}, {out}{m})" for m in modes]
-
-    match job.Family:
-        case "view":
-            return [f"r = a[{cut}]", "r = a[key]"]
-        case "slice" | "cast":
-            channels = list(job.by_channel(f"a[{cut}]", "{} = {}"))
-            new = [f"r = a[{cut}].copy()"] if job.Family == "slice" else ["r = a.astype(np.float32, order='C')"]
-            return new + [f"np.copyto(out, a[{cut}])"] + channels + allocating("np.empty(shape, dtype)", channels)
-        case "gather":
-            return [f"r = a[{job.lead}i]"] + takes("a", "i", ax)
-        case "pick":
-            fancy = "r = a[rows, i]" if job.last else "r = a[i, rows]"
-            flat = "i + base" if job.last else f"i * {job.shape[1]} + base"
-            return [f"r = np.take_along_axis(a, i, {ax})", fancy] + takes("af", flat, 0)
-        case "pairs":
-            return ["r = a[i, j]"] + takes("a2", f"i * {job.shape[1]} + j", 0)
-        case "outer":
-            return (["r = a[np.ix_(i, j)]", "r = a[i[:, None], j]"] + takes("a.take(i, 0)", "j", 1)
-                    + takes("af", f"(i * {job.shape[1]})[:, None] + j", 0))
-        case "mask":
-            return ([f"r = a[{job.lead}m]", f"r = a2[{job.lead}mf]", f"r = a2.compress(mf, {ax})", f"a2.compress(mf, {ax}, out)"]
-                    + takes("a2", "mf.nonzero()[0]", ax))
-        case "nonzero":
-            w = job.shape[1]
-            split = f"f = af.nonzero()[0]; q = f // {w}; "
-            return ["r = np.argwhere(a)", "r = a.nonzero()", f"r = np.divmod(af.nonzero()[0], {w})",
-                    split + f"r = q, f - q * {w}", split + f"out[:, 0] = q; np.subtract(f, q * {w}, out=out[:, 1])"]
-        case "topk":
-            return [f"p = np.argpartition(a, -{k}, 1)[:, -{k}:]; p = p[rows, np.argsort(-a[rows, p], 1)]; r = a[rows, p], p"]
-
-
-def numpy_writes(job):
-    w = job.shape[1] if len(job.shape) > 1 else 1
-    value = "x" if job.Verb == "fill" else "v"
-    match job.Family, job.Verb:
-        case "slice", "set" | "fill":
-            return [f"a[{job.cut}] = {value}"] + ([f"a[{job.cut}].fill(x)"] if value == "x" else [f"np.copyto(a[{job.cut}], v)"])
-        case "gather", "set":
-            row = f"view('V{w * np.dtype(job.Type).itemsize}').ravel()"  # each row as one element
-            return [f"a[{job.lead}i] = v"] + ([f"a.{row}[i] = v.{row}", f"a.{row}.put(i, v.{row})"] if job.Axis == 0 else [])
-        case "gather", "add":
-            flat = f"(i[:, None] * {w} + np.arange({w})).ravel()" if w > 1 else "i"
-            return ["np.add.at(a, i, v)", f"np.add.at(af, {flat}, vf)",
-                    f"np.add(af, np.bincount({flat}, vf, af.size), out=af, casting='unsafe')"] + (
-                ["; ".join(f"np.add.at(a[:, {c}], i, v[:, {c}])" for c in range(w))] if 1 < w <= 4 else [])
-        case "pick", "set":
-            return [f"np.put_along_axis(a, i, v, {job.Axis})", "af[i + base] = v", "af.put(i + base, v)"]
-        case "outer", "set":
-            return ["a[i[:, None], j] = v", f"af[(i * {w})[:, None] + j] = v"]
-        case "mask", "set" | "fill":
-            common = [f"a[{job.lead}m] = {value}", f"a2[{job.lead}mf.nonzero()[0]] = {value}"]
-            if not job.elements:
-                return common
-            whole = ["np.putmask(a, m, x)", "np.copyto(a, x, where=m)"] if value == "x" else ["np.place(a, m, v)"]
-            return common + whole + [f"af.put(mf.nonzero()[0], {value})"]
-
-
-def torch_reads(job):
-    ax, k = job.Axis, job.Count
-
-    def both(call):
-        return [f"r = torch.{call}", f"torch.{call[:-1]}, out=out)"]
-
-    match job.Family:
-        case "view":
-            return [f"r = a[{job.cut}]", "r = a[key]"]
-        case "slice" | "cast":
-            cut, flips = job.forward()
-            source = f"a[{cut}]" if job.Cut else "a"
-            if flips:
-                axis, n = flips[0], job.result[flips[0]]
-                parts = ", ".join(f"{source}.select({axis}, {c})" for c in reversed(range(min(n, 4))))
-                return ([f"r = {source}.flip({flips})"] + both(f"index_select({source}, {axis}, backward)")
-                        + (both(f"stack(({parts}), {axis})") if n <= 4 else []))
-            new = f"r = {source}.to(dtype, memory_format=torch.contiguous_format, copy=True)"
-            channels = list(job.by_channel(source, "{}.copy_({})"))
-            stacks = [s for axis, n in enumerate(job.result) if n <= 4 and job.Family == "slice"
-                      for s in both(f"stack({source}.unbind({axis}), {axis})")]
-            # A third axis avoids the one-thread path that PyTorch keeps for matrix transposes.
-            copies = [f"out[None].copy_({source}[None])"] + channels
-            return [new, f"out.copy_({source})"] + stacks + copies + allocating("torch.empty(shape, dtype=dtype)", copies)
-        case "gather":
-            spread = f"i.view({[-1 if d == ax else 1 for d in range(len(job.shape))]}).expand(shape)"
-            return ([f"r = a[{job.lead}i]"] + both(f"index_select(a, {ax}, i)") + both(f"gather(a, {ax}, {spread})")
-                    + (both("take(a, i)") if len(job.shape) == 1 else []))
-        case "pick":
-            flat = "i + base" if job.last else f"torch.add(base, i, alpha={job.shape[1]})"
-            return ["r = a[rows, i]" if job.last else "r = a[i, rows]"] + both(f"gather(a, {ax}, i)") + both(f"take(a, {flat})")
-        case "pairs":
-            flat = f"torch.add(j, i, alpha={job.shape[1]})"
-            return (["r = a[i, j]"] + both(f"index_select(a2, 0, {flat})")
-                    + (both(f"take(a, {flat})") + both(f"gather(af, 0, {flat})") if len(job.shape) == 2 else []))
-        case "outer":
-            return (["r = a[i[:, None], j]"] + both("index_select(a.index_select(0, i), 1, j)")
-                    + both("gather(a.index_select(0, i), 1, j.expand(shape))") + both(f"take(a, (i * {job.shape[1]})[:, None] + j)"))
-        case "mask":
-            return ([f"r = a[{job.lead}m]"] + both(f"index_select(a2, {ax}, mf.nonzero().view(-1))")
-                    + (both("masked_select(a, m)") + both("gather(af, 0, mf.nonzero().view(-1))") if job.elements else []))
-        case "nonzero":
-            return both("nonzero(a)")
-        case "topk":
-            return [f"r = tuple(torch.topk(a, {k}))", f"torch.topk(a, {k}, out=(out, pos))"]
-
-
-def torch_writes(job):
-    ax, w = job.Axis, job.shape[-1]
-    spread = f"i.view({[-1 if d == ax else 1 for d in range(len(job.shape))]}).expand(shape)"
-    match job.Family, job.Verb:
-        case "slice", "set":
-            return [f"a[{job.cut}].copy_(v)"]
-        case "slice", "fill":
-            return [f"a[{job.cut}].fill_(x)"]
-        case "gather", "set":
-            return [f"a[{job.lead}i] = v", f"a.index_copy_({ax}, i, v)", f"a.scatter_({ax}, {spread}, v)"]
-        case "gather", "add":
-            return ["a.index_add_(0, i, v)", "a.index_put_((i,), v, accumulate=True)", f"a.scatter_add_(0, {spread}, v)"]
-        case "pick", "set":
-            return [f"a.scatter_({ax}, i, v)", "a.put_(i + base, v)"]
-        case "outer", "set":
-            return ["a[i[:, None], j] = v", f"a.put_((i * {w})[:, None] + j, v)"]
-        case "mask", "set":
-            return ([f"a[{job.lead}m] = v", f"a2.index_copy_({ax}, mf.nonzero().view(-1), v)"]
-                    + (["a.masked_scatter_(m, v)"] if job.elements else []))
-        case "mask", "fill":
-            return ["a[m] = x", "a.masked_fill_(m, x)", "torch.where(m, x0, a, out=a)"]
-
-
-def spellings(job):
-    reads, writes = (torch_reads, torch_writes) if LIBRARY == "torch" else (numpy_reads, numpy_writes)
-    codes = reads(job) if job.Verb == "get" else writes(job)
-    if job.IndexType == "int64":
-        return codes
-    widen = "{0}8 = {0}.long(); " if LIBRARY == "torch" else "{0}8 = {0}.astype(np.intp); "
-    prefix = "".join(widen.format(name) for name in ("ij" if job.Family in ("pairs", "outer") else "i"))
-    widened = [prefix + re.sub(r"\b([ij])\b", r"\g<1>8", code) for code in codes]
-    if LIBRARY == "torch" and job.IndexType == "uint8":  # which it takes for a mask
-        return widened
-    # PyTorch 2.14's gather gives wrong answers for an expanded int32 index.
-    return [code for code in codes if ".expand(" not in code] + widened
+# NumPy lacks these types, so their bits travel as integers.
+STORED_AS = {"bfloat16": "uint16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
 
 
 def empty(shape, dtype):
     """An array with NumPy's huge pages and PyTorch's 64-byte alignment."""
+    dtype = STORED_AS.get(dtype, dtype)
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64:][:size].view(dtype).reshape(shape)
@@ -218,35 +57,57 @@ def as_bytes(array):
     return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
 
 
-def names_for(job, arrays):
-    """The names that a spelling may use. Nothing here depends on the index's values."""
-    dtype = {"cast": "float32", "nonzero": "int64"}.get(job.Family, job.Type)
-    a = arrays["a"]
-    n = dict(arrays, a=a.transpose(job.Axes) if job.Axes else a, out=empty(job.result, dtype), x0=np.array(job.Scalar, job.Type))
-    n.update({name + "f": arrays[name].reshape(-1) for name in "amv" if name in arrays})
-    if job.Family in ("pairs", "mask"):  # a, with the indexed axes merged
-        n["a2"] = a.reshape(a.shape[:job.Axis] + (-1,) + a.shape[job.Axis + (job.Span or 2):])
-    if job.Family in ("pick", "topk"):
-        n["rows"] = np.arange(a.shape[0])[:, None] if job.last else np.arange(a.shape[1])
-        n["base"] = n["rows"] * (a.shape[1] if job.last else 1)
-        n["pos"] = empty(job.result, "int64")
-    for axis in job.forward()[1]:
-        n["backward"] = np.arange(job.result[axis])[::-1].copy()
-    if LIBRARY == "torch":
-        n = {name: torch.from_numpy(array) for name, array in n.items()}
-        return dict(n, torch=torch, x=job.Scalar, shape=job.result, dtype=n["out"].dtype, key=job.key)
-    return dict(n, np=np, x=n["x0"][()], shape=job.result, dtype=n["out"].dtype, key=job.key)
+def own_form(array, operand):
+    """An operand as the library takes it, after its transposition and cut."""
+    array = array.transpose(operand["Axes"]) if operand["Axes"] else array
+    array = eval(f"array[{operand['Cut'] or '...'}]")
+    return torch.from_numpy(array).view(getattr(torch, operand["Type"])) if torch else array
 
 
-def answer(job, scope, buffer):
-    """The bytes that a spelling has left, to compare with the ones sent."""
-    if job.Verb != "get":
-        return as_bytes(buffer)
-    r = scope.get("r", (scope["out"], scope["pos"]) if job.Family == "topk" else scope.get("out"))
-    if job.Family == "topk":
-        return np.concatenate([as_bytes(np.asarray(part)) for part in r])
-    r = np.stack(r, 1) if isinstance(r, tuple) else np.asarray(r)
-    return as_bytes(r) if r.shape == job.result else None
+def as_numpy(result):
+    if torch and torch.is_tensor(result) and str(result.dtype).removeprefix("torch.") in STORED_AS:
+        return result.float().numpy()
+    return np.asarray(result)
+
+
+class Operation:
+    """A job whose spellings come with it."""
+
+    def __init__(self, load, arrays, want):
+        self.load, self.codes = load, load["Spellings"]
+        self.want = [as_numpy(own_form(array, operand)) for array, operand in zip(want, load["Want"])]
+        self.names = {o["Name"]: own_form(arrays[o["Name"]], o) for o in load["Operands"]}
+        self.outs = ["out", "out2"][:len(want)]
+        for name, operand in zip(self.outs, load["Want"]):
+            self.names[name] = own_form(empty(operand["Shape"], operand["Type"]), operand)
+        self.names.update(MODULES, np=np, onnx_call=onnx_call, axis=load["Spec"]["Axis"], k=load["Spec"]["Count"],
+                          shape=tuple(load["Result"]), dtype=self.names["out"].dtype)
+        self.target = arrays.get(load["Target"])
+
+    def is_right(self, scope):
+        results = scope.get("r", tuple(scope[name] for name in ([self.load["Target"]] if self.load["Target"] else self.outs)))
+        results = [as_numpy(r) for r in (results if isinstance(results, tuple) else [results])]
+        return len(results) == len(self.want) and all(map(self.agrees, results, self.want))
+
+    def agrees(self, got, want):
+        if got.size != want.size or got.squeeze().shape != want.squeeze().shape:
+            return False
+        got, error = got.reshape(want.shape), self.load["Error"]
+        near = np.isclose(got, want, error, error, equal_nan=True) if error or want.dtype.kind == "f" else got == want
+        return near.size - np.count_nonzero(near) <= self.load["Outliers"]
+
+
+class Selection:
+    """A job of one of the indexing families."""
+
+    def __init__(self, load, arrays, want):
+        self.job, self.want, self.buffer = Indexing(load), want[0], arrays["a"]
+        self.names, self.codes = indexing_names(self.job, arrays), indexing_spellings(self.job)
+        self.target = self.buffer if self.job.Verb != "get" else None
+        self.outs = [name for name in ("out", "pos") if name in self.names]
+
+    def is_right(self, scope):
+        return np.array_equal(indexing_answer(self.job, scope, self.buffer), self.want)
 
 
 def repeat(timer, seconds):
@@ -267,36 +128,37 @@ def turn(timer, seconds):
     return elapsed / calls
 
 
-def new_timer(code, names):
-    """Times code inline, with its names as locals, freeing each result at once."""
-    setup = "; ".join(f"{name} = names['{name}']" for name in names)
-    return timeit.Timer(code + ("; del r" if allocates(code) else ""), setup, globals={"names": names})
-
-
 def allocates(code):
     return re.search(r"\br = ", code) is not None
 
 
-def check(job, code, names, buffer, want):
-    """Runs code once from clean outputs, and reports on it."""
-    report = {"Code": code, "Allocates": allocates(code)}
-    for name in ("out", "pos") if job.Verb == "get" else ():
-        if name in names:
-            as_bytes(np.asarray(names[name])).fill(0xA5)
-    scope = dict(names)
+def prepare(job, spelling):
+    """Runs a spelling once from dirty outputs. Returns a report on it, and its timer if it ran."""
+    setup, _, code = textwrap.dedent(spelling).strip().rpartition("\n---\n")
+    report, names = {"Code": "; ".join(code.splitlines()), "Allocates": allocates(code)}, dict(job.names)
+    for name in job.outs:
+        (names[name].view(-1).view(torch.uint8).numpy() if torch else as_bytes(names[name])).fill(0xA5)
+    before = None if job.target is None else job.target.copy()
     try:
+        exec(setup, names)
+        scope = dict(names)
         start = time.perf_counter()
         exec(code, scope)
-        report["Seconds"] = time.perf_counter() - start
-    except (RuntimeError, TypeError, IndexError, NotImplementedError) as e:
-        return dict(report, Refused=str(e).splitlines()[0])
-    return dict(report, Wrong=not np.array_equal(answer(job, scope, buffer), want))
+        report.update(Seconds=time.perf_counter() - start, Wrong=not job.is_right(scope))
+    except Exception as e:  # each library has errors of its own
+        return dict(report, Refused=f"{type(e).__name__}: {e}".splitlines()[0]), None
+    finally:
+        if before is not None:
+            job.target[...] = before
+    # The code is timed inline, with its names as locals, and frees its result at once.
+    local = "; ".join(f"{name} = names['{name}']" for name in names if name != "__builtins__")
+    return report, timeit.Timer(code + ("\ndel r" if report["Allocates"] else ""), local, globals={"names": names})
 
 
 def rank(reports, timers, seconds):
     """Times the spellings that work, in three rounds that each drop the clearly slower."""
     alive = [k for k, r in enumerate(reports) if r.get("Wrong") is False]
-    for margin, slack in (4, 0.01), (2, 0), (1.3, 0):  # a first call may pay for page faults and set-up
+    for margin, slack in (4, 0.01 if LIBRARY != "Numba" else math.inf), (2, 0), (1.3, 0):  # a first call may pay for page faults, or to compile
         best = {kind: min((reports[k]["Seconds"] for k in alive if reports[k]["Allocates"] == kind), default=0) for kind in (False, True)}
         alive = [k for k in alive if reports[k]["Seconds"] <= margin * best[reports[k]["Allocates"]] + slack]
         for k in alive:
@@ -304,19 +166,15 @@ def rank(reports, timers, seconds):
 
 
 def load(request, stream):
-    arrays = {}
-    for operand in request["Load"]["Operands"]:
-        arrays[operand["Name"]] = array = empty(operand["Shape"], operand["Type"])
+    def read(operand):
+        array = empty(operand["Shape"], operand["Type"])
         stream.readinto(as_bytes(array))
-    job, want, buffer = Job(request["Load"]), arrays.pop("want"), arrays["a"]
-    names, codes = names_for(job, arrays), spellings(job)
-    before = buffer.copy() if job.Verb != "get" else None
-    reports = []
-    for code in codes:
-        reports.append(check(job, code, names, buffer, want))
-        if before is not None:
-            buffer[...] = before
-    timers = [new_timer(code, names) for code in codes]
+        return array
+
+    sent = request["Load"]
+    arrays, want = {o["Name"]: read(o) for o in sent["Operands"]}, [read(o) for o in sent["Want"]]
+    job = (Operation if sent["Spellings"] else Selection)(sent, arrays, want)
+    reports, timers = map(list, zip(*(prepare(job, code) for code in job.codes)))
     rank(reports, timers, request["Seconds"])
     return reports, timers
 
@@ -325,7 +183,7 @@ def serve():
     def send(**reply):
         print(json.dumps(reply), flush=True)
 
-    send(Version=sys.modules[LIBRARY].__version__)
+    send(Version=next(iter(MODULES.values())).__version__)
     timers = []
     while line := sys.stdin.buffer.readline():
         request = json.loads(line)
@@ -337,5 +195,5 @@ def serve():
             send(Seconds=turn(timers[request["Spelling"]], request["Seconds"]))
 
 
-with torch.inference_mode() if LIBRARY == "torch" else contextlib.nullcontext():
+with torch.inference_mode() if torch else contextlib.nullcontext():
     serve()

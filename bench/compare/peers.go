@@ -11,54 +11,76 @@ import (
 	"strings"
 
 	"github.com/ndkernel/ndkernel/bench/internal/peer"
+	"github.com/ndkernel/ndkernel/bench/internal/work"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 )
 
-//go:embed peer.py
-var script string
-
-// The peers, in the order of the columns. Those before gorgoniaPeer set the targets.
-const (
-	numpyPeer = iota
-	torch1Peer
-	torch2Peer
-	gorgoniaPeer
+// The peers' program is these three files, end to end.
+var (
+	//go:embed indexing.py
+	indexingScript string
+	//go:embed onnx.py
+	onnxScript string
+	//go:embed peer.py
+	peerScript string
 )
 
-var peerNames = [...]string{"NumPy", "PyTorch 1", "PyTorch 2", "gorgonia"}
+// gorgonia is the one peer in Go. It sets no target.
+const gorgonia = "gorgonia"
 
-// startPeers gives each peer a process, so that none shares a thread pool or a heap.
-func (r *referee) startPeers(python string, gorgonia bool) error {
-	commands := []*exec.Cmd{
-		numpyPeer:  exec.Command(python, "-c", script, "numpy", "1"),
-		torch1Peer: exec.Command(python, "-c", script, "torch", "1"),
-		torch2Peer: exec.Command(python, "-c", script, "torch", "2"),
+// A rival is a library on a number of threads. Each gets a process, so that none shares a thread pool or a heap.
+type rival struct {
+	library string
+	threads int // 0 if it has no one setting for them
+}
+
+var rivals = []rival{
+	{work.NumPy, 0}, {work.PyTorch, 1}, {work.PyTorch, 2}, {gorgonia, 0},
+	{work.OpenCV, 1}, {work.OpenCV, 2}, {work.Polars, 0}, {work.Arrow, 0}, {work.Numba, 0}, {work.ONNX, 0},
+}
+
+func isSpecialist(library string) bool {
+	return library != work.NumPy && library != work.PyTorch && library != gorgonia
+}
+
+// enters reports whether a library has spellings of a job, and the flags let it run.
+func enters(library string, job *work.Job) bool {
+	switch {
+	case *goOnly:
+		return false
+	case library == gorgonia:
+		return *withGorgonia && job.IsIndexing()
+	case isSpecialist(library):
+		return *specialists != "" && job.Spellings[library] != nil
 	}
-	if gorgonia {
-		dir, err := os.MkdirTemp("", "compare")
-		if err != nil {
-			return err
-		}
-		r.scratch = dir
-		cmd, err := buildGorgonia(dir)
-		if err != nil {
-			return fmt.Errorf("building bench/gorgonia (-gorgonia=false leaves it out): %w", err)
-		}
-		commands = append(commands, cmd)
+	return job.IsIndexing() || job.Spellings[library] != nil
+}
+
+// process returns the process of a rival, and starts it when it is first needed.
+func (r *referee) process(who rival) (p *peer.Process, err error) {
+	if p = r.peers[who]; p != nil {
+		return p, nil
 	}
-	for k, cmd := range commands {
-		p, err := peer.Start(peerNames[k], cmd)
-		if err != nil {
-			return fmt.Errorf("%w (see -python and -go-only)", err)
-		}
-		r.peers = append(r.peers, p)
+	interpreter := *python
+	if isSpecialist(who.library) {
+		interpreter = *specialists
 	}
-	for _, p := range r.peers {
-		if err := p.Greet(); err != nil {
-			return fmt.Errorf("%w (see -python and -go-only)", err)
+	cmd := exec.Command(interpreter, "-c", indexingScript+onnxScript+peerScript, who.library, fmt.Sprint(who.threads))
+	if who.library == gorgonia {
+		if r.scratch, err = os.MkdirTemp("", "compare"); err != nil {
+			return nil, err
+		}
+		if cmd, err = buildGorgonia(r.scratch); err != nil {
+			return nil, fmt.Errorf("building bench/gorgonia: %w", err)
 		}
 	}
-	return nil
+	if p, err = peer.Start(who.library, cmd); err == nil {
+		r.peers[who], err = p, p.Greet()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w (see -python, -specialists and -go-only)", err)
+	}
+	return p, nil
 }
 
 func buildGorgonia(dir string) (*exec.Cmd, error) {
@@ -93,9 +115,9 @@ func (r *referee) setting() string {
 		machine = string(m[1])
 	}
 	text := fmt.Sprintf("%s, %d threads, tier %v, %s", machine, runtime.GOMAXPROCS(0), isa.Active(), runtime.Version())
-	for k, p := range r.peers {
-		if k != torch2Peer {
-			text += ", " + strings.Fields(p.Name)[0] + " " + p.Version
+	for _, who := range rivals {
+		if p := r.peers[who]; p != nil && who.threads < 2 {
+			text += ", " + p.Name + " " + p.Version
 		}
 	}
 	return fmt.Sprintf("%s. Best of %d turns.", text, r.rounds)

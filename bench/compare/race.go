@@ -1,117 +1,182 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/ndkernel/ndkernel/bench/internal/peer"
 	"github.com/ndkernel/ndkernel/bench/internal/spec"
 	"github.com/ndkernel/ndkernel/bench/internal/timing"
 	"github.com/ndkernel/ndkernel/bench/internal/work"
+	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 )
 
 // referee races the contestants, one row at a time.
 type referee struct {
 	budget  time.Duration
 	rounds  int
-	peers   []*peer.Process
+	peers   map[rival]*peer.Process
 	scratch string // a directory to remove at the end
 }
 
-// The places in a race. All but the limits have one for each work.Mode.
+// wrongAnswer is a disagreement between contestants. It spoils only its own row.
+type wrongAnswer struct{ error }
+
+// The contestants that are not peers or lower tiers.
 const (
-	oursPlace  = 0
-	loopPlace  = 2
-	densePlace = 4 // a plain copy of the result
-	limitPlace = 6 // a copy of the traffic, then the bare loads
-	peersPlace = 8
+	ours      = "ours"
+	plainLoop = "loop"
+	denseCopy = "copy" // of as many bytes as the result
 )
 
-// race returns a result for each mode that the row has.
-func (r *referee) race(row spec.Row) ([]result, error) {
+// entry is one contestant in one mode.
+type entry struct {
+	name    string
+	mode    work.Mode
+	turn    timing.Turn
+	seconds float64 // per call; for a peer, at first from its short trial
+}
+
+func checkedJob(row work.Row) (*work.Job, []spec.Operand, error) {
 	row.AnyOrder = true
 	job := work.New(row.Spec)
+	if job == nil {
+		return nil, nil, wrongAnswer{errors.New("no such operation applies to its arguments")}
+	}
 	want, err := job.Check(job.Modes()...)
+	if err != nil {
+		return nil, nil, wrongAnswer{err}
+	}
+	return job, want, nil
+}
+
+// race returns a result for each mode that the row has.
+func (r *referee) race(row work.Row) (results []result, err error) {
+	job, want, err := checkedJob(row)
 	if err != nil {
 		return nil, err
 	}
-	turns := []timing.Turn{
-		timing.Of(job.Ours[work.Reuse], false), timing.Of(job.Ours[work.Alloc], true),
-		timing.Of(job.Loop[work.Reuse], false), timing.Of(job.Loop[work.Alloc], true),
-		nil, nil, nil, nil,
-	}
-	if job.Ours[work.Alloc] != nil {
-		dense := job.DenseCopies()
-		turns[densePlace], turns[densePlace+1] = timing.Of(dense[work.Reuse], false), timing.Of(dense[work.Alloc], true)
-	}
-	for _, p := range r.peers {
-		fastest, err := r.enter(p, row.Name, job, want)
-		if err != nil {
-			return nil, err
+	entries := goEntries(job)
+	for _, who := range rivals {
+		if enters(who.library, job) {
+			fastest, err := r.enter(who, row.Name, job, want)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, fastest...)
 		}
-		turns = append(turns, fastest[:]...)
 	}
-	times := r.time(turns)
+	r.time(entries)
+	limit := math.NaN()
 	if row.Family != spec.View { // afterwards, because its buffers would make collections rarer
-		copy(times[limitPlace:], limits(job, r.rounds, r.budget/10))
+		limit = limitOf(job, r.rounds, r.budget/10)
 	}
 	for _, p := range r.peers {
 		if p.Err != nil {
 			return nil, p.Err
 		}
 	}
-	var results []result
 	for _, mode := range job.Modes() {
-		results = append(results, newResult(row, job, mode, times))
+		results = append(results, newResult(row, job, mode, entries, limit))
 	}
 	return results, nil
 }
 
-// time shares the budget among the contestants. Each starts with the cores idle.
-func (r *referee) time(turns []timing.Turn) []float64 {
-	n := 0
-	for k, turn := range turns {
-		if turn != nil {
-			n++
-			turns[k] = func(d time.Duration) float64 { timing.Settle(); return turn(d) }
+func goEntries(job *work.Job) (entries []entry) {
+	var copies [2]func()
+	if len(job.Modes()) > 1 {
+		copies = job.DenseCopies()
+	}
+	for _, mode := range job.Modes() {
+		add := func(name string, f func(), tier isa.Tier) {
+			if turn := timing.Of(f, mode == work.Alloc); turn != nil {
+				entries = append(entries, entry{name: name, mode: mode, turn: func(d time.Duration) float64 {
+					defer isa.Force(tier)()
+					return turn(d)
+				}})
+			}
+		}
+		add(ours, job.Ours[mode], isa.Active())
+		add(plainLoop, job.Loop[mode], isa.Active())
+		add(denseCopy, copies[mode], isa.Active())
+		for _, tier := range lowerTiers() {
+			add(tier.String(), job.Ours[mode], tier)
+		}
+	}
+	return entries
+}
+
+// lowerTiers lists those that -tiers asks for, best first.
+func lowerTiers() (tiers []isa.Tier) {
+	for _, tier := range isa.Available() {
+		if *withTiers && tier < isa.Active() {
+			tiers = append([]isa.Tier{tier}, tiers...)
+		}
+	}
+	return tiers
+}
+
+// outclassed is how much slower than another of its library a peer's entry must be in the trial to stay out of the race.
+const outclassed = 2.5
+
+// time shares the budget among the entries. Each starts with the cores idle.
+func (r *referee) time(entries []entry) {
+	var racing []*entry
+	var turns []timing.Turn
+	for k := range entries {
+		if e := &entries[k]; e.seconds <= outclassed*best(entries, e.name, e.mode, work.Alloc) {
+			racing = append(racing, e)
+			turns = append(turns, func(d time.Duration) float64 { timing.Settle(); return e.turn(d) })
 		}
 	}
 	runtime.GC() // the last row's inputs
-	return timing.Best(r.rounds, r.budget/time.Duration(n*r.rounds), turns...)
+	for k, seconds := range timing.Best(r.rounds, r.budget/time.Duration(len(turns)*r.rounds), turns...) {
+		racing[k].seconds = seconds
+	}
 }
 
 // enter loads the job into a peer, and returns its fastest spelling in each mode.
-func (r *referee) enter(p *peer.Process, name string, job *work.Job, want []byte) (fastest [2]timing.Turn, err error) {
-	operands := append(job.Operands(), spec.Operand{Name: "want", Type: spec.U8, Shape: []int{len(want)}, Data: want})
-	spellings, err := p.Load(peer.Load{Spec: job.Spec, Result: job.Result, Operands: operands}, r.budget/15)
+func (r *referee) enter(who rival, name string, job *work.Job, want []spec.Operand) (entries []entry, err error) {
+	p, err := r.process(who)
 	if err != nil {
-		return fastest, err
+		return nil, err
 	}
-	isTarget := p.Name != peerNames[gorgoniaPeer]
-	best := [2]float64{math.Inf(1), math.Inf(1)}
+	spellings, err := p.Load(peer.Load{
+		Spec: job.Spec, Result: job.Result, Operands: job.Operands(), Want: want,
+		Spellings: job.Spellings[who.library], Target: job.Target, Error: job.Error, Outliers: job.Outliers,
+	}, r.budget/15)
+	if err != nil {
+		return nil, err
+	}
+	var fastest [2]entry
 	for k, s := range spellings {
 		if *verbose {
-			fmt.Fprintf(os.Stderr, "%s: %s: %s\n", name, p.Name, describe(s))
+			fmt.Fprintf(os.Stderr, "%s: %s %d: %s\n", name, p.Name, who.threads, describe(s))
 		}
-		if s.Wrong && isTarget {
-			return fastest, fmt.Errorf("%s: %s", p.Name, describe(s))
+		if s.Wrong && who.library != gorgonia {
+			return nil, wrongAnswer{fmt.Errorf("%s: %s", p.Name, describe(s))}
 		}
 		mode := work.Reuse
 		if s.Allocates {
 			mode = work.Alloc
 		}
-		if !s.Wrong && s.Refused == "" && s.Seconds < best[mode] {
-			best[mode], fastest[mode] = s.Seconds, p.Turn(k)
+		if !s.Wrong && s.Refused == "" && (fastest[mode].turn == nil || s.Seconds < fastest[mode].seconds) {
+			fastest[mode] = entry{who.library, mode, p.Turn(k), s.Seconds}
 		}
 	}
-	if isTarget && math.IsInf(slices.Min(best[:]), 1) {
-		return fastest, fmt.Errorf("%s ran no spelling (see -v)", p.Name)
+	for _, e := range fastest {
+		if e.turn != nil {
+			entries = append(entries, e)
+		}
 	}
-	return fastest, nil
+	if entries == nil && who.library != gorgonia {
+		return nil, wrongAnswer{fmt.Errorf("%s ran no spelling: %s", p.Name, describe(spellings[0]))}
+	}
+	return entries, nil
 }
 
 func describe(s peer.Spelling) string {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/xml"
-	"math"
 	"strings"
 	"testing"
 
@@ -12,30 +11,33 @@ import (
 
 // sample is a report on one gather, from times chosen to give round ratios.
 func sample() report {
-	row, none := spec.Row{Name: "a < b", Spec: spec.U8.Of(9).Index(spec.Gather, 0, 1<<14)}, math.NaN()
-	times := []float64{
-		2, 4, // ours
-		1, 8, // the loop
-		1, 3, // the dense copies
-		0.5, 1, // the limits
-		9, 3, // NumPy is faster allocating, which counts in both modes
-		5, 6,
-		none, 7,
-		0.5, 0.5, // gorgonia sets no target
+	row := work.Row{Name: "a < b", Spec: spec.F32.Of(1 << 14).As("SmallRows")}
+	var entries []entry
+	for name, times := range map[string][]float64{
+		ours: {2, 4}, plainLoop: {1, 8}, denseCopy: {1, 3},
+		work.NumPy:   {9, 3}, // faster allocating, which counts in both modes
+		work.PyTorch: {5, 6},
+		gorgonia:     {0.5, 0.5}, // which sets no target
+		work.Numba:   {7},
+		work.Polars:  {8, 1},
+	} {
+		for mode, micros := range times {
+			entries = append(entries, entry{name: name, mode: work.Mode(mode), seconds: micros * 1e-6})
+		}
 	}
-	var rep report
-	for _, mode := range []work.Mode{work.Reuse, work.Alloc} {
-		rep.results[mode] = []result{newResult(row, work.New(row.Spec), mode, times)}
+	t := table{name: "sample"}
+	for mode := range t.results {
+		t.results[mode] = []result{newResult(row, work.New(row.Spec), work.Mode(mode), entries, 1e-6)}
 	}
-	return rep
+	return report{[]table{t}}
 }
 
 func TestReportGivesRatiosAndFloors(t *testing.T) {
-	text := sample().text(markdownTable)
+	text := strings.Join(strings.Fields(sample().tables[0].text()+sample().means()), " ")
 	for _, want := range []string{
-		"| a < b | 2000000 | 1.50 | 0.500 | 3000000 | 5000000 | 7000000 | 500000 | 1000000 | 500000 | 1000000 | - | 2.00 | peer < 2, loop < 0.9 |",
-		"| a < b | 4000000 | 0.750 | 2.00 | 3000000 | 6000000 | 7000000 | 500000 | 8000000 | 500000 | 1000000 | 2000000 | 1.33 | peer < 1 |",
-		"allocating: 0.750× the peer (target 3), 2.00× the loop (target 3). Under a floor: 1 of 1 rows.",
+		"| 2.00 | 3.00 | 5.00 | 0.500 | Polars 1.00 | **0.500** | **1.50** | **0.500** | 2.00 | 4.00 | **0.750** | 2.00 |",
+		"| 1 | 0.500 | 1.50 | 0.500 | 0.750 | 2.00 |",
+		"| at the limit | 1 | 1.00 | 3.00 | 1.00 | 1.00 | 2.67 |",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q:\n%s", want, text)

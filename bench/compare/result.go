@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -10,45 +9,36 @@ import (
 	"github.com/ndkernel/ndkernel/bench/internal/work"
 )
 
-// The targets, as a peer's time over ours, by work.Mode.
+// The least that a single call should reach, as a peer's time over ours, by work.Mode.
 var (
-	meanTarget = [2]float64{5, 3}
 	rowFloor   = [2]float64{2, 1}
 	boundFloor = [2]float64{1, 0.7}
 )
 
-const (
-	stringFloor    = 1
-	loopMeanTarget = 3
-)
-
 // result is one row in one mode. Times are seconds, and NaN where there is none.
 type result struct {
-	spec.Row
-	mode       work.Mode
-	elements   int
-	ours, loop float64
-	limits     [2]float64 // a copy of the same bytes, and the bare loads
-	allocation float64    // what a new result adds to a plain copy
-	peers      []float64
+	work.Row
+	about    string
+	mode     work.Mode
+	elements int
+	whole    bool // it is a whole job
+	entries  []entry
+	limit    float64
 }
 
-func newResult(row spec.Row, job *work.Job, mode work.Mode, times []float64) result {
-	res := result{
-		Row: row, mode: mode, elements: job.Elements(),
-		ours: times[oursPlace+mode], loop: times[loopPlace+mode], limits: [2]float64(times[limitPlace:]), allocation: math.NaN(),
+func newResult(row work.Row, job *work.Job, mode work.Mode, entries []entry, limit float64) result {
+	r := result{row, job.About, mode, job.Elements(), job.Whole, slices.Clone(entries), limit}
+	for k := range r.entries {
+		r.entries[k].turn = nil // which would keep the inputs alive
 	}
 	if mode == work.Alloc {
-		res.allocation = max(times[densePlace+1]-times[densePlace], 0)
+		r.limit += max(best(entries, denseCopy, work.Alloc)-best(entries, denseCopy, work.Reuse), 0)
 	}
-	for pair := range slices.Chunk(times[peersPlace:], 2) {
-		res.peers = append(res.peers, fastest(pair[mode:])) // a peer may allocate when we reuse
-	}
-	return res
+	return r
 }
 
 // fastest returns the least of the times that are not NaN.
-func fastest(times []float64) float64 {
+func fastest(times ...float64) float64 {
 	best := math.NaN()
 	for _, t := range times {
 		if math.IsNaN(best) || t < best {
@@ -58,31 +48,55 @@ func fastest(times []float64) float64 {
 	return best
 }
 
+// best returns the least time of a contestant in any of the modes.
+func best(entries []entry, name string, modes ...work.Mode) float64 {
+	t := math.NaN()
+	for _, e := range entries {
+		if e.name == name && slices.Contains(modes, e.mode) {
+			t = fastest(t, e.seconds)
+		}
+	}
+	return t
+}
+
+func (r result) time(name string) float64 { return best(r.entries, name, r.mode) }
+
+// peerTime is that of a library. It may allocate when we reuse memory, and in a whole job it may always reuse.
+func (r result) peerTime(library string) float64 {
+	if r.whole {
+		return best(r.entries, library, work.Reuse, work.Alloc)
+	}
+	return best(r.entries, library, r.mode, work.Alloc)
+}
+
+// specialist returns the fastest of them.
+func (r result) specialist() (name string, seconds float64) {
+	seconds = math.NaN()
+	for _, who := range rivals {
+		if t := r.peerTime(who.library); isSpecialist(who.library) && fastest(seconds, t) == t {
+			name, seconds = who.library, t
+		}
+	}
+	return name, seconds
+}
+
 func (r result) peerRatio() float64 {
-	return fastest(r.peers[:min(len(r.peers), gorgoniaPeer)]) / r.ours
+	return fastest(r.peerTime(work.NumPy), r.peerTime(work.PyTorch)) / r.time(ours)
 }
 
-// overLimit is our time over the limit: the higher of the two, plus any allocation.
-func (r result) overLimit() float64 {
-	limit := r.limits[0]
-	if r.limits[1] > limit {
-		limit = r.limits[1]
-	}
-	if r.mode == work.Alloc {
-		limit += r.allocation
-	}
-	return r.ours / limit
-}
+func (r result) specialistRatio() float64 { _, t := r.specialist(); return t / r.time(ours) }
 
-func (r result) loopRatio() float64 { return r.loop / r.ours }
+func (r result) loopRatio() float64 { return r.time(plainLoop) / r.time(ours) }
+
+func (r result) overLimit() float64 { return r.time(ours) / r.limit }
 
 // inMeans is false for the row that repeats the view in another spelling.
 func (r result) inMeans() bool { return r.Via != spec.ViaString }
 
-func (r result) floor() float64 {
+func (r result) peerFloor() float64 {
 	switch {
-	case r.Via == spec.ViaString:
-		return stringFloor
+	case r.whole || !r.inMeans():
+		return 1
 	case r.MemoryBound():
 		return boundFloor[r.mode]
 	default:
@@ -90,16 +104,15 @@ func (r result) floor() float64 {
 	}
 }
 
-// misses names the floors that the row is under.
-func (r result) misses() []string {
-	var under []string
-	if r.peerRatio() < r.floor() {
-		under = append(under, fmt.Sprintf("peer < %g", r.floor()))
+func (r result) loopFloor() float64 {
+	switch {
+	case r.whole:
+		return 1
+	case r.elements >= timing.LoopFloorFrom:
+		return timing.LoopFloor
+	default:
+		return 0
 	}
-	if r.elements >= timing.LoopFloorFrom && r.loopRatio() < timing.LoopFloor {
-		under = append(under, fmt.Sprintf("loop < %g", timing.LoopFloor))
-	}
-	return under
 }
 
 // mean returns the geometric mean of one ratio over the results.
@@ -112,3 +125,5 @@ func mean(results []result, ratio func(result) float64) float64 {
 	}
 	return timing.GeoMean(ratios)
 }
+
+func hasPeers(results []result) bool { return !math.IsNaN(mean(results, result.peerRatio)) }

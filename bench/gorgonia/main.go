@@ -49,15 +49,15 @@ func serve(in *bufio.Reader, out *json.Encoder) error {
 			continue
 		}
 		data := map[string][]byte{}
-		for _, o := range request.Load.Operands {
+		for _, o := range slices.Concat(request.Load.Operands, request.Load.Want) {
 			data[o.Name] = make([]byte, spec.Size(o.Shape)*o.Type.Width())
 			if _, err = io.ReadFull(in, data[o.Name]); err != nil {
 				return err
 			}
 		}
 		loaded = spellings(request.Load, data)
-		for _, s := range loaded {
-			reply.Spellings = append(reply.Spellings, check(s, data["want"]))
+		for _, s := range loaded { // the answer is the operand with no name
+			reply.Spellings = append(reply.Spellings, check(s, data[""]))
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ndkernel/ndkernel/bench/internal/spec"
 	"github.com/ndkernel/ndkernel/bench/internal/timing"
 	"github.com/ndkernel/ndkernel/bench/internal/work"
 	"github.com/ndkernel/ndkernel/nd"
@@ -17,7 +16,7 @@ const busyFloor = 0.95
 
 // busy has a goroutine on each core run its own copy of each row, with the
 // library's threads on and off in turn.
-func busy(rows []spec.Row) error {
+func busy(rows []work.Row) error {
 	const line = "%-20s %12s %12s %7s  %s\n"
 	jobs := make([]*work.Job, runtime.GOMAXPROCS(0))
 	fmt.Printf(line, fmt.Sprint(len(jobs), " callers"), "calls/s, on", "calls/s, off", "on/off", "under floor")

@@ -13,7 +13,7 @@ import (
 
 // idle reports the processor time used asleep, before and after work that is
 // large enough to start the library's workers.
-func idle([]spec.Row) error {
+func idle([]work.Row) error {
 	if !timing.HasCPUTime {
 		return errors.New("idle needs a Unix system")
 	}

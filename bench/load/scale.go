@@ -17,10 +17,13 @@ type cost struct {
 
 // scale runs each row at its own size and at ten times that. The loop's growth
 // shows how much of ours is the caches.
-func scale(rows []spec.Row) error {
+func scale(rows []work.Row) error {
 	const line = "%-20s %7s %7s %7s %20s %24s\n"
 	fmt.Printf(line, "ten times the size", "× work", "× time", "× loop's", "heap bytes, reusing", "heap bytes, allocating")
 	for _, row := range rows {
+		if row.Shape == nil { // it makes inputs of its own, at one size
+			continue
+		}
 		small, err := measure(row.Spec)
 		if err != nil {
 			return err

@@ -7,7 +7,7 @@
 //
 // A case reads as: verb, element type and buffer shape, the transposition and
 // slice that lay the array out, the index, and the selection's shape. It is
-// decided by -seed, its number, -min and -max.
+// decided by -set, -seed, its number, -min and -max.
 package main
 
 import (
@@ -24,11 +24,12 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 1, "chooses the cases")
+	set     = flag.String("set", "all", "what to draw: indexing (common types, random positions), varied (indexing of any type and data), operations, or all of the last two")
 	cases   = flag.Int("cases", 300, "how many to run")
 	only    = flag.Int("case", -1, "run only the case of this `number`, for longer")
 	pattern = flag.String("run", "", "draw only cases whose descriptions match this `regexp`")
 	minSize = flag.Int("min", 16, "the least elements in an array, roughly")
-	maxSize = flag.Int("max", 1<<24, "the most elements in an array, roughly")
+	maxSize = flag.Int("max", 1<<22, "the most elements in an array, roughly")
 	turn    = flag.Duration("turn", 2*time.Millisecond, "the length of each contestant's turns")
 	worst   = flag.Int("worst", 25, "how many cases to list")
 	profile = flag.String("cpuprofile", "", "with -case, profile the library's side into this `file`")
@@ -50,8 +51,10 @@ func run() error {
 		return err
 	case *minSize < 4 || *maxSize < *minSize || *maxSize > 1<<26:
 		return errors.New("need 4 <= -min <= -max <= 67108864")
+	case drawers[*set] == nil:
+		return fmt.Errorf("no set is called %q: use indexing, varied, operations or all", *set)
 	case *only >= 0:
-		return runOne(draw(*seed, *only, *minSize, *maxSize))
+		return runOne(draw(*set, *seed, *only, *minSize, *maxSize))
 	case *profile != "":
 		return errors.New("-cpuprofile needs -case")
 	}
@@ -59,10 +62,10 @@ func run() error {
 	var done []trial
 	var failures []error
 	for number := 0; len(done)+len(failures) < *cases && number/drawsPerCase < *cases; number++ {
-		if t := draw(*seed, number, *minSize, *maxSize); re.MatchString(t.String()) {
-			if _, err := t.run(*turn); err != nil {
+		if t := draw(*set, *seed, number, *minSize, *maxSize); re.MatchString(t.String()) {
+			if job, err := t.run(*turn); err != nil {
 				failures = append(failures, err)
-			} else {
+			} else if job != nil {
 				done = append(done, t)
 			}
 		}
@@ -78,6 +81,9 @@ func runOne(t trial) error {
 	job, err := t.run(15 * *turn)
 	if err != nil {
 		return err
+	}
+	if job == nil {
+		return fmt.Errorf("%v: the operation does not apply", &t)
 	}
 	printTrials([]trial{t})
 	if *profile == "" {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/ndkernel/ndkernel/bench/internal/timing"
@@ -76,7 +77,7 @@ func (p *Process) ask(r Request) (Reply, error) {
 	}
 	err := json.NewEncoder(p.in).Encode(r)
 	if r.Load != nil {
-		for _, o := range r.Load.Operands {
+		for _, o := range slices.Concat(r.Load.Operands, r.Load.Want) {
 			if err == nil {
 				_, err = p.in.Write(o.Data)
 			}

@@ -6,18 +6,24 @@ import "github.com/ndkernel/ndkernel/bench/internal/spec"
 
 // Request either loads a job, or times one of the loaded job's spellings.
 type Request struct {
-	// Load is followed by the bytes of its operands, in order.
+	// Load is followed by the bytes of its operands, and then of its answers.
 	Load *Load `json:",omitempty"`
 
 	Spelling int     // which of Reply.Spellings to time
 	Seconds  float64 // how long to time it, or to spend ranking the spellings
 }
 
-// Load is a job. Its last operand, "want", holds the bytes of the right answer.
+// Load is a job. Want is the right answer: for an indexing family, just its bytes.
 type Load struct {
-	Spec     spec.Spec
-	Result   []int
-	Operands []spec.Operand
+	Spec           spec.Spec
+	Result         []int
+	Operands, Want []spec.Operand
+
+	// These are for an operation: see work.Job.
+	Spellings []string
+	Target    string
+	Error     float64
+	Outliers  int
 }
 
 // Reply answers a Request. A peer also sends one with its Version when it starts.

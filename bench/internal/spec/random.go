@@ -33,6 +33,38 @@ func Random(r *rand.Rand, size int) Spec {
 	return s
 }
 
+// Varied returns a Spec from Random with any element type, any order of positions, and masks out to the extremes.
+func Varied(r *rand.Rand, size int) Spec {
+	s := Random(r, size)
+	if t := oneOf(r, Types...); s.Verb != Add || t.IsNative() { // the Accumulate operation has the other types
+		s.Type = t
+	}
+	if s.Family == Mask {
+		s.Density = randomDensity(r)
+	} else if s.Family != Slice {
+		s.Order = randomOrder(r)
+	}
+	return s
+}
+
+// Operation returns random arguments for an operation on about size elements.
+func Operation(r *rand.Rand, name Family, t Type, size int) Spec {
+	shape := randomShape(r, min(oneOf(r, 1, 1, 2, 2, 2, 3, 3, 4), int(math.Log2(float64(size)))), size)
+	s := t.Of().As(name).Ordered(randomOrder(r)).Share(randomDensity(r)).Runs(oneOf(r, 1, 1, 1, 8, 1000))
+	s.randomLayout(r, shape)
+	s.Axis, s.Seed = oneOf(r, len(shape)-1, r.IntN(len(shape))), r.Uint64()
+	s.Count = int(math.Round(math.Pow(float64(shape[s.Axis]), r.Float64())))
+	return s
+}
+
+func randomOrder(r *rand.Rand) Order {
+	return oneOf(r, Shuffled, Shuffled, Shuffled, Sorted, Reversed, NearlySorted, Repeated, Clustered)
+}
+
+func randomDensity(r *rand.Rand) float64 {
+	return oneOf(r, 0.0001, 0.001, 0.01, 0.1, 0.3, 0.5, 0.5, 0.7, 0.9, 0.99, 0.9999)
+}
+
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 // randomShape splits size among the axes. Often one end has two to four channels.
@@ -114,7 +146,9 @@ func (s *Spec) randomIndex(r *rand.Rand, shape []int) {
 		extent = shape[s.Axis]
 		s.Count = int(share * float64(extent))
 	}
-	s.Count, s.Sorted = max(1, s.Count), r.IntN(8) == 0
+	if s.Count = max(1, s.Count); r.IntN(8) == 0 {
+		s.Order = Sorted
+	}
 	s.IndexType = oneOf(r, I64, I64, I64, I32, I32, U16, U8)
 	if s.IndexType == U8 && extent > 1<<8 || s.IndexType == U16 && extent > 1<<16 {
 		s.IndexType = I32

@@ -1,4 +1,4 @@
-// Package spec describes a piece of indexing work as plain data, so that the
+// Package spec describes a piece of work as plain data, so that the
 // library, the plain loop and the peers can each do it in their own way.
 package spec
 
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Family is a kind of work.
+// Family is a kind of work: one of those below, or the name of an operation in package work.
 type Family string
 
 // The families. In the NumPy spellings, a is the array after Axes and Cut.
@@ -37,7 +37,7 @@ const (
 	Add  Verb = "add"
 )
 
-// Via names another way to give the library the same index.
+// Via names another way to give the library the same index, or a variant of an operation.
 type Via string
 
 // The other ways.
@@ -49,6 +49,25 @@ const (
 	ViaBroadcast Via = "PickBroadcast" // for Pick
 	ViaCoords    Via = "Coords"        // for Pairs
 )
+
+// Order is a pattern in positions or values.
+type Order string
+
+// The orders.
+const (
+	Shuffled     Order = ""
+	Sorted       Order = "sorted"
+	Reversed     Order = "reversed"
+	NearlySorted Order = "sorted but for the last"
+	Repeated     Order = "seven values repeated"
+	Clustered    Order = "clustered" // in runs of close values
+)
+
+// ViewCut is the index of every View, which is timed as literal code.
+const ViewCut = "1:5, ::2, 3"
+
+// ThreeRows is the index of every ViaInts, which is timed as literal code.
+var ThreeRows = []int{1, 2, 4}
 
 // Spec is one piece of work. Start with Type.Of and chain the other methods.
 type Spec struct {
@@ -65,11 +84,13 @@ type Spec struct {
 
 	Count     int // of positions in each index
 	IndexType Type
-	Sorted    bool
+	Order     Order // of the positions, or of the values that an operation works on
 
 	Span    int
 	Density float64 // the chance that a mask entry is true
 	Run     int     // how many mask entries in a row share one draw
+
+	Seed uint64 // chooses the variant of an operation if Via is empty
 
 	// AnyOrder gives duplicate positions equal values in a Set, for peers
 	// that do not define which of them wins.
@@ -78,7 +99,7 @@ type Spec struct {
 
 // Of starts a Spec: a copy of a whole array of this type and shape.
 func (t Type) Of(shape ...int) Spec {
-	return Spec{Type: t, Shape: shape, Family: Slice, Verb: Get, IndexType: I64, Run: 1}
+	return Spec{Type: t, Shape: shape, Family: Slice, Verb: Get, IndexType: I64, Density: 0.5, Run: 1}
 }
 
 // T transposes the buffer.
@@ -94,6 +115,23 @@ func (s Spec) As(f Family) Spec { s.Family = f; return s }
 func (s Spec) Index(f Family, axis, count int) Spec {
 	s.Family, s.Axis, s.Count = f, axis, count
 	return s
+}
+
+// On sets the axis of an operation.
+func (s Spec) On(axis int) Spec { s.Axis = axis; return s }
+
+// K sets the number that an operation takes, such as the k of TopK.
+func (s Spec) K(count int) Spec { s.Count = count; return s }
+
+// Ordered sets the pattern in the positions or values.
+func (s Spec) Ordered(o Order) Spec { s.Order = o; return s }
+
+// Share sets the chance that a mask entry is true.
+func (s Spec) Share(density float64) Spec { s.Density = density; return s }
+
+// IsIndexing reports whether the family is one of those in this package.
+func (s Spec) IsIndexing() bool {
+	return slices.Contains([]Family{View, Slice, Gather, Pick, Pairs, Outer, Mask, NonZero, TopK, Cast}, s.Family)
 }
 
 // By sets the type of the positions.
@@ -155,9 +193,22 @@ func (s Spec) String() string {
 	case TopK:
 		text += fmt.Sprint(" ", s.Count)
 	case View, Slice, Cast:
+	default:
+		if s.Via != "" {
+			text, s.Via = text+" "+string(s.Via), ""
+		}
+		if len(s.Shape) > 1 {
+			text += fmt.Sprint(", axis ", s.Axis)
+		}
+		if s.Count > 0 {
+			text += fmt.Sprint(", k=", s.Count)
+		}
+		if s.Density != 0.5 {
+			text += fmt.Sprintf(", %g%% true", 100*s.Density)
+		}
 	}
-	if s.Sorted {
-		text += ", sorted"
+	if s.Order != Shuffled {
+		text += ", " + string(s.Order)
 	}
 	if s.Run > 1 {
 		text += fmt.Sprint(", runs of ", s.Run)

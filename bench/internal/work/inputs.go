@@ -60,12 +60,42 @@ func positions(rng *rand.PCG, s spec.Spec, n, extent int) []byte {
 		return numbers(s.IndexType, n, func(k int) int { return spec.ThreeRows[k] })
 	}
 	r := rand.New(rng)
-	if s.Sorted { // one from each of n equal parts of the axis
+	if s.Order == spec.Sorted { // one from each of n equal parts of the axis
 		return numbers(s.IndexType, n, func(k int) int {
 			return int((int64(k)*int64(extent) + int64(r.IntN(extent))) / int64(n))
 		})
 	}
+	if s.Order != spec.Shuffled {
+		next := fractions(r, s.Order, n)
+		return numbers(s.IndexType, n, func(k int) int { return int(next(k) * float64(extent)) })
+	}
 	return numbers(s.IndexType, n, func(int) int { return r.IntN(extent) })
+}
+
+// fractions returns what gives n numbers in [0, 1) in the given order, when it is called with 0 to n-1 in turn.
+func fractions(r *rand.Rand, order spec.Order, n int) func(k int) float64 {
+	rising := func(k int) float64 { return (float64(k) + 0.99*r.Float64()) / float64(n) }
+	switch order {
+	case spec.Sorted:
+		return rising
+	case spec.Reversed:
+		return func(k int) float64 { return rising(n - 1 - k) }
+	case spec.NearlySorted:
+		return func(k int) float64 { return rising((k + 1) % n) }
+	case spec.Repeated:
+		return func(int) float64 { return (float64(r.IntN(7)) + 0.5) / 7 }
+	case spec.Clustered:
+		const run, width = 100, 0.001
+		var start float64
+		return func(k int) float64 {
+			if k%run == 0 {
+				start = r.Float64() * (1 - width)
+			}
+			return start + width*r.Float64()
+		}
+	default:
+		return func(int) float64 { return r.Float64() }
+	}
 }
 
 func randomMask(rng *rand.PCG, s spec.Spec, n int) []bool {

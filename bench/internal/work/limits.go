@@ -1,6 +1,8 @@
 package work
 
 import (
+	"bytes"
+
 	"github.com/ndkernel/ndkernel/bench/internal/plain"
 	"github.com/ndkernel/ndkernel/bench/internal/spec"
 	"github.com/ndkernel/ndkernel/nd"
@@ -19,6 +21,13 @@ type landing [4 * line]byte
 // at offsets worked out beforehand, and a byte of each line of the values or
 // result and of the index. It is nil unless the job has an index array.
 func (j *Job) BareLoads() func(thread, threads int) {
+	if body, ok := j.body.(*indexing); ok {
+		return body.bareLoads()
+	}
+	return nil
+}
+
+func (j *indexing) bareLoads() func(thread, threads int) {
 	if j.i == nil || j.Via == spec.ViaInts {
 		return nil
 	}
@@ -55,11 +64,9 @@ func share[T any](s []T, part, parts int) []T {
 // DenseCopies returns, by Mode, the library's plain copy of as many bytes as the
 // job's result. The difference in their times is what allocating that result costs.
 func (j *Job) DenseCopies() (copies [2]func()) {
-	source := nd.Vector(j.a[:min(len(j.v), len(j.a))])
-	if len(j.v) > len(j.a) {
-		source = nd.Vector(newBytes(len(j.v)))
-	}
-	copies[Reuse] = func() { nd.Must(source.GetInto(j.v)) }
+	buf := make([]byte, j.resultBytes())
+	source := nd.Vector(bytes.Repeat([]byte{1}, len(buf)))
+	copies[Reuse] = func() { nd.Must(source.GetInto(buf)) }
 	copies[Alloc] = func() { source.Clone() }
 	return copies
 }

@@ -1,3 +1,5 @@
+//go:build alltypes
+
 package work
 
 import (
@@ -14,10 +16,40 @@ func TestLibraryAndLoopAgreeOnRandomWork(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(1, 1))
 	for range cases {
-		job := New(spec.Random(r, 4+r.IntN(2000)))
+		job := New([]func(*rand.Rand, int) spec.Spec{spec.Random, spec.Varied}[r.IntN(2)](r, 4+r.IntN(2000)))
 		if _, err := job.Check(job.Modes()...); err != nil {
 			t.Fatalf("%v: %v", job.Spec, err)
 		}
+	}
+}
+
+func TestLibraryAndLoopAgreeOnEveryOperation(t *testing.T) {
+	r, ran := rand.New(rand.NewPCG(1, 1)), map[spec.Family]bool{}
+	for _, of := range spec.Types {
+		for _, name := range Operations(of) {
+			for range 6 {
+				job := New(spec.Operation(r, name, of, 4+r.IntN(1000)))
+				if ran[name] = ran[name] || job != nil; job == nil {
+					continue
+				}
+				if _, err := job.Check(job.Modes()...); err != nil {
+					t.Errorf("%v: %v", job.Spec, err)
+				}
+			}
+		}
+	}
+	for name, applied := range ran {
+		if !applied {
+			t.Errorf("%s applied to none of the arguments that were drawn", name)
+		}
+	}
+}
+
+func TestCheckNoticesAWrongLoop(t *testing.T) {
+	job := New(spec.F32.Of(100).As("ArgSort"))
+	loop(job.body.(*call), func([]int) {})
+	if _, err := job.Check(Reuse); err == nil {
+		t.Error("a loop that does nothing passed")
 	}
 }
 
@@ -47,7 +79,8 @@ func TestCheckNoticesALibraryThatDoesNothing(t *testing.T) {
 	read := spec.I32.Of(40, 3).Index(spec.Gather, 0, 9)
 	for _, s := range []spec.Spec{read, read.Do(spec.Set), read.Do(spec.Add), read.FillWith(1)} {
 		job := New(s)
-		job.answer = func(Mode) ([]byte, error) { return job.v, nil }
+		body := job.body.(*indexing)
+		body.answer = func(Mode) ([]byte, error) { return body.v, nil }
 		if _, err := job.Check(Reuse); err == nil {
 			t.Errorf("%v %v passed", s.Verb, s)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // bindMaker sets the loops of a job whose one result has size() elements.
-func bindMaker[U any](j *Job, size func() int, loop func(out []U)) (buf []U) {
+func bindMaker[U any](j *indexing, size func() int, loop func(out []U)) (buf []U) {
 	buf = make([]U, size())
 	j.v = recast[byte](buf)
 	j.Loop[Reuse], j.byLoop[Reuse] = func() { loop(buf) }, j.v
@@ -21,7 +21,7 @@ func bindMaker[U any](j *Job, size func() int, loop func(out []U)) (buf []U) {
 	return buf
 }
 
-func bindNonZero(j *Job) {
+func bindNonZero(j *indexing) {
 	a, mask := source[bool](j), recast[bool](j.a)
 	j.Result = []int{plain.Count(mask), 2}
 	buf := bindMaker(j, func() int { return 2 * plain.Count(mask) }, func(out []int) { plain.NonZero(out, mask, j.Shape[1]) })
@@ -31,7 +31,7 @@ func bindNonZero(j *Job) {
 	})
 }
 
-func bindCast[T uint8 | int16](j *Job) {
+func bindCast[T uint8 | int16](j *indexing) {
 	a, data, loop := source[T](j), recast[T](j.a), plain.Cast[T](j.layout.Offset, j.axes(j.Result))
 	buf := bindMaker(j, func() int { return spec.Size(j.Result) }, func(out []float32) { loop(data, out) })
 	bindReads(j, [2]read[float32]{
@@ -41,7 +41,7 @@ func bindCast[T uint8 | int16](j *Job) {
 }
 
 // bindTopK gives as the answer the values and then the positions.
-func bindTopK[T float32 | float64](j *Job) {
+func bindTopK[T float32 | float64](j *indexing) {
 	a, data, n := source[T](j), recast[T](j.a), spec.Size(j.Result)
 	values, positions := make([]T, n), make([]int, n)
 	loop := func(m Mode, values []T, positions []int) {

@@ -9,39 +9,40 @@ import (
 
 // loopType is a type that the plain loops are compiled for.
 type loopType interface {
-	bind(j *Job)
-	once(j *Job, op plain.Op, a, v []byte)
+	bind(j *indexing)
+	once(j *indexing, op plain.Op, a, v []byte)
+	flattener(l spec.Layout) func(buffer, flat []byte)
 }
 
 type loopsOf[T plain.Number] struct{}
 
-// loopType returns the job's own type where it adds as a float, and otherwise
+// loopTypeOf returns t itself where it adds as a float, and otherwise
 // the unsigned type of its width, which moves and adds the same bits.
-func (j *Job) loopType() loopType {
+func loopTypeOf(t spec.Type) loopType {
 	floats := map[spec.Type]loopType{
 		spec.F32: loopsOf[float32]{}, spec.F64: loopsOf[float64]{},
 		spec.C64: loopsOf[complex64]{}, spec.C128: loopsOf[complex128]{},
 	}
-	if t, ok := floats[j.Type]; ok {
-		return t
+	if loops, ok := floats[t]; ok {
+		return loops
 	}
-	return map[int]loopType{1: loopsOf[uint8]{}, 2: loopsOf[uint16]{}, 4: loopsOf[uint32]{}, 8: loopsOf[uint64]{}}[j.Type.Width()]
+	return map[int]loopType{1: loopsOf[uint8]{}, 2: loopsOf[uint16]{}, 4: loopsOf[uint32]{}, 8: loopsOf[uint64]{}}[t.Width()]
 }
 
-func (j *Job) bindLoop() {
+func (j *indexing) bindLoop() {
 	if j.Family != spec.View {
-		j.loopType().bind(j)
+		loopTypeOf(j.Type).bind(j)
 	}
 }
 
 // once applies op to the job's selection of another buffer.
-func (j *Job) once(op plain.Op, a, v []byte) { j.loopType().once(j, op, a, v) }
+func (j *indexing) once(op plain.Op, a, v []byte) { loopTypeOf(j.Type).once(j, op, a, v) }
 
-func (loopsOf[T]) once(j *Job, op plain.Op, a, v []byte) {
+func (loopsOf[T]) once(j *indexing, op plain.Op, a, v []byte) {
 	newLoop[T](j, op)(recast[T](a), recast[T](v))
 }
 
-func (loopsOf[T]) bind(j *Job) {
+func (loopsOf[T]) bind(j *indexing) {
 	op := map[spec.Verb]plain.Op{spec.Get: plain.Get, spec.Set: plain.Set, spec.Fill: plain.Fill, spec.Add: plain.Add}[j.Verb]
 	loop, a, v := newLoop[T](j, op), recast[T](j.a), recast[T](j.v)
 	j.Loop[Reuse], j.byLoop[Reuse] = func() { loop(a, v) }, j.v
@@ -65,15 +66,27 @@ func (loopsOf[T]) bind(j *Job) {
 }
 
 // axes pairs the array's strides with those of a row-major array of this shape.
-func (j *Job) axes(shape []int) []plain.Axis {
+func (j *indexing) axes(shape []int) []plain.Axis { return axesOf(j.layout, shape) }
+
+func axesOf(l spec.Layout, shape []int) []plain.Axis {
 	axes := make([]plain.Axis, len(shape))
 	for k, stride := range spec.RowMajor(shape) {
-		axes[k] = plain.Axis{N: shape[k], A: j.layout.Strides[k], V: stride}
+		axes[k] = plain.Axis{N: shape[k], A: l.Strides[k], V: stride}
 	}
 	return axes
 }
 
-func newLoop[T plain.Number](j *Job, op plain.Op) plain.Loop[T] {
+// flattener returns the plain loop that copies the elements of a layout out in row-major order.
+func flattener(t spec.Type, l spec.Layout) func(buffer, flat []byte) {
+	return loopTypeOf(t).flattener(l)
+}
+
+func (loopsOf[T]) flattener(l spec.Layout) func(buffer, flat []byte) {
+	loop := plain.Slice[T](plain.Get, l.Offset, axesOf(l, l.Shape))
+	return func(buffer, flat []byte) { loop(recast[T](buffer), recast[T](flat)) }
+}
+
+func newLoop[T plain.Number](j *indexing, op plain.Op) plain.Loop[T] {
 	switch {
 	case j.Family == spec.Mask:
 		return plain.Mask[T](op, j.layout.Offset, j.axes(j.layout.Shape), j.Axis, j.Axis+j.Span, j.mask)
@@ -92,7 +105,7 @@ func newLoop[T plain.Number](j *Job, op plain.Op) plain.Loop[T] {
 	}
 }
 
-func indexedLoop[T plain.Number, I plain.Position](j *Job, op plain.Op) plain.Loop[T] {
+func indexedLoop[T plain.Number, I plain.Position](j *indexing, op plain.Op) plain.Loop[T] {
 	at, axes, first, second := j.layout.Offset, j.axes(j.layout.Shape), recast[I](j.i), recast[I](j.j)
 	switch j.Family {
 	case spec.Gather:

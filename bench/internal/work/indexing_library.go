@@ -9,17 +9,9 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
-var libraryBinders = map[spec.Type]func(*Job){
-	spec.Bool: bind[bool], spec.F16: bind[nd.Float16], spec.BF16: bind[nd.BFloat16],
-	spec.I8: bindNumber[int8], spec.I16: bindNumber[int16], spec.I32: bindNumber[int32], spec.I64: bindNumber[int64],
-	spec.U8: bindNumber[uint8], spec.U16: bindNumber[uint16], spec.U32: bindNumber[uint32], spec.U64: bindNumber[uint64],
-	spec.F32: bindNumber[float32], spec.F64: bindNumber[float64],
-	spec.C64: bindNumber[complex64], spec.C128: bindNumber[complex128],
-}
-
 // source returns the array that the timed call starts from. A slice or view
 // makes its own cut; for the other families the cut is only a layout.
-func source[T any](j *Job) nd.Array[T] {
+func source[T any](j *indexing) nd.Array[T] {
 	l := j.layout
 	if j.Family == spec.Slice || j.Family == spec.View {
 		l = j.Transposed()
@@ -29,7 +21,7 @@ func source[T any](j *Job) nd.Array[T] {
 
 // bind sets the job's library calls. The timed ones drop their error, which
 // Check has seen to be nil.
-func bind[T any](j *Job) {
+func bind[T any](j *indexing) {
 	a, v, idx := source[T](j), recast[T](j.v), j.items()
 	switch j.Verb {
 	case spec.Set:
@@ -42,7 +34,7 @@ func bind[T any](j *Job) {
 	}
 }
 
-func bindNumber[T nd.Number](j *Job) {
+func bindNumber[T nd.Number](j *indexing) {
 	if j.Verb != spec.Add {
 		bind[T](j)
 		return
@@ -51,7 +43,7 @@ func bindNumber[T nd.Number](j *Job) {
 	j.bindWrite(func() error { return nd.Accumulate(a, nd.Add, values, idx...) })
 }
 
-func (j *Job) bindWrite(write func() error) {
+func (j *indexing) bindWrite(write func() error) {
 	j.Ours[Reuse] = func() { _ = write() }
 	j.answer = func(Mode) ([]byte, error) { return nil, write() }
 }
@@ -61,7 +53,7 @@ type read[T any] func(r *nd.Array[T]) error
 
 // reads returns the call for each Mode. Where the call is short enough for it
 // to matter, the index is built inside it.
-func reads[T any](j *Job, a nd.Array[T], buf []T, idx []nd.Index) [2]read[T] {
+func reads[T any](j *indexing, a nd.Array[T], buf []T, idx []nd.Index) [2]read[T] {
 	type result = *nd.Array[T]
 	switch {
 	case j.Via == spec.ViaString:
@@ -90,7 +82,7 @@ func reads[T any](j *Job, a nd.Array[T], buf []T, idx []nd.Index) [2]read[T] {
 	return [2]read[T]{func(r result) (err error) { *r, err = a.GetInto(buf, idx...); return err }, get}
 }
 
-func bindReads[T any](j *Job, calls [2]read[T]) {
+func bindReads[T any](j *indexing, calls [2]read[T]) {
 	r := new(nd.Array[T])
 	for m, call := range calls {
 		if call != nil {
@@ -113,7 +105,7 @@ func bindReads[T any](j *Job, calls [2]read[T]) {
 }
 
 // items returns the job's index in the library's terms.
-func (j *Job) items() []nd.Index {
+func (j *indexing) items() []nd.Index {
 	switch {
 	case j.Family == spec.Mask:
 		mask := nd.Mask(nd.Must(nd.FromSlice(j.mask, j.index...)))
@@ -131,7 +123,7 @@ func (j *Job) items() []nd.Index {
 	}
 }
 
-func (j *Job) cutItems() []nd.Index {
+func (j *indexing) cutItems() []nd.Index {
 	if j.Cut == "" {
 		return nil
 	}
@@ -149,7 +141,7 @@ func (j *Job) cutItems() []nd.Index {
 	return items
 }
 
-func positionItems[I plain.Position](j *Job) []nd.Index {
+func positionItems[I plain.Position](j *indexing) []nd.Index {
 	i := nd.Must(nd.FromSlice(recast[I](j.i), j.index...))
 	first, second := nd.Indices(i), nd.Indices(nd.Vector(recast[I](j.j)))
 	var selector nd.Index
