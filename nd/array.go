@@ -39,9 +39,9 @@ func (a Array[T]) Strides() []int {
 func (a Array[T]) IsReadOnly() bool { return a.v.ReadOnly }
 
 // Data returns the elements in place, in row-major order. It reports false,
-// and returns nil, if a is strided, read-only or mapped.
+// and returns nil, if a is strided, read-only, mapped or released.
 func (a Array[T]) Data() ([]T, bool) {
-	if a.v.ReadOnly || a.v.Owner != nil || !a.v.Dense() {
+	if a.v.ReadOnly || a.v.Owner != nil || a.v.Released() || !a.v.Dense() {
 		return nil, false
 	}
 	return a.elements(), true
@@ -53,6 +53,9 @@ func (a Array[T]) At(pos ...int) T { return Must(a.load(Must(a.v.Element(pos))))
 
 // SetAt writes the element at one position for each axis (a[i, j] = v).
 func (a Array[T]) SetAt(v T, pos ...int) error {
+	if err := a.v.CheckReleased(); err != nil {
+		return err
+	}
 	if a.v.ReadOnly {
 		return errs.ReadOnly()
 	}

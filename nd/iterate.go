@@ -1,6 +1,7 @@
 package nd
 
 import (
+	"cmp"
 	"iter"
 	"unsafe"
 
@@ -27,7 +28,7 @@ func (a Array[T]) Values() iter.Seq[T] {
 // that axis (for row in a, or np.rollaxis(a, axis) for another).
 func (a Array[T]) Along(axis int) (iter.Seq[Array[T]], error) {
 	axis, err := view.Axis(axis, a.v.Rank())
-	if err != nil {
+	if err = cmp.Or(err, a.v.CheckReleased()); err != nil {
 		return nil, err
 	}
 	return func(yield func(Array[T]) bool) {

@@ -42,9 +42,9 @@ func joinParts[T any](d destination[T], along join.Along, arrays []Array[T]) (Ar
 		front, _ = frontOf(d.buf, shape) // empty, if it does not fit
 	}
 	defer runtime.KeepAlive(parts)
-	overlapping, mapped := along.Notable(front.v.Span(), parts)
+	notable := along.Notable(front.v.Span(), parts)
 	return produce(d, shape, func(dst view.View) error {
 		along.Copy(element[T]{}, &dst, parts)
 		return nil
-	}, &parts[overlapping], &parts[mapped])
+	}, notable[:]...)
 }

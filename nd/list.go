@@ -145,7 +145,8 @@ func (l *List[T]) store(parts []Array[T], size int, positions []int) error {
 	copies := make([]*Array[T], len(parts))
 	for k := range parts {
 		copies[k] = new(Array[T])
-		if err := copies[k].cloneOf(&parts[k]); err != nil {
+		part := parts[k].In(nil)
+		if err := copies[k].cloneOf(&part); err != nil {
 			return err
 		}
 	}

@@ -62,11 +62,15 @@ func withValue[T any](v T, f func(value view.View) error) error {
 
 // unwritten returns a new row-major array with arbitrary contents. The caller
 // must write every element before a user sees it.
-func unwritten[T any](shape []int) (Array[T], error) {
+func unwritten[T any](shape []int) (Array[T], error) { return unwrittenIn[T](nil, shape) }
+
+// unwrittenIn is unwritten in a workspace, which may be nil.
+func unwrittenIn[T any](w *alloc.Workspace, shape []int) (Array[T], error) {
 	a := over[T](nil)
+	a.v.Workspace = w
 	size, err := a.v.SetShape(shape)
 	if err == nil {
-		a.v.Data, err = element[T]{}.Allocate(size)
+		err = a.v.Allocate(element[T]{}, size)
 	}
 	return orZero(&a, err)
 }
@@ -81,8 +85,11 @@ func frontOf[T any](buf []T, shape []int) (Array[T], error) {
 	return orZero(&a, err)
 }
 
-// orZero returns *a, or the zero Array if there is an error.
+// orZero returns *a, or the zero Array if there is an error or a is a view of a released array.
 func orZero[T any](a *Array[T], err error) (Array[T], error) {
+	if err == nil {
+		err = a.v.CheckReleased()
+	}
 	if err != nil {
 		return Array[T]{}, err
 	}
@@ -111,7 +118,7 @@ func viewsOf[T any](arrays []Array[T]) []view.View {
 
 // load reads the element of a at p.
 func (a *Array[T]) load(p unsafe.Pointer) (T, error) {
-	if a.v.Owner == nil {
+	if a.v.Owner == nil && !a.v.Released() {
 		return *(*T)(p), nil
 	}
 	var v T

@@ -21,10 +21,10 @@ func get(e walk.Element, r, a *view.View, items []index.Item) error {
 	if items = constant(items); index.QuickView(r, a, items) {
 		return nil
 	}
-	*r = view.View{}
-	if len(items) == 1 && verb.QuickRead(e, r, a, &items[0], -1) {
+	if *r = (view.View{}); len(items) == 1 && verb.QuickRead(e, r, a, &items[0], -1) {
 		return nil
 	}
+	*r = view.View{}
 	return runItems(&verb.Call{Verb: verb.Get, Elem: e, Array: a, Other: r}, items)
 }
 
@@ -46,7 +46,7 @@ func getInto(e walk.Element, r, a *view.View, items []index.Item, room int) erro
 		return nil
 	}
 	if v := view.Hide(new(view.View)); index.QuickView(v, a, items) && v.Size() <= room {
-		r.Width, r.Type = v.Width, v.Type
+		r.Width, r.Type, r.Workspace = v.Width, v.Type, v.Workspace
 		copy(r.SetRank(v.Rank()), v.Dims())
 		if r.Pack(); verb.QuickCopy(e, r, v) {
 			return nil
@@ -71,7 +71,7 @@ func (a *Array[T]) cloneOf(src *Array[T]) error {
 
 // ToSlice returns a's elements in a new slice, in row-major order (a.flatten()). It panics as [Array.Clone] does.
 func (a Array[T]) ToSlice() []T {
-	r := a.Clone()
+	r := a.In(nil).Clone()
 	if r.v.Size() == 0 {
 		return []T{}
 	}

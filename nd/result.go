@@ -23,10 +23,11 @@ func inPlace[T any](buf []T) destination[T] { return destination[T]{buf, true, t
 
 // produce returns an array of the given shape, whose every element fill has set from the sources.
 func produce[T any](d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (out Array[T], err error) {
-	if d.given {
+	if w := view.WorkspaceOf(sources...); d.given {
 		out, err = frontOf(d.buf, shape)
+		out.v.Workspace = w
 	} else {
-		out, err = unwritten[T](shape)
+		out, err = unwrittenIn[T](w, shape)
 	}
 	if err != nil {
 		return Array[T]{}, err

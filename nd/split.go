@@ -1,6 +1,8 @@
 package nd
 
 import (
+	"cmp"
+
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -11,7 +13,7 @@ import (
 // up to the length of the axis.
 func (a Array[T]) Split(axis int, sizes ...int) ([]Array[T], error) {
 	axis, err := view.Axis(axis, a.Rank())
-	if err != nil {
+	if err = cmp.Or(err, a.v.CheckReleased()); err != nil {
 		return nil, err
 	}
 	if !addUpTo(sizes, a.Dim(axis)) {
@@ -42,7 +44,7 @@ func addUpTo(sizes []int, total int) bool {
 // [Array.Along] yields the same views one at a time.
 func (a Array[T]) Unstack(axis int) ([]Array[T], error) {
 	axis, err := view.Axis(axis, a.Rank())
-	if err != nil {
+	if err = cmp.Or(err, a.v.CheckReleased()); err != nil {
 		return nil, err
 	}
 	header := widthOf[Array[T]]()

@@ -25,7 +25,7 @@ func set(e walk.Element, a, value *view.View, items []index.Item) error {
 	return runItems(&verb.Call{Verb: verb.Set, Op: nest.Write, Elem: e, Array: a, Other: value}, items)
 }
 
-// Fill writes v to every element that idx selects (a[idx] = v, masked_fill). After an error nothing has been written.
+// Fill writes v to every element that idx selects (a[idx] = v). After an error nothing has been written.
 func (a Array[T]) Fill(v T, idx ...Index) error { return a.fill(verb.Fill, v, idx) }
 
 // SetScalar is [Array.Fill], but fails with [ErrShape] unless idx selects exactly one element (DJL's setScalar).

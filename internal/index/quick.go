@@ -8,7 +8,7 @@ import "github.com/ndkernel/ndkernel/internal/array/view"
 // reports false, and leaves dst for the general path to overwrite.
 func QuickView(dst, src *view.View, items []Item) bool {
 	from := src.Dims()
-	if len(from) > view.InlineRank || len(items) > len(from) || len(items) > 0 && items[len(items)-1].Kind > Slice {
+	if src.Released() || len(from) > view.InlineRank || len(items) > len(from) || len(items) > 0 && items[len(items)-1].Kind > Slice {
 		return false
 	}
 	dims := dst.Derive(src, view.InlineRank)

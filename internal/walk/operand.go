@@ -12,8 +12,7 @@ import (
 type Element interface {
 	// Run runs the type's generated kernel for k.
 	Run(k *nest.Nest, a, b, x unsafe.Pointer)
-	// Allocate returns room for n elements, which must all be written before a user sees them.
-	Allocate(n int) (unsafe.Pointer, error)
+	view.Allocator
 }
 
 // Source is an array to read, and the means to copy its elements. It holds the

@@ -42,7 +42,7 @@ func ThroughTemporary(e Element, dst *view.View, fill func(temporary view.View) 
 	var temporary view.View
 	copy(temporary.Derive(dst, dst.Rank()), dst.Dims())
 	temporary.Pack()
-	if temporary.Data, err = e.Allocate(dst.Size()); err != nil {
+	if err = temporary.Allocate(e, dst.Size()); err != nil {
 		return err
 	}
 	if err = fill(temporary); err == nil {

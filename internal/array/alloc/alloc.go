@@ -3,13 +3,13 @@ package alloc
 
 import (
 	"math"
+	"math/bits"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
-	"github.com/ndkernel/ndkernel/internal/array/view"
 )
 
 const (
@@ -33,11 +33,18 @@ func Allows(n, width int) bool {
 }
 
 func withinLimit(n, width int) bool {
-	bytes, ok := view.Mul(n, max(width, 1))
-	return ok && (bytes <= trusted && chosen.Load() == 0 || bytes <= limit())
+	bytes, ok := Mul(n, max(width, 1))
+	return ok && (bytes <= trusted && chosen.Load() == 0 || bytes <= Limit())
 }
 
-func limit() int {
+// Mul multiplies two numbers that are not negative, and reports whether the result fits.
+func Mul(a, b int) (int, bool) {
+	hi, lo := bits.Mul(uint(a), uint(b))
+	return int(lo), hi == 0 && lo <= math.MaxInt
+}
+
+// Limit returns the most bytes that Check allows.
+func Limit() int {
 	if n := int(chosen.Load()); n != 0 {
 		return min(n, systemLimit())
 	}
@@ -49,27 +56,11 @@ func Check(n, width int) error {
 	if Allows(n, width) {
 		return nil
 	}
-	e := errs.New(errs.ErrTooLarge, "%d elements of %d bytes exceed the limit of %d bytes", n, width, limit())
-	e.Need, e.Size = math.MaxInt, limit()
-	if bytes, ok := view.Mul(n, width); ok {
+	e := errs.New(errs.ErrTooLarge, "%d elements of %d bytes exceed the limit of %d bytes", n, width, Limit())
+	e.Need, e.Size = math.MaxInt, Limit()
+	if bytes, ok := Mul(n, width); ok {
 		e.Need = bytes
 	}
-	return e
-}
-
-// CheckVisit returns errs.ErrTooLarge if reading every element of an array would
-// take out of all proportion to any memory, as only one that repeats its elements can.
-func CheckVisit(dims []view.Dim, width int) error {
-	const times = 16 // the limit, which takes about as long to read as to allocate
-	size := view.SizeOfDims(dims)
-	if Allows(size/times, width) {
-		return nil
-	}
-	if span := (view.Span{Hi: uintptr(width)}).Across(dims); uintptr(size/times) <= (span.Hi-span.Lo)/uintptr(max(width, 1)) {
-		return nil
-	}
-	e := errs.New(errs.ErrTooLarge, "a view of shape %s repeats its elements to over %d times the limit of %d bytes", errs.Tuple(view.ShapeOf(dims)), times, limit())
-	e.Shape, e.Size = view.ShapeOf(dims), limit()
 	return e
 }
 

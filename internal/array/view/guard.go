@@ -11,17 +11,22 @@ import (
 
 // Guard runs f, which reads the given arrays, and keeps the files of any mapped ones
 // mapped until it returns. If a file has shrunk, so that a read faults here or
-// on a worker, it returns errs.ErrFault.
+// on a worker, it returns errs.ErrFault. If an array has been released, it returns errs.ErrReleased without running f.
 func Guard(f func() error, arrays ...*View) error {
+	mapped := false
 	for _, v := range arrays {
-		if v.Owner != nil {
-			return GuardAlways(f, arrays...)
+		if v.Released() {
+			return errReleased()
 		}
+		mapped = mapped || v.Owner != nil
+	}
+	if mapped {
+		return GuardAlways(f, arrays...)
 	}
 	return f()
 }
 
-// GuardAlways is Guard for an f that also reads mapped arrays that are not given.
+// GuardAlways is Guard for an f that also reads mapped arrays that are not given. It does not look for released ones.
 func GuardAlways(f func() error, mapped ...*View) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {

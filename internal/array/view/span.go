@@ -2,6 +2,9 @@ package view
 
 import (
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 )
 
 // Span is a range of addresses, [Lo, Hi). It is only compared, never turned
@@ -32,4 +35,20 @@ func (s Span) Across(dims []Dim) Span {
 		s = s.Repeat(d.N, d.Stride)
 	}
 	return s
+}
+
+// CheckVisit returns errs.ErrTooLarge if reading every element of an array would
+// take out of all proportion to any memory, as only one that repeats its elements can.
+func CheckVisit(dims []Dim, width int) error {
+	const times = 16 // the limit on memory, which takes about as long to read as the limit does to allocate
+	size := SizeOfDims(dims)
+	if alloc.Allows(size/times, width) {
+		return nil
+	}
+	if span := (Span{Hi: uintptr(width)}).Across(dims); uintptr(size/times) <= (span.Hi-span.Lo)/uintptr(max(width, 1)) {
+		return nil
+	}
+	e := errs.New(errs.ErrTooLarge, "a view of shape %s repeats its elements to over %d times the limit of %d bytes", errs.Tuple(ShapeOf(dims)), times, alloc.Limit())
+	e.Shape, e.Size = ShapeOf(dims), alloc.Limit()
+	return e
 }

@@ -7,10 +7,9 @@
 package view
 
 import (
-	"math"
-	"math/bits"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 )
@@ -30,10 +29,14 @@ type Dim struct{ N, Stride int }
 // Copies of a View share the axes beyond InlineRank, so only the code that
 // called SetRank may change them.
 type View struct {
-	Data     unsafe.Pointer // the element at position (0, ..., 0)
-	Owner    unsafe.Pointer // non-nil for a mapped file, which stays mapped while Owner is reachable; see Guard
-	spill    *Dim           // the axes, when there are more than InlineRank
-	inline   [InlineRank]Dim
+	Data   unsafe.Pointer // the element at position (0, ..., 0)
+	Owner  unsafe.Pointer // non-nil for a mapped file, which stays mapped while Owner is reachable; see Guard
+	spill  *Dim           // the axes, when there are more than InlineRank
+	inline [InlineRank]Dim
+	// Workspace, if not nil, is where the arrays made from this one are allocated.
+	Workspace *alloc.Workspace
+	lease     alloc.Lease // says when Data is released, if it is a workspace's memory
+
 	Width    uint32 // bytes in one element
 	Type     dtype.Type
 	ReadOnly bool
@@ -65,6 +68,7 @@ func (v *View) SetRank(rank int) []Dim {
 // Derive makes v a view of src's buffer with rank axes, for the caller to fill.
 func (v *View) Derive(src *View, rank int) []Dim {
 	v.Data, v.Owner, v.Width, v.Type, v.ReadOnly = src.Data, src.Owner, src.Width, src.Type, src.ReadOnly
+	v.Workspace, v.lease = src.Workspace, src.lease
 	return v.SetRank(rank)
 }
 
@@ -180,10 +184,7 @@ func rankError(kind error, rank int) error {
 }
 
 // Mul multiplies two numbers that are not negative, and reports whether the product fits.
-func Mul(a, b int) (int, bool) {
-	hi, lo := bits.Mul(uint(a), uint(b))
-	return int(lo), hi == 0 && lo <= math.MaxInt
-}
+func Mul(a, b int) (int, bool) { return alloc.Mul(a, b) }
 
 // Wrap counts a negative i from n, once, and reports whether the result is in [0, n).
 func Wrap(i, n int) (int, bool) {

@@ -85,7 +85,7 @@ func formatSlice(it *index.Item) string {
 // formatArray writes nested lists if they would parse back to the same array, and otherwise a summary.
 func formatArray(v *view.View) string {
 	lost := v.Size() == 0 && (v.Rank() > 1 || v.Type == dtype.Bool)
-	if lost || v.Size() > mostPrinted || v.Owner != nil {
+	if lost || v.Size() > mostPrinted || v.Owner != nil || v.Released() {
 		return "<array of shape " + errs.Tuple(v.Shape()) + ">"
 	}
 	return formatEntries(v.Data, v.Dims(), v.Type)

@@ -57,9 +57,10 @@ func (j *Along) Shape(buf []int, parts []view.View) (shape []int, err error) {
 	return shape, nil
 }
 
-// Notable returns the number of a part that reaches into span, and of one that is
-// mapped, or 0 where there is none. Shape must have accepted the parts.
-func (j Along) Notable(span view.Span, parts []view.View) (overlapping, mapped int) {
+// Notable returns a few of the parts that stand for them all: the first with a workspace, one that reaches into
+// span, one that is mapped and one that is released. The first part stands in for any that there is not. Shape must have accepted them.
+func (j Along) Notable(span view.Span, parts []view.View) [4]*view.View {
+	var withWorkspace, overlapping, mapped, released int
 	first := parts[0].Span()
 	for i := range parts {
 		shift := uintptr(parts[i].Data) - uintptr(parts[0].Data)
@@ -73,8 +74,14 @@ func (j Along) Notable(span view.Span, parts []view.View) (overlapping, mapped i
 		if parts[i].Owner != nil {
 			mapped = i
 		}
+		if parts[i].Released() {
+			released = i
+		}
+		if parts[i].Workspace != nil && parts[withWorkspace].Workspace == nil {
+			withWorkspace = i
+		}
 	}
-	return overlapping, mapped
+	return [4]*view.View{&parts[withWorkspace], &parts[overlapping], &parts[mapped], &parts[released]}
 }
 
 // length returns how many positions of the joined axis a part fills.

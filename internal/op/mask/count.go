@@ -95,7 +95,7 @@ type counter struct {
 var counters walk.Pool[counter]
 
 func countTiles(in []int, counts *plan.MaskCounts, data unsafe.Pointer, dims []view.Dim) error {
-	if err := alloc.CheckVisit(dims, 1); err != nil {
+	if err := view.CheckVisit(dims, 1); err != nil {
 		return err
 	}
 	c, w := counters.Get(), walk.OverDims(dims)

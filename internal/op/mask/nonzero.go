@@ -5,7 +5,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
@@ -63,13 +62,13 @@ func CountNonZero(sieve *loops.Sieve, src walk.Source) (z *NonZero, count int, e
 	}
 	// A broadcast source may be vast, so its repeats wait until the result is known to fit.
 	z.source.Distinct(&src.View)
-	if err := alloc.CheckVisit(z.source.Dims(), int(src.Width)); err != nil {
+	if err := view.CheckVisit(z.source.Dims(), int(src.Width)); err != nil {
 		return z, 0, err
 	}
 	z.repeats = src.Size() / z.source.Size()
 	count = z.repeats * z.countSections()
 	if z.source = src.View; count > 0 {
-		err = alloc.CheckVisit(src.Dims(), int(src.Width))
+		err = view.CheckVisit(src.Dims(), int(src.Width))
 	}
 	return z, count, err
 }

@@ -7,7 +7,7 @@ package rank
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/walk"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/loops"
@@ -43,7 +43,7 @@ func checkVisit(src *walk.Source, axis int) error {
 	if src.Dims()[axis].Stride == 0 {
 		return nil
 	}
-	return alloc.CheckVisit(src.Dims(), int(src.Width))
+	return view.CheckVisit(src.Dims(), int(src.Width))
 }
 
 // key returns the key of the i'th of the contiguous elements at x.

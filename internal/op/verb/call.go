@@ -7,6 +7,7 @@
 package verb
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -73,6 +74,9 @@ type Combiner func(c *Call, value walk.Operand) error
 
 // Do carries out the call with the given index.
 func (c *Call) Do(items []index.Item) error {
+	if err := c.Array.CheckReleased(); err != nil {
+		return err
+	}
 	if c.Verb >= Set && c.Array.ReadOnly {
 		return errs.ReadOnly()
 	}
@@ -104,17 +108,24 @@ func (c *Call) view(items []index.Item) (isView bool, err error) {
 	return true, err
 }
 
-// guarded runs the call under view.Guard if any operand is mapped.
+// guarded looks over the operands, and runs the call under a guard if any is mapped.
 func (c *Call) guarded(items []index.Item) error {
-	mapped := c.Array.Owner != nil || c.Other.Owner != nil
+	mapped, workspace, err := c.Array.Owner != nil || c.Other.Owner != nil, c.Array.Workspace, c.Other.CheckReleased()
 	for i := range items {
-		v := items[i].View()
-		mapped = mapped || v != nil && v.Owner != nil
+		if v := items[i].View(); v != nil {
+			mapped, workspace, err = mapped || v.Owner != nil, cmp.Or(workspace, v.Workspace), cmp.Or(err, v.CheckReleased())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if c.Verb < Set {
+		c.Other.Workspace = workspace
 	}
 	if !mapped {
 		return c.run(items)
 	}
-	err := view.GuardAlways(func() error {
+	err = view.GuardAlways(func() error {
 		for i := range items {
 			if v := items[i].View(); v != nil {
 				v.Probe()

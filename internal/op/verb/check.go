@@ -1,7 +1,6 @@
 package verb
 
 import (
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
@@ -40,7 +39,7 @@ func checkTerm(t *index.Term) (err error) {
 	if d := dims[0]; d.N == 0 || len(dims) == 1 && d.N <= short && position.InRange(position.Run{Data: t.Data, N: d.N, Stride: d.Stride, Size: t.Size, Type: t.Type}) {
 		return nil
 	}
-	if err := alloc.CheckVisit(dims, width); err != nil {
+	if err := view.CheckVisit(dims, width); err != nil {
 		return err
 	}
 	k, w := checkers.Get(), walk.OverDims(dims)

@@ -3,7 +3,6 @@ package verb
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
@@ -83,7 +82,7 @@ func (c *Call) prepareMasks() (some bool, err error) {
 		if t.Kind != index.Mask {
 			continue
 		}
-		if err := alloc.CheckVisit(t.Dims, 1); err != nil {
+		if err := view.CheckVisit(t.Dims, 1); err != nil {
 			return false, err
 		}
 		if len(s.Terms) == 1 {

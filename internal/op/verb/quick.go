@@ -1,6 +1,7 @@
 package verb
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -28,7 +29,7 @@ const (
 // QuickCopy is the small-call path for a write of one view to another of the same
 // shape. It reports false if there is more to it than that, and has then written nothing.
 func QuickCopy(e walk.Element, dst, src *view.View) bool {
-	if dst.ReadOnly || src.Owner != nil || !slices.EqualFunc(dst.Dims(), src.Dims(), func(a, b view.Dim) bool { return a.N == b.N }) {
+	if dst.ReadOnly || src.Owner != nil || src.Released() || !slices.EqualFunc(dst.Dims(), src.Dims(), func(a, b view.Dim) bool { return a.N == b.N }) {
 		return false
 	}
 	switch size := dst.Size(); {
@@ -49,17 +50,23 @@ func QuickCopy(e walk.Element, dst, src *view.View) bool {
 func QuickRead(e walk.Element, dst, src *view.View, it *index.Item, room int) bool {
 	x, n, t, covered := it.Ref, it.A, it.Type, 1
 	from, width := src.Dims(), int(src.Width)
+	dst.Workspace = src.Workspace
+	if v := it.View(); v != nil {
+		if dst.Workspace = cmp.Or(src.Workspace, v.Workspace); v.Owner != nil || v.Released() {
+			return false
+		}
+	}
 	switch {
-	case it.Flags != 0 || src.Owner != nil || len(from) == 0 || len(from) > view.InlineRank || from[0].N == 0:
+	case it.Flags != 0 || src.Owner != nil || src.Released() || len(from) == 0 || len(from) > view.InlineRank || from[0].N == 0:
 		return false
 	case it.Kind == index.Array && t == dtype.Bool:
 		v := it.View()
-		if x, n, covered = v.Data, lineOf(v, from), v.Rank(); v.Owner != nil || n == 0 {
+		if x, n, covered = v.Data, lineOf(v, from), v.Rank(); n == 0 {
 			return false
 		}
 	case it.Kind == index.Array || it.Kind == index.Gather && it.A == 0:
 		v := it.View()
-		if v.Rank() != 1 || v.Owner != nil || v.Dims()[0].Stride != int(v.Width) {
+		if v.Rank() != 1 || v.Dims()[0].Stride != int(v.Width) {
 			return false
 		}
 		x, n, t = v.Data, v.Dims()[0].N, v.Type
@@ -127,9 +134,7 @@ func lineOf(mask *view.View, from []view.Dim) int {
 // place finds memory for size elements, and reports whether that is apart from both operands.
 func place(e walk.Element, dst *view.View, size, room int, a, x view.Span) bool {
 	if room < 0 {
-		var err error
-		dst.Data, err = e.Allocate(size)
-		return err == nil
+		return dst.Allocate(e, size) == nil
 	}
 	out := view.SpanAt(dst.Data, size*int(dst.Width))
 	return size <= room && !out.Overlaps(a) && !out.Overlaps(x) && alloc.Allows(size, int(dst.Width))

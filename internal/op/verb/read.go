@@ -16,6 +16,8 @@ func (c *Call) read(size int) (err error) {
 	copy(dims, c.sel.Dims)
 	bytes := view.Pack(dims, int(r.Width))
 	switch {
+	case size == 0 && c.Verb != Into && c.Verb != Resolve && r.Workspace != nil: // so that it is released like any other result
+		return r.Allocate(c.Elem, 0)
 	case c.Verb == Resolve || size == 0:
 		return nil
 	case c.Verb == Into && size > c.Room:
@@ -25,7 +27,7 @@ func (c *Call) read(size int) (err error) {
 	case c.Verb == Borrow && r.Type != dtype.Other:
 		r.Data, err = c.Loan.BorrowChecked(size, int(r.Width))
 	case c.Verb != Into:
-		r.Data, err = c.Elem.Allocate(size)
+		err = r.Allocate(c.Elem, size)
 	}
 	if err != nil {
 		return err
