@@ -42,7 +42,7 @@ func faults(committed, fresh map[string]string) (found []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(committed)) {
-		if _, ok := fresh[name]; !ok && name != "doc.go" {
+		if _, ok := fresh[name]; !ok && name != "doc.go" && !strings.HasSuffix(name, "_types.go") { // gen/types writes those
 			found = append(found, name+" is orphaned")
 		}
 	}

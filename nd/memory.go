@@ -5,10 +5,12 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel"
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -95,6 +97,12 @@ func orZero[T any](a *Array[T], err error) (Array[T], error) {
 	}
 	return *a, nil
 }
+
+// element gives the untyped walker the operations that need to know T.
+type element[T any] struct{}
+
+// Run runs the generated kernel for k.
+func (element[T]) Run(k *nest.Nest, a, b, x unsafe.Pointer) { ndkernel.Run[T](k, a, b, x) }
 
 // Allocate returns room for n values of T, with arbitrary contents if T holds no pointers.
 func (element[T]) Allocate(n int) (unsafe.Pointer, error) {

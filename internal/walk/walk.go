@@ -210,6 +210,9 @@ func densestAxis(dims []view.Dim) int {
 	return best
 }
 
+// TileLength returns how long the tiles are on an axis. The last may be shorter.
+func (w *Walk) TileLength(axis int) int { return w.tiles[axis].size }
+
 // Tiles returns the number of tiles.
 func (w *Walk) Tiles() int { return w.tiles.count() }
 

@@ -9,8 +9,8 @@ import (
 // The methods here and in reshape.go make their receiver a view of src, which
 // must be a different View. After an error the receiver is undefined.
 
-// axisSet checks that axes are distinct axes of the given rank, and returns them as bits.
-func axisSet(axes []int, rank int) (set uint64, err error) {
+// AxisSet checks that axes are distinct axes of the given rank, and returns them as bits.
+func AxisSet(axes []int, rank int) (set uint64, err error) {
 	for _, axis := range axes {
 		i, err := Axis(axis, rank)
 		if err != nil {
@@ -32,7 +32,7 @@ func (v *View) Transpose(src *View, axes []int) error {
 	if len(axes) != 0 && len(axes) != len(from) {
 		return errs.Mismatch(errs.ErrShape, "axes %s do not name each axis of shape %s once", axes, src.Shape())
 	}
-	if _, err := axisSet(axes, len(from)); err != nil {
+	if _, err := AxisSet(axes, len(from)); err != nil {
 		return err
 	}
 	dims := v.Derive(src, len(from))
@@ -68,7 +68,7 @@ func (v *View) MoveAxis(src *View, from, to int) (err error) {
 
 // Squeeze drops the given axes, which must have length 1.
 func (v *View) Squeeze(src *View, axes []int) error {
-	set, err := axisSet(axes, src.Rank())
+	set, err := AxisSet(axes, src.Rank())
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (v *View) Unsqueeze(src *View, axes []int) error {
 	if err := CheckRank(errs.ErrShape, rank); err != nil {
 		return err
 	}
-	set, err := axisSet(axes, rank)
+	set, err := AxisSet(axes, rank)
 	if err != nil {
 		return err
 	}

@@ -39,16 +39,16 @@ func (v *View) Reshape(src *View, shape []int) error {
 	if err := v.Fit(src.Size(), shape); err != nil {
 		return err
 	}
-	if src.Size() > 0 && !restride(v.Dims(), src.Dims()) {
+	if src.Size() > 0 && !Restride(v.Dims(), src.Dims()) {
 		return errs.Mismatch(errs.ErrShape, "no view of this strided %s array has shape %s; Clone it first", src.Shape(), v.Shape())
 	}
 	return nil
 }
 
-// restride sets the strides of dims so that they walk the elements of from,
+// Restride sets the strides of dims so that they walk the elements of from,
 // which has the same size, not 0. It works from the innermost axis, cutting
 // each new axis out of a run of evenly spaced elements.
-func restride(dims, from []Dim) bool {
+func Restride(dims, from []Dim) bool {
 	run := Dim{N: 1}
 	for i := len(dims) - 1; i >= 0; i-- {
 		for run.N%dims[i].N != 0 {

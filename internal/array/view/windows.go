@@ -42,7 +42,7 @@ func (v *View) Windows(src *View, axis, size, step int) error {
 // of axis2. Those two axes are dropped, and a new last one counts the elements.
 func (v *View) Diagonal(src *View, offset, axis1, axis2 int) error {
 	from := src.Dims()
-	set, err := axisSet([]int{axis1, axis2}, len(from))
+	set, err := AxisSet([]int{axis1, axis2}, len(from))
 	if err != nil {
 		return err
 	}
