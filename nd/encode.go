@@ -62,7 +62,7 @@ func (a Array[T]) GobEncode() (data []byte, err error) {
 		if err == nil {
 			err = json.Unmarshal(text, &back)
 		}
-		if err != nil || !sameElements(elements, back) {
+		if err != nil || !Vector(elements).Equal(Vector(back)) {
 			return nil, errs.New(ErrValue, "these %v elements would not survive JSON, in which an array's gob holds them; encode Shape and ToSlice instead", reflect.TypeFor[T]())
 		}
 		data = append(data, text...)

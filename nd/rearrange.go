@@ -105,22 +105,7 @@ func (a Array[T]) Repeat(axis int, counts ...int) (Array[T], error) {
 		return a.follow(destination[T]{}, shape, append(path, dims[axis+1:]...))
 	}
 	return produce(destination[T]{}, shape, func(dst view.View) error {
-		if dst.Size() == 0 {
-			return nil
-		}
-		positions, err := unwritten[int](shape[axis : axis+1])
-		if err != nil {
-			return err
-		}
-		list := positions.elements()[:0]
-		for i, count := range counts {
-			for range count {
-				list = append(list, i)
-			}
-		}
-		r := Array[T]{v: dst}
-		_, err = a.GetInto(r.elements(), Gather(axis, positions))
-		return err
+		return arrange.Repeat(element[T]{}, &dst, &a.v, axis, counts)
 	}, &a.v)
 }
 

@@ -36,6 +36,10 @@ func TestEqualComparesShapesAndValues(t *testing.T) {
 		{half(nan), half(nan), false},
 		{half(minusZero), half(0), true},
 		{half(1), half(2), false},
+		{half(1), half(-1), false},
+		{half(math.Inf(-1)), half(math.Inf(-1)), true},
+		{nd.Scalar(nd.NewFloat8E4M3(448)), nd.Scalar(nd.NewFloat8E4M3(448)), true},
+		{nd.Scalar(nd.NewFloat8E4M3(float32(nan))), nd.Scalar(nd.NewFloat8E4M3(float32(nan))), false},
 		{nd.Must(nd.FromBytes[bool]([]byte{0, 2}, 2)), nd.Vector([]bool{false, true}), true},
 		{nd.Vector([]bool{true, true}), nd.Vector([]bool{false, true}), false},
 		{nd.Vector([]string{"a", "b"}), nd.Vector([]string{"a", "c"}), false},
@@ -49,6 +53,17 @@ func TestEqualComparesShapesAndValues(t *testing.T) {
 			t.Errorf("case %d: %v and %v differ by %q", i, c.a, c.b, diff)
 		}
 	}
+}
+
+func TestEqualOfVastViewsIsQuickOrRefused(t *testing.T) {
+	const n = 1 << 15
+	defer nd.SetMaxBytes(nd.SetMaxBytes(1 << 10))
+	zeros := nd.Vector(make([]int, n))
+	rows := nd.Must(zeros.Broadcast(n, n))
+	if !rows.Equal(rows) || !zeros.Equal(nd.Must(nd.Scalar(0).Broadcast(n))) {
+		t.Error("equal views differ")
+	}
+	refused(t, []refusal{{panicOf(func() { rows.Equal(nd.Must(rows.Transpose())) }), nd.ErrTooLarge, "limit"}})
 }
 
 func TestShapeAsUndoesDims(t *testing.T) {

@@ -5,9 +5,11 @@
 package arrange
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -17,13 +19,27 @@ func Follow(e walk.Element, dst, src *view.View, path []view.Dim) {
 	if dst.Size() == 0 {
 		return
 	}
-	var room [2 * view.InlineRank]view.Dim
-	path = view.Merge(room[:0], path)
-	var to, from view.View
-	copy(to.Derive(dst, len(path)), path)
-	copy(from.Derive(src, len(path)), path)
-	to.Pack()
-	walk.Copy(e, &to, &from)
+	axes := axesPool.Get().(*axes)
+	from := axes.from[:0]
+	for _, d := range path {
+		if d.N > 1 { // so at most 62 are left
+			from = append(from, d)
+		}
+	}
+	a, b := operand(e, dst, dst.Data, append(axes.to[:0], from...)), operand(e, src, src.Data, from)
+	view.Pack(a.Dims, a.Width)
+	walk.Combine(nest.Write, &a, &b)
+	axesPool.Put(axes)
+}
+
+// axes is room for those of a copy, which may have more than a View holds without allocating.
+type axes struct{ to, from [view.MaxRank]view.Dim }
+
+var axesPool = sync.Pool{New: func() any { return new(axes) }}
+
+// operand returns some elements of v: those of dims, from the one at data.
+func operand(e walk.Element, v *view.View, data unsafe.Pointer, dims []view.Dim) walk.Operand {
+	return walk.Operand{Data: data, Dims: dims, Element: e, Width: int(v.Width), Type: v.Type, Mapped: v.Owner != nil}
 }
 
 // Border says what lies beyond the ends of an axis.

@@ -1,0 +1,81 @@
+package arrange
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/index"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+const (
+	// batch is the most positions gathered at a time, and the most counts read for them.
+	batch = 16 << 10
+	// burst is how many times a position is stored whatever its count, which spares a branch that would often be mispredicted.
+	burst = 8
+)
+
+// gather is the pooled state of Repeat, which workers read.
+type gather struct {
+	selection index.Selection
+	term      [1]index.Term
+	list      [1]view.Dim // the layout of positions
+	to, from  [view.MaxRank]view.Dim
+	positions [batch + burst]int32
+}
+
+var gathers = sync.Pool{New: func() any { return new(gather) }}
+
+// Repeat sets dst from src, in which position i of the axis is to come counts[i] times.
+// The counts are not negative, and add up to the length of that axis in dst.
+func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
+	if dst.Size() == 0 || dst.Width == 0 {
+		return nil
+	}
+	g := gathers.Get().(*gather)
+	defer gathers.Put(g)
+	a, b := operand(e, src, src.Data, nil), operand(e, dst, dst.Data, append(g.to[:0], dst.Dims()...))
+	g.selection.Dims, g.selection.Terms = append(g.from[:0], src.Dims()...), g.term[:]
+	to, from := dst.Dims()[axis], src.Dims()[axis]
+	for at, first, done := 0, 0, 0; at < to.N; {
+		some := counts[first:min(first+batch, len(counts))]
+		n, passed, partial := expand(&g.positions, min(to.N-at, batch), some, done)
+		if n > 0 {
+			g.list[0], g.from[axis], g.to[axis].N = view.Dim{N: n, Stride: 4}, view.Dim{N: n}, n
+			g.term[0] = index.Term{
+				Data: unsafe.Pointer(&g.positions), Dims: g.list[:], Type: dtype.Int32,
+				At: axis, Axis: axis, Size: min(passed+1, len(some)), Step: from.Stride,
+			}
+			g.selection.Offset, b.Data = first*from.Stride, dst.Shift(at*to.Stride)
+		}
+		if n+passed == 0 || n > 0 && !walk.Apply(nest.Read, &a, &g.selection, nil, &b) {
+			return errs.New(errs.ErrIndex, "the counts changed while they were in use")
+		}
+		at, first, done = at+n, first+passed, partial
+	}
+	return nil
+}
+
+// expand lists each position of counts as many times as its count, up to room entries. The first has
+// been listed done times already. It returns the number of entries, how many counts it has
+// finished, and how many times it has listed the next.
+func expand(list *[batch + burst]int32, room int, counts []int, done int) (n, passed, partial int) {
+	for i, count := range counts {
+		left, p := count-done, int32(i)
+		*(*[burst]int32)(list[n:]) = [burst]int32{p, p, p, p, p, p, p, p}
+		if uint(left) > uint(min(burst, room-n)) {
+			for j := n + burst; j < n+min(left, room-n); j += burst {
+				*(*[burst]int32)(list[j:]) = [burst]int32{p, p, p, p, p, p, p, p}
+			}
+			if uint(left) > uint(room-n) {
+				return room, i, done + room - n
+			}
+		}
+		n, done = n+left, 0
+	}
+	return n, len(counts), 0
+}

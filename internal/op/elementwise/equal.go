@@ -1,0 +1,99 @@
+package elementwise
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+// Equal reports whether two arrays of one shape and type hold equal values. Elements
+// that are not numbers or booleans are compared by same, on the caller's goroutine.
+func Equal[T any](e walk.Element, a, b *view.View, same func(x, y *T) bool) (equal bool, err error) {
+	if a.Size() == 0 {
+		return true, nil
+	}
+	w := walk.Over(a)
+	defer w.End()
+	for axis, d := range a.Dims() {
+		if a.Width == 0 || d.Stride == 0 && b.Dims()[axis].Stride == 0 {
+			w.Shape[axis] = 1 // both only repeat themselves
+		}
+	}
+	w.Add(walk.Read, a, e)
+	w.Add(walk.Read, b, e)
+	if size := w.Size(); size > reach(a) && size > reach(b) {
+		// Broadcasts and windows can have far more elements than any memory.
+		if err := alloc.Check(size, int(a.Width)); err != nil {
+			return false, err
+		}
+	}
+	w.FollowMemory(0)
+	if w.Merge(); a.Type != dtype.Other {
+		return equalNumbers(w), nil
+	}
+	for l := range w.Lines {
+		for i := range l.N {
+			if !same((*T)(l.Element(0, i)), (*T)(l.Element(1, i))) {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+// reach returns how many elements fit in the memory that v spans.
+func reach(v *view.View) int {
+	s := v.Span()
+	return int(s.Hi-s.Lo) / max(int(v.Width), 1)
+}
+
+// comparison is the kernel of equalNumbers.
+type comparison struct{ differs atomic.Bool }
+
+var comparisons walk.Pool[comparison]
+
+func equalNumbers(w *walk.Walk) bool {
+	c, width := comparisons.Get(), w.Operands[0].Width
+	defer comparisons.Put(c)
+	w.CutForStaging(2 * walk.SmallTile / width)
+	w.Run(c, walk.Cost(w.Size(), 2*width))
+	return !c.differs.Load()
+}
+
+func (c *comparison) Run(t *walk.Tile) {
+	for !c.differs.Load() && t.Next() {
+		if !sameValues(t.Operands[0].Type, t.Dense(0), t.Dense(1), t.Size()*t.Operands[0].Width) {
+			c.differs.Store(true)
+		}
+	}
+}
+
+// sameValues compares the elements of type t in the given bytes at x and y.
+func sameValues(t dtype.Type, x, y unsafe.Pointer, bytes int) bool {
+	switch {
+	case t == dtype.Float32 || t == dtype.Complex64:
+		return slices.Equal(sliceAt[float32](x, bytes), sliceAt[float32](y, bytes))
+	case t == dtype.Float64 || t == dtype.Complex128:
+		return slices.Equal(sliceAt[float64](x, bytes), sliceAt[float64](y, bytes))
+	case t.IsSmallFloat() && t.Width() == 1:
+		return sameSmallFloats(sliceAt[uint8](x, bytes), sliceAt[uint8](y, bytes), uint8(t.Top()))
+	case t.IsSmallFloat():
+		return sameSmallFloats(sliceAt[uint16](x, bytes), sliceAt[uint16](y, bytes), uint16(t.Top()))
+	}
+	p, q := sliceAt[byte](x, bytes), sliceAt[byte](y, bytes)
+	return string(p) == string(q) || t == dtype.Bool && slices.EqualFunc(p, q, func(u, v byte) bool { return (u != 0) == (v != 0) })
+}
+
+// sameSmallFloats compares bit patterns by value. Without its sign, a pattern above top is a NaN.
+func sameSmallFloats[U uint8 | uint16](x, y []U, top U) bool {
+	return slices.EqualFunc(x, y, func(u, v U) bool { return u == v && u<<1 <= top<<1 || (u|v)<<1 == 0 })
+}
+
+func sliceAt[T any](p unsafe.Pointer, bytes int) []T {
+	return unsafe.Slice((*T)(p), bytes/int(unsafe.Sizeof(*new(T))))
+}
