@@ -60,7 +60,7 @@ func (a *Array[T]) pad(d destination[T], border arrange.Border, fill T, widths [
 	}
 	return produce(d, shape, func(dst view.View) error {
 		return withValue(fill, func(value view.View) error {
-			arrange.Extend(element[T]{}, &dst, &a.v, starts, border, &value)
+			arrange.Extend(element[T]{}, &dst, &a.v, starts, border, value.Data)
 			return nil
 		})
 	}, &a.v)

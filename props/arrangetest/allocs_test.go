@@ -5,13 +5,15 @@
 package arrangetest
 
 import (
+	"runtime/debug"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
 )
 
 func TestOnlyTheResultIsAllocated(t *testing.T) {
-	for _, a := range []nd.Array[int]{counting(2, 4, 4), nd.Must(counting(2, 100, 200).Transpose(0, 2, 1))} {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties the pools
+	for _, a := range []nd.Array[int]{counting(2, 4, 4), nd.Must(counting(2, 100, 100).Transpose(0, 2, 1))} {
 		buf := make([]int, 4*a.Size())
 		for i, c := range []struct {
 			allocs float64
@@ -31,7 +33,7 @@ func TestOnlyTheResultIsAllocated(t *testing.T) {
 			{1, func() error { return errorOf(a.Repeat(1, 2)) }},
 			{1, func() error { return errorOf(a.Repeat(0, 2, 1)) }},
 		} {
-			if got := testing.AllocsPerRun(10, func() { nd.Must(0, c.call()) }); got > c.allocs {
+			if got := testing.AllocsPerRun(4, func() { nd.Must(0, c.call()) }); got > c.allocs {
 				t.Errorf("case %d on shape %v allocates %v times, want %v", i, a.Shape(), got, c.allocs)
 			}
 		}

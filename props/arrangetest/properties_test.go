@@ -208,3 +208,25 @@ func TestRepeatOfLongAxes(t *testing.T) {
 		agrees(c, k, a, values, 0)
 	})
 }
+
+// Results above 128 KiB are padded and rolled a tile at a time.
+func TestResultsOfSeveralTiles(t *testing.T) {
+	ForAll(t, 24, func(c *Case) {
+		k := call{
+			Op:    OneOf(c, "roll", "constant", "constant", "edge", "reflect", "symmetric", "wrap"),
+			Shape: OneOf(c, []int{4500, 2}, []int{60, 50, 3}, []int{2, 100, 90}, []int{1, 3, 3, 1000}),
+		}
+		for _, n := range k.Shape[:c.Between(2, len(k.Shape))] {
+			k.Args = append(k.Args, c.Between(0, n))
+			k.Widths = append(k.Widths, [2]int{c.Between(0, 2), OneOf(c, 0, 1, n/4)})
+		}
+		if c.OneIn(4) {
+			k.Shape[0], k.Widths[0] = 2, [2]int{k.Shape[0] / 2, k.Shape[0] / 2}
+		}
+		values := make([]complex128, ref.Size(k.Shape))
+		for i := range values {
+			values[i] = complex(float64(i), 1)
+		}
+		agrees(c, k, Place(c, values, k.Shape...), values, -1)
+	})
+}

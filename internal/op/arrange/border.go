@@ -2,6 +2,18 @@ package arrange
 
 import "math"
 
+// Border says what lies beyond the ends of an axis.
+type Border uint8
+
+// The borders. Package nd exports and documents all but Constant.
+const (
+	Edge Border = iota
+	Reflect
+	Symmetric
+	Wrap
+	Constant
+)
+
 // period returns the distance at which an axis of length n repeats once it is
 // extended, or 0 if it does not, or only at a distance that no axis reaches.
 func (b Border) period(n int) int {
