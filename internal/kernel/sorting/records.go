@@ -1,0 +1,143 @@
+package sorting
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+)
+
+// Packing turns a key and its position into a record: an int64 that has the
+// position in its low bits, and above that as many of the key's leading bits as
+// fit. Sorting records therefore sorts positions by key, and keeps equal keys in order.
+type Packing struct {
+	Mask  int64 // the bits of the position
+	least int64 // is taken from each key,
+	shift int   // and then the leading zeros that they all have are shifted out
+}
+
+// NewPacking returns the packing of n keys that lie between least and most.
+func NewPacking[K Key](n int, least, most K) Packing {
+	return Packing{1<<bits.Len(uint(n-1)|1) - 1, int64(least), bits.LeadingZeros64(uint64(most) - uint64(least) | 1)}
+}
+
+// rest returns the packing of the bits that p leaves out, and whether there are any.
+func (p Packing) rest() (Packing, bool) {
+	p.shift += bits.LeadingZeros64(uint64(p.Mask))
+	return p, p.shift < 64
+}
+
+// Lossy reports whether records leave out bits of their keys, so that they need Refine.
+func (p Packing) Lossy() bool {
+	_, lossy := p.rest()
+	return lossy
+}
+
+func (p Packing) record(key, position int64) int64 {
+	return (key-p.least)<<(p.shift&63)&^p.Mask ^ (position + math.MinInt64)
+}
+
+// Pack sets records from keys, whose positions count from first.
+func Pack[K Key](p Packing, records []int64, keys []K, first int) {
+	for i := 0; i < len(keys); i += stretch {
+		n := min(len(keys)-i, stretch)
+		if l := leaf[K](&pack4Leaves, &pack8Leaves, n); l != nil {
+			l.Run(start(records[i:i+n]), start(keys[i:]), n, first+i, p.least, p.Mask, p.shift)
+		} else {
+			pack[K](start(records[i:i+n]), start(keys[i:]), n, first+i, p.least, p.Mask, p.shift)
+		}
+	}
+}
+
+func pack[K Key](dst, x unsafe.Pointer, n, first int, least, mask int64, shift int) {
+	records, p := slice[int64](dst, n), Packing{mask, least, shift}
+	for i, key := range slice[K](x, n) {
+		records[i] = p.record(int64(key), int64(first+i))
+	}
+}
+
+// Refine finishes sorting records that hold only the leading bits of their keys: it sorts
+// each group that ties on those by the next bits. Afterwards only the positions are of use.
+func Refine[K Key](s *Sorter[int64], p Packing, records []int64, keys []K) {
+	next, lossy := p.rest()
+	for lossy {
+		untied := runLength(records, 0, p.Mask)
+		if untied == len(records) {
+			return
+		}
+		records = records[untied-1:]
+		n, last, sorted := 0, records[0]|p.Mask, true
+		for ; n < len(records) && records[n] <= last; n++ {
+			position := records[n] & p.Mask
+			records[n] = next.record(int64(keys[position]), position)
+			sorted = sorted && records[max(n-1, 0)] <= records[n]
+		}
+		if !sorted {
+			s.Sort(records[:n])
+		}
+		Refine(s, next, records[:n], keys)
+		records = records[n:]
+	}
+}
+
+// Positions sets dst to the positions in records, which may be the same memory.
+func (p Packing) Positions(dst []int, records []int64) {
+	for i := 0; i < len(dst); i += stretch {
+		n := min(len(dst)-i, stretch)
+		if l := positionsLeaves.For(n); l != nil {
+			l.Run(start(dst[i:]), start(records[i:i+n]), n, p.Mask)
+		} else {
+			positions(start(dst[i:]), start(records[i:i+n]), n, p.Mask)
+		}
+	}
+}
+
+func positions(dst, x unsafe.Pointer, n int, mask int64) {
+	order := slice[int](dst, n)
+	for i, record := range slice[int64](x, n) {
+		order[i] = int(record & mask)
+	}
+}
+
+// Reversed sets order to the positions of keys that never rise, lowest key first and equal keys in their own order.
+func Reversed[K Key](order []int, keys []K) {
+	for end := len(keys); end > 0; {
+		first := end - 1
+		for first > 0 && keys[first-1] == keys[first] {
+			first--
+		}
+		to := order[len(keys)-end:]
+		for i := range end - first {
+			to[i] = first + i
+		}
+		end = first
+	}
+}
+
+// ByCounting sets order to the positions of keys in sorted order. It has a count for each possible key from least.
+func ByCounting[K Key](order []int, keys []K, least K, counts []int) {
+	clear(counts)
+	for _, key := range keys {
+		counts[key-least]++
+	}
+	runningTotal(counts)
+	for i, key := range keys {
+		next := &counts[key-least]
+		order[*next] = i
+		*next++
+	}
+}
+
+// runningTotal replaces each count by the sum of those before it.
+func runningTotal[I int | int32](counts []I) {
+	var sum I
+	for i, n := range counts {
+		counts[i], sum = sum, sum+n
+	}
+}
+
+// CountUp sets order to the positions from first.
+func CountUp(order []int, first int) {
+	for i := range order {
+		order[i] = first + i
+	}
+}
