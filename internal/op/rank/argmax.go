@@ -32,16 +32,16 @@ var argJobs walk.Pool[argJob]
 
 // ArgMax sets dst to the position of the first greatest key along an axis of
 // src, which is not empty. The shape of dst is that of src without the axis.
-func ArgMax(search *loops.Search, order loops.Order, dst *view.View, src walk.Source, axis int) error {
+func ArgMax(k Keyer, dst *view.View, src *walk.Source, axis int) error {
 	if dst.Size() == 0 {
 		return nil
 	}
-	if err := checkVisit(&src, axis); err != nil {
+	if err := checkVisit(src, axis); err != nil {
 		return err
 	}
 	j := argJobs.Get()
 	defer argJobs.Put(j)
-	j.rowwise = rowwise{walk.StartRows(&src, axis, dst), search, order}
+	j.rowwise = rowwise{walk.StartRows(src, axis, dst), k}
 	defer j.End()
 	switch j.inColumns = j.byColumns(); {
 	case j.Step == 0 || j.N == 1:
@@ -106,7 +106,7 @@ func (j *argJob) fold(dst []int, x, best, at unsafe.Pointer) {
 	j.columns(best, at, x, turns*n, j.N/turns, turns*j.Step, 0)
 	lane := max(j.Width, 4)
 	for row := range dst {
-		top := leader{j.order.Lowest(), 0}
+		top := leader{j.Order.Lowest(), 0}
 		consider := func(i int) {
 			if key := j.key(x, i*n+row); key > top.key || key == top.key && i < top.at {
 				top = leader{key, i}
@@ -153,9 +153,9 @@ func (j *argJob) doColumns(s *scratch) {
 // at a time, which is as many streams as the prefetcher follows.
 func (j *argJob) columns(best, at, x unsafe.Pointer, n, rows, stride, first int) {
 	const few = 8
-	run, strip := j.search.Columns.For(n), max(few, walk.SmallTile/max(n*j.Width, stride, -stride))
+	run, strip := j.Search.Columns.For(n), max(few, walk.SmallTile/max(n*j.Width, stride, -stride))
 	for i := 0; i < rows; i += strip {
-		run(best, at, unsafe.Add(x, i*stride), n, min(strip, rows-i), stride, first+i, j.order.Flip, j.order.Inf)
+		run(best, at, unsafe.Add(x, i*stride), n, min(strip, rows-i), stride, first+i, j.Order.Flip, j.Order.Inf)
 	}
 }
 
@@ -163,14 +163,14 @@ func (j *argJob) doRows(s *scratch) {
 	if isa.Active() == isa.Go && j.Step != j.Width { // the Go loop needs no staging
 		for s.Next() {
 			for l := range s.Lines {
-				j.search.Rows.Go(l.At[1], l.At[0], j.N, j.Step, l.N, l.Stride[0], j.order.Flip, j.order.Inf)
+				j.Search.Rows.Go(l.At[1], l.At[0], j.N, j.Step, l.N, l.Stride[0], j.Order.Flip, j.Order.Inf)
 			}
 		}
 		return
 	}
 	j.Lines(s.Tile, func(l *walk.Line, step int) {
 		if j.N <= longRow {
-			j.search.Rows.For(j.N)(l.At[1], l.At[0], j.N, step, l.N, l.Stride[0], j.order.Flip, j.order.Inf)
+			j.Search.Rows.For(j.N)(l.At[1], l.At[0], j.N, step, l.N, l.Stride[0], j.Order.Flip, j.Order.Inf)
 			return
 		}
 		for i := range l.N {
@@ -188,13 +188,13 @@ type leader struct {
 // scan searches positions lo to hi of a long row. Records are rare in most
 // data, so it runs ahead to the next one and only there looks closely.
 func (j *argJob) scan(row unsafe.Pointer, step, lo, hi int, s *scratch) leader {
-	best, found := leader{j.order.Lowest(), lo}, s.buffers[0]
+	best, found := leader{j.Order.Lowest(), lo}, s.buffers[0]
 	j.Pieces(s.Tile, row, step, lo, hi, func(x unsafe.Pointer, start, n int) {
 		next := unsafe.Slice((*int)(found), 1)
 		for i := 0; len(j.above(next, x, i, n, best.key)) > 0; {
 			i += next[0]
 			size := min(record, n-i)
-			j.search.Rows.For(size)(found, unsafe.Add(x, i*j.Width), size, j.Width, 1, 0, j.order.Flip, j.order.Inf)
+			j.Search.Rows.For(size)(found, unsafe.Add(x, i*j.Width), size, j.Width, 1, 0, j.Order.Flip, j.Order.Inf)
 			at := i + min(*(*int)(found), size-1)
 			best = leader{j.key(x, at), start + at}
 			i += size

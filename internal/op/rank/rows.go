@@ -1,4 +1,4 @@
-// Package rank finds the greatest elements along an axis, and sorts along one.
+// Package rank sorts along an axis, finds the greatest or lowest elements along one, and searches a sorted vector.
 //
 // Its callers have checked shapes and axes and guard mapped files. A result is
 // row-major and overlaps no source.
@@ -9,8 +9,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/walk"
-
-	"github.com/ndkernel/ndkernel/internal/kernel/loops"
 )
 
 const intSize = int(unsafe.Sizeof(0))
@@ -18,8 +16,7 @@ const intSize = int(unsafe.Sizeof(0))
 // rowwise is the common part of the operations along an axis.
 type rowwise struct {
 	walk.Rows
-	search *loops.Search
-	order  loops.Order
+	Keyer
 }
 
 // scratch is one thread's tile, with two small buffers.
@@ -44,22 +41,4 @@ func checkVisit(src *walk.Source, axis int) error {
 		return nil
 	}
 	return view.CheckVisit(src.Dims(), int(src.Width))
-}
-
-// key returns the key of the i'th of the contiguous elements at x.
-func (r *rowwise) key(x unsafe.Pointer, i int) int64 {
-	return r.order.Key(loops.Load(unsafe.Add(x, i*r.Width), r.Width))
-}
-
-// above fills found, as far as it can, with the positions after i at which a key of x[:n] exceeds bar, counted from i.
-func (r *rowwise) above(found []int, x unsafe.Pointer, i, n int, bar int64) []int {
-	if i == n || bar == r.order.Greatest() {
-		return nil
-	}
-	return found[:r.search.Above.For(n-i)(unsafe.Pointer(&found[0]), unsafe.Add(x, i*r.Width), len(found), n-i, r.order.Bits(bar), r.order.Flip, r.order.Inf)]
-}
-
-// keys writes the keys of the n elements at x, each xor invert.
-func (r *rowwise) keys(dst, x unsafe.Pointer, n int, invert uint64) {
-	r.search.Keys.For(n)(dst, x, nil, nil, n, r.order.Flip, r.order.Inf, invert)
 }

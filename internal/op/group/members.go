@@ -1,0 +1,106 @@
+package group
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+// Members says which of N groups each row is in. Unless the user changes them meanwhile, all are in range.
+type Members struct {
+	Of []int64
+	N  int
+}
+
+// castJob widens its operand 0 into an array, tile by tile in row-major order.
+type castJob struct {
+	widen loops.Step
+	to    []int64
+}
+
+var castJobs walk.Pool[castJob]
+
+// MembersOf checks a vector of group numbers against n. Widen casts them to int64, in borrowed memory, if they are not that already.
+func MembersOf(groups *walk.Source, widen loops.Step, n int, loan *alloc.Loan) (m Members, err error) {
+	rows := groups.Dims()[0]
+	if m.N = n; rows.N == 0 {
+		return m, nil
+	}
+	if groups.Width == 8 && rows.Stride == 8 {
+		m.Of = unsafe.Slice((*int64)(groups.Data), rows.N)
+	} else {
+		if m.Of, err = sorting.Borrow[int64](loan, rows.N); err != nil {
+			return m, err
+		}
+		w, j := walk.Over(&groups.View), castJobs.Get()
+		defer w.End()
+		defer castJobs.Put(j)
+		*j = castJob{widen, m.Of}
+		w.Add(walk.Read, &groups.View, groups.Element)
+		w.Cut(walk.LargeTile / 8)
+		w.Run(j, walk.Cost(rows.N, 16))
+	}
+	if least, most := sorting.Bounds(m.Of); least < 0 || most >= int64(n) {
+		for row, g := range m.Of {
+			if g < 0 || g >= int64(n) {
+				return m, badGroup(g, groups.Type, row, n)
+			}
+		}
+	}
+	return m, nil
+}
+
+func (j *castJob) Run(t *walk.Tile) {
+	for t.Next() {
+		j.widen.Run(unsafe.Pointer(&j.to[t.First()]), t.Dense(0), nil, nil, t.Size())
+	}
+}
+
+func badGroup(g int64, t dtype.Type, row, n int) error {
+	const text = "row %d has group number %d, which is out of range for %d groups"
+	e := errs.New(errs.ErrIndex, text, row, g, n)
+	if g < 0 && !t.IsSigned() {
+		e, g = errs.New(errs.ErrIndex, text, row, uint64(g), n), math.MaxInt64
+	}
+	e.Index, e.Size = g, n
+	return e
+}
+
+// Counts returns how many rows each group has, in borrowed memory.
+func (m Members) Counts(loan *alloc.Loan) ([]int, error) {
+	counts, err := sorting.Borrow[int](loan, m.N)
+	sorting.Zero(counts)
+	for _, g := range m.Of {
+		if uint64(g) < uint64(len(counts)) {
+			counts[g]++
+		}
+	}
+	return counts, err
+}
+
+// Firsts returns the first row of each group, or 0 for one that has none, and lists those. Both are in borrowed memory.
+func (m Members) Firsts(loan *alloc.Loan) (firsts, empty []int, err error) {
+	d, err := sorting.BorrowDistinct(loan, m.N)
+	if err != nil {
+		return nil, nil, err
+	}
+	firsts, empty = d.First, d.Counts[:0]
+	sorting.Zero(firsts) // each is a row plus 1 for now
+	for row, missing := 0, m.N; row < len(m.Of) && missing > 0; row++ {
+		if g := m.Of[row]; uint64(g) < uint64(len(firsts)) && firsts[g] == 0 {
+			firsts[g], missing = row+1, missing-1
+		}
+	}
+	for g, row := range firsts {
+		if firsts[g] = max(row-1, 0); row == 0 {
+			empty = append(empty, g)
+		}
+	}
+	return firsts, empty, nil
+}

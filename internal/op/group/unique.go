@@ -1,0 +1,231 @@
+package group
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/op/rank"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+// Hashing beats sorting while the distinct keys are few enough. BenchmarkUnique sets these.
+const (
+	hashedShare = 8       // at most one key in so many
+	mostHashed  = 1 << 16 // beyond this the table misses the cache
+)
+
+// Unique takes src, in row-major order, for len(numbers) rows, and sets each number to the rank of
+// its row among the distinct rows. It describes those in borrowed memory. All NaNs are one
+// value, but with nansDiffer a row that holds one equals no other.
+func Unique(k rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan *alloc.Loan) (sorting.Distinct, error) {
+	switch {
+	case len(numbers) == 0:
+		return sorting.Distinct{}, nil
+	case k.Wide():
+		return unique[int64](&k, numbers, src, nansDiffer, loan)
+	}
+	return unique[int32](&k, numbers, src, nansDiffer, loan)
+}
+
+func unique[K sorting.Key](k *rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan *alloc.Loan) (sorting.Distinct, error) {
+	keys, err := rank.AllKeys[K](k, src, loan)
+	if err != nil {
+		return sorting.Distinct{}, err
+	}
+	if nansDiffer = nansDiffer && k.IsFloat(); len(keys) == len(numbers) && !nansDiffer {
+		return number(numbers, keys, loan)
+	}
+	t := table[K]{keys: keys, columns: len(keys) / len(numbers), numbers: numbers}
+	if t.codes, err = sorting.Borrow[int64](loan, len(numbers)); err != nil {
+		return sorting.Distinct{}, err
+	}
+	if err = t.numberRows(loan); err == nil && nansDiffer {
+		err = t.separate(K(k.Order.Greatest()))
+	}
+	return t.Distinct, err
+}
+
+// number sets numbers to the rank of each key among the distinct keys.
+func number[K sorting.Key](numbers []int, keys []K, loan *alloc.Loan) (sorting.Distinct, error) {
+	if d, ok := sorting.NumberByTable(numbers, keys, loan); ok {
+		return d, nil
+	}
+	if most := min(len(keys)/hashedShare, mostHashed); most > hashedShare {
+		if d, ok := sorting.NumberByHash(numbers, keys, most, loan); ok {
+			return renumber(numbers, keys, d, loan)
+		}
+	}
+	d, err := sorting.BorrowDistinct(loan, len(keys))
+	if err == nil {
+		err = rank.ArgSortKeys(d.First, keys)
+	}
+	if err != nil {
+		return d, err
+	}
+	return sorting.NumberInOrder(numbers, keys, d.First, d.Counts), nil
+}
+
+// renumber puts the groups in the order of their keys.
+func renumber[K sorting.Key](numbers []int, keys []K, found sorting.Distinct, loan *alloc.Loan) (sorting.Distinct, error) {
+	distinct, err := sorting.Borrow[K](loan, len(found.First))
+	if err != nil {
+		return found, err
+	}
+	for i, first := range found.First {
+		distinct[i] = keys[first]
+	}
+	d, err := sorting.BorrowDistinct(loan, len(distinct))
+	if err == nil {
+		err = rank.ArgSortKeys(d.First, distinct)
+	}
+	if err != nil {
+		return d, err
+	}
+	ranks := found.First // each is read before it is written
+	for i, old := range d.First {
+		d.First[i], d.Counts[i], ranks[old] = found.First[old], found.Counts[old], i
+	}
+	for i, old := range numbers {
+		numbers[i] = ranks[old]
+	}
+	return d, nil
+}
+
+// table is rows of keys on their way to being numbered. They are in groups that agree on the columns seen so far.
+type table[K sorting.Key] struct {
+	sorting.Distinct
+	keys    []K
+	columns int
+	numbers []int   // of each row's group
+	codes   []int64 // one for each row
+}
+
+// numberRows numbers the rows in dictionary order. Each round writes a row's number so far, and
+// as many more columns as fit, as the digits of one code, and numbers the codes.
+func (t *table[K]) numberRows(loan *alloc.Loan) (err error) {
+	if t.Distinct, err = sorting.BorrowDistinct(loan, len(t.numbers)); err != nil {
+		return err
+	}
+	t.First, t.Counts = append(t.First[:0], 0), append(t.Counts[:0], len(t.numbers))
+	sorting.Zero(t.numbers)
+	for column := 0; err == nil && len(t.First) < len(t.numbers); {
+		if column = t.nextDifference(column); column == t.columns {
+			break
+		}
+		if column, err = t.encode(column); err == nil {
+			err = t.numberCodes()
+		}
+	}
+	return err
+}
+
+// numberCodes makes the codes the groups. It gives back the memory that it borrows, since there may be many rounds.
+func (t *table[K]) numberCodes() error {
+	var loan alloc.Loan
+	defer loan.Return()
+	d, err := number(t.numbers, t.codes, &loan)
+	t.First, t.Counts = t.First[:len(d.First)], t.Counts[:len(d.First)]
+	sorting.Move(t.First, d.First)
+	sorting.Move(t.Counts, d.Counts)
+	return err
+}
+
+// nextDifference returns the first column, from the given one, in which the rows of some group differ.
+// It looks at twice as many columns each time, so it reads about twice those that it passes over at most.
+func (t *table[K]) nextDifference(from int) int {
+	for window := 16; from < t.columns; from, window = from+window, 2*window {
+		end := min(from+window, t.columns)
+		first := end
+		for i := 0; i < len(t.numbers) && first > from; i++ {
+			row, leader := t.keys[i*t.columns:][from:first], t.keys[t.First[t.numbers[i]]*t.columns:][from:first]
+			for c, key := range row {
+				if key != leader[c] {
+					first = from + c
+					break
+				}
+			}
+		}
+		if first < end {
+			return first
+		}
+	}
+	return t.columns
+}
+
+// encode sets the codes from the numbers and at least one column, and returns the first column that it left out.
+func (t *table[K]) encode(column int) (int, error) {
+	for i, n := range t.numbers {
+		t.codes[i] = int64(n)
+	}
+	possible := uint64(len(t.First)) // codes
+	for from := column; column < t.columns; column++ {
+		least, most := t.keys[column], t.keys[column]
+		for i := column; i < len(t.keys); i += t.columns {
+			least, most = min(least, t.keys[i]), max(most, t.keys[i])
+		}
+		base := sorting.Spread(least, most) + 1
+		if over, product := bits.Mul64(possible, base); over != 0 || product == 0 || int64(product) < 0 {
+			if column > from {
+				break
+			}
+			return column + 1, t.encodeByRank(column)
+		}
+		possible *= base
+		for i := range t.codes {
+			t.codes[i] = t.codes[i]*int64(base) + int64(sorting.Spread(least, t.keys[i*t.columns+column]))
+		}
+	}
+	return column, nil
+}
+
+// encodeByRank is encode for a column whose keys are too far apart to be a digit. Their ranks are not.
+func (t *table[K]) encodeByRank(column int) error {
+	var loan alloc.Loan
+	defer loan.Return()
+	for i := range t.codes {
+		t.codes[i] = int64(t.keys[i*t.columns+column])
+	}
+	if len(t.First) == 1 {
+		return nil
+	}
+	ranks, err := sorting.Borrow[int](&loan, len(t.codes))
+	if err != nil {
+		return err
+	}
+	d, err := number(ranks, t.codes, &loan)
+	if err != nil {
+		return err
+	}
+	return t.extend(len(d.First), func(row int) int { return ranks[row] })
+}
+
+// extend sets the codes from the numbers and a digit that is under base.
+func (t *table[K]) extend(base int, digit func(row int) int) error {
+	if over, product := bits.Mul64(uint64(len(t.First)), uint64(base)); over != 0 || int64(product) < 0 {
+		return errs.New(errs.ErrTooLarge, "%d rows are too many to tell apart", len(t.codes))
+	}
+	for i, n := range t.numbers {
+		t.codes[i] = int64(n)*int64(base) + int64(digit(i))
+	}
+	return nil
+}
+
+// separate gives each row that holds the key a group of its own.
+func (t *table[K]) separate(key K) error {
+	if len(t.First) == len(t.numbers) || !slices.Contains(t.keys, key) {
+		return nil
+	}
+	err := t.extend(len(t.numbers), func(row int) int {
+		if slices.Contains(t.keys[row*t.columns:][:t.columns], key) {
+			return row
+		}
+		return 0
+	})
+	if err != nil {
+		return err
+	}
+	return t.numberCodes()
+}

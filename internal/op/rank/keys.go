@@ -1,0 +1,98 @@
+package rank
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/loops"
+	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+// Keyer turns the elements of one real type into keys, which are int64 if Wide and otherwise int32.
+type Keyer struct {
+	Search *loops.Search
+	Order  loops.Order
+}
+
+// Ascending returns the Keyer that gives larger elements of type T greater keys. A boolean counts as a byte.
+func Ascending[T any]() Keyer { return keyer[T](loops.Ascending) }
+
+// Descending returns the Keyer that gives smaller elements of type T greater keys. NaN still has the greatest.
+func Descending[T any]() Keyer { return keyer[T](loops.Descending) }
+
+func keyer[T any](order func(dtype.Type) loops.Order) Keyer {
+	if t := dtype.Of[T](); t != dtype.Bool {
+		return Keyer{loops.SearchOf[T](), order(t)}
+	}
+	return Keyer{loops.SearchOf[uint8](), order(dtype.Uint8)}
+}
+
+// Wide reports whether the keys have 8 bytes.
+func (k *Keyer) Wide() bool { return k.Order.Width == 8 }
+
+// IsFloat reports whether the greatest key stands for NaN.
+func (k *Keyer) IsFloat() bool { return k.Order.Inf != 0 }
+
+// key returns the key of the i'th of the contiguous elements at x.
+func (k *Keyer) key(x unsafe.Pointer, i int) int64 {
+	return k.Order.Key(loops.Load(unsafe.Add(x, i*k.Order.Width), k.Order.Width))
+}
+
+// above fills found, as far as it can, with the positions after i at which a key of x[:n] exceeds bar, counted from i.
+func (k *Keyer) above(found []int, x unsafe.Pointer, i, n int, bar int64) []int {
+	o := k.Order
+	if i == n || bar == o.Greatest() {
+		return nil
+	}
+	return found[:k.Search.Above.For(n-i)(unsafe.Pointer(&found[0]), unsafe.Add(x, i*o.Width), len(found), n-i, o.Bits(bar), o.Flip, o.Inf)]
+}
+
+// firstAbove returns the position of the first of the n elements at x whose key exceeds bar, or -1. Found is room for one.
+func (k *Keyer) firstAbove(x unsafe.Pointer, n int, bar int64, found []int) int {
+	const piece = walk.LargeTile / 8
+	for i := 0; i < n; i += piece {
+		if len(k.above(found[:1], x, i, i+min(piece, n-i), bar)) > 0 {
+			return i + found[0]
+		}
+	}
+	return -1
+}
+
+// Keys sets keys, which are not empty, from the contiguous elements at x, each xor invert. The caller bounds their number.
+func Keys[K sorting.Key](k *Keyer, keys []K, x unsafe.Pointer, invert uint64) {
+	k.Search.Keys.For(len(keys))(unsafe.Pointer(&keys[0]), x, nil, nil, len(keys), k.Order.Flip, k.Order.Inf, invert)
+}
+
+// keysJob makes the keys of a whole array.
+type keysJob struct {
+	Keyer
+	keys unsafe.Pointer
+}
+
+var keysJobs walk.Pool[keysJob]
+
+// AllKeys returns the keys of src in row-major order, in borrowed memory.
+func AllKeys[K sorting.Key](k *Keyer, src *walk.Source, loan *alloc.Loan) ([]K, error) {
+	keys, err := sorting.Borrow[K](loan, src.Size())
+	if err != nil || len(keys) == 0 {
+		return nil, err
+	}
+	w, j := walk.Over(&src.View), keysJobs.Get()
+	defer w.End()
+	defer keysJobs.Put(j)
+	*j = keysJob{*k, unsafe.Pointer(&keys[0])}
+	w.Add(walk.Read, &src.View, src.Element)
+	w.Merge()
+	w.Cut(walk.LargeTile / 8)
+	w.Run(j, walk.Cost(len(keys), 2*max(k.Order.Width, 4)))
+	return keys, nil
+}
+
+func (j *keysJob) Run(t *walk.Tile) {
+	for t.Next() {
+		dst, n := unsafe.Add(j.keys, t.First()*max(j.Order.Width, 4)), t.Size()
+		j.Search.Keys.For(n)(dst, t.Dense(0), nil, nil, n, j.Order.Flip, j.Order.Inf, 0)
+	}
+}

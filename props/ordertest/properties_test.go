@@ -1,0 +1,290 @@
+package ordertest
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/nd"
+	. "github.com/ndkernel/ndkernel/props/proptest"
+	"github.com/ndkernel/ndkernel/props/ref"
+)
+
+// properties are those of one real type.
+type properties struct{ sort, first, longRow, search, isIn, unique, uniqueAlong, reduceBy func(*Case) }
+
+func propertiesOf[T nd.Real]() properties {
+	return properties{
+		checkSort[T], checkFirst[T], checkLongRow[T], checkSearchSorted[T],
+		checkIsIn[T], checkUnique[T], checkUniqueAlong[T], checkReduceBy[T],
+	}
+}
+
+var reals = []properties{
+	propertiesOf[int8](), propertiesOf[int16](), propertiesOf[int32](), propertiesOf[int64](),
+	propertiesOf[uint8](), propertiesOf[uint16](), propertiesOf[uint32](), propertiesOf[uint64](),
+	propertiesOf[nd.Float16](), propertiesOf[nd.BFloat16](),
+	propertiesOf[float32](), propertiesOf[float64](),
+}
+
+func forReals(t *testing.T, n int, which func(properties) func(*Case)) {
+	t.Helper()
+	var each []func(*Case)
+	for _, p := range reals {
+		each = append(each, which(p))
+	}
+	ForReals(t, n, each...)
+}
+
+func draw[T nd.Element](c *Case, shape ...int) (nd.Array[T], tensor) {
+	a, values := Array[T](c, shape...)
+	return a, tensor{shape, Bits(values...)}
+}
+
+func place[T nd.Element](c *Case, x tensor) nd.Array[T] {
+	return Place(c, FromBits[T](x.Bits...), x.Shape...)
+}
+
+func expect[T nd.Element](c *Case, got nd.Array[T], want tensor) {
+	Equal(c, got, want.Shape, FromBits[T](want.Bits...))
+}
+
+// someAxis favours the longest. It returns it counted from either end, and from the front.
+func someAxis(c *Case, shape []int) (spelled, axis int) {
+	axis = OneOf(c, c.IntN(len(shape)), slices.Index(shape, slices.Max(shape)))
+	return axis - len(shape)*c.IntN(2), axis
+}
+
+func TestSort(t *testing.T) { forReals(t, 500, func(p properties) func(*Case) { return p.sort }) }
+
+func checkSort[T nd.Real](c *Case) {
+	a, x := draw[T](c, c.Shape(1)...)
+	spelled, axis := someAxis(c, x.Shape)
+	values, positions := refFirst(FormatOf[T](), x, x.Shape[axis], axis, 1)
+	c.Note("axis", spelled)
+	c.Everywhere(func() {
+		expect(c, nd.Must(nd.Sort(a, spelled)), values)
+		expect(c, nd.Must(nd.ArgSort(a, spelled)), positions)
+	})
+}
+
+func TestBottomKAndTopK(t *testing.T) {
+	forReals(t, 700, func(p properties) func(*Case) { return p.first })
+}
+
+func checkFirst[T nd.Real](c *Case) {
+	a, x := draw[T](c, c.Shape(1)...)
+	spelled, axis := someAxis(c, x.Shape)
+	n := x.Shape[axis]
+	k, direction := min(OneOf(c, 0, 1, 2, 5, 16, 17, 50, 200, n/9, max(n/4-1, 0), n/4+1, n), n), OneOf(c, 1, 1, -1)
+	values, positions := refFirst(FormatOf[T](), x, k, axis, direction)
+	c.Note("axis", spelled, "k", k, "direction", direction)
+	c.Everywhere(func() {
+		first, into := nd.BottomK[T], nd.BottomKInto[T]
+		if direction < 0 {
+			first, into = nd.TopK[T], nd.TopKInto[T]
+		}
+		got, at, err := first(a, k, spelled)
+		if c.OneIn(2) {
+			got, at, err = into(Buffer[T](c, len(values.Bits)), Buffer[int](c, len(values.Bits)), a, k, spelled)
+		}
+		c.Succeed(err)
+		expect(c, got, values)
+		expect(c, at, positions)
+	})
+}
+
+// A long row is shared among threads, and merged if it has runs.
+func TestLongRows(t *testing.T) {
+	Each(t, reals, func(c *Case, p properties) {
+		if !c.Skips() {
+			p.longRow(c)
+		}
+	})
+}
+
+func checkLongRow[T nd.Real](c *Case) {
+	f, n := FormatOf[T](), OneOf(c, 9000, 9000, 33_000)+c.IntN(100)
+	x := tensor{[]int{n}, c.Values(f, n)}
+	if c.OneIn(2) {
+		for run := range slices.Chunk(x.Bits[:n-OneOf(c, 0, 1, n/5)], n/c.Between(1, 5)+1) {
+			direction := OneOf(c, 1, -1)
+			slices.SortStableFunc(run, func(a, b uint64) int { return direction * f.Order(a, b) })
+		}
+	}
+	a := place[T](c, x)
+	values, positions := refFirst(f, x, n, 0, 1)
+	top, topAt := refFirst(f, x, n, 0, -1)
+	c.Everywhere(func() {
+		expect(c, nd.Must(nd.Sort(a, 0)), values)
+		expect(c, nd.Must(nd.ArgSort(a, 0)), positions)
+		got, at, err := nd.TopK(a, n, 0)
+		c.Succeed(err)
+		expect(c, got, top)
+		expect(c, at, topAt)
+	})
+}
+
+func TestArgMaxAndArgMinOfAMask(t *testing.T) {
+	ForAll(t, 500, func(c *Case) {
+		shape := c.Shape(1)
+		x := tensor{shape, make([]uint64, ref.Size(shape))}
+		rare, usual, truth := OneOf(c, 2, 30, 3000), c.OneIn(2), OneOf(c, 1, 1, 255)
+		for i := range x.Bits {
+			x.Bits[i] = ref.Bit(c.OneIn(rare) != usual) * uint64(c.Between(1, truth))
+		}
+		mask := place[bool](c, x)
+		if spelled, axis := someAxis(c, shape); shape[axis] > 0 {
+			c.Note("axis", spelled)
+			firstTrue, firstFalse := refFirstIn(x, axis, true), refFirstIn(x, axis, false)
+			c.Everywhere(func() {
+				expect(c, nd.Must(nd.ArgMax(mask, spelled)), firstTrue)
+				expect(c, nd.Must(nd.ArgMinInto(Buffer[int](c, len(firstFalse.Bits)), mask, spelled)), firstFalse)
+			})
+		}
+	})
+}
+
+// mixed draws values of which some are taken from others.
+func mixed[T nd.Real](c *Case, others []uint64, shape ...int) tensor {
+	x := tensor{shape, c.Values(FormatOf[T](), ref.Size(shape))}
+	for i := range x.Bits {
+		if len(others) > 0 && c.OneIn(2) {
+			x.Bits[i] = OneOf(c, others...)
+		}
+	}
+	return x
+}
+
+// sizes shares out the comparisons that the reference may make between two operands.
+func sizes(c *Case) (first int) {
+	first = OneOf(c, 0, 1, 2, 16, 33, 100, 1000, 3000)
+	c.Size = min(c.Size, 60_000/max(first, 20))
+	return first
+}
+
+func TestSearchSorted(t *testing.T) {
+	forReals(t, 400, func(p properties) func(*Case) { return p.search })
+}
+
+func checkSearchSorted[T nd.Real](c *Case) {
+	f, n, side := FormatOf[T](), sizes(c), OneOf(c, nd.Left, nd.Right)
+	table := tensor{[]int{n}, c.Values(f, n)}
+	slices.SortFunc(table.Bits, f.Order)
+	x := mixed[T](c, table.Bits, c.Shape(0)...)
+	sorted, values, want := place[T](c, table), place[T](c, x), refSearchSorted(f, table, x, side == nd.Right)
+	c.Note(side)
+	c.Everywhere(func() { expect(c, nd.Must(nd.SearchSorted(sorted, values, side)), want) })
+}
+
+func TestIsIn(t *testing.T) { forReals(t, 400, func(p properties) func(*Case) { return p.isIn }) }
+
+func checkIsIn[T nd.Real](c *Case) {
+	n := sizes(c)
+	set, members := draw[T](c, OneOf(c, []int{n}, []int{n / 2, 2}, []int{})...)
+	x := mixed[T](c, members.Bits, c.Shape(0)...)
+	a, want := place[T](c, x), refIsIn(FormatOf[T](), x, members)
+	c.Everywhere(func() { expect(c, nd.IsIn(a, set), want) })
+}
+
+func expectGroups[T nd.Real](c *Case, got nd.Groups[T], want []tensor) {
+	expect(c, got.Values, want[0])
+	expect(c, got.First, want[1])
+	expect(c, got.Inverse, want[2])
+	expect(c, got.Counts, want[3])
+}
+
+func TestUnique(t *testing.T) { forReals(t, 300, func(p properties) func(*Case) { return p.unique }) }
+
+func checkUnique[T nd.Real](c *Case) {
+	a, x := draw[T](c, c.Shape(0)...)
+	if c.OneIn(3) { // enough distinct values to make a hash table grow
+		pool := c.Values(FormatOf[T](), len(x.Bits)/OneOf(c, 7, 9, 40)+1)
+		x = x.mapped(func(uint64) uint64 { return OneOf(c, pool...) })
+		a = place[T](c, x)
+	}
+	want := refUnique(FormatOf[T](), x)
+	c.Everywhere(func() { expectGroups(c, nd.Unique(a), want) })
+}
+
+func TestUniqueAlong(t *testing.T) {
+	forReals(t, 400, func(p properties) func(*Case) { return p.uniqueAlong })
+}
+
+func checkUniqueAlong[T nd.Real](c *Case) {
+	a, x := draw[T](c, c.Shape(1)...)
+	spelled, axis := someAxis(c, x.Shape)
+	if outer, n, inner := x.split(axis); c.OneIn(2) { // make slices equal, but for the odd element
+		for j := range n {
+			from := c.IntN(n/3 + 1)
+			for i := range outer * inner {
+				if !c.OneIn(3 * outer * inner) {
+					x.Bits[(i/inner*n+j)*inner+i%inner] = x.Bits[(i/inner*n+from)*inner+i%inner]
+				}
+			}
+		}
+		a = place[T](c, x)
+	}
+	want := refUniqueAlong(FormatOf[T](), x, axis)
+	c.Note("axis", spelled)
+	c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, spelled)), want) })
+}
+
+func TestReduceBy(t *testing.T) {
+	forReals(t, 700, func(p properties) func(*Case) { return p.reduceBy })
+}
+
+func checkReduceBy[T nd.Real](c *Case) {
+	c.Size = min(c.Size, 3000)
+	f, op := FormatOf[T](), OneOf(c, nd.Add, nd.Mul, nd.Min, nd.Max, nd.Mean)
+	v, x := draw[T](c, c.Shape(1)...)
+	rows := x.Shape[0]
+	if f.Fraction == 0 && c.OneIn(2) { // sums and products that mostly fit
+		x = x.mapped(func(b uint64) uint64 { return OneOf(c, 0, 1, 1, 1, 2, f.Mask()*ref.Bit(f.Signed)) })
+		v = place[T](c, x)
+	}
+	n := OneOf(c, 1, 3, rows/4+1, rows+2)
+	numbers := tensor{[]int{rows}, make([]uint64, rows)}.mapped(func(uint64) uint64 { return c.Uint64N(uint64(n)) })
+	wide, narrow := place[int](c, numbers), place[uint16](c, numbers)
+	want, fits := refReduceBy(f, op, x, numbers.Bits, n)
+	c.Note(op, "into", n)
+	c.Everywhere(func() {
+		got, err := nd.ReduceBy(op, v, wide, n)
+		if c.OneIn(2) {
+			got, err = nd.ReduceBy(op, v, narrow, n)
+		}
+		if !fits {
+			if !errors.Is(err, nd.ErrValue) {
+				c.Fatalf("a result does not fit, but the error is %v", err)
+			}
+			return
+		}
+		c.Succeed(err)
+		Stable(c, got)
+		expect(c, nd.Must(nd.FromSlice(FromBits[T](settled(f, tensor{nil, Bits(got.ToSlice()...)}).Bits...), got.Shape()...)), want)
+	})
+}
+
+func TestUnravel(t *testing.T) {
+	ForAll(t, 200, func(c *Case) {
+		shape := c.Shape(0)
+		if c.OneIn(3) { // around the size from which a product cannot stand in for a division
+			shape = []int{OneOf(c, 1, 1, 2, 1000), OneOf(c, 3, 1<<16-1), OneOf(c, 1, 1<<16+1)}
+			if strconv.IntSize == 32 {
+				shape[1] = 3
+			}
+		}
+		c.Size = min(c.Size, 3000)
+		flat, size := tensor{Shape: c.Shape(0)}, uint64(ref.Size(shape))
+		if size == 0 {
+			flat.Shape = []int{0}
+		}
+		for range ref.Size(flat.Shape) {
+			flat.Bits = append(flat.Bits, OneOf(c, c.Uint64N(size), size-1))
+		}
+		a, want := place[int](c, flat), refUnravel(flat, shape)
+		c.Note(shape)
+		c.Everywhere(func() { expect(c, nd.Must(nd.Unravel(a, shape...)), want) })
+	})
+}

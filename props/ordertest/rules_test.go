@@ -1,0 +1,162 @@
+package ordertest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ndkernel/ndkernel/nd"
+)
+
+func vector[T any](values ...T) nd.Array[T] { return nd.Vector(values) }
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func TestErrorsNameTheirCause(t *testing.T) {
+	row, matrix, scalar := vector(3, 1, 2), nd.Must(nd.Zeros[int](3, 2)), nd.Scalar(1)
+	_, _, tooMany := nd.BottomK(row, 4, 0)
+	for _, c := range []struct {
+		err, kind error
+		text      string
+	}{
+		{errorOf(nd.Sort(row, 1)), nd.ErrShape, "axis 1 is out of range for rank 1"},
+		{errorOf(nd.Sort(scalar, -1)), nd.ErrShape, "rank 0"},
+		{tooMany, nd.ErrShape, "bottom 4 of axis 0 with size 3"},
+		{errorOf(nd.ArgMax(vector[bool](), 0)), nd.ErrShape, "empty"},
+		{errorOf(nd.SearchSorted(matrix, row, nd.Left)), nd.ErrShape, "(3, 2)"},
+		{errorOf(nd.SearchSorted(row, row, 7)), nd.ErrIndex, "Side(7)"},
+		{errorOf(nd.UniqueAlong(scalar, 0)), nd.ErrShape, "rank 0"},
+		{errorOf(nd.ReduceBy(nd.Add, row, row, 3)), nd.ErrIndex, "row 0 has group number 3, which is out of range for 3 groups"},
+		{errorOf(nd.ReduceBy(nd.Max, vector(1.0), vector(int8(-1)), 3)), nd.ErrIndex, "group number -1"},
+		{errorOf(nd.ReduceBy(nd.Max, vector(1.0), vector(uint64(math.MaxUint64)), 3)), nd.ErrIndex, "18446744073709551615"},
+		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[int](3, 0)), row, 0)), nd.ErrIndex, "0 groups"},
+		{errorOf(nd.ReduceBy(nd.Add, row, vector(0), 1)), nd.ErrShape, "(1,)"},
+		{errorOf(nd.ReduceBy(nd.Add, matrix, matrix, 1)), nd.ErrShape, "not a vector"},
+		{errorOf(nd.ReduceBy(nd.Add, scalar, vector(0), 1)), nd.ErrShape, "shape ()"},
+		{errorOf(nd.ReduceBy(nd.Add, row, row, -1)), nd.ErrShape, "-1, is negative"},
+		{errorOf(nd.ReduceBy(nd.Add, row, row, math.MaxInt)), nd.ErrTooLarge, ""},
+		{errorOf(nd.ReduceBy(99, row, row, 4)), nd.ErrIndex, "Op(99)"},
+		{errorOf(nd.ReduceBy(nd.Add, vector[uint8](1, 200, 200), vector(0, 1, 1), 2)), nd.ErrValue, "sum of group 1 does not fit uint8; Cast"},
+		{errorOf(nd.ReduceBy(nd.Mul, vector[int64](-1, math.MinInt64), vector(0, 0), 1)), nd.ErrValue, "product of group 0"},
+		{errorOf(nd.Unravel(vector(5, 6, 7), 2, 3)), nd.ErrIndex, "position 6 is out of range for shape (2, 3)"},
+		{errorOf(nd.Unravel(vector(-1), 2, 3)), nd.ErrIndex, "position -1"},
+		{errorOf(nd.Unravel(vector(0), 2, 0)), nd.ErrIndex, "0 elements"},
+		{errorOf(nd.Unravel(row, -2, 3)), nd.ErrShape, "-2"},
+		{errorOf(nd.Unravel(row, math.MaxInt, 2)), nd.ErrTooLarge, ""},
+	} {
+		if !errors.Is(c.err, c.kind) || !strings.Contains(c.err.Error(), c.text) {
+			t.Errorf("got %v, want %v that says %q", c.err, c.kind, c.text)
+		}
+	}
+}
+
+func reduces[T nd.Number](t *testing.T, op nd.Op, want T, values ...T) {
+	t.Helper()
+	got, err := nd.ReduceBy(op, nd.Vector(values), nd.Must(nd.Full(1, len(values))), 2)
+	if err != nil || !slices.Equal(got.ToSlice(), []T{*new(T), want}) {
+		t.Errorf("%v of %v is %v (%v), want 0 and %v", op, values[:2], got, err, want)
+	}
+}
+
+func TestReduceByIsExact(t *testing.T) {
+	reduces[uint8](t, nd.Mean, 200, 200, 200)
+	reduces[int8](t, nd.Mean, -2, -1, -2)
+	reduces[int8](t, nd.Add, 100, 100, 100, -100)
+	reduces[int64](t, nd.Mean, math.MinInt64, math.MinInt64, math.MinInt64+1)
+	reduces[uint64](t, nd.Mean, math.MaxUint64-1, math.MaxUint64, math.MaxUint64-1)
+	reduces[int64](t, nd.Mul, math.MinInt64, -1, math.MinInt64, -1)
+	reduces[int64](t, nd.Mul, 0, 1<<40, 1<<40, 1<<40, 0)
+	reduces(t, nd.Mean, nd.NewFloat16(40000), nd.NewFloat16(40000), nd.NewFloat16(40000))
+	reduces(t, nd.Add, nd.NewFloat16(4096), slices.Repeat([]nd.Float16{nd.NewFloat16(1)}, 4096)...)
+	reduces[float32](t, nd.Mean, 1000.1, slices.Repeat([]float32{1000.1}, 100_000)...)
+	reduces[float32](t, nd.Mean, math.MaxFloat32, math.MaxFloat32, math.MaxFloat32)
+	reduces(t, nd.Mean, math.MaxFloat64, slices.Repeat([]float64{math.MaxFloat64}, 2)...)
+	reduces(t, nd.Mean, math.Inf(-1), math.MaxFloat64, math.MaxFloat64, math.Inf(-1))
+	reduces[complex64](t, nd.Mean, 2+3i, 1+2i, 3+4i)
+	reduces(t, nd.Mean, complex(math.MaxFloat64, 3), complex(math.MaxFloat64, 2), complex(math.MaxFloat64, 4))
+	reduces(t, nd.Add, 4+6i, 1+2i, 3+4i)
+	reduces[complex64](t, nd.Mul, -5+10i, 1+2i, 3+4i)
+	reduces(t, nd.Min, 1+2i, 1+4i, 1+2i, 3+0i)
+	reduces(t, nd.Max, -1-2i, -1-4i, -1-2i, -3+0i)
+}
+
+// Each of these would take hours if it read every element.
+func TestVastBroadcasts(t *testing.T) {
+	if strconv.IntSize < 64 {
+		t.Skip("an int cannot count the elements")
+	}
+	const n = 1 << 20
+	defer nd.SetMaxBytes(nd.SetMaxBytes(64 << 20))
+	row := nd.Must(nd.Arange[float32](n))
+	rows, columns := nd.Must(row.Broadcast(n, n)), nd.Must(nd.Must(row.Reshape(n, 1)).Broadcast(n, n))
+	mask := nd.Must(nd.Greater(row, 6).Broadcast(n, n))
+	_, _, refused := nd.BottomK(rows, 2, 1)
+	_, bottom, _ := nd.BottomK(columns, 2, 1)
+	flat := nd.Must(nd.Scalar(float32(1)).Broadcast(math.MaxInt >> 8))
+	got := fmt.Sprint(nd.Must(nd.ArgMin(rows, 0)).At(5), nd.Must(nd.ArgMax(mask, 0)).At(9),
+		bottom.At(3, 1), nd.IsIn(vector[float32](2, 2.5), rows).ToSlice(),
+		nd.Must(nd.SearchSorted(flat, vector[float32](1, 2), nd.Left)).ToSlice())
+	if want := fmt.Sprint(0, 0, 1, []bool{true, false}, []int{0, flat.Size()}); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	caught := func(f func()) (err error) {
+		defer nd.Catch(&err)
+		f()
+		return nil
+	}
+	zeros := nd.Must(nd.Scalar(0).Broadcast(n, n))
+	for i, err := range []error{
+		refused, errorOf(nd.ArgMax(mask, 1)),
+		errorOf(nd.Sort(rows, 0)), errorOf(nd.ArgSort(rows, 1)), errorOf(nd.SearchSorted(row, rows, nd.Left)),
+		caught(func() { nd.Unique(rows) }), caught(func() { nd.IsIn(rows, row) }), errorOf(nd.UniqueAlong(rows, 0)),
+		errorOf(nd.ReduceBy(nd.Mean, rows, nd.Must(nd.Zeros[int](n)), 1)), errorOf(nd.Unravel(zeros, 1)), errorOf(nd.Unravel(zeros)),
+	} {
+		if !errors.Is(err, nd.ErrTooLarge) {
+			t.Errorf("call %d gave %v, want ErrTooLarge", i, err)
+		}
+	}
+}
+
+// Small sorts keep a pool in use, so they must not find the memory of a large one in it.
+func TestLargeScratchIsNotKept(t *testing.T) {
+	if testing.Short() || strconv.IntSize < 64 {
+		t.Skip("it needs 200 MiB")
+	}
+	live := func() int {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int(m.HeapAlloc >> 20)
+	}
+	before := live()
+	nd.Must(nd.ArgSort(nd.Must(nd.Arange[float64](9<<20)), 0))
+	nd.Must(nd.ArgSort(vector(2.0, 1.0), 0))
+	if kept := live() - before; kept > 64 {
+		t.Errorf("%d MiB were kept", kept)
+	}
+}
+
+func TestIntoFormsDoNotAllocate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector makes pools forget")
+	}
+	for _, n := range []int{10, 1000, 40_000} {
+		a, values, positions := vector(rand.Perm(n)...), make([]int, n), make([]int, n)
+		mask := nd.Greater(a, n-2)
+		if count := testing.AllocsPerRun(5, func() {
+			for _, k := range []int{1, 5, n} {
+				_, _, _ = nd.TopKInto(values, positions, a, k, 0)
+				_, _, _ = nd.BottomKInto(values, positions, a, k, 0)
+			}
+			_, _ = nd.ArgMaxInto(positions, mask, 0)
+		}); count > 0 {
+			t.Errorf("%v allocations for %d elements", count, n)
+		}
+	}
+}
