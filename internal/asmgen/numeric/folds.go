@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"math"
 
 	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
@@ -11,9 +12,32 @@ type fold struct {
 	name     string // as the type in package numeric that stands for it
 	element  Type
 	partial  Type // of the result
+	lane     Type // in which the terms are combined
 	identity uint64
 	combine  func(m Math, a, b Vec) Vec
 	term     func(m Math, x Vec) Vec // if not nil, what is combined in place of x
+}
+
+// rounds reports whether the order of the steps matters.
+func (f fold) rounds() bool {
+	return f.lane.Class == Float && f.name != "least" && f.name != "greatest"
+}
+
+// trees lists how many terms are combined in pairs before they join a running result, while there are so many left.
+func (f fold) trees() []int {
+	if f.rounds() {
+		return []int{8, 4, 1}
+	}
+	return []int{4, 1}
+}
+
+// in returns f with lanes of another type.
+func (f fold) in(lane Type) fold {
+	if f.lane.Class == Int && f.identity == f.lane.SignBit() {
+		f.identity = -f.identity
+	}
+	f.lane = lane
+	return f
 }
 
 // group is the bytes of partial results that a row of floats keeps side by side, whatever the size of a vector.
@@ -21,7 +45,7 @@ const group = 64
 
 // foldsOf lists the folds of an element type.
 func foldsOf(t Type) []fold {
-	wide, lowest, highest := t, uint64(0), uint64(math.MaxUint64)
+	wide, lowest, highest := t, uint64(0), t.SignBit()<<1-1
 	switch t.Class {
 	case Float:
 		lowest, highest = t.Encode(math.Inf(-1)), t.Encode(math.Inf(1))
@@ -32,22 +56,22 @@ func foldsOf(t Type) []fold {
 		wide = Type{Class: Int, Width: map[bool]int{true: 4, false: 8}[t.Width < 4]}
 	}
 	all := []fold{
-		{"adding", t, wide, 0, Math.Add, nil},
-		{"least", t, t, highest, Math.Min, nil},
-		{"greatest", t, t, lowest, Math.Max, nil},
+		{"adding", t, wide, wide, 0, Math.Add, nil},
+		{"least", t, t, t, highest, Math.Min, nil},
+		{"greatest", t, t, t, lowest, Math.Max, nil},
 	}
 	switch {
 	case t.Class == Float:
-		all = append(all, fold{"multiplying", t, t, t.Encode(1), Math.Mul, nil})
+		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), Math.Mul, nil})
 	case t.Width == 8:
-		all = append(all, fold{"addingHigh", t, wide, 0, Math.Add, func(m Math, x Vec) Vec {
+		all = append(all, fold{"addingHigh", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec {
 			if x = m.Shift(8, x, -32); t.Class == Int { // extend the sign
 				return m.Sub(m.Xor(x, m.Bits(1<<31)), m.Bits(1<<31))
 			}
 			return x
 		}})
 	case t == u8:
-		all = append(all, fold{"counting", t, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }})
+		all = append(all, fold{"counting", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }})
 	}
 	return all
 }
@@ -61,12 +85,12 @@ type folding struct {
 }
 
 func (f fold) on(m Machine) folding {
-	return folding{f, m, Math{Lanes: m, Type: f.partial}, m.Size() / f.partial.Width}
+	return folding{f, m, Math{Lanes: m, Type: f.lane}, m.Size() / f.lane.Width}
 }
 
 // load returns the terms of a vector of elements, some vectors past an address.
 func (f folding) load(from Mem, vectors int) Vec {
-	v := f.m.Load(f.partial, f.element, from.Plus(vectors*f.lanes*f.element.Width))
+	v := f.m.Load(f.lane, f.element, from.Plus(vectors*f.lanes*f.element.Width))
 	if f.term != nil {
 		return f.term(f.math, v)
 	}
@@ -82,18 +106,27 @@ func (f folding) start(vectors int) []Vec {
 	return running
 }
 
-// takeIn combines each running result with the terms at one or four addresses, the four in pairs.
-func (f folding) takeIn(running []Vec, from ...Mem) {
-	for j, r := range running {
-		var pairs func(from []Mem) Vec
-		pairs = func(from []Mem) Vec {
-			if len(from) == 1 {
-				return f.load(from[0], j)
-			}
-			return f.combine(f.math, pairs(from[:len(from)/2]), pairs(from[len(from)/2:]))
-		}
-		f.m.Assign(r, f.combine(f.math, r, pairs(from)))
+// tree combines in pairs the terms of vector j from each of the addresses.
+func (f folding) tree(from []Mem, j int) Vec {
+	if len(from) == 1 {
+		return f.load(from[0], j)
 	}
+	return f.combine(f.math, f.tree(from[:len(from)/2], j), f.tree(from[len(from)/2:], j))
+}
+
+// takeIn combines each running result with its tree of terms.
+func (f folding) takeIn(running []Vec, from []Mem) {
+	for j, r := range running {
+		f.m.Assign(r, f.combine(f.math, r, f.tree(from, j)))
+	}
+}
+
+// store stores a vector of partial results.
+func (f folding) store(to Mem, v Vec) {
+	if v = f.math.Settle(v); f.partial.Width < f.lane.Width {
+		v = f.m.Convert(f.partial, f.lane, v)
+	}
+	f.m.Store(to, v, f.lanes*f.partial.Width)
 }
 
 // columns describes the leaf that folds down the rows.
@@ -102,18 +135,23 @@ func (f fold) columns(m Machine) (least int) {
 	e := f.on(m)
 	dst, x, n, rows, stride, i := m.Arg("dst"), m.Arg("x"), m.Arg("n"), m.Arg("rows"), m.Arg("stride"), m.Int(0)
 	three := m.Address(Mem{Base: stride, Index: stride, Scale: 2})
+	four := func(row Reg) []Mem {
+		return []Mem{{Base: row}, {Base: row, Index: stride, Scale: 1}, {Base: row, Index: stride, Scale: 2}, {Base: row, Index: three, Scale: 1}}
+	}
 	down := func(vectors int) {
 		running, row, left := e.start(vectors), m.Address(Mem{Base: x, Index: i, Scale: f.element.Width}), m.Address(Mem{Base: rows})
-		Consume(m, left, 4, func() {
-			e.takeIn(running, Mem{Base: row}, Mem{Base: row, Index: stride, Scale: 1}, Mem{Base: row, Index: stride, Scale: 2}, Mem{Base: row, Index: three, Scale: 1})
-			m.Point(row, Mem{Base: row, Index: stride, Scale: 4})
-		})
-		Consume(m, left, 1, func() {
-			e.takeIn(running, Mem{Base: row})
-			Advance(m, stride, row)
-		})
+		for _, count := range f.trees() {
+			Consume(m, left, count, func() {
+				from := four(row)
+				if count > 4 {
+					from = append(from, four(m.Address(Mem{Base: row, Index: stride, Scale: 4}))...)
+				}
+				e.takeIn(running, from[:count])
+				m.Point(row, Mem{Base: row, Index: stride, Scale: count})
+			})
+		}
 		for j, r := range running {
-			m.Store(Mem{Base: dst, Index: i, Scale: f.partial.Width, Offset: j * m.Size()}, e.math.Settle(r), m.Size())
+			e.store(Mem{Base: dst, Index: i, Scale: f.partial.Width, Offset: j * e.lanes * f.partial.Width}, r)
 		}
 	}
 	Below(m, i, m.Address(Mem{Base: n, Offset: 1 - together*e.lanes}), together*e.lanes, func() { down(together) })
@@ -127,60 +165,79 @@ func (f fold) columns(m Machine) (least int) {
 	return e.lanes
 }
 
-// longRows describes the leaf that folds along rows of a group or more.
+// longRows describes the leaf that folds along rows of a group or more. Where the order does not matter, a group is a vector.
 func (f fold) longRows(m Machine) (least int) {
+	const batch = 16 // groups
 	e, vectors := f.on(m), 1
-	if f.partial.Class == Float {
+	if f.rounds() {
 		vectors = group / m.Size()
 	}
-	count, bytes := vectors*e.lanes, vectors*e.lanes*f.element.Width
+	count := vectors * e.lanes
 	dst, x, n, stride := m.Arg("dst"), m.Arg("x"), m.Arg("n"), m.Arg("stride")
-
-	// The last group ends with the row. Its lanes that have been seen already are replaced by the identity.
-	edge := make([]byte, 2*group)
-	for i := range group {
-		edge[group+i] = 0xff
-	}
-	unseen, bits := m.Data(edge), e.math.Unsigned()
+	unseen, bits := m.Data(append(make([]byte, group), bytes.Repeat([]byte{0xff}, group)...)), e.math.Unsigned()
 	Repeat(m, m.Arg("rows"), func() {
-		running, p, left, done := e.start(vectors), m.Address(Mem{Base: x}), m.Address(Mem{Base: n}), m.NewLabel()
-		at := Mem{Base: p}
-		Consume(m, left, 4*count, func() {
-			e.takeIn(running, at, at.Plus(bytes), at.Plus(2*bytes), at.Plus(3*bytes))
-			m.Point(p, at.Plus(4*bytes))
-		})
-		Consume(m, left, count, func() {
-			e.takeIn(running, at)
-			m.Point(p, at.Plus(bytes))
-		})
+		p, left, done := m.Address(Mem{Base: x}), m.Address(Mem{Base: n}), m.NewLabel()
+		take := func(running []Vec, groups int) {
+			Consume(m, left, groups*count, func() {
+				from := make([]Mem, groups+1)
+				for k := range from {
+					from[k] = Mem{Base: p, Offset: k * count * f.element.Width}
+				}
+				e.takeIn(running, from[:groups])
+				m.Point(p, from[groups])
+			})
+		}
+		var batches []Vec
+		if f.rounds() {
+			batches = e.start(vectors)
+			take(batches, batch)
+		}
+		running := e.start(vectors)
+		for _, groups := range f.trees() {
+			take(running, groups)
+		}
+
+		// The last group ends with the row. Its lanes that have been seen already are replaced by the identity.
 		m.JumpIf(left, Equal, 0, done)
 		for j, r := range running {
-			flags := m.Load(bits.Type, bits.Type, Mem{Base: unseen, Index: left, Scale: f.partial.Width, Offset: group + (j-vectors)*m.Size()})
+			flags := m.Load(bits.Type, bits.Type, Mem{Base: unseen, Index: left, Scale: f.lane.Width, Offset: group + (j-vectors)*m.Size()})
 			v := e.load(Mem{Base: p, Index: left, Scale: f.element.Width}, j-vectors)
 			m.Assign(r, f.combine(e.math, r, e.math.If(bits.Equal(flags, bits.Bits(0)), bits.Bits(f.identity), v)))
 		}
 		m.Mark(done)
-		for half := vectors / 2; half > 0; half /= 2 {
-			for j := range half {
-				running[j] = f.combine(e.math, running[j], running[j+half])
-			}
+		for j, v := range batches {
+			running[j] = f.combine(e.math, v, running[j])
 		}
-		v := running[0]
-		for half := m.Size() / 2; half >= f.partial.Width; half /= 2 {
-			v = f.combine(e.math, v, m.Next(v, half))
-		}
-		m.Store(Mem{Base: dst}, e.math.Settle(v), f.partial.Width)
+		m.Store(Mem{Base: dst}, e.across(running), f.partial.Width)
 		m.Point(dst, Mem{Base: dst, Offset: f.partial.Width})
 		Advance(m, stride, x)
 	})
 	return count
 }
 
+// across combines the two halves of a group until its first lane has the result.
+func (f folding) across(running []Vec) Vec {
+	for half := len(running) / 2; half > 0; half /= 2 {
+		for j := range half {
+			running[j] = f.combine(f.math, running[j], running[j+half])
+		}
+	}
+	v, wide := running[0], f.math
+	for wide.Width < f.partial.Width { // counts that were kept in bytes
+		wide.Width *= 2
+		v = wide.Add(wide.And(v, wide.Bits(1<<(4*wide.Width)-1)), f.m.Shift(wide.Width, v, -4*wide.Width))
+	}
+	for half := f.m.Size() / 2; half >= wide.Width; half /= 2 {
+		v = f.combine(wide, v, f.m.Next(v, half))
+	}
+	return wide.Settle(v)
+}
+
 // shortRows describes the leaf that folds dense rows of more than padded/2 and at most padded elements.
 // It pads each row to that length with the identity, and combines neighbouring lanes until a lane is a row.
 func (f fold) shortRows(padded int) Leaf {
 	return func(m Machine) (least int) {
-		e, w := f.on(m), f.partial.Width
+		e, w := f.on(m), f.lane.Width
 		dst, x, stride, left := m.Arg("dst"), m.Arg("x"), m.Arg("stride"), m.Arg("rows")
 
 		// For each length, a group of 4-byte lanes: where each comes from, or -1 for padding.
@@ -227,26 +284,13 @@ func (f fold) shortRows(padded int) Leaf {
 			return v
 		}
 		Consume(m, left, e.lanes, func() {
-			m.Store(Mem{Base: dst}, e.math.Settle(f.combine(e.math, e.math.Bits(f.identity), tree(padded))), m.Size())
-			m.Point(dst, Mem{Base: dst, Offset: m.Size()})
+			v := tree(padded)
+			if f.rounds() { // so that a sum of -0 is 0, as in NumPy
+				v = f.combine(e.math, e.math.Bits(f.identity), v)
+			}
+			e.store(Mem{Base: dst}, v)
+			m.Point(dst, Mem{Base: dst, Offset: e.lanes * f.partial.Width})
 		})
 		return e.lanes
-	}
-}
-
-// repeat describes the leaf that fills each row with one value.
-func repeat(width int) Leaf {
-	return func(m Machine) (least int) {
-		dst, x, stride := m.Arg("dst"), m.Arg("x"), m.Arg("stride")
-		Repeat(m, m.Arg("rows"), func() {
-			v, i, top := m.Broadcast(width, Mem{Base: x}), m.Int(0), m.NewLabel()
-			m.Mark(top)
-			m.Store(Mem{Base: dst, Index: i, Scale: 1}, v, m.Size())
-			m.Point(i, Mem{Base: i, Offset: m.Size()})
-			m.JumpIf(i, Less, stride, top)
-			m.Point(x, Mem{Base: x, Offset: width})
-			Advance(m, stride, dst)
-		})
-		return 1
 	}
 }

@@ -79,16 +79,53 @@ func (s step) value(l Lanes, in []Vec) Vec {
 	return s.bounded(m, in[0], in[1], in[2])
 }
 
+func (s step) hasLeaves() bool { return s.call == "" || s.binary != nil }
+
+// lane returns the type that a leaf loads the elements as.
+func (s step) lane() Type {
+	if s.traits&divides != 0 {
+		return Type{Class: Int, Width: min(max(2*s.Width, 4), 8)}
+	}
+	return s.Type
+}
+
+// vector emits the formula of a step that gives numbers, with all that a leaf does round it.
+func (s step) vector(m Machine, in []Vec) Vec {
+	switch {
+	case s.traits&divides != 0:
+		f := Math{Lanes: m, Type: Type{Class: Float, Width: s.lane().Width}}
+		v := f.ToSmallInt(s.binary(f, f.FromSmallInt(in[0]), f.FromSmallInt(in[1])))
+		if s.Width < f.Width {
+			v = m.Convert(s.Type, s.lane(), v)
+		}
+		return v
+	case s.settles():
+		return Math{Lanes: m, Type: s.Type}.Settle(s.value(m, in))
+	}
+	return s.value(m, in)
+}
+
+// broadcast returns the lanes that all hold one element.
+func (s step) broadcast(m Machine, from Mem) Vec {
+	v, wide := m.Broadcast(s.Width, from), Math{Lanes: m, Type: s.lane()}
+	if wide.Width == s.Width {
+		return v
+	}
+	if v = m.Shift(wide.Width, v, 8*(s.Width-wide.Width)); s.Class == Int { // extend the sign
+		v = wide.Sub(wide.Xor(v, wide.Bits(s.SignBit())), wide.Bits(s.SignBit()))
+	}
+	return v
+}
+
 // settles reports whether the NaNs that the formula gives must be made alike.
 func (s step) settles() bool { return s.Class == Float && s.relation == "" && s.traits&keepsNaN == 0 }
 
 // leaf describes the vector form of a step. Each turn of its loop stores one vector.
 func (s step) leaf(m Machine) (least int) {
-	result := s.Width
+	result, count := s.Width, m.Size()/s.lane().Width
 	if s.relation != "" {
-		result = 1
+		result, count = 1, m.Size()
 	}
-	count := m.Size() / result
 	at, stride := map[string]Reg{}, map[string]Reg{}
 	for _, p := range s.pointers() {
 		at[p], stride[p] = m.Arg(p), m.Arg(p+"Stride")
@@ -98,13 +135,13 @@ func (s step) leaf(m Machine) (least int) {
 		in := make([]Vec, len(s.inputs()))
 		for j, o := range s.inputs() {
 			if o.scalar {
-				in[j] = m.Broadcast(s.Width, Mem{Base: at[o.name], Offset: o.index * s.Width})
+				in[j] = s.broadcast(m, Mem{Base: at[o.name], Offset: o.index * s.Width})
 			}
 		}
 		load := func(i Reg, offset int) {
 			for j, o := range s.inputs() {
 				if !o.scalar {
-					in[j] = m.Load(s.Type, s.Type, Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: offset})
+					in[j] = m.Load(s.lane(), s.Type, Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: offset})
 				}
 			}
 		}
@@ -118,12 +155,9 @@ func (s step) leaf(m Machine) (least int) {
 				})
 			}
 			load(i, 0)
-			if s.settles() {
-				return Math{Lanes: m, Type: s.Type}.Settle(s.value(m, in))
-			}
-			return s.value(m, in)
+			return s.vector(m, in)
 		}
-		Sweep(m, last, count, compute, func(i Reg, v Vec) { m.Store(Mem{Base: at["dst"], Index: i, Scale: result}, v, m.Size()) })
+		Sweep(m, last, count, compute, func(i Reg, v Vec) { m.Store(Mem{Base: at["dst"], Index: i, Scale: result}, v, count*result) })
 		for _, p := range s.pointers() {
 			Advance(m, stride[p], at[p])
 		}

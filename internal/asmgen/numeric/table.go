@@ -2,7 +2,7 @@ package main
 
 import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 
-// An operation is a row of the table. It has exactly one of the fields from unary to call.
+// An operation is a row of the table. It has one of the fields from unary to call, or else binary and call.
 type operation struct {
 	name  string
 	doc   string // completes "NAME is"
@@ -13,7 +13,7 @@ type operation struct {
 	bounded  func(m Math, x, lo, hi Vec) Vec
 	relation Relation // gives bools
 	mirror   string   // names an earlier operation that is the same with its operands swapped
-	call     string   // names a function of x and y in package numeric, and gets no leaves
+	call     string   // names a function of x and y in package numeric, for the Go loops to call
 
 	traits traits
 }
@@ -25,7 +25,7 @@ const (
 	commutes traits = 1 << iota // its operands may be swapped
 	signless                    // signed integers may use the loops of unsigned ones
 	keepsNaN                    // it passes on the bits of a NaN in the same way on every processor
-	divides                     // an integer y must not be 0
+	divides                     // an integer y must not be 0, and the formula takes the integers as floats
 )
 
 // operations is the one table of elementwise steps. From a row come the constant in package
@@ -35,9 +35,9 @@ var operations = []operation{
 	{name: "Sub", doc: "x - y", types: reals, binary: Math.Sub, traits: signless},
 	{name: "Mul", doc: "x * y", types: reals, binary: Math.Mul, traits: commutes | signless},
 	{name: "Div", doc: "x / y, rounded down for integers", types: floats, binary: Math.Div},
-	{name: "Div", types: integers, call: "floorDivide", traits: divides},
+	{name: "Div", types: integers, binary: quotient, call: "floorDivide", traits: divides},
 	{name: "Mod", doc: "what is left by a division that rounds down, with the sign of y", types: floats, call: "floatModulo"},
-	{name: "Mod", types: integers, call: "modulo", traits: divides},
+	{name: "Mod", types: integers, binary: remainder, call: "modulo", traits: divides},
 	{name: "Minimum", doc: "min(x, y), as in Go", types: reals, binary: Math.Min, traits: commutes},
 	{name: "Maximum", doc: "max(x, y), as in Go", types: reals, binary: Math.Max, traits: commutes},
 	{name: "Clip", doc: "min(max(x, lo), hi). Its form is ScalarY, and y holds lo and then hi", types: reals, bounded: clip},
@@ -64,6 +64,11 @@ var operations = []operation{
 }
 
 func clip(m Math, x, lo, hi Vec) Vec { return m.Min(m.Max(x, lo), hi) }
+
+// quotient is exact for whole numbers that have a few bits to spare: rounding moves x/y by less than 1/y.
+func quotient(m Math, x, y Vec) Vec { return m.Do(Floor, m.Type, m.Div(x, y)) }
+
+func remainder(m Math, x, y Vec) Vec { return m.Sub(x, m.Mul(quotient(m, x, y), y)) }
 
 // whole returns the formula that rounds floats with op, and leaves integers alone.
 func whole(op Op) func(Math, Vec) Vec {

@@ -26,6 +26,9 @@ const (
 // group is the bytes of partial results that a long row keeps side by side. It is a whole number of vectors on every tier.
 const group = 64
 
+// batch is a number of short rows that gives whole vectors of results on every tier.
+const batch = 16
+
 // folder holds the folds of one way of combining one type.
 type folder struct {
 	width, partial        int // the bytes in an element and in a partial result
@@ -38,10 +41,9 @@ func (f *folder) columns(dst, x unsafe.Pointer, n, rows, stride int) {
 }
 
 func (f *folder) rows(dst, x unsafe.Pointer, n, rows, stride int) {
-	const batch = 16 // rows: a whole number of vectors of results on every tier
-	if n > 1 && n*f.partial < group && n < batch && rows > batch && stride == n*f.width {
+	if lane := max(f.partial, 4); n > 1 && n*lane < group && rows > batch && stride == n*f.width {
 		// These leaves read up to a group from the start of a row, so the last rows are not for them.
-		safe := rows - (group/f.partial-1)/n
+		safe := rows - (group/lane-1)/n
 		if leaves := f.leaves[rowsOf2+bits.Len(uint(n-1))-1]; safe >= batch && leaves.Has(safe) {
 			run := leaves.For(safe).Run
 			run(dst, x, n, safe&^(batch-1), stride)
@@ -120,7 +122,7 @@ func term[T, P number, W way](p unsafe.Pointer, offset int) P {
 	return P(x)
 }
 
-// foldColumns takes the rows four at a time, combined in pairs, and then the rest one by one.
+// foldColumns takes the rows eight at a time, combined in pairs, then four likewise, and the rest one by one.
 func foldColumns[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int) {
 	results, start := slice[P](dst, n), identity[P, W]()
 	for i := range results {
@@ -135,6 +137,17 @@ func foldColumns[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int)
 // takeIn combines each result with its column, in the order of foldColumns.
 func takeIn[T, P number, W way](results []P, x unsafe.Pointer, rows, stride int) {
 	w, r := sizeOf[T](), 0
+	for ; r+8 <= rows; r += 8 {
+		a, b, c, d := unsafe.Add(x, r*stride), unsafe.Add(x, (r+1)*stride), unsafe.Add(x, (r+2)*stride), unsafe.Add(x, (r+3)*stride)
+		for i, v := range results {
+			j, k := i*w, i*w+4*stride
+			first := combine[P, W](term[T, P, W](a, j), term[T, P, W](b, j))
+			second := combine[P, W](term[T, P, W](c, j), term[T, P, W](d, j))
+			third := combine[P, W](term[T, P, W](a, k), term[T, P, W](b, k))
+			fourth := combine[P, W](term[T, P, W](c, k), term[T, P, W](d, k))
+			results[i] = combine[P, W](v, combine[P, W](combine[P, W](first, second), combine[P, W](third, fourth)))
+		}
+	}
 	for ; r+4 <= rows; r += 4 {
 		a, b, c, d := unsafe.Add(x, r*stride), unsafe.Add(x, (r+1)*stride), unsafe.Add(x, (r+2)*stride), unsafe.Add(x, (r+3)*stride)
 		for i, v := range results {
@@ -151,31 +164,45 @@ func takeIn[T, P number, W way](results []P, x unsafe.Pointer, rows, stride int)
 	}
 }
 
-// foldRows cuts a row into groups, and folds those as the rows of a block. What is left
-// is taken as the end of one more group. Then the two halves of the group are combined
-// until one result remains. Integers give the same result in any order.
+// foldRows cuts a row into groups, and folds each 16 of those as the rows of a block, and then the rest.
+// The elements that are left over join the rest, as the end of one more group. Last, the two
+// halves of the group are combined until one result remains. Integers give the same in any order.
 func foldRows[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int) {
-	var room [group / 4]P
-	w, lanes, start := sizeOf[T](), room[:min(len(room), group/sizeOf[P]())], identity[P, W]()
-	if n < len(lanes) {
+	const together = 16
+	w, lanes, start := sizeOf[T](), min(group/4, group/sizeOf[P]()), identity[P, W]()
+	if n < lanes {
 		foldShortRows[T, P, W](slice[P](dst, rows), x, n, stride)
 		return
 	}
+	var empty [group / 4]P
+	for i := range empty {
+		empty[i] = start
+	}
 	for r := range rows {
-		row, left := unsafe.Add(x, r*stride), n%len(lanes)
-		for i := range lanes {
-			lanes[i] = start
-		}
-		takeIn[T, P, W](lanes, row, n/len(lanes), len(lanes)*w)
-		for i := -left; i < 0; i++ {
-			lanes[len(lanes)+i] = combine[P, W](lanes[len(lanes)+i], term[T, P, W](row, (n+i)*w))
-		}
-		for half := len(lanes) / 2; half > 0; half /= 2 {
-			for i := range half {
-				lanes[i] = combine[P, W](lanes[i], lanes[i+half])
+		row, all, done := unsafe.Add(x, r*stride), empty, 0
+		for ; n-done >= together*lanes; done += together * lanes {
+			some := empty
+			takeIn[T, P, W](some[:lanes], unsafe.Add(row, done*w), together, lanes*w)
+			for i := range lanes {
+				all[i] = combine[P, W](all[i], some[i])
 			}
 		}
-		*at[P](dst, r) = settled(lanes[0])
+		rest := empty
+		if n-done >= lanes {
+			takeIn[T, P, W](rest[:lanes], unsafe.Add(row, done*w), (n-done)/lanes, lanes*w)
+		}
+		for i := -(n % lanes); i < 0; i++ {
+			rest[lanes+i] = combine[P, W](rest[lanes+i], term[T, P, W](row, (n+i)*w))
+		}
+		for i := 0; done > 0 && i < lanes; i++ {
+			rest[i] = combine[P, W](all[i], rest[i])
+		}
+		for i := 0; lanes > 8 && i < 8; i++ {
+			rest[i] = combine[P, W](rest[i], rest[i+8])
+		}
+		even := combine[P, W](combine[P, W](rest[0], rest[4]), combine[P, W](rest[2], rest[6]))
+		odd := combine[P, W](combine[P, W](rest[1], rest[5]), combine[P, W](rest[3], rest[7]))
+		*at[P](dst, r) = settled(combine[P, W](even, odd))
 	}
 }
 

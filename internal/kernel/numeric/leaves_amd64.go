@@ -45,6 +45,36 @@ var mulUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint8ScalarYAVX2, Name: "mulUint8ScalarYAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var divUint8Leaves = table.Slot[loop]{
+	{Run: divUint8AVX512, Name: "divUint8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint8AVX2, Name: "divUint8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint8ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint8ScalarYAVX512, Name: "divUint8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint8ScalarYAVX2, Name: "divUint8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint8ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint8ScalarXAVX512, Name: "divUint8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint8ScalarXAVX2, Name: "divUint8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint8Leaves = table.Slot[loop]{
+	{Run: modUint8AVX512, Name: "modUint8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint8AVX2, Name: "modUint8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint8ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint8ScalarYAVX512, Name: "modUint8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint8ScalarYAVX2, Name: "modUint8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint8ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint8ScalarXAVX512, Name: "modUint8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint8ScalarXAVX2, Name: "modUint8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var minimumUint8Leaves = table.Slot[loop]{
 	{Run: minimumUint8AVX512, Name: "minimumUint8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumUint8AVX2, Name: "minimumUint8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -174,7 +204,25 @@ var leastUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastUint8RowsAVX512, Name: "leastUint8RowsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint8WidenedRowsAVX512, Name: "leastUint8WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: leastUint8RowsAVX2, Name: "leastUint8RowsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: leastUint8WidenedRowsAVX2, Name: "leastUint8WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf2: {
+		{Run: leastUint8Rows2AVX512, Name: "leastUint8Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint8Rows2AVX2, Name: "leastUint8Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: leastUint8Rows4AVX512, Name: "leastUint8Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint8Rows4AVX2, Name: "leastUint8Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: leastUint8Rows8AVX512, Name: "leastUint8Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint8Rows8AVX2, Name: "leastUint8Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: leastUint8Rows16AVX512, Name: "leastUint8Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint8Rows16AVX2, Name: "leastUint8Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -185,7 +233,25 @@ var greatestUint8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestUint8RowsAVX512, Name: "greatestUint8RowsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint8WidenedRowsAVX512, Name: "greatestUint8WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestUint8RowsAVX2, Name: "greatestUint8RowsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: greatestUint8WidenedRowsAVX2, Name: "greatestUint8WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf2: {
+		{Run: greatestUint8Rows2AVX512, Name: "greatestUint8Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint8Rows2AVX2, Name: "greatestUint8Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: greatestUint8Rows4AVX512, Name: "greatestUint8Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint8Rows4AVX2, Name: "greatestUint8Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: greatestUint8Rows8AVX512, Name: "greatestUint8Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint8Rows8AVX2, Name: "greatestUint8Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: greatestUint8Rows16AVX512, Name: "greatestUint8Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint8Rows16AVX2, Name: "greatestUint8Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -195,7 +261,9 @@ var countingUint8Leaves = [foldShapes]table.Slot[fold]{
 		{Run: countingUint8ColumnsAVX2, Name: "countingUint8ColumnsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	alongRows: {
+		{Run: countingUint8RowsOfBytesAVX512, Name: "countingUint8RowsOfBytesAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: countingUint8RowsAVX512, Name: "countingUint8RowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: countingUint8RowsOfBytesAVX2, Name: "countingUint8RowsOfBytesAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 		{Run: countingUint8RowsAVX2, Name: "countingUint8RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	rowsOf2: {
@@ -249,6 +317,36 @@ var mulUint16Leaves = table.Slot[loop]{
 var mulUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint16ScalarYAVX512, Name: "mulUint16ScalarYAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: mulUint16ScalarYAVX2, Name: "mulUint16ScalarYAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint16Leaves = table.Slot[loop]{
+	{Run: divUint16AVX512, Name: "divUint16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint16AVX2, Name: "divUint16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint16ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint16ScalarYAVX512, Name: "divUint16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint16ScalarYAVX2, Name: "divUint16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint16ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint16ScalarXAVX512, Name: "divUint16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint16ScalarXAVX2, Name: "divUint16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint16Leaves = table.Slot[loop]{
+	{Run: modUint16AVX512, Name: "modUint16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint16AVX2, Name: "modUint16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint16ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint16ScalarYAVX512, Name: "modUint16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint16ScalarYAVX2, Name: "modUint16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint16ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint16ScalarXAVX512, Name: "modUint16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint16ScalarXAVX2, Name: "modUint16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumUint16Leaves = table.Slot[loop]{
@@ -380,7 +478,25 @@ var leastUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastUint16RowsAVX512, Name: "leastUint16RowsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint16WidenedRowsAVX512, Name: "leastUint16WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: leastUint16RowsAVX2, Name: "leastUint16RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: leastUint16WidenedRowsAVX2, Name: "leastUint16WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf2: {
+		{Run: leastUint16Rows2AVX512, Name: "leastUint16Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint16Rows2AVX2, Name: "leastUint16Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: leastUint16Rows4AVX512, Name: "leastUint16Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint16Rows4AVX2, Name: "leastUint16Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: leastUint16Rows8AVX512, Name: "leastUint16Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint16Rows8AVX2, Name: "leastUint16Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: leastUint16Rows16AVX512, Name: "leastUint16Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastUint16Rows16AVX2, Name: "leastUint16Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -391,7 +507,25 @@ var greatestUint16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestUint16RowsAVX512, Name: "greatestUint16RowsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint16WidenedRowsAVX512, Name: "greatestUint16WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestUint16RowsAVX2, Name: "greatestUint16RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: greatestUint16WidenedRowsAVX2, Name: "greatestUint16WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf2: {
+		{Run: greatestUint16Rows2AVX512, Name: "greatestUint16Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint16Rows2AVX2, Name: "greatestUint16Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: greatestUint16Rows4AVX512, Name: "greatestUint16Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint16Rows4AVX2, Name: "greatestUint16Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: greatestUint16Rows8AVX512, Name: "greatestUint16Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint16Rows8AVX2, Name: "greatestUint16Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: greatestUint16Rows16AVX512, Name: "greatestUint16Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestUint16Rows16AVX2, Name: "greatestUint16Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -428,6 +562,36 @@ var mulUint32Leaves = table.Slot[loop]{
 var mulUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint32ScalarYAVX512, Name: "mulUint32ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: mulUint32ScalarYAVX2, Name: "mulUint32ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint32Leaves = table.Slot[loop]{
+	{Run: divUint32AVX512, Name: "divUint32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint32AVX2, Name: "divUint32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint32ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint32ScalarYAVX512, Name: "divUint32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint32ScalarYAVX2, Name: "divUint32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint32ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint32ScalarXAVX512, Name: "divUint32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint32ScalarXAVX2, Name: "divUint32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint32Leaves = table.Slot[loop]{
+	{Run: modUint32AVX512, Name: "modUint32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint32AVX2, Name: "modUint32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint32ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint32ScalarYAVX512, Name: "modUint32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint32ScalarYAVX2, Name: "modUint32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint32ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint32ScalarXAVX512, Name: "modUint32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint32ScalarXAVX2, Name: "modUint32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumUint32Leaves = table.Slot[loop]{
@@ -637,6 +801,36 @@ var mulUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint64ScalarYAVX2, Name: "mulUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var divUint64Leaves = table.Slot[loop]{
+	{Run: divUint64AVX512, Name: "divUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint64AVX2, Name: "divUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint64ScalarYLeaves = table.Slot[loop]{
+	{Run: divUint64ScalarYAVX512, Name: "divUint64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint64ScalarYAVX2, Name: "divUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divUint64ScalarXLeaves = table.Slot[loop]{
+	{Run: divUint64ScalarXAVX512, Name: "divUint64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divUint64ScalarXAVX2, Name: "divUint64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint64Leaves = table.Slot[loop]{
+	{Run: modUint64AVX512, Name: "modUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint64AVX2, Name: "modUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint64ScalarYLeaves = table.Slot[loop]{
+	{Run: modUint64ScalarYAVX512, Name: "modUint64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint64ScalarYAVX2, Name: "modUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint64ScalarXLeaves = table.Slot[loop]{
+	{Run: modUint64ScalarXAVX512, Name: "modUint64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint64ScalarXAVX2, Name: "modUint64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var minimumUint64Leaves = table.Slot[loop]{
 	{Run: minimumUint64AVX512, Name: "minimumUint64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumUint64AVX2, Name: "minimumUint64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -824,6 +1018,36 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
+var divInt8Leaves = table.Slot[loop]{
+	{Run: divInt8AVX512, Name: "divInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt8AVX2, Name: "divInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt8ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt8ScalarYAVX512, Name: "divInt8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt8ScalarYAVX2, Name: "divInt8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt8ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt8ScalarXAVX512, Name: "divInt8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt8ScalarXAVX2, Name: "divInt8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt8Leaves = table.Slot[loop]{
+	{Run: modInt8AVX512, Name: "modInt8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt8AVX2, Name: "modInt8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt8ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt8ScalarYAVX512, Name: "modInt8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt8ScalarYAVX2, Name: "modInt8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt8ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt8ScalarXAVX512, Name: "modInt8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt8ScalarXAVX2, Name: "modInt8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var minimumInt8Leaves = table.Slot[loop]{
 	{Run: minimumInt8AVX512, Name: "minimumInt8AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: minimumInt8AVX2, Name: "minimumInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -918,7 +1142,25 @@ var leastInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastInt8RowsAVX512, Name: "leastInt8RowsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt8WidenedRowsAVX512, Name: "leastInt8WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: leastInt8RowsAVX2, Name: "leastInt8RowsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: leastInt8WidenedRowsAVX2, Name: "leastInt8WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf2: {
+		{Run: leastInt8Rows2AVX512, Name: "leastInt8Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt8Rows2AVX2, Name: "leastInt8Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: leastInt8Rows4AVX512, Name: "leastInt8Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt8Rows4AVX2, Name: "leastInt8Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: leastInt8Rows8AVX512, Name: "leastInt8Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt8Rows8AVX2, Name: "leastInt8Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: leastInt8Rows16AVX512, Name: "leastInt8Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt8Rows16AVX2, Name: "leastInt8Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -929,8 +1171,56 @@ var greatestInt8Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestInt8RowsAVX512, Name: "greatestInt8RowsAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt8WidenedRowsAVX512, Name: "greatestInt8WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestInt8RowsAVX2, Name: "greatestInt8RowsAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: greatestInt8WidenedRowsAVX2, Name: "greatestInt8WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+	rowsOf2: {
+		{Run: greatestInt8Rows2AVX512, Name: "greatestInt8Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt8Rows2AVX2, Name: "greatestInt8Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: greatestInt8Rows4AVX512, Name: "greatestInt8Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt8Rows4AVX2, Name: "greatestInt8Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: greatestInt8Rows8AVX512, Name: "greatestInt8Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt8Rows8AVX2, Name: "greatestInt8Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: greatestInt8Rows16AVX512, Name: "greatestInt8Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt8Rows16AVX2, Name: "greatestInt8Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+}
+
+var divInt16Leaves = table.Slot[loop]{
+	{Run: divInt16AVX512, Name: "divInt16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt16AVX2, Name: "divInt16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt16ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt16ScalarYAVX512, Name: "divInt16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt16ScalarYAVX2, Name: "divInt16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt16ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt16ScalarXAVX512, Name: "divInt16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt16ScalarXAVX2, Name: "divInt16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt16Leaves = table.Slot[loop]{
+	{Run: modInt16AVX512, Name: "modInt16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt16AVX2, Name: "modInt16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt16ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt16ScalarYAVX512, Name: "modInt16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt16ScalarYAVX2, Name: "modInt16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt16ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt16ScalarXAVX512, Name: "modInt16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt16ScalarXAVX2, Name: "modInt16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumInt16Leaves = table.Slot[loop]{
@@ -1027,7 +1317,25 @@ var leastInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastInt16RowsAVX512, Name: "leastInt16RowsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt16WidenedRowsAVX512, Name: "leastInt16WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: leastInt16RowsAVX2, Name: "leastInt16RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: leastInt16WidenedRowsAVX2, Name: "leastInt16WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf2: {
+		{Run: leastInt16Rows2AVX512, Name: "leastInt16Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt16Rows2AVX2, Name: "leastInt16Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: leastInt16Rows4AVX512, Name: "leastInt16Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt16Rows4AVX2, Name: "leastInt16Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: leastInt16Rows8AVX512, Name: "leastInt16Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt16Rows8AVX2, Name: "leastInt16Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: leastInt16Rows16AVX512, Name: "leastInt16Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: leastInt16Rows16AVX2, Name: "leastInt16Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -1038,8 +1346,56 @@ var greatestInt16Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestInt16RowsAVX512, Name: "greatestInt16RowsAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt16WidenedRowsAVX512, Name: "greatestInt16WidenedRowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestInt16RowsAVX2, Name: "greatestInt16RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: greatestInt16WidenedRowsAVX2, Name: "greatestInt16WidenedRowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+	rowsOf2: {
+		{Run: greatestInt16Rows2AVX512, Name: "greatestInt16Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt16Rows2AVX2, Name: "greatestInt16Rows2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf4: {
+		{Run: greatestInt16Rows4AVX512, Name: "greatestInt16Rows4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt16Rows4AVX2, Name: "greatestInt16Rows4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf8: {
+		{Run: greatestInt16Rows8AVX512, Name: "greatestInt16Rows8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt16Rows8AVX2, Name: "greatestInt16Rows8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	rowsOf16: {
+		{Run: greatestInt16Rows16AVX512, Name: "greatestInt16Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: greatestInt16Rows16AVX2, Name: "greatestInt16Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+}
+
+var divInt32Leaves = table.Slot[loop]{
+	{Run: divInt32AVX512, Name: "divInt32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt32AVX2, Name: "divInt32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt32ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt32ScalarYAVX512, Name: "divInt32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt32ScalarYAVX2, Name: "divInt32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt32ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt32ScalarXAVX512, Name: "divInt32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt32ScalarXAVX2, Name: "divInt32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt32Leaves = table.Slot[loop]{
+	{Run: modInt32AVX512, Name: "modInt32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt32AVX2, Name: "modInt32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt32ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt32ScalarYAVX512, Name: "modInt32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt32ScalarYAVX2, Name: "modInt32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt32ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt32ScalarXAVX512, Name: "modInt32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt32ScalarXAVX2, Name: "modInt32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumInt32Leaves = table.Slot[loop]{
@@ -1177,6 +1533,36 @@ var greatestInt32Leaves = [foldShapes]table.Slot[fold]{
 		{Run: greatestInt32Rows16AVX512, Name: "greatestInt32Rows16AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 		{Run: greatestInt32Rows16AVX2, Name: "greatestInt32Rows16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
+}
+
+var divInt64Leaves = table.Slot[loop]{
+	{Run: divInt64AVX512, Name: "divInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt64AVX2, Name: "divInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt64ScalarYLeaves = table.Slot[loop]{
+	{Run: divInt64ScalarYAVX512, Name: "divInt64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt64ScalarYAVX2, Name: "divInt64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var divInt64ScalarXLeaves = table.Slot[loop]{
+	{Run: divInt64ScalarXAVX512, Name: "divInt64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: divInt64ScalarXAVX2, Name: "divInt64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt64Leaves = table.Slot[loop]{
+	{Run: modInt64AVX512, Name: "modInt64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt64AVX2, Name: "modInt64AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt64ScalarYLeaves = table.Slot[loop]{
+	{Run: modInt64ScalarYAVX512, Name: "modInt64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt64ScalarYAVX2, Name: "modInt64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt64ScalarXLeaves = table.Slot[loop]{
+	{Run: modInt64ScalarXAVX512, Name: "modInt64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt64ScalarXAVX2, Name: "modInt64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var minimumInt64Leaves = table.Slot[loop]{
@@ -1550,7 +1936,7 @@ var leastFloat32Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastFloat32RowsAVX512, Name: "leastFloat32RowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: leastFloat32RowsAVX2, Name: "leastFloat32RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: leastFloat32RowsAVX2, Name: "leastFloat32RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	rowsOf2: {
 		{Run: leastFloat32Rows2AVX512, Name: "leastFloat32Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -1577,7 +1963,7 @@ var greatestFloat32Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestFloat32RowsAVX512, Name: "greatestFloat32RowsAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: greatestFloat32RowsAVX2, Name: "greatestFloat32RowsAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: greatestFloat32RowsAVX2, Name: "greatestFloat32RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	rowsOf2: {
 		{Run: greatestFloat32Rows2AVX512, Name: "greatestFloat32Rows2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -1849,7 +2235,7 @@ var leastFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: leastFloat64RowsAVX512, Name: "leastFloat64RowsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: leastFloat64RowsAVX2, Name: "leastFloat64RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: leastFloat64RowsAVX2, Name: "leastFloat64RowsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	rowsOf2: {
 		{Run: leastFloat64Rows2AVX512, Name: "leastFloat64Rows2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -1872,7 +2258,7 @@ var greatestFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: greatestFloat64RowsAVX512, Name: "greatestFloat64RowsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: greatestFloat64RowsAVX2, Name: "greatestFloat64RowsAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: greatestFloat64RowsAVX2, Name: "greatestFloat64RowsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	rowsOf2: {
 		{Run: greatestFloat64Rows2AVX512, Name: "greatestFloat64Rows2AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -1911,24 +2297,48 @@ var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var repeat1Leaves = table.Slot[fold]{
-	{Run: repeat1AVX512, Name: "repeat1AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: repeat1AVX2, Name: "repeat1AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+var repeat1Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong1AVX512, Name: "repeatLong1AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatLong1AVX2, Name: "repeatLong1AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	shortRepeats: {
+		{Run: repeatShort1AVX512, Name: "repeatShort1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatShort1AVX2, Name: "repeatShort1AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
-var repeat2Leaves = table.Slot[fold]{
-	{Run: repeat2AVX512, Name: "repeat2AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: repeat2AVX2, Name: "repeat2AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+var repeat2Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong2AVX512, Name: "repeatLong2AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatLong2AVX2, Name: "repeatLong2AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	shortRepeats: {
+		{Run: repeatShort2AVX512, Name: "repeatShort2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatShort2AVX2, Name: "repeatShort2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
-var repeat4Leaves = table.Slot[fold]{
-	{Run: repeat4AVX512, Name: "repeat4AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: repeat4AVX2, Name: "repeat4AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+var repeat4Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong4AVX512, Name: "repeatLong4AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatLong4AVX2, Name: "repeatLong4AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	shortRepeats: {
+		{Run: repeatShort4AVX512, Name: "repeatShort4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatShort4AVX2, Name: "repeatShort4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
-var repeat8Leaves = table.Slot[fold]{
-	{Run: repeat8AVX512, Name: "repeat8AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: repeat8AVX2, Name: "repeat8AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+var repeat8Leaves = [repeatShapes]table.Slot[fold]{
+	longRepeats: {
+		{Run: repeatLong8AVX512, Name: "repeatLong8AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatLong8AVX2, Name: "repeatLong8AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
+	shortRepeats: {
+		{Run: repeatShort8AVX512, Name: "repeatShort8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: repeatShort8AVX2, Name: "repeatShort8AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+	},
 }
 
 //go:noescape
@@ -1972,6 +2382,42 @@ func mulUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func mulUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2136,6 +2582,36 @@ func leastUint8RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func leastUint8RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastUint8WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestUint8ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2148,6 +2624,36 @@ func greatestUint8RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestUint8RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func greatestUint8WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func countingUint8ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2158,6 +2664,12 @@ func countingUint8RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func countingUint8RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func countingUint8RowsOfBytesAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func countingUint8RowsOfBytesAVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func countingUint8Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2224,6 +2736,42 @@ func mulUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 
 //go:noescape
 func mulUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2388,6 +2936,36 @@ func leastUint16RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func leastUint16RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastUint16WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastUint16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestUint16ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2398,6 +2976,36 @@ func greatestUint16RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestUint16RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestUint16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2440,6 +3048,42 @@ func mulUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 
 //go:noescape
 func mulUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2700,6 +3344,42 @@ func mulUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func mulUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func divUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divUint64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumUint64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2934,6 +3614,42 @@ func addingHighUint64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func addingHighUint64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func divInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func minimumInt8AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3054,6 +3770,36 @@ func leastInt8RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func leastInt8RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastInt8WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestInt8ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3064,6 +3810,72 @@ func greatestInt8RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt8RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt8Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func divInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt16AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3186,6 +3998,36 @@ func leastInt16RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func leastInt16RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
+func leastInt16WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func leastInt16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
 func greatestInt16ColumnsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -3196,6 +4038,72 @@ func greatestInt16RowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt16RowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16WidenedRowsAVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16WidenedRowsAVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func greatestInt16Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func divInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt32AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3370,6 +4278,42 @@ func greatestInt32Rows16AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func greatestInt32Rows16AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func divInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func divInt64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64AVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarXAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt64AVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4284,25 +5228,49 @@ func multiplyingFloat64Rows8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 func multiplyingFloat64Rows8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat1AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatLong1AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat1AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatLong1AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatShort1AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatShort1AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatLong2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatLong2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatShort2AVX2(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func repeat8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+func repeatShort2AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatLong4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatLong4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatShort4AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatShort4AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatLong8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatLong8AVX512(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatShort8AVX2(dst, x unsafe.Pointer, n, rows, stride int)
+
+//go:noescape
+func repeatShort8AVX512(dst, x unsafe.Pointer, n, rows, stride int)

@@ -632,6 +632,759 @@ l3:
 	VZEROUPPER
 	RET
 
+// func divUint8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXBD    (DX)(R8*1), Y1
+	VPMOVZXBD    (SI)(R8*1), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VROUNDPS     $0x09, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD    (DX)(R10*1), Y2
+	VPMOVZXBD    (SI)(R10*1), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X1, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+DATA bits4b4000004b400000<>+0(SB)/8, $0x4b4000004b400000
+GLOBL bits4b4000004b400000<>(SB), RODATA|NOPTR, $8
+
+DATA table309e9420f417fd082c8e012df6f5118d<>+0(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+8(SB)/8, $0x0000000000000000
+DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
+DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
+GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
+
+// func divUint8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divUint8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXBD   (DX)(R8*1), Z1
+	VPMOVZXBD   (SI)(R8*1), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDB     Z1, X1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVZXBD   (DX)(R10*1), Z2
+	VPMOVZXBD   (SI)(R10*1), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z2
+	VRNDSCALEPS $0x09, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU64   X2, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X1, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint8ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPMOVZXBD    (DX)(R8*1), Y2
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD    (DX)(R10*1), Y3
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VDIVPS       Y4, Y3, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X2, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func divUint8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divUint8ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Z1
+	VPSRLD       $0x18, Z1, Z1
+	VPMOVZXBD    (DX)(R8*1), Z2
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VRNDSCALEPS  $0x09, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD   (DX)(R10*1), Z3
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VDIVPS      Z4, Z3, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDB     Z3, X3
+	VMOVDQU64   X3, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X2, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint8ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPMOVZXBD    (SI)(R8*1), Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y3, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD    (SI)(R10*1), Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y4, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X2, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func divUint8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divUint8ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Z1
+	VPSRLD       $0x18, Z1, Z1
+	VPMOVZXBD    (SI)(R8*1), Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VDIVPS       Z2, Z3, Z2
+	VRNDSCALEPS  $0x09, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD   (SI)(R10*1), Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z4, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDB     Z3, X3
+	VMOVDQU64   X3, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X2, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXBD    (DX)(R8*1), Y1
+	VPMOVZXBD    (SI)(R8*1), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD    (DX)(R10*1), Y2
+	VPMOVZXBD    (SI)(R10*1), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X1, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func modUint8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modUint8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXBD   (DX)(R8*1), Z1
+	VPMOVZXBD   (SI)(R8*1), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VMULPS      Z2, Z3, Z2
+	VSUBPS      Z2, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDB     Z1, X1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVZXBD   (DX)(R10*1), Z2
+	VPMOVZXBD   (SI)(R10*1), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VMULPS      Z3, Z4, Z3
+	VSUBPS      Z3, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU64   X2, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X1, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint8ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPMOVZXBD    (DX)(R8*1), Y2
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD    (DX)(R10*1), Y3
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VDIVPS       Y4, Y3, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y4, Y5, Y4
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X2, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func modUint8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modUint8ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Z1
+	VPSRLD       $0x18, Z1, Z1
+	VPMOVZXBD    (DX)(R8*1), Z2
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VDIVPS       Z3, Z2, Z4
+	VRNDSCALEPS  $0x09, Z4, Z4
+	VMULPS       Z3, Z4, Z3
+	VSUBPS       Z3, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD   (DX)(R10*1), Z3
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VDIVPS      Z4, Z3, Z5
+	VRNDSCALEPS $0x09, Z5, Z5
+	VMULPS      Z4, Z5, Z4
+	VSUBPS      Z4, Z3, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDB     Z3, X3
+	VMOVDQU64   X3, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X2, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint8ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Y1
+	VPSRLD       $0x18, Y1, Y1
+	VPMOVZXBD    (SI)(R8*1), Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y3, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y2, Y4, Y2
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD    (SI)(R10*1), Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y4, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y3, Y5, Y3
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X2, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func modUint8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modUint8ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Z1
+	VPSRLD       $0x18, Z1, Z1
+	VPMOVZXBD    (SI)(R8*1), Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VDIVPS       Z2, Z3, Z4
+	VRNDSCALEPS  $0x09, Z4, Z4
+	VMULPS       Z2, Z4, Z2
+	VSUBPS       Z2, Z3, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDB      Z2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXBD   (SI)(R10*1), Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z4, Z5
+	VRNDSCALEPS $0x09, Z5, Z5
+	VMULPS      Z3, Z5, Z3
+	VSUBPS      Z3, Z4, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDB     Z3, X3
+	VMOVDQU64   X3, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X2, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func minimumUint8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·minimumUint8AVX2(SB), NOSPLIT, $0-64
@@ -2618,9 +3371,9 @@ TEXT ·addingUint8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -2714,9 +3467,9 @@ TEXT ·addingUint8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -2796,23 +3549,22 @@ TEXT ·addingUint8Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVZXBD (CX), Y1
 	LEAQ      (CX)(DX*4), CX
-	VPMOVZXBD (CX), Y2
-	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y2, Y1, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPADDD    Y1, Y0, Y1
-	VMOVDQU   Y1, (AX)
+	VSHUFPS   $0x88, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xdd, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDD    Y0, Y2, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -2854,17 +3606,16 @@ TEXT ·addingUint8Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
 	VPMOVZXBD (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VPMOVZXBD (CX), Z2
-	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z1, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z1, Z4
-	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPADDD    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
 	MOVQ      $+0, SI
@@ -2910,45 +3661,44 @@ TEXT ·addingUint8Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y2
+	VPERMD    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*2), CX
 	VPMOVZXBD (CX), Y3
 	VPERMD    Y3, Y1, Y3
-	VPANDN    Y3, Y2, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*2), CX
-	VPMOVZXBD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXBD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VPMOVZXBD (CX), Y5
-	VPERMD    Y5, Y1, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXBD (CX), Y3
+	VPERMD    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Y4
+	VPERMD    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*2), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPADDD    Y3, Y5, Y3
-	VPADDD    Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -3029,7 +3779,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -3056,17 +3805,44 @@ TEXT ·addingUint8Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -320(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y1
+	VPANDN    Y1, Y0, Y1
+	LEAQ      (CX)(DX*1), CX
 	VPMOVZXBD (CX), Y2
-	VPANDN    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXBD (CX), Y2
+	VPANDN    Y2, Y0, Y2
 	LEAQ      (CX)(DX*1), CX
 	VPMOVZXBD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXBD (CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -3074,10 +3850,10 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
 	VPMOVZXBD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VPMOVZXBD (CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -3089,40 +3865,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVZXBD (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXBD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXBD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXBD (CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -3255,7 +4003,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -3282,15 +4029,38 @@ TEXT ·addingUint8Rows16AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
 	VMOVDQU      -576(DI)(SI*8), Y1
 	VMOVDQU      -544(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y1
+	VPMOVZXBD 8(CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
 	VPMOVZXBD (CX), Y2
 	VPMOVZXBD 8(CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXBD (CX), Y2
+	VPMOVZXBD 8(CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -3299,7 +4069,35 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVZXBD (CX), Y3
 	VPMOVZXBD 8(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXBD (CX), Y2
+	VPMOVZXBD 8(CX), Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXBD (CX), Y3
+	VPMOVZXBD 8(CX), Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -3313,7 +4111,7 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVZXBD (CX), Y3
 	VPMOVZXBD 8(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -3322,7 +4120,7 @@ l1:
 	VPADDD    Y3, Y5, Y3
 	VPMOVZXBD (CX), Y4
 	VPMOVZXBD 8(CX), Y5
-	VPANDN    Y5, Y1, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -3339,64 +4137,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVZXBD (CX), Y3
-	VPMOVZXBD 8(CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXBD (CX), Y4
-	VPMOVZXBD 8(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXBD (CX), Y4
-	VPMOVZXBD 8(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVZXBD (CX), Y5
-	VPMOVZXBD 8(CX), Y6
-	VPANDN    Y6, Y1, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -3617,7 +4363,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z1, Z4
 	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -3973,9 +4718,9 @@ TEXT ·leastUint8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -4056,9 +4801,9 @@ TEXT ·leastUint8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -4125,6 +4870,883 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastUint8WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint8WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVZXBD (R8), Y3
+	VPMOVZXBD 8(R8), Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMOVZXBD 16(R8), Y4
+	VPMOVZXBD 24(R8), Y5
+	VPMINSD   Y5, Y4, Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      32(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXBD (R8), Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      8(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y3
+	VPMOVZXBD -8(R8)(R9*1), Y4
+	VPCMPEQD  Y1, Y3, Y3
+	VPBLENDVB Y3, Y0, Y4, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+
+l2:
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x04, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPEXTRB    $0x00, X2, (AX)
+	LEAQ       1(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+DATA bits000000ff000000ff<>+0(SB)/8, $0x000000ff000000ff
+GLOBL bits000000ff000000ff<>(SB), RODATA|NOPTR, $8
+
+// func leastUint8WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·leastUint8WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVZXBD (R8), Z3
+	VPMOVZXBD 16(R8), Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMOVZXBD 32(R8), Z4
+	VPMOVZXBD 48(R8), Z5
+	VPMINSD   Z5, Z4, Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      64(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXBD (R8), Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      16(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z3
+	VPMOVZXBD -16(R8)(R9*1), Z4
+	VPCMPUD   $0x00, Z1, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+
+l2:
+	VALIGNQ $0x04, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VALIGNQ $0x02, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x08, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x04, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPEXTRB $0x00, X2, (AX)
+	LEAQ    1(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint8Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVZXBD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMINSD      Y0, Y2, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint8Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVZXBD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMINSD   Z3, Z2, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint8Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y3
+	VPERMD       Y3, Y2, Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXBD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXBD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXBD    (CX), Y5
+	VPERMD       Y5, Y2, Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint8Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VMOVDQU64    -192(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint8Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y2
+	VPBLENDVB    Y0, Y1, Y2, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint8Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VMOVDQU64    -320(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z5
+	VPERMD    Z5, Z2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint8Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y2
+	VMOVDQU      -544(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y2
+	VPMOVZXBD    8(CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPMOVZXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPMOVZXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXBD    (CX), Y4
+	VPMOVZXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPMOVZXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXBD    (CX), Y4
+	VPMOVZXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXBD    (CX), Y4
+	VPMOVZXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VPMOVZXBD    (CX), Y5
+	VPMOVZXBD    8(CX), Y6
+	VPBLENDVB    Y0, Y1, Y6, Y6
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPMINSD      Y5, Y7, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint8Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint8Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
 	VZEROUPPER
 	RET
 
@@ -4470,9 +6092,9 @@ TEXT ·greatestUint8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -4552,9 +6174,9 @@ TEXT ·greatestUint8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -4621,6 +6243,872 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestUint8WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint8WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVZXBD (R8), Y2
+	VPMOVZXBD 8(R8), Y3
+	VPMAXSD   Y3, Y2, Y2
+	VPMOVZXBD 16(R8), Y3
+	VPMOVZXBD 24(R8), Y4
+	VPMAXSD   Y4, Y3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	VPMAXSD   Y2, Y1, Y1
+	VMOVDQU   Y1, Y1
+	LEAQ      32(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXBD (R8), Y2
+	VPMAXSD   Y2, Y1, Y1
+	VMOVDQU   Y1, Y1
+	LEAQ      8(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y2
+	VPMOVZXBD -8(R8)(R9*1), Y3
+	VPCMPEQD  Y0, Y2, Y2
+	VPANDN    Y3, Y2, Y2
+	VPMAXSD   Y2, Y1, Y1
+	VMOVDQU   Y1, Y1
+
+l2:
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       1(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+// func greatestUint8WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·greatestUint8WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVZXBD (R8), Z2
+	VPMOVZXBD 16(R8), Z3
+	VPMAXSD   Z3, Z2, Z2
+	VPMOVZXBD 32(R8), Z3
+	VPMOVZXBD 48(R8), Z4
+	VPMAXSD   Z4, Z3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	VPMAXSD   Z2, Z1, Z1
+	VMOVDQU64 Z1, Z1
+	LEAQ      64(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXBD (R8), Z2
+	VPMAXSD   Z2, Z1, Z1
+	VMOVDQU64 Z1, Z1
+	LEAQ      16(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z2
+	VPMOVZXBD -16(R8)(R9*1), Z3
+	VPCMPUD   $0x00, Z0, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VPMAXSD   Z2, Z1, Z1
+	VMOVDQU64 Z1, Z1
+
+l2:
+	VALIGNQ $0x04, Z1, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VALIGNQ $0x02, Z1, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VPSRLDQ $0x08, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VPSRLDQ $0x04, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    1(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint8Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVZXBD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMAXSD      Y0, Y2, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint8Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVZXBD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMAXSD   Z3, Z2, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint8Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y1
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y2
+	VPERMD       Y2, Y1, Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXBD    (CX), Y3
+	VPERMD       Y3, Y1, Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPERMD       Y3, Y1, Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXBD    (CX), Y4
+	VPERMD       Y4, Y1, Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint8Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z1
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z2
+	VPERMD    Z2, Z1, Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVDB   Z2, X2
+	VMOVDQU64 X2, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint8Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y1
+	VMOVDQU      -320(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y1
+	VPANDN       Y1, Y0, Y1
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXBD    (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXBD    (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXBD    (CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint8Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z1
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z2
+	VPERMD    Z2, Z1, Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVZXBD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Z5
+	VPERMD    Z5, Z1, Z5
+	VPBLENDMD Z0, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVDB   Z2, X2
+	VMOVDQU64 X2, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint8Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y1
+	VMOVDQU      -544(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD    (CX), Y1
+	VPMOVZXBD    8(CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXBD    (CX), Y2
+	VPMOVZXBD    8(CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXBD    (CX), Y2
+	VPMOVZXBD    8(CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPMOVZXBD    8(CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXBD    (CX), Y2
+	VPMOVZXBD    8(CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPMOVZXBD    8(CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXBD    (CX), Y3
+	VPMOVZXBD    8(CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVZXBD    (CX), Y4
+	VPMOVZXBD    8(CX), Y5
+	VPANDN       Y5, Y0, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint8Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint8Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z1
+	VMOVDQU64    -576(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXBD (CX), Z1
+	VPBLENDMD Z0, Z1, K1, Z1
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVZXBD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXBD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVZXBD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Z5
+	VPBLENDMD Z0, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVDB   Z1, X1
+	VMOVDQU64 X1, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
 	VZEROUPPER
 	RET
 
@@ -5022,9 +7510,9 @@ TEXT ·countingUint8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -5107,9 +7595,9 @@ TEXT ·countingUint8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -5181,6 +7669,197 @@ l2:
 	VZEROUPPER
 	RET
 
+// func countingUint8RowsOfBytesAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·countingUint8RowsOfBytesAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y2
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y4
+	LEAQ    -128(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VMOVDQU (R8), Y5
+	VPMINUB Y1, Y5, Y5
+	VMOVDQU 32(R8), Y6
+	VPMINUB Y1, Y6, Y6
+	VPADDB  Y6, Y5, Y5
+	VMOVDQU 64(R8), Y6
+	VPMINUB Y1, Y6, Y6
+	VMOVDQU 96(R8), Y7
+	VPMINUB Y1, Y7, Y7
+	VPADDB  Y7, Y6, Y6
+	VPADDB  Y6, Y5, Y5
+	VPADDB  Y5, Y4, Y4
+	VMOVDQU Y4, Y4
+	LEAQ    128(R8), R8
+	LEAQ    -128(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l3
+
+l4:
+	LEAQ  128(R9), R9
+	LEAQ  -32(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VMOVDQU (R8), Y5
+	VPMINUB Y1, Y5, Y5
+	VPADDB  Y5, Y4, Y4
+	VMOVDQU Y4, Y4
+	LEAQ    32(R8), R8
+	LEAQ    -32(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l5
+
+l6:
+	LEAQ     32(R9), R9
+	TESTQ    R9, R9
+	JE       l2
+	VMOVDQU  32(SI)(R9*1), Y5
+	VMOVDQU  -32(R8)(R9*1), Y6
+	VPMINUB  Y1, Y6, Y6
+	VPCMPEQB Y0, Y5, Y5
+	VPANDN   Y6, Y5, Y5
+	VPADDB   Y5, Y4, Y4
+	VMOVDQU  Y4, Y4
+
+l2:
+	VPAND      Y2, Y4, Y5
+	VPSRLW     $0x08, Y4, Y4
+	VPADDW     Y4, Y5, Y4
+	VPAND      Y3, Y4, Y5
+	VPSRLD     $0x10, Y4, Y4
+	VPADDD     Y4, Y5, Y4
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VPSRLDQ    $0x08, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VPSRLDQ    $0x04, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VMOVD      X4, (AX)
+	LEAQ       4(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+DATA bits0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
+GLOBL bits0000ffff0000ffff<>(SB), RODATA|NOPTR, $8
+
+// func countingUint8RowsOfBytesAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·countingUint8RowsOfBytesAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z2
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z4
+	LEAQ      -256(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VMOVDQU64 (R8), Z5
+	VPMINUB   Z1, Z5, Z5
+	VMOVDQU64 64(R8), Z6
+	VPMINUB   Z1, Z6, Z6
+	VPADDB    Z6, Z5, Z5
+	VMOVDQU64 128(R8), Z6
+	VPMINUB   Z1, Z6, Z6
+	VMOVDQU64 192(R8), Z7
+	VPMINUB   Z1, Z7, Z7
+	VPADDB    Z7, Z6, Z6
+	VPADDB    Z6, Z5, Z5
+	VPADDB    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      256(R8), R8
+	LEAQ      -256(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  256(R9), R9
+	LEAQ  -64(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VMOVDQU64 (R8), Z5
+	VPMINUB   Z1, Z5, Z5
+	VPADDB    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      64(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      64(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*1), Z5
+	VMOVDQU64 -64(R8)(R9*1), Z6
+	VPMINUB   Z1, Z6, Z6
+	VPCMPUB   $0x00, Z0, Z5, K1
+	VPBLENDMB Z0, Z6, K1, Z5
+	VPADDB    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+
+l2:
+	VPANDQ  Z2, Z4, Z5
+	VPSRLW  $0x08, Z4, Z4
+	VPADDW  Z4, Z5, Z4
+	VPANDQ  Z3, Z4, Z5
+	VPSRLD  $0x10, Z4, Z4
+	VPADDD  Z4, Z5, Z4
+	VALIGNQ $0x04, Z4, Z4, Z5
+	VPADDD  Z5, Z4, Z4
+	VALIGNQ $0x02, Z4, Z4, Z5
+	VPADDD  Z5, Z4, Z4
+	VPSRLDQ $0x08, Z4, Z5
+	VPADDD  Z5, Z4, Z4
+	VPSRLDQ $0x04, Z4, Z5
+	VPADDD  Z5, Z4, Z4
+	VMOVD   X4, (AX)
+	LEAQ    4(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
 // func countingUint8Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
 TEXT ·countingUint8Rows2AVX2(SB), NOSPLIT, $0-40
@@ -5196,25 +7875,24 @@ TEXT ·countingUint8Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y2
 	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y0
+	VPMINSD   Y1, Y0, Y0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVZXBD (CX), Y2
 	VPMINSD   Y1, Y2, Y2
 	LEAQ      (CX)(DX*4), CX
-	VPMOVZXBD (CX), Y3
-	VPMINSD   Y1, Y3, Y3
-	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0x88, Y2, Y0, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDD    Y0, Y3, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -5247,19 +7925,18 @@ TEXT ·countingUint8Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Z0
+	VPMINSD   Z1, Z0, Z0
+	LEAQ      (CX)(DX*8), CX
 	VPMOVZXBD (CX), Z2
 	VPMINSD   Z1, Z2, Z2
 	LEAQ      (CX)(DX*8), CX
-	VPMOVZXBD (CX), Z3
-	VPMINSD   Z1, Z3, Z3
-	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
-	VPERMI2D  Z3, Z2, Z4
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
-	VPERMI2D  Z3, Z2, Z5
-	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
-	VMOVDQU64 Z2, (AX)
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPADDD    Z4, Z3, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
 	MOVQ      $+0, SI
@@ -5286,49 +7963,48 @@ TEXT ·countingUint8Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y2
 	VMOVDQU      -192(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y3
+	VPCMPGTD     Y3, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y3
+	VPMINSD   Y1, Y3, Y3
+	VPERMD    Y3, Y2, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*2), CX
 	VPMOVZXBD (CX), Y4
 	VPMINSD   Y1, Y4, Y4
 	VPERMD    Y4, Y2, Y4
-	VPANDN    Y4, Y3, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*2), CX
-	VPMOVZXBD (CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPERMD    Y5, Y2, Y5
-	VPANDN    Y5, Y3, Y5
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVZXBD (CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPERMD    Y5, Y2, Y5
-	VPANDN    Y5, Y3, Y5
-	LEAQ      (CX)(DX*2), CX
-	VPMOVZXBD (CX), Y6
-	VPMINSD   Y1, Y6, Y6
-	VPERMD    Y6, Y2, Y6
-	VPANDN    Y6, Y3, Y6
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VPMOVZXBD (CX), Y4
+	VPMINSD   Y1, Y4, Y4
+	VPERMD    Y4, Y2, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXBD (CX), Y5
+	VPMINSD   Y1, Y5, Y5
+	VPERMD    Y5, Y2, Y5
+	VPANDN    Y5, Y0, Y5
+	LEAQ      (CX)(DX*2), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xdd, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
 	VPADDD    Y4, Y6, Y4
-	VPADDD    Y4, Y0, Y4
-	VMOVDQU   Y4, (AX)
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VMOVDQU   Y3, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -5396,7 +8072,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
 	VPERMI2D  Z4, Z3, Z6
 	VPADDD    Z6, Z5, Z3
-	VPADDD    Z3, Z0, Z3
 	VMOVDQU64 Z3, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -5424,19 +8099,50 @@ TEXT ·countingUint8Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y2
 	VMOVDQU      -320(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y2
+	VPMINSD   Y1, Y2, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
 	VPMOVZXBD (CX), Y3
 	VPMINSD   Y1, Y3, Y3
-	VPANDN    Y3, Y2, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXBD (CX), Y3
+	VPMINSD   Y1, Y3, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VPMOVZXBD (CX), Y4
 	VPMINSD   Y1, Y4, Y4
-	VPANDN    Y4, Y2, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXBD (CX), Y3
+	VPMINSD   Y1, Y3, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXBD (CX), Y4
+	VPMINSD   Y1, Y4, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -5445,11 +8151,11 @@ l1:
 	VPADDD    Y3, Y5, Y3
 	VPMOVZXBD (CX), Y4
 	VPMINSD   Y1, Y4, Y4
-	VPANDN    Y4, Y2, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VPMOVZXBD (CX), Y5
 	VPMINSD   Y1, Y5, Y5
-	VPANDN    Y5, Y2, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -5461,44 +8167,12 @@ l1:
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPADDD    Y3, Y5, Y3
-	VPMOVZXBD (CX), Y4
-	VPMINSD   Y1, Y4, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXBD (CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVZXBD (CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXBD (CX), Y6
-	VPMINSD   Y1, Y6, Y6
-	VPANDN    Y6, Y2, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPADDD    Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -5606,7 +8280,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
 	VPERMI2D  Z4, Z3, Z6
 	VPADDD    Z6, Z5, Z3
-	VPADDD    Z3, Z0, Z3
 	VMOVDQU64 Z3, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -5634,17 +8307,44 @@ TEXT ·countingUint8Rows16AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
 	VMOVDQU      -576(DI)(SI*8), Y2
 	VMOVDQU      -544(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXBD (CX), Y2
+	VPMINSD   Y1, Y2, Y2
+	VPMOVZXBD 8(CX), Y3
+	VPMINSD   Y1, Y3, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
 	VPMOVZXBD (CX), Y3
 	VPMINSD   Y1, Y3, Y3
 	VPMOVZXBD 8(CX), Y4
 	VPMINSD   Y1, Y4, Y4
-	VPANDN    Y4, Y2, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXBD (CX), Y3
+	VPMINSD   Y1, Y3, Y3
+	VPMOVZXBD 8(CX), Y4
+	VPMINSD   Y1, Y4, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -5655,7 +8355,39 @@ l1:
 	VPMINSD   Y1, Y4, Y4
 	VPMOVZXBD 8(CX), Y5
 	VPMINSD   Y1, Y5, Y5
-	VPANDN    Y5, Y2, Y5
+	VPANDN    Y5, Y0, Y5
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VPADDD    Y4, Y6, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXBD (CX), Y3
+	VPMINSD   Y1, Y3, Y3
+	VPMOVZXBD 8(CX), Y4
+	VPMINSD   Y1, Y4, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VPMOVZXBD (CX), Y4
+	VPMINSD   Y1, Y4, Y4
+	VPMOVZXBD 8(CX), Y5
+	VPMINSD   Y1, Y5, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -5671,7 +8403,7 @@ l1:
 	VPMINSD   Y1, Y4, Y4
 	VPMOVZXBD 8(CX), Y5
 	VPMINSD   Y1, Y5, Y5
-	VPANDN    Y5, Y2, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -5682,7 +8414,7 @@ l1:
 	VPMINSD   Y1, Y5, Y5
 	VPMOVZXBD 8(CX), Y6
 	VPMINSD   Y1, Y6, Y6
-	VPANDN    Y6, Y2, Y6
+	VPANDN    Y6, Y0, Y6
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
@@ -5699,72 +8431,12 @@ l1:
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPADDD    Y3, Y5, Y3
-	VPMOVZXBD (CX), Y4
-	VPMINSD   Y1, Y4, Y4
-	VPMOVZXBD 8(CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVZXBD (CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPMOVZXBD 8(CX), Y6
-	VPMINSD   Y1, Y6, Y6
-	VPANDN    Y6, Y2, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVZXBD (CX), Y5
-	VPMINSD   Y1, Y5, Y5
-	VPMOVZXBD 8(CX), Y6
-	VPMINSD   Y1, Y6, Y6
-	VPANDN    Y6, Y2, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VPMOVZXBD (CX), Y6
-	VPMINSD   Y1, Y6, Y6
-	VPMOVZXBD 8(CX), Y7
-	VPMINSD   Y1, Y7, Y7
-	VPANDN    Y7, Y2, Y7
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xdd, Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VPADDD    Y6, Y8, Y6
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPADDD    Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -5936,7 +8608,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -6506,6 +9177,756 @@ l2:
 
 l3:
 	VMOVDQU64 Z1, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXWD    (DX)(R8*2), Y1
+	VPMOVZXWD    (SI)(R8*2), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VROUNDPS     $0x09, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD    (DX)(R10*2), Y2
+	VPMOVZXWD    (SI)(R10*2), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+8(SB)/8, $0x0000000000000000
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
+DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
+GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
+
+// func divUint16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divUint16AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXWD   (DX)(R8*2), Z1
+	VPMOVZXWD   (SI)(R8*2), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDW     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVZXWD   (DX)(R10*2), Z2
+	VPMOVZXWD   (SI)(R10*2), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z2
+	VRNDSCALEPS $0x09, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint16ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Y1
+	VPSRLD       $0x10, Y1, Y1
+	VPMOVZXWD    (DX)(R8*2), Y2
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD    (DX)(R10*2), Y3
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VDIVPS       Y4, Y3, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divUint16ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVZXWD    (DX)(R8*2), Z2
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VRNDSCALEPS  $0x09, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD   (DX)(R10*2), Z3
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VDIVPS      Z4, Z3, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDW     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint16ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Y1
+	VPSRLD       $0x10, Y1, Y1
+	VPMOVZXWD    (SI)(R8*2), Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y3, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD    (SI)(R10*2), Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y4, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divUint16ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVZXWD    (SI)(R8*2), Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VDIVPS       Z2, Z3, Z2
+	VRNDSCALEPS  $0x09, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD   (SI)(R10*2), Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z4, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDW     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXWD    (DX)(R8*2), Y1
+	VPMOVZXWD    (SI)(R8*2), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD    (DX)(R10*2), Y2
+	VPMOVZXWD    (SI)(R10*2), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modUint16AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXWD   (DX)(R8*2), Z1
+	VPMOVZXWD   (SI)(R8*2), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VMULPS      Z2, Z3, Z2
+	VSUBPS      Z2, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDW     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVZXWD   (DX)(R10*2), Z2
+	VPMOVZXWD   (SI)(R10*2), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VMULPS      Z3, Z4, Z3
+	VSUBPS      Z3, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint16ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Y1
+	VPSRLD       $0x10, Y1, Y1
+	VPMOVZXWD    (DX)(R8*2), Y2
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD    (DX)(R10*2), Y3
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VDIVPS       Y4, Y3, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y4, Y5, Y4
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modUint16ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVZXWD    (DX)(R8*2), Z2
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VDIVPS       Z3, Z2, Z4
+	VRNDSCALEPS  $0x09, Z4, Z4
+	VMULPS       Z3, Z4, Z3
+	VSUBPS       Z3, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD   (DX)(R10*2), Z3
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VDIVPS      Z4, Z3, Z5
+	VRNDSCALEPS $0x09, Z5, Z5
+	VMULPS      Z4, Z5, Z4
+	VSUBPS      Z4, Z3, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDW     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint16ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Y1
+	VPSRLD       $0x10, Y1, Y1
+	VPMOVZXWD    (SI)(R8*2), Y2
+	VPADDD       Y0, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y3, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y2, Y4, Y2
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD    (SI)(R10*2), Y3
+	VPADDD       Y0, Y1, Y4
+	VSUBPS       Y0, Y4, Y4
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y4, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y3, Y5, Y3
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y0, Y3, Y3
+	VPSUBD       Y0, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modUint16ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Z1
+	VPSRLD       $0x10, Z1, Z1
+	VPMOVZXWD    (SI)(R8*2), Z2
+	VPADDD       Z0, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VPADDD       Z0, Z2, Z2
+	VSUBPS       Z0, Z2, Z2
+	VDIVPS       Z2, Z3, Z4
+	VRNDSCALEPS  $0x09, Z4, Z4
+	VMULPS       Z2, Z4, Z2
+	VSUBPS       Z2, Z3, Z2
+	VADDPS       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVDW      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXWD   (SI)(R10*2), Z3
+	VPADDD      Z0, Z1, Z4
+	VSUBPS      Z0, Z4, Z4
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z4, Z5
+	VRNDSCALEPS $0x09, Z5, Z5
+	VMULPS      Z3, Z5, Z3
+	VSUBPS      Z3, Z4, Z3
+	VADDPS      Z0, Z3, Z3
+	VPSUBD      Z0, Z3, Z3
+	VPMOVDW     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -8704,9 +12125,9 @@ TEXT ·addingUint16RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -8782,9 +12203,9 @@ TEXT ·addingUint16RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -8864,23 +12285,22 @@ TEXT ·addingUint16Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXWD (CX), Y0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVZXWD (CX), Y1
 	LEAQ      (CX)(DX*4), CX
-	VPMOVZXWD (CX), Y2
-	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y2, Y1, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPADDD    Y1, Y0, Y1
-	VMOVDQU   Y1, (AX)
+	VSHUFPS   $0x88, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xdd, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDD    Y0, Y2, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -8912,17 +12332,16 @@ TEXT ·addingUint16Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVZXWD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
 	VPMOVZXWD (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VPMOVZXWD (CX), Z2
-	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z1, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z1, Z4
-	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPADDD    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
 	MOVQ      $+0, SI
@@ -8948,45 +12367,44 @@ TEXT ·addingUint16Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXWD (CX), Y2
+	VPERMD    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*2), CX
 	VPMOVZXWD (CX), Y3
 	VPERMD    Y3, Y1, Y3
-	VPANDN    Y3, Y2, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*2), CX
-	VPMOVZXWD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXWD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VPMOVZXWD (CX), Y5
-	VPERMD    Y5, Y1, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXWD (CX), Y3
+	VPERMD    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Y4
+	VPERMD    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*2), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPADDD    Y3, Y5, Y3
-	VPADDD    Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -9049,7 +12467,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -9076,17 +12493,44 @@ TEXT ·addingUint16Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -320(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXWD (CX), Y1
+	VPANDN    Y1, Y0, Y1
+	LEAQ      (CX)(DX*1), CX
 	VPMOVZXWD (CX), Y2
-	VPANDN    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXWD (CX), Y2
+	VPANDN    Y2, Y0, Y2
 	LEAQ      (CX)(DX*1), CX
 	VPMOVZXWD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXWD (CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -9094,10 +12538,10 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
 	VPMOVZXWD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VPMOVZXWD (CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -9109,40 +12553,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVZXWD (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXWD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXWD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXWD (CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -9241,7 +12657,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -9268,15 +12683,38 @@ TEXT ·addingUint16Rows16AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
 	VMOVDQU      -576(DI)(SI*8), Y1
 	VMOVDQU      -544(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXWD (CX), Y1
+	VPMOVZXWD 16(CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
 	VPMOVZXWD (CX), Y2
 	VPMOVZXWD 16(CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXWD (CX), Y2
+	VPMOVZXWD 16(CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -9285,7 +12723,35 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVZXWD (CX), Y3
 	VPMOVZXWD 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVZXWD (CX), Y2
+	VPMOVZXWD 16(CX), Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVZXWD (CX), Y3
+	VPMOVZXWD 16(CX), Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -9299,7 +12765,7 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVZXWD (CX), Y3
 	VPMOVZXWD 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -9308,7 +12774,7 @@ l1:
 	VPADDD    Y3, Y5, Y3
 	VPMOVZXWD (CX), Y4
 	VPMOVZXWD 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -9325,64 +12791,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVZXWD (CX), Y3
-	VPMOVZXWD 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXWD (CX), Y4
-	VPMOVZXWD 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVZXWD (CX), Y4
-	VPMOVZXWD 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVZXWD (CX), Y5
-	VPMOVZXWD 16(CX), Y6
-	VPANDN    Y6, Y1, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -9537,7 +12951,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z1, Z4
 	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -9893,9 +13306,9 @@ TEXT ·leastUint16RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -64(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -9974,9 +13387,9 @@ TEXT ·leastUint16RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -10041,6 +13454,880 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastUint16WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint16WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVZXWD (R8), Y3
+	VPMOVZXWD 16(R8), Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMOVZXWD 32(R8), Y4
+	VPMOVZXWD 48(R8), Y5
+	VPMINSD   Y5, Y4, Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      64(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXWD (R8), Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      16(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y3
+	VPMOVZXWD -16(R8)(R9*2), Y4
+	VPCMPEQD  Y1, Y3, Y3
+	VPBLENDVB Y3, Y0, Y4, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+
+l2:
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x04, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPEXTRW    $0x00, X2, (AX)
+	LEAQ       2(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+// func leastUint16WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·leastUint16WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVZXWD (R8), Z3
+	VPMOVZXWD 32(R8), Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMOVZXWD 64(R8), Z4
+	VPMOVZXWD 96(R8), Z5
+	VPMINSD   Z5, Z4, Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      128(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXWD (R8), Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      32(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z3
+	VPMOVZXWD -32(R8)(R9*2), Z4
+	VPCMPUD   $0x00, Z1, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+
+l2:
+	VALIGNQ $0x04, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VALIGNQ $0x02, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x08, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x04, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    2(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint16Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVZXWD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMINSD      Y0, Y2, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint16Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVZXWD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMINSD   Z3, Z2, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint16Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y3
+	VPERMD       Y3, Y2, Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXWD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXWD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXWD    (CX), Y5
+	VPERMD       Y5, Y2, Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint16Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VMOVDQU64    -192(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint16Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y2
+	VPBLENDVB    Y0, Y1, Y2, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint16Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VMOVDQU64    -320(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z5
+	VPERMD    Z5, Z2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastUint16Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y2
+	VMOVDQU      -544(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y2
+	VPMOVZXWD    16(CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPMOVZXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPMOVZXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXWD    (CX), Y4
+	VPMOVZXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPMOVZXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXWD    (CX), Y4
+	VPMOVZXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVZXWD    (CX), Y4
+	VPMOVZXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VPMOVZXWD    (CX), Y5
+	VPMOVZXWD    16(CX), Y6
+	VPBLENDVB    Y0, Y1, Y6, Y6
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPMINSD      Y5, Y7, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastUint16Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastUint16Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
 	VZEROUPPER
 	RET
 
@@ -10386,9 +14673,9 @@ TEXT ·greatestUint16RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -64(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -10466,9 +14753,9 @@ TEXT ·greatestUint16RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -10533,6 +14820,872 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestUint16WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint16WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVZXWD (R8), Y2
+	VPMOVZXWD 16(R8), Y3
+	VPMAXSD   Y3, Y2, Y2
+	VPMOVZXWD 32(R8), Y3
+	VPMOVZXWD 48(R8), Y4
+	VPMAXSD   Y4, Y3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	VPMAXSD   Y2, Y1, Y1
+	VMOVDQU   Y1, Y1
+	LEAQ      64(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXWD (R8), Y2
+	VPMAXSD   Y2, Y1, Y1
+	VMOVDQU   Y1, Y1
+	LEAQ      16(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y2
+	VPMOVZXWD -16(R8)(R9*2), Y3
+	VPCMPEQD  Y0, Y2, Y2
+	VPANDN    Y3, Y2, Y2
+	VPMAXSD   Y2, Y1, Y1
+	VMOVDQU   Y1, Y1
+
+l2:
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMAXSD    Y2, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       2(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+// func greatestUint16WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·greatestUint16WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVZXWD (R8), Z2
+	VPMOVZXWD 32(R8), Z3
+	VPMAXSD   Z3, Z2, Z2
+	VPMOVZXWD 64(R8), Z3
+	VPMOVZXWD 96(R8), Z4
+	VPMAXSD   Z4, Z3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	VPMAXSD   Z2, Z1, Z1
+	VMOVDQU64 Z1, Z1
+	LEAQ      128(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVZXWD (R8), Z2
+	VPMAXSD   Z2, Z1, Z1
+	VMOVDQU64 Z1, Z1
+	LEAQ      32(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z2
+	VPMOVZXWD -32(R8)(R9*2), Z3
+	VPCMPUD   $0x00, Z0, Z2, K1
+	VPBLENDMD Z0, Z3, K1, Z2
+	VPMAXSD   Z2, Z1, Z1
+	VMOVDQU64 Z1, Z1
+
+l2:
+	VALIGNQ $0x04, Z1, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VALIGNQ $0x02, Z1, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VPSRLDQ $0x08, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VPSRLDQ $0x04, Z1, Z2
+	VPMAXSD Z2, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    2(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint16Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVZXWD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMAXSD      Y0, Y2, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint16Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVZXWD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMAXSD   Z3, Z2, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint16Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y1
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y2
+	VPERMD       Y2, Y1, Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXWD    (CX), Y3
+	VPERMD       Y3, Y1, Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPERMD       Y3, Y1, Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVZXWD    (CX), Y4
+	VPERMD       Y4, Y1, Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint16Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z1
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z2
+	VPERMD    Z2, Z1, Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVDW   Z2, Y2
+	VMOVDQU64 Y2, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint16Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y1
+	VMOVDQU      -320(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y1
+	VPANDN       Y1, Y0, Y1
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXWD    (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXWD    (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVZXWD    (CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint16Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z1
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z2
+	VPERMD    Z2, Z1, Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPERMD    Z3, Z1, Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVZXWD (CX), Z4
+	VPERMD    Z4, Z1, Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVZXWD (CX), Z5
+	VPERMD    Z5, Z1, Z5
+	VPBLENDMD Z0, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVDW   Z2, Y2
+	VMOVDQU64 Y2, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestUint16Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y1
+	VMOVDQU      -544(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD    (CX), Y1
+	VPMOVZXWD    16(CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXWD    (CX), Y2
+	VPMOVZXWD    16(CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXWD    (CX), Y2
+	VPMOVZXWD    16(CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPMOVZXWD    16(CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPMOVZXWD    (CX), Y2
+	VPMOVZXWD    16(CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPMOVZXWD    16(CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVZXWD    (CX), Y3
+	VPMOVZXWD    16(CX), Y4
+	VPANDN       Y4, Y0, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVZXWD    (CX), Y4
+	VPMOVZXWD    16(CX), Y5
+	VPANDN       Y5, Y0, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSD      Y1, Y3, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestUint16Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestUint16Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z1
+	VMOVDQU64    -576(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVZXWD (CX), Z1
+	VPBLENDMD Z0, Z1, K1, Z1
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVZXWD (CX), Z2
+	VPBLENDMD Z0, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVZXWD (CX), Z3
+	VPBLENDMD Z0, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVZXWD (CX), Z4
+	VPBLENDMD Z0, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXWD (CX), Z5
+	VPBLENDMD Z0, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z1, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z1, Z4
+	VPMAXSD   Z4, Z3, Z1
+	VPMOVDW   Z1, Y1
+	VMOVDQU64 Y1, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
 	VZEROUPPER
 	RET
 
@@ -11093,6 +16246,759 @@ l2:
 
 l3:
 	VMOVDQU64 Z1, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint32AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXDQ    (DX)(R8*4), Y1
+	VPMOVZXDQ    (SI)(R8*4), Y2
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VROUNDPD     $0x09, Y1, Y1
+	VADDPD       Y0, Y1, Y1
+	VPSUBQ       Y0, Y1, Y1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ    (DX)(R10*4), Y2
+	VPMOVZXDQ    (SI)(R10*4), Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA bits4338000000000000<>+0(SB)/8, $0x4338000000000000
+GLOBL bits4338000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+0(SB)/8, $0x0b0a090803020100
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+8(SB)/8, $0x0000000000000000
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+16(SB)/8, $0x0b0a090803020100
+DATA table98eb90f88a355674fb01b5344ef9d47d<>+24(SB)/8, $0x0000000000000000
+GLOBL table98eb90f88a355674fb01b5344ef9d47d<>(SB), RODATA|NOPTR, $32
+
+// func divUint32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divUint32AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXDQ   (DX)(R8*4), Z1
+	VPMOVZXDQ   (SI)(R8*4), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	VPMOVQD     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVZXDQ   (DX)(R10*4), Z2
+	VPMOVZXDQ   (SI)(R10*4), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VPMOVQD     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint32ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPMOVZXDQ    (DX)(R8*4), Y2
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ    (DX)(R10*4), Y3
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y1, Y4
+	VSUBPD       Y0, Y4, Y4
+	VDIVPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VADDPD       Y0, Y3, Y3
+	VPSUBQ       Y0, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divUint32ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPMOVZXDQ    (DX)(R8*4), Z2
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z3, Z2, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVQD      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ   (DX)(R10*4), Z3
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VDIVPD      Z4, Z3, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VPMOVQD     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint32ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPMOVZXDQ    (SI)(R8*4), Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y3, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ    (SI)(R10*4), Y3
+	VPADDQ       Y0, Y1, Y4
+	VSUBPD       Y0, Y4, Y4
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y4, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VADDPD       Y0, Y3, Y3
+	VPSUBQ       Y0, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divUint32ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPMOVZXDQ    (SI)(R8*4), Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VDIVPD       Z2, Z3, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVQD      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ   (SI)(R10*4), Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z4, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VPMOVQD     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint32AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXDQ    (DX)(R8*4), Y1
+	VPMOVZXDQ    (SI)(R8*4), Y2
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y1, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VMULPD       Y2, Y3, Y2
+	VSUBPD       Y2, Y1, Y1
+	VADDPD       Y0, Y1, Y1
+	VPSUBQ       Y0, Y1, Y1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ    (DX)(R10*4), Y2
+	VPMOVZXDQ    (SI)(R10*4), Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modUint32AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVZXDQ   (DX)(R8*4), Z1
+	VPMOVZXDQ   (SI)(R8*4), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VMULPD      Z2, Z3, Z2
+	VSUBPD      Z2, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	VPMOVQD     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVZXDQ   (DX)(R10*4), Z2
+	VPMOVZXDQ   (SI)(R10*4), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z4
+	VRNDSCALEPD $0x09, Z4, Z4
+	VMULPD      Z3, Z4, Z3
+	VSUBPD      Z3, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VPMOVQD     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint32ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPMOVZXDQ    (DX)(R8*4), Y2
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ    (DX)(R10*4), Y3
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y1, Y4
+	VSUBPD       Y0, Y4, Y4
+	VDIVPD       Y4, Y3, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y3, Y3
+	VADDPD       Y0, Y3, Y3
+	VPSUBQ       Y0, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modUint32ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPMOVZXDQ    (DX)(R8*4), Z2
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z3, Z2, Z4
+	VRNDSCALEPD  $0x09, Z4, Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVQD      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ   (DX)(R10*4), Z3
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VDIVPD      Z4, Z3, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VSUBPD      Z4, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VPMOVQD     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint32ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPMOVZXDQ    (SI)(R8*4), Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y3, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y2, Y4, Y2
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ    (SI)(R10*4), Y3
+	VPADDQ       Y0, Y1, Y4
+	VSUBPD       Y0, Y4, Y4
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y4, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VMULPD       Y3, Y5, Y3
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       Y0, Y3, Y3
+	VPSUBQ       Y0, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X2, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modUint32ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Z1
+	VPSRLQ       $0x20, Z1, Z1
+	VPMOVZXDQ    (SI)(R8*4), Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VDIVPD       Z2, Z3, Z4
+	VRNDSCALEPD  $0x09, Z4, Z4
+	VMULPD       Z2, Z4, Z2
+	VSUBPD       Z2, Z3, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVQD      Z2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVZXDQ   (SI)(R10*4), Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z4, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VMULPD      Z3, Z5, Z3
+	VSUBPD      Z3, Z4, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VPMOVQD     Z3, Y3
+	VMOVDQU64   Y3, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -13715,9 +19621,9 @@ TEXT ·addingUint32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -13791,9 +19697,9 @@ TEXT ·addingUint32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -13871,23 +19777,22 @@ TEXT ·addingUint32Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXDQ (CX), Y0
+	LEAQ      (CX)(DX*2), CX
 	VPMOVZXDQ (CX), Y1
 	LEAQ      (CX)(DX*2), CX
-	VPMOVZXDQ (CX), Y2
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y2, Y1, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xee, Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPADDQ    Y1, Y3, Y1
-	VPADDQ    Y1, Y0, Y1
-	VMOVDQU   Y1, (AX)
+	VSHUFPS   $0x44, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xee, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDQ    Y0, Y2, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -13919,17 +19824,16 @@ TEXT ·addingUint32Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVZXDQ (CX), Z0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVZXDQ (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VPMOVZXDQ (CX), Z2
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z1, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z1, Z4
-	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPADDQ    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -13975,41 +19879,40 @@ TEXT ·addingUint32Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXDQ (CX), Y1
+	VPANDN    Y1, Y0, Y1
+	LEAQ      (CX)(DX*1), CX
 	VPMOVZXDQ (CX), Y2
-	VPANDN    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
 	LEAQ      (CX)(DX*1), CX
-	VPMOVZXDQ (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDQ    Y2, Y4, Y2
-	VPMOVZXDQ (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VPMOVZXDQ (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
+	VSHUFPS   $0x44, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDQ    Y3, Y5, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VPMOVZXDQ (CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVZXDQ (CX), Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
 	VSHUFPS   $0xee, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDQ    Y2, Y4, Y2
-	VPADDQ    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0x44, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -14090,7 +19993,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -14117,15 +20019,38 @@ TEXT ·addingUint32Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -288(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVZXDQ (CX), Y1
+	VPMOVZXDQ 16(CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
 	VPMOVZXDQ (CX), Y2
 	VPMOVZXDQ 16(CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xee, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDQ    Y2, Y4, Y2
+	VSHUFPS   $0x44, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VPMOVZXDQ (CX), Y2
+	VPMOVZXDQ 16(CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -14134,7 +20059,7 @@ l1:
 	VPADDQ    Y2, Y4, Y2
 	VPMOVZXDQ (CX), Y3
 	VPMOVZXDQ 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -14146,36 +20071,12 @@ l1:
 	VSHUFPS   $0xee, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDQ    Y2, Y4, Y2
-	VPMOVZXDQ (CX), Y3
-	VPMOVZXDQ 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
+	VSHUFPS   $0x44, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDQ    Y3, Y5, Y3
-	VPMOVZXDQ (CX), Y4
-	VPMOVZXDQ 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDQ    Y4, Y6, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDQ    Y3, Y5, Y3
-	VSHUFPS   $0x44, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDQ    Y2, Y4, Y2
-	VPADDQ    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -14300,7 +20201,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z1, Z4
 	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -14656,9 +20556,9 @@ TEXT ·leastUint32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -14735,9 +20635,9 @@ TEXT ·leastUint32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -14807,7 +20707,6 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·leastUint32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -14816,9 +20715,9 @@ TEXT ·leastUint32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -14826,14 +20725,13 @@ TEXT ·leastUint32Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU (CX), Y0
 	LEAQ    (CX)(DX*4), CX
-	VMOVDQU (CX), Y2
+	VMOVDQU (CX), Y1
 	LEAQ    (CX)(DX*4), CX
-	VSHUFPS $0x88, Y2, Y0, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xdd, Y2, Y0, Y0
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
 	VPERMQ  $0xd8, Y0, Y0
-	VPMINUD Y0, Y3, Y0
-	VPMINUD Y0, Y1, Y0
+	VPMINUD Y0, Y2, Y0
 	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
@@ -14850,7 +20748,6 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·leastUint32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -14859,9 +20756,9 @@ TEXT ·leastUint32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VPCMPD       $0x01, Z0, Z2, K1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -14869,14 +20766,13 @@ TEXT ·leastUint32Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 (CX), Z2
+	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z0, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z0, Z4
-	VPMINUD   Z4, Z3, Z0
-	VPMINUD   Z0, Z1, Z0
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMINUD   Z3, Z2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -14941,7 +20837,6 @@ l1:
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPMINUD   Y3, Y5, Y3
-	VPMINUD   Y3, Y1, Y3
 	VMOVDQU   Y3, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -15006,7 +20901,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z0, Z5
 	VPMINUD   Z5, Z4, Z0
-	VPMINUD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -15099,7 +20993,6 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPMINUD   Y2, Y4, Y2
-	VPMINUD   Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -15200,7 +21093,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z0, Z5
 	VPMINUD   Z5, Z4, Z0
-	VPMINUD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -15341,7 +21233,6 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPMINUD   Y2, Y4, Y2
-	VPMINUD   Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -15498,7 +21389,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z0, Z4
 	VPMINUD   Z4, Z3, Z0
-	VPMINUD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -15853,9 +21743,9 @@ TEXT ·greatestUint32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -15931,9 +21821,9 @@ TEXT ·greatestUint32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -16013,23 +21903,22 @@ TEXT ·greatestUint32Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y0
+	LEAQ    (CX)(DX*4), CX
 	VMOVDQU (CX), Y1
 	LEAQ    (CX)(DX*4), CX
-	VMOVDQU (CX), Y2
-	LEAQ    (CX)(DX*4), CX
-	VSHUFPS $0x88, Y2, Y1, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xdd, Y2, Y1, Y1
-	VPERMQ  $0xd8, Y1, Y1
-	VPMAXUD Y1, Y3, Y1
-	VPMAXUD Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VPMAXUD Y0, Y2, Y0
+	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
 	MOVQ    $+0, SI
@@ -16061,17 +21950,16 @@ TEXT ·greatestUint32Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VMOVDQU64 (CX), Z0
+	LEAQ      (CX)(DX*8), CX
 	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 (CX), Z2
-	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z1, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z1, Z4
-	VPMAXUD   Z4, Z3, Z1
-	VPMAXUD   Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMAXUD   Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
 	MOVQ      $+0, SI
@@ -16097,45 +21985,44 @@ TEXT ·greatestUint32Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y2
+	VPERMD  Y2, Y1, Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*2), CX
 	VMOVDQU (CX), Y3
 	VPERMD  Y3, Y1, Y3
-	VPANDN  Y3, Y2, Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*2), CX
-	VMOVDQU (CX), Y4
-	VPERMD  Y4, Y1, Y4
-	VPANDN  Y4, Y2, Y4
-	LEAQ    (CX)(DX*2), CX
-	VSHUFPS $0x88, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xdd, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPMAXUD Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VPERMD  Y4, Y1, Y4
-	VPANDN  Y4, Y2, Y4
-	LEAQ    (CX)(DX*2), CX
-	VMOVDQU (CX), Y5
-	VPERMD  Y5, Y1, Y5
-	VPANDN  Y5, Y2, Y5
-	LEAQ    (CX)(DX*2), CX
-	VSHUFPS $0x88, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xdd, Y5, Y4, Y4
+	VSHUFPS $0x88, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
-	VPMAXUD Y4, Y6, Y4
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPMAXUD Y2, Y4, Y2
+	VMOVDQU (CX), Y3
+	VPERMD  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*2), CX
+	VMOVDQU (CX), Y4
+	VPERMD  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
+	LEAQ    (CX)(DX*2), CX
 	VSHUFPS $0x88, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
 	VSHUFPS $0xdd, Y4, Y3, Y3
 	VPERMQ  $0xd8, Y3, Y3
 	VPMAXUD Y3, Y5, Y3
-	VPMAXUD Y3, Y0, Y3
-	VMOVDQU Y3, (AX)
+	VSHUFPS $0x88, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPMAXUD Y2, Y4, Y2
+	VMOVDQU Y2, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
 	MOVQ    $+0, SI
@@ -16198,7 +22085,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPMAXUD   Z5, Z4, Z2
-	VPMAXUD   Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -16225,17 +22111,44 @@ TEXT ·greatestUint32Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -320(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VPANDN  Y1, Y0, Y1
+	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y2
-	VPANDN  Y2, Y1, Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x88, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VPANDN  Y2, Y0, Y2
 	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x88, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPMAXUD Y2, Y4, Y2
+	VSHUFPS $0x88, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VMOVDQU (CX), Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x88, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
@@ -16243,10 +22156,10 @@ l1:
 	VPERMQ  $0xd8, Y2, Y2
 	VPMAXUD Y2, Y4, Y2
 	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y4
-	VPANDN  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x88, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -16258,40 +22171,12 @@ l1:
 	VSHUFPS $0xdd, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPMAXUD Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x88, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xdd, Y4, Y3, Y3
+	VSHUFPS $0x88, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPMAXUD Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y5
-	VPANDN  Y5, Y1, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x88, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xdd, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPMAXUD Y4, Y6, Y4
-	VSHUFPS $0x88, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xdd, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPMAXUD Y3, Y5, Y3
-	VSHUFPS $0x88, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPMAXUD Y2, Y4, Y2
-	VPMAXUD Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
 	MOVQ    $+0, SI
@@ -16390,7 +22275,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPMAXUD   Z5, Z4, Z2
-	VPMAXUD   Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -16417,15 +22301,38 @@ TEXT ·greatestUint32Rows16AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
 	VMOVDQU      -576(DI)(SI*8), Y1
 	VMOVDQU      -544(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VMOVDQU 32(CX), Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x88, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
 	VMOVDQU (CX), Y2
 	VMOVDQU 32(CX), Y3
-	VPANDN  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x88, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPMAXUD Y2, Y4, Y2
+	VSHUFPS $0x88, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VMOVDQU 32(CX), Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x88, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
@@ -16434,7 +22341,35 @@ l1:
 	VPMAXUD Y2, Y4, Y2
 	VMOVDQU (CX), Y3
 	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x88, Y4, Y3, Y5
+	VPERMQ  $0xd8, Y5, Y5
+	VSHUFPS $0xdd, Y4, Y3, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VPMAXUD Y3, Y5, Y3
+	VSHUFPS $0x88, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPMAXUD Y2, Y4, Y2
+	VSHUFPS $0x88, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VMOVDQU 32(CX), Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x88, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPMAXUD Y2, Y4, Y2
+	VMOVDQU (CX), Y3
+	VMOVDQU 32(CX), Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x88, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -16448,7 +22383,7 @@ l1:
 	VPMAXUD Y2, Y4, Y2
 	VMOVDQU (CX), Y3
 	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x88, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -16457,7 +22392,7 @@ l1:
 	VPMAXUD Y3, Y5, Y3
 	VMOVDQU (CX), Y4
 	VMOVDQU 32(CX), Y5
-	VPANDN  Y5, Y1, Y5
+	VPANDN  Y5, Y0, Y5
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x88, Y5, Y4, Y6
 	VPERMQ  $0xd8, Y6, Y6
@@ -16474,64 +22409,12 @@ l1:
 	VSHUFPS $0xdd, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPMAXUD Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x88, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xdd, Y4, Y3, Y3
+	VSHUFPS $0x88, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPMAXUD Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VMOVDQU 32(CX), Y5
-	VPANDN  Y5, Y1, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x88, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xdd, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPMAXUD Y4, Y6, Y4
-	VSHUFPS $0x88, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xdd, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPMAXUD Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VMOVDQU 32(CX), Y5
-	VPANDN  Y5, Y1, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x88, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xdd, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPMAXUD Y4, Y6, Y4
-	VMOVDQU (CX), Y5
-	VMOVDQU 32(CX), Y6
-	VPANDN  Y6, Y1, Y6
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x88, Y6, Y5, Y7
-	VPERMQ  $0xd8, Y7, Y7
-	VSHUFPS $0xdd, Y6, Y5, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VPMAXUD Y5, Y7, Y5
-	VSHUFPS $0x88, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xdd, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPMAXUD Y4, Y6, Y4
-	VSHUFPS $0x88, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xdd, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPMAXUD Y3, Y5, Y3
-	VSHUFPS $0x88, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPMAXUD Y2, Y4, Y2
-	VPMAXUD Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0xdd, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPMAXUD Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
 	MOVQ    $+0, SI
@@ -16686,7 +22569,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z1, Z4
 	VPMAXUD   Z4, Z3, Z1
-	VPMAXUD   Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -17284,6 +23166,694 @@ l2:
 
 l3:
 	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint64AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU  (DX)(R8*8), Y1
+	VMOVDQU  (SI)(R8*8), Y2
+	VPADDQ   Y0, Y1, Y1
+	VSUBPD   Y0, Y1, Y1
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VDIVPD   Y2, Y1, Y1
+	VROUNDPD $0x09, Y1, Y1
+	VADDPD   Y0, Y1, Y1
+	VPSUBQ   Y0, Y1, Y1
+	MOVQ     $+0, R10
+	CMPQ     R8, R10
+	JLE      l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y2
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y2, Y2
+	VROUNDPD $0x09, Y2, Y2
+	VADDPD   Y0, Y2, Y2
+	VPSUBQ   Y0, Y2, Y2
+	VMOVDQU  Y2, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·divUint64AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*8), Z1
+	VMOVDQU64   (SI)(R8*8), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z2
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VMOVDQU64   Z2, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint64ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Y1
+	VMOVDQU      (DX)(R8*8), Y2
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y3
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VDIVPD   Y4, Y3, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·divUint64ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Z1
+	VMOVDQU64    (DX)(R8*8), Z2
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z3, Z2, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z3
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VDIVPD      Z4, Z3, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divUint64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divUint64ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Y1
+	VMOVDQU      (SI)(R8*8), Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y3, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y4, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divUint64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·divUint64ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Z1
+	VMOVDQU64    (SI)(R8*8), Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VDIVPD       Z2, Z3, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z4, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint64AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU  (DX)(R8*8), Y1
+	VMOVDQU  (SI)(R8*8), Y2
+	VPADDQ   Y0, Y1, Y1
+	VSUBPD   Y0, Y1, Y1
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VDIVPD   Y2, Y1, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VMULPD   Y2, Y3, Y2
+	VSUBPD   Y2, Y1, Y1
+	VADDPD   Y0, Y1, Y1
+	VPSUBQ   Y0, Y1, Y1
+	MOVQ     $+0, R10
+	CMPQ     R8, R10
+	JLE      l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y2
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y2, Y4
+	VROUNDPD $0x09, Y4, Y4
+	VMULPD   Y3, Y4, Y3
+	VSUBPD   Y3, Y2, Y2
+	VADDPD   Y0, Y2, Y2
+	VPSUBQ   Y0, Y2, Y2
+	VMOVDQU  Y2, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modUint64AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*8), Z1
+	VMOVDQU64   (SI)(R8*8), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VMULPD      Z2, Z3, Z2
+	VSUBPD      Z2, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z2
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z4
+	VRNDSCALEPD $0x09, Z4, Z4
+	VMULPD      Z3, Z4, Z3
+	VSUBPD      Z3, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VMOVDQU64   Z2, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint64ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Y1
+	VMOVDQU      (DX)(R8*8), Y2
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y3
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VDIVPD   Y4, Y3, Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMULPD   Y4, Y5, Y4
+	VSUBPD   Y4, Y3, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modUint64ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Z1
+	VMOVDQU64    (DX)(R8*8), Z2
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z3, Z2, Z4
+	VRNDSCALEPD  $0x09, Z4, Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z3
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VDIVPD      Z4, Z3, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VSUBPD      Z4, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint64ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Y1
+	VMOVDQU      (SI)(R8*8), Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y3, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y2, Y4, Y2
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y4, Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMULPD   Y3, Y5, Y3
+	VSUBPD   Y3, Y4, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modUint64ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Z1
+	VMOVDQU64    (SI)(R8*8), Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VDIVPD       Z2, Z3, Z4
+	VRNDSCALEPD  $0x09, Z4, Z4
+	VMULPD       Z2, Z4, Z2
+	VSUBPD       Z2, Z3, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z4, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VMULPD      Z3, Z5, Z3
+	VSUBPD      Z3, Z4, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -20802,9 +27372,9 @@ TEXT ·addingUint64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -20878,9 +27448,9 @@ TEXT ·addingUint64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -20958,23 +27528,22 @@ TEXT ·addingUint64Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y0
+	LEAQ    (CX)(DX*2), CX
 	VMOVDQU (CX), Y1
 	LEAQ    (CX)(DX*2), CX
-	VMOVDQU (CX), Y2
-	LEAQ    (CX)(DX*2), CX
-	VSHUFPS $0x44, Y2, Y1, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xee, Y2, Y1, Y1
-	VPERMQ  $0xd8, Y1, Y1
-	VPADDQ  Y1, Y3, Y1
-	VPADDQ  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
+	VSHUFPS $0x44, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xee, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VPADDQ  Y0, Y2, Y0
+	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -21006,17 +27575,16 @@ TEXT ·addingUint64Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VMOVDQU64 (CX), Z0
+	LEAQ      (CX)(DX*4), CX
 	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z1, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z1, Z4
-	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPADDQ    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -21042,41 +27610,40 @@ TEXT ·addingUint64Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VPANDN  Y1, Y0, Y1
+	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y2
-	VPANDN  Y2, Y1, Y2
+	VPANDN  Y2, Y0, Y2
 	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
+	VSHUFPS $0x44, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VMOVDQU (CX), Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
 	VSHUFPS $0xee, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -21139,7 +27706,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -21166,15 +27732,38 @@ TEXT ·addingUint64Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -288(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VMOVDQU 32(CX), Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
 	VMOVDQU (CX), Y2
 	VMOVDQU 32(CX), Y3
-	VPANDN  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VMOVDQU 32(CX), Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
@@ -21183,7 +27772,7 @@ l1:
 	VPADDQ  Y2, Y4, Y2
 	VMOVDQU (CX), Y3
 	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -21195,36 +27784,12 @@ l1:
 	VSHUFPS $0xee, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPADDQ  Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
+	VSHUFPS $0x44, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VMOVDQU 32(CX), Y5
-	VPANDN  Y5, Y1, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xee, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPADDQ  Y4, Y6, Y4
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -21315,7 +27880,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z1, Z4
 	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -21771,9 +28335,9 @@ TEXT ·leastUint64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -21880,9 +28444,9 @@ TEXT ·leastUint64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -21950,7 +28514,6 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·leastUint64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -21959,9 +28522,9 @@ TEXT ·leastUint64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -21969,22 +28532,17 @@ TEXT ·leastUint64Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU      (CX), Y0
 	LEAQ         (CX)(DX*2), CX
-	VMOVDQU      (CX), Y2
+	VMOVDQU      (CX), Y1
 	LEAQ         (CX)(DX*2), CX
-	VSHUFPS      $0x44, Y2, Y0, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VSHUFPS      $0xee, Y2, Y0, Y0
+	VSHUFPS      $0x44, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xee, Y1, Y0, Y0
 	VPERMQ       $0xd8, Y0, Y0
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
-	VPXOR        Y2, Y3, Y4
-	VPXOR        Y2, Y0, Y2
-	VPCMPGTQ     Y4, Y2, Y2
-	VPBLENDVB    Y2, Y3, Y0, Y0
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
-	VPXOR        Y2, Y1, Y3
-	VPXOR        Y2, Y0, Y2
-	VPCMPGTQ     Y3, Y2, Y2
-	VPBLENDVB    Y2, Y1, Y0, Y0
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPXOR        Y1, Y2, Y3
+	VPXOR        Y1, Y0, Y1
+	VPCMPGTQ     Y3, Y1, Y1
+	VPBLENDVB    Y1, Y2, Y0, Y0
 	VMOVDQU      Y0, (AX)
 	LEAQ         32(AX), AX
 	LEAQ         -4(BX), BX
@@ -22001,7 +28559,6 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·leastUint64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -22010,9 +28567,9 @@ TEXT ·leastUint64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VPCMPQ       $0x01, Z0, Z2, K1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPQ       $0x01, Z0, Z1, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -22020,14 +28577,13 @@ TEXT ·leastUint64Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
+	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z0, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z0, Z4
-	VPMINUQ   Z4, Z3, Z0
-	VPMINUQ   Z0, Z1, Z0
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPMINUQ   Z3, Z2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -22100,11 +28656,6 @@ l1:
 	VPXOR        Y3, Y2, Y3
 	VPCMPGTQ     Y5, Y3, Y3
 	VPBLENDVB    Y3, Y4, Y2, Y2
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
-	VPXOR        Y3, Y1, Y4
-	VPXOR        Y3, Y2, Y3
-	VPCMPGTQ     Y4, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
 	VMOVDQU      Y2, (AX)
 	LEAQ         32(AX), AX
 	LEAQ         -4(BX), BX
@@ -22169,7 +28720,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z0, Z5
 	VPMINUQ   Z5, Z4, Z0
-	VPMINUQ   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -22282,11 +28832,6 @@ l1:
 	VPXOR        Y3, Y2, Y3
 	VPCMPGTQ     Y5, Y3, Y3
 	VPBLENDVB    Y3, Y4, Y2, Y2
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
-	VPXOR        Y3, Y1, Y4
-	VPXOR        Y3, Y2, Y3
-	VPCMPGTQ     Y4, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y2, Y2
 	VMOVDQU      Y2, (AX)
 	LEAQ         32(AX), AX
 	LEAQ         -4(BX), BX
@@ -22379,7 +28924,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z0, Z4
 	VPMINUQ   Z4, Z3, Z0
-	VPMINUQ   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -22834,9 +29378,9 @@ TEXT ·greatestUint64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -22942,9 +29486,9 @@ TEXT ·greatestUint64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -23022,31 +29566,26 @@ TEXT ·greatestUint64Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU      (CX), Y0
+	LEAQ         (CX)(DX*2), CX
 	VMOVDQU      (CX), Y1
 	LEAQ         (CX)(DX*2), CX
-	VMOVDQU      (CX), Y2
-	LEAQ         (CX)(DX*2), CX
-	VSHUFPS      $0x44, Y2, Y1, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VSHUFPS      $0xee, Y2, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
-	VPXOR        Y2, Y3, Y4
-	VPXOR        Y2, Y1, Y2
-	VPCMPGTQ     Y4, Y2, Y2
-	VPBLENDVB    Y2, Y1, Y3, Y1
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
-	VPXOR        Y2, Y0, Y3
-	VPXOR        Y2, Y1, Y2
-	VPCMPGTQ     Y3, Y2, Y2
-	VPAND        Y1, Y2, Y1
-	VMOVDQU      Y1, (AX)
+	VSHUFPS      $0x44, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPXOR        Y1, Y2, Y3
+	VPXOR        Y1, Y0, Y1
+	VPCMPGTQ     Y3, Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VMOVDQU      Y0, (AX)
 	LEAQ         32(AX), AX
 	LEAQ         -4(BX), BX
 	MOVQ         $+0, SI
@@ -23078,17 +29617,16 @@ TEXT ·greatestUint64Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VMOVDQU64 (CX), Z0
+	LEAQ      (CX)(DX*4), CX
 	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z1, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z1, Z4
-	VPMAXUQ   Z4, Z3, Z1
-	VPMAXUQ   Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPMAXUQ   Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -23114,42 +29652,33 @@ TEXT ·greatestUint64Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU      (CX), Y1
+	VPANDN       Y1, Y0, Y1
+	LEAQ         (CX)(DX*1), CX
 	VMOVDQU      (CX), Y2
-	VPANDN       Y2, Y1, Y2
+	VPANDN       Y2, Y0, Y2
 	LEAQ         (CX)(DX*1), CX
-	VMOVDQU      (CX), Y3
-	VPANDN       Y3, Y1, Y3
-	LEAQ         (CX)(DX*1), CX
-	VSHUFPS      $0x44, Y3, Y2, Y4
-	VPERMQ       $0xd8, Y4, Y4
-	VSHUFPS      $0xee, Y3, Y2, Y2
-	VPERMQ       $0xd8, Y2, Y2
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
-	VPXOR        Y3, Y4, Y5
-	VPXOR        Y3, Y2, Y3
-	VPCMPGTQ     Y5, Y3, Y3
-	VPBLENDVB    Y3, Y2, Y4, Y2
-	VMOVDQU      (CX), Y3
-	VPANDN       Y3, Y1, Y3
-	LEAQ         (CX)(DX*1), CX
-	VMOVDQU      (CX), Y4
-	VPANDN       Y4, Y1, Y4
-	LEAQ         (CX)(DX*1), CX
-	VSHUFPS      $0x44, Y4, Y3, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0x44, Y2, Y1, Y3
 	VPERMQ       $0xd8, Y3, Y3
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y4
-	VPXOR        Y4, Y5, Y6
-	VPXOR        Y4, Y3, Y4
-	VPCMPGTQ     Y6, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y5, Y3
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
+	VPXOR        Y2, Y3, Y4
+	VPXOR        Y2, Y1, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      (CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VMOVDQU      (CX), Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
 	VSHUFPS      $0x44, Y3, Y2, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VSHUFPS      $0xee, Y3, Y2, Y2
@@ -23159,12 +29688,16 @@ l1:
 	VPXOR        Y3, Y2, Y3
 	VPCMPGTQ     Y5, Y3, Y3
 	VPBLENDVB    Y3, Y2, Y4, Y2
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
-	VPXOR        Y3, Y0, Y4
-	VPXOR        Y3, Y2, Y3
-	VPCMPGTQ     Y4, Y3, Y3
-	VPAND        Y2, Y3, Y2
-	VMOVDQU      Y2, (AX)
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
+	VPXOR        Y2, Y3, Y4
+	VPXOR        Y2, Y1, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)
 	LEAQ         32(AX), AX
 	LEAQ         -4(BX), BX
 	MOVQ         $+0, SI
@@ -23227,7 +29760,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPMAXUQ   Z5, Z4, Z2
-	VPMAXUQ   Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -23254,15 +29786,50 @@ TEXT ·greatestUint64Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -288(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU      (CX), Y1
+	VMOVDQU      32(CX), Y2
+	VPANDN       Y2, Y0, Y2
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
+	VPXOR        Y2, Y3, Y4
+	VPXOR        Y2, Y1, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VPBLENDVB    Y2, Y1, Y3, Y1
 	VMOVDQU      (CX), Y2
 	VMOVDQU      32(CX), Y3
-	VPANDN       Y3, Y1, Y3
+	VPANDN       Y3, Y0, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x44, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
+	VPXOR        Y3, Y4, Y5
+	VPXOR        Y3, Y2, Y3
+	VPCMPGTQ     Y5, Y3, Y3
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
+	VPXOR        Y2, Y3, Y4
+	VPXOR        Y2, Y1, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      (CX), Y2
+	VMOVDQU      32(CX), Y3
+	VPANDN       Y3, Y0, Y3
 	LEAQ         (CX)(DX*1), CX
 	VSHUFPS      $0x44, Y3, Y2, Y4
 	VPERMQ       $0xd8, Y4, Y4
@@ -23275,7 +29842,7 @@ l1:
 	VPBLENDVB    Y3, Y2, Y4, Y2
 	VMOVDQU      (CX), Y3
 	VMOVDQU      32(CX), Y4
-	VPANDN       Y4, Y1, Y4
+	VPANDN       Y4, Y0, Y4
 	LEAQ         (CX)(DX*1), CX
 	VSHUFPS      $0x44, Y4, Y3, Y5
 	VPERMQ       $0xd8, Y5, Y5
@@ -23295,56 +29862,16 @@ l1:
 	VPXOR        Y3, Y2, Y3
 	VPCMPGTQ     Y5, Y3, Y3
 	VPBLENDVB    Y3, Y2, Y4, Y2
-	VMOVDQU      (CX), Y3
-	VMOVDQU      32(CX), Y4
-	VPANDN       Y4, Y1, Y4
-	LEAQ         (CX)(DX*1), CX
-	VSHUFPS      $0x44, Y4, Y3, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0x44, Y2, Y1, Y3
 	VPERMQ       $0xd8, Y3, Y3
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y4
-	VPXOR        Y4, Y5, Y6
-	VPXOR        Y4, Y3, Y4
-	VPCMPGTQ     Y6, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y5, Y3
-	VMOVDQU      (CX), Y4
-	VMOVDQU      32(CX), Y5
-	VPANDN       Y5, Y1, Y5
-	LEAQ         (CX)(DX*1), CX
-	VSHUFPS      $0x44, Y5, Y4, Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VSHUFPS      $0xee, Y5, Y4, Y4
-	VPERMQ       $0xd8, Y4, Y4
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y5
-	VPXOR        Y5, Y6, Y7
-	VPXOR        Y5, Y4, Y5
-	VPCMPGTQ     Y7, Y5, Y5
-	VPBLENDVB    Y5, Y4, Y6, Y4
-	VSHUFPS      $0x44, Y4, Y3, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	VSHUFPS      $0xee, Y4, Y3, Y3
-	VPERMQ       $0xd8, Y3, Y3
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y4
-	VPXOR        Y4, Y5, Y6
-	VPXOR        Y4, Y3, Y4
-	VPCMPGTQ     Y6, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y5, Y3
-	VSHUFPS      $0x44, Y3, Y2, Y4
-	VPERMQ       $0xd8, Y4, Y4
-	VSHUFPS      $0xee, Y3, Y2, Y2
-	VPERMQ       $0xd8, Y2, Y2
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
-	VPXOR        Y3, Y4, Y5
-	VPXOR        Y3, Y2, Y3
-	VPCMPGTQ     Y5, Y3, Y3
-	VPBLENDVB    Y3, Y2, Y4, Y2
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
-	VPXOR        Y3, Y0, Y4
-	VPXOR        Y3, Y2, Y3
-	VPCMPGTQ     Y4, Y3, Y3
-	VPAND        Y2, Y3, Y2
-	VMOVDQU      Y2, (AX)
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
+	VPXOR        Y2, Y3, Y4
+	VPXOR        Y2, Y1, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)
 	LEAQ         32(AX), AX
 	LEAQ         -4(BX), BX
 	MOVQ         $+0, SI
@@ -23435,7 +29962,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z1, Z4
 	VPMAXUQ   Z4, Z3, Z1
-	VPMAXUQ   Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -23840,9 +30366,9 @@ TEXT ·addingHighUint64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -23922,9 +30448,9 @@ TEXT ·addingHighUint64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -24008,25 +30534,24 @@ TEXT ·addingHighUint64Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y0
+	VPSRLQ  $0x20, Y0, Y0
+	LEAQ    (CX)(DX*2), CX
 	VMOVDQU (CX), Y1
 	VPSRLQ  $0x20, Y1, Y1
 	LEAQ    (CX)(DX*2), CX
-	VMOVDQU (CX), Y2
-	VPSRLQ  $0x20, Y2, Y2
-	LEAQ    (CX)(DX*2), CX
-	VSHUFPS $0x44, Y2, Y1, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xee, Y2, Y1, Y1
-	VPERMQ  $0xd8, Y1, Y1
-	VPADDQ  Y1, Y3, Y1
-	VPADDQ  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
+	VSHUFPS $0x44, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xee, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VPADDQ  Y0, Y2, Y0
+	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -24058,19 +30583,18 @@ TEXT ·addingHighUint64Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VMOVDQU64 (CX), Z0
+	VPSRLQ    $0x20, Z0, Z0
+	LEAQ      (CX)(DX*4), CX
 	VMOVDQU64 (CX), Z1
 	VPSRLQ    $0x20, Z1, Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
-	VPSRLQ    $0x20, Z2, Z2
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z1, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z1, Z4
-	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPADDQ    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -24096,45 +30620,44 @@ TEXT ·addingHighUint64Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VPSRLQ  $0x20, Y1, Y1
+	VPANDN  Y1, Y0, Y1
+	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y2
 	VPSRLQ  $0x20, Y2, Y2
-	VPANDN  Y2, Y1, Y2
+	VPANDN  Y2, Y0, Y2
 	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y3
-	VPSRLQ  $0x20, Y3, Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VPSRLQ  $0x20, Y3, Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y4
-	VPSRLQ  $0x20, Y4, Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
+	VSHUFPS $0x44, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VPSRLQ  $0x20, Y2, Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VMOVDQU (CX), Y3
+	VPSRLQ  $0x20, Y3, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
 	VSHUFPS $0xee, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -24201,7 +30724,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -24228,17 +30750,44 @@ TEXT ·addingHighUint64Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -288(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VPSRLQ  $0x20, Y1, Y1
+	VMOVDQU 32(CX), Y2
+	VPSRLQ  $0x20, Y2, Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
 	VMOVDQU (CX), Y2
 	VPSRLQ  $0x20, Y2, Y2
 	VMOVDQU 32(CX), Y3
 	VPSRLQ  $0x20, Y3, Y3
-	VPANDN  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VPSRLQ  $0x20, Y2, Y2
+	VMOVDQU 32(CX), Y3
+	VPSRLQ  $0x20, Y3, Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
@@ -24249,7 +30798,7 @@ l1:
 	VPSRLQ  $0x20, Y3, Y3
 	VMOVDQU 32(CX), Y4
 	VPSRLQ  $0x20, Y4, Y4
-	VPANDN  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -24261,40 +30810,12 @@ l1:
 	VSHUFPS $0xee, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPADDQ  Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VPSRLQ  $0x20, Y3, Y3
-	VMOVDQU 32(CX), Y4
-	VPSRLQ  $0x20, Y4, Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
+	VSHUFPS $0x44, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VPSRLQ  $0x20, Y4, Y4
-	VMOVDQU 32(CX), Y5
-	VPSRLQ  $0x20, Y5, Y5
-	VPANDN  Y5, Y1, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xee, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPADDQ  Y4, Y6, Y4
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -24393,7 +30914,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z1, Z4
 	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -24403,6 +30923,777 @@ l1:
 
 l2:
 	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func divInt8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXBD    (DX)(R8*1), Y1
+	VPMOVSXBD    (SI)(R8*1), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VROUNDPS     $0x09, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD    (DX)(R10*1), Y2
+	VPMOVSXBD    (SI)(R10*1), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X1, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func divInt8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXBD   (DX)(R8*1), Z1
+	VPMOVSXBD   (SI)(R8*1), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDB     Z1, X1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVSXBD   (DX)(R10*1), Z2
+	VPMOVSXBD   (SI)(R10*1), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z2
+	VRNDSCALEPS $0x09, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU64   X2, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X1, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt8ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Y2
+	VPSRLD       $0x18, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXBD    (DX)(R8*1), Y3
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y3, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD    (DX)(R10*1), Y4
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VDIVPS       Y5, Y4, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLDQ   X5, X4, X4
+	VMOVQ        X4, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X3, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+DATA bits0000008000000080<>+0(SB)/8, $0x0000008000000080
+GLOBL bits0000008000000080<>(SB), RODATA|NOPTR, $8
+
+// func divInt8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divInt8ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Z2
+	VPSRLD       $0x18, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXBD    (DX)(R8*1), Z3
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VDIVPS       Z4, Z3, Z3
+	VRNDSCALEPS  $0x09, Z3, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD   (DX)(R10*1), Z4
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VDIVPS      Z5, Z4, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDB     Z4, X4
+	VMOVDQU64   X4, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X3, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt8ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Y2
+	VPSRLD       $0x18, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXBD    (SI)(R8*1), Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VDIVPS       Y3, Y4, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD    (SI)(R10*1), Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y5, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLDQ   X5, X4, X4
+	VMOVQ        X4, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X3, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func divInt8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divInt8ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Z2
+	VPSRLD       $0x18, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXBD    (SI)(R8*1), Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VDIVPS       Z3, Z4, Z3
+	VRNDSCALEPS  $0x09, Z3, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD   (SI)(R10*1), Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VDIVPS      Z4, Z5, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDB     Z4, X4
+	VMOVDQU64   X4, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X3, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt8AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXBD    (DX)(R8*1), Y1
+	VPMOVSXBD    (SI)(R8*1), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD    (DX)(R10*1), Y2
+	VPMOVSXBD    (SI)(R10*1), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X1, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func modInt8AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXBD   (DX)(R8*1), Z1
+	VPMOVSXBD   (SI)(R8*1), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VMULPS      Z2, Z3, Z2
+	VSUBPS      Z2, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDB     Z1, X1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVSXBD   (DX)(R10*1), Z2
+	VPMOVSXBD   (SI)(R10*1), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VMULPS      Z3, Z4, Z3
+	VSUBPS      Z3, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU64   X2, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X1, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt8ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt8ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Y2
+	VPSRLD       $0x18, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXBD    (DX)(R8*1), Y3
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y3, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y4, Y5, Y4
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD    (DX)(R10*1), Y4
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VDIVPS       Y5, Y4, Y6
+	VROUNDPS     $0x09, Y6, Y6
+	VMULPS       Y5, Y6, Y5
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLDQ   X5, X4, X4
+	VMOVQ        X4, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X3, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func modInt8ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modInt8ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (SI), Z2
+	VPSRLD       $0x18, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXBD    (DX)(R8*1), Z3
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VDIVPS       Z4, Z3, Z5
+	VRNDSCALEPS  $0x09, Z5, Z5
+	VMULPS       Z4, Z5, Z4
+	VSUBPS       Z4, Z3, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD   (DX)(R10*1), Z4
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VDIVPS      Z5, Z4, Z6
+	VRNDSCALEPS $0x09, Z6, Z6
+	VMULPS      Z5, Z6, Z5
+	VSUBPS      Z5, Z4, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDB     Z4, X4
+	VMOVDQU64   X4, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X3, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt8ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Y2
+	VPSRLD       $0x18, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXBD    (SI)(R8*1), Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VDIVPS       Y3, Y4, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y3, Y5, Y3
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD    (SI)(R10*1), Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y5, Y6
+	VROUNDPS     $0x09, Y6, Y6
+	VMULPS       Y4, Y6, Y4
+	VSUBPS       Y4, Y5, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLDQ   X5, X4, X4
+	VMOVQ        X4, (AX)(R10*1)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVQ X3, (AX)(R8*1)
+	LEAQ  (AX)(CX*1), AX
+	LEAQ  (DX)(BX*1), DX
+	LEAQ  (SI)(DI*1), SI
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func modInt8ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modInt8ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000008000000080<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTB (DX), Z2
+	VPSRLD       $0x18, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXBD    (SI)(R8*1), Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VDIVPS       Z3, Z4, Z5
+	VRNDSCALEPS  $0x09, Z5, Z5
+	VMULPS       Z3, Z5, Z3
+	VSUBPS       Z3, Z4, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDB      Z3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXBD   (SI)(R10*1), Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VDIVPS      Z4, Z5, Z6
+	VRNDSCALEPS $0x09, Z6, Z6
+	VMULPS      Z4, Z6, Z4
+	VSUBPS      Z4, Z5, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDB     Z4, X4
+	VMOVDQU64   X4, (AX)(R10*1)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 X3, (AX)(R8*1)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
 	VZEROUPPER
 	RET
 
@@ -25780,9 +33071,9 @@ TEXT ·addingInt8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -25858,9 +33149,9 @@ TEXT ·addingInt8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -25940,23 +33231,22 @@ TEXT ·addingInt8Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXBD (CX), Y0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVSXBD (CX), Y1
 	LEAQ      (CX)(DX*4), CX
-	VPMOVSXBD (CX), Y2
-	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y2, Y1, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPADDD    Y1, Y0, Y1
-	VMOVDQU   Y1, (AX)
+	VSHUFPS   $0x88, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xdd, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDD    Y0, Y2, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -25988,17 +33278,16 @@ TEXT ·addingInt8Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVSXBD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
 	VPMOVSXBD (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VPMOVSXBD (CX), Z2
-	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z1, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z1, Z4
-	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPADDD    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
 	MOVQ      $+0, SI
@@ -26024,45 +33313,44 @@ TEXT ·addingInt8Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXBD (CX), Y2
+	VPERMD    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*2), CX
 	VPMOVSXBD (CX), Y3
 	VPERMD    Y3, Y1, Y3
-	VPANDN    Y3, Y2, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*2), CX
-	VPMOVSXBD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXBD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VPMOVSXBD (CX), Y5
-	VPERMD    Y5, Y1, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVSXBD (CX), Y3
+	VPERMD    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Y4
+	VPERMD    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*2), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPADDD    Y3, Y5, Y3
-	VPADDD    Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -26125,7 +33413,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -26152,17 +33439,44 @@ TEXT ·addingInt8Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -320(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXBD (CX), Y1
+	VPANDN    Y1, Y0, Y1
+	LEAQ      (CX)(DX*1), CX
 	VPMOVSXBD (CX), Y2
-	VPANDN    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXBD (CX), Y2
+	VPANDN    Y2, Y0, Y2
 	LEAQ      (CX)(DX*1), CX
 	VPMOVSXBD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXBD (CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -26170,10 +33484,10 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
 	VPMOVSXBD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VPMOVSXBD (CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -26185,40 +33499,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVSXBD (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VPMOVSXBD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXBD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VPMOVSXBD (CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -26317,7 +33603,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -26344,15 +33629,38 @@ TEXT ·addingInt8Rows16AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
 	VMOVDQU      -576(DI)(SI*8), Y1
 	VMOVDQU      -544(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXBD (CX), Y1
+	VPMOVSXBD 8(CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
 	VPMOVSXBD (CX), Y2
 	VPMOVSXBD 8(CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXBD (CX), Y2
+	VPMOVSXBD 8(CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -26361,7 +33669,35 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVSXBD (CX), Y3
 	VPMOVSXBD 8(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXBD (CX), Y2
+	VPMOVSXBD 8(CX), Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVSXBD (CX), Y3
+	VPMOVSXBD 8(CX), Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -26375,7 +33711,7 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVSXBD (CX), Y3
 	VPMOVSXBD 8(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -26384,7 +33720,7 @@ l1:
 	VPADDD    Y3, Y5, Y3
 	VPMOVSXBD (CX), Y4
 	VPMOVSXBD 8(CX), Y5
-	VPANDN    Y5, Y1, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -26401,64 +33737,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVSXBD (CX), Y3
-	VPMOVSXBD 8(CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXBD (CX), Y4
-	VPMOVSXBD 8(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXBD (CX), Y4
-	VPMOVSXBD 8(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVSXBD (CX), Y5
-	VPMOVSXBD 8(CX), Y6
-	VPANDN    Y6, Y1, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -26613,7 +33897,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z1, Z4
 	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -26972,9 +34255,9 @@ TEXT ·leastInt8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -27055,9 +34338,9 @@ TEXT ·leastInt8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -27124,6 +34407,883 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastInt8WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt8WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVSXBD (R8), Y3
+	VPMOVSXBD 8(R8), Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMOVSXBD 16(R8), Y4
+	VPMOVSXBD 24(R8), Y5
+	VPMINSD   Y5, Y4, Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      32(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXBD (R8), Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      8(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y3
+	VPMOVSXBD -8(R8)(R9*1), Y4
+	VPCMPEQD  Y1, Y3, Y3
+	VPBLENDVB Y3, Y0, Y4, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+
+l2:
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x04, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPEXTRB    $0x00, X2, (AX)
+	LEAQ       1(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+DATA bits0000007f0000007f<>+0(SB)/8, $0x0000007f0000007f
+GLOBL bits0000007f0000007f<>(SB), RODATA|NOPTR, $8
+
+// func leastInt8WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·leastInt8WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVSXBD (R8), Z3
+	VPMOVSXBD 16(R8), Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMOVSXBD 32(R8), Z4
+	VPMOVSXBD 48(R8), Z5
+	VPMINSD   Z5, Z4, Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      64(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXBD (R8), Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      16(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z3
+	VPMOVSXBD -16(R8)(R9*1), Z4
+	VPCMPUD   $0x00, Z1, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+
+l2:
+	VALIGNQ $0x04, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VALIGNQ $0x02, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x08, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x04, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPEXTRB $0x00, X2, (AX)
+	LEAQ    1(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt8Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVSXBD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMINSD      Y0, Y2, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt8Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVSXBD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMINSD   Z3, Z2, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt8Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y3
+	VPERMD       Y3, Y2, Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXBD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXBD    (CX), Y5
+	VPERMD       Y5, Y2, Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt8Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VMOVDQU64    -192(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt8Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y2
+	VPBLENDVB    Y0, Y1, Y2, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt8Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VMOVDQU64    -320(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z5
+	VPERMD    Z5, Z2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt8Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y2
+	VMOVDQU      -544(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y2
+	VPMOVSXBD    8(CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPMOVSXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPMOVSXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPMOVSXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPMOVSXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPMOVSXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPMOVSXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VPMOVSXBD    (CX), Y5
+	VPMOVSXBD    8(CX), Y6
+	VPBLENDVB    Y0, Y1, Y6, Y6
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPMINSD      Y5, Y7, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt8Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt8Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000007f0000007f<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
 	VZEROUPPER
 	RET
 
@@ -27470,9 +35630,9 @@ TEXT ·greatestInt8RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -27553,9 +35713,9 @@ TEXT ·greatestInt8RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -27622,6 +35782,1654 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestInt8WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt8WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVSXBD (R8), Y3
+	VPMOVSXBD 8(R8), Y4
+	VPMAXSD   Y4, Y3, Y3
+	VPMOVSXBD 16(R8), Y4
+	VPMOVSXBD 24(R8), Y5
+	VPMAXSD   Y5, Y4, Y4
+	VPMAXSD   Y4, Y3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      32(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXBD (R8), Y3
+	VPMAXSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      8(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y3
+	VPMOVSXBD -8(R8)(R9*1), Y4
+	VPCMPEQD  Y1, Y3, Y3
+	VPBLENDVB Y3, Y0, Y4, Y3
+	VPMAXSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+
+l2:
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPSRLDQ    $0x04, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPEXTRB    $0x00, X2, (AX)
+	LEAQ       1(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+DATA bitsffffff80ffffff80<>+0(SB)/8, $0xffffff80ffffff80
+GLOBL bitsffffff80ffffff80<>(SB), RODATA|NOPTR, $8
+
+// func greatestInt8WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·greatestInt8WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVSXBD (R8), Z3
+	VPMOVSXBD 16(R8), Z4
+	VPMAXSD   Z4, Z3, Z3
+	VPMOVSXBD 32(R8), Z4
+	VPMOVSXBD 48(R8), Z5
+	VPMAXSD   Z5, Z4, Z4
+	VPMAXSD   Z4, Z3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      64(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXBD (R8), Z3
+	VPMAXSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      16(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z3
+	VPMOVSXBD -16(R8)(R9*1), Z4
+	VPCMPUD   $0x00, Z1, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VPMAXSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+
+l2:
+	VALIGNQ $0x04, Z2, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VALIGNQ $0x02, Z2, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VPSRLDQ $0x08, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VPSRLDQ $0x04, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VPEXTRB $0x00, X2, (AX)
+	LEAQ    1(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt8Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVSXBD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMAXSD      Y0, Y2, Y0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt8Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVSXBD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMAXSD   Z3, Z2, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt8Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y3
+	VPERMD       Y3, Y2, Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXBD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXBD    (CX), Y5
+	VPERMD       Y5, Y2, Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLDQ   X4, X3, X3
+	VMOVQ        X3, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt8Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VMOVDQU64    -192(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt8Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y2
+	VPBLENDVB    Y0, Y1, Y2, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXBD    (CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt8Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VMOVDQU64    -320(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVSXBD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVSXBD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXBD (CX), Z5
+	VPERMD    Z5, Z2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt8Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y2
+	VMOVDQU      -544(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD    (CX), Y2
+	VPMOVSXBD    8(CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPMOVSXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPMOVSXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPMOVSXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXBD    (CX), Y3
+	VPMOVSXBD    8(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPMOVSXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXBD    (CX), Y4
+	VPMOVSXBD    8(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VPMOVSXBD    (CX), Y5
+	VPMOVSXBD    8(CX), Y6
+	VPBLENDVB    Y0, Y1, Y6, Y6
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPMAXSD      Y5, Y7, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt8Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt8Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffff80ffffff80<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVSXBD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVSXBD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVSXBD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXBD (CX), Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVDB   Z0, X0
+	VMOVDQU64 X0, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func divInt16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXWD    (DX)(R8*2), Y1
+	VPMOVSXWD    (SI)(R8*2), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VROUNDPS     $0x09, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD    (DX)(R10*2), Y2
+	VPMOVSXWD    (SI)(R10*2), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VROUNDPS     $0x09, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divInt16AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXWD   (DX)(R8*2), Z1
+	VPMOVSXWD   (SI)(R8*2), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDW     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVSXWD   (DX)(R10*2), Z2
+	VPMOVSXWD   (SI)(R10*2), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z2
+	VRNDSCALEPS $0x09, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt16ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Y2
+	VPSRLD       $0x10, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXWD    (DX)(R8*2), Y3
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y3, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD    (DX)(R10*2), Y4
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VDIVPS       Y5, Y4, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA bits0000800000008000<>+0(SB)/8, $0x0000800000008000
+GLOBL bits0000800000008000<>(SB), RODATA|NOPTR, $8
+
+// func divInt16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divInt16ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXWD    (DX)(R8*2), Z3
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VDIVPS       Z4, Z3, Z3
+	VRNDSCALEPS  $0x09, Z3, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD   (DX)(R10*2), Z4
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VDIVPS      Z5, Z4, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDW     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt16ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Y2
+	VPSRLD       $0x10, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXWD    (SI)(R8*2), Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VDIVPS       Y3, Y4, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD    (SI)(R10*2), Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y5, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·divInt16ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXWD    (SI)(R8*2), Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VDIVPS       Z3, Z4, Z3
+	VRNDSCALEPS  $0x09, Z3, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD   (SI)(R10*2), Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VDIVPS      Z4, Z5, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDW     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt16AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt16AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXWD    (DX)(R8*2), Y1
+	VPMOVSXWD    (SI)(R8*2), Y2
+	VPADDD       Y0, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y3
+	VROUNDPS     $0x09, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD    (DX)(R10*2), Y2
+	VPMOVSXWD    (SI)(R10*2), Y3
+	VPADDD       Y0, Y2, Y2
+	VSUBPS       Y0, Y2, Y2
+	VPADDD       Y0, Y3, Y3
+	VSUBPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $0x09, Y4, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt16AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modInt16AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXWD   (DX)(R8*2), Z1
+	VPMOVSXWD   (SI)(R8*2), Z2
+	VPADDD      Z0, Z1, Z1
+	VSUBPS      Z0, Z1, Z1
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z3
+	VRNDSCALEPS $0x09, Z3, Z3
+	VMULPS      Z2, Z3, Z2
+	VSUBPS      Z2, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VPSUBD      Z0, Z1, Z1
+	VPMOVDW     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVSXWD   (DX)(R10*2), Z2
+	VPMOVSXWD   (SI)(R10*2), Z3
+	VPADDD      Z0, Z2, Z2
+	VSUBPS      Z0, Z2, Z2
+	VPADDD      Z0, Z3, Z3
+	VSUBPS      Z0, Z3, Z3
+	VDIVPS      Z3, Z2, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VMULPS      Z3, Z4, Z3
+	VSUBPS      Z3, Z2, Z2
+	VADDPS      Z0, Z2, Z2
+	VPSUBD      Z0, Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt16ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt16ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Y2
+	VPSRLD       $0x10, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXWD    (DX)(R8*2), Y3
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y3, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y4, Y5, Y4
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD    (DX)(R10*2), Y4
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VDIVPS       Y5, Y4, Y6
+	VROUNDPS     $0x09, Y6, Y6
+	VMULPS       Y5, Y6, Y5
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt16ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modInt16ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (SI), Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXWD    (DX)(R8*2), Z3
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VDIVPS       Z4, Z3, Z5
+	VRNDSCALEPS  $0x09, Z5, Z5
+	VMULPS       Z4, Z5, Z4
+	VSUBPS       Z4, Z3, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD   (DX)(R10*2), Z4
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VDIVPS      Z5, Z4, Z6
+	VRNDSCALEPS $0x09, Z6, Z6
+	VMULPS      Z5, Z6, Z5
+	VSUBPS      Z5, Z4, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDW     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt16ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Y0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Y2
+	VPSRLD       $0x10, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBD       Y0, Y2, Y2
+	VPMOVSXWD    (SI)(R8*2), Y3
+	VPADDD       Y1, Y2, Y4
+	VSUBPS       Y1, Y4, Y4
+	VPADDD       Y1, Y3, Y3
+	VSUBPS       Y1, Y3, Y3
+	VDIVPS       Y3, Y4, Y5
+	VROUNDPS     $0x09, Y5, Y5
+	VMULPS       Y3, Y5, Y3
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD    (SI)(R10*2), Y4
+	VPADDD       Y1, Y2, Y5
+	VSUBPS       Y1, Y5, Y5
+	VPADDD       Y1, Y4, Y4
+	VSUBPS       Y1, Y4, Y4
+	VDIVPS       Y4, Y5, Y6
+	VROUNDPS     $0x09, Y6, Y6
+	VMULPS       Y4, Y6, Y4
+	VSUBPS       Y4, Y5, Y4
+	VADDPS       Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*2)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*2)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt16ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·modInt16ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000800000008000<>+0(SB), Z0
+	VPBROADCASTQ bits4b4000004b400000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTW (DX), Z2
+	VPSRLD       $0x10, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBD       Z0, Z2, Z2
+	VPMOVSXWD    (SI)(R8*2), Z3
+	VPADDD       Z1, Z2, Z4
+	VSUBPS       Z1, Z4, Z4
+	VPADDD       Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VDIVPS       Z3, Z4, Z5
+	VRNDSCALEPS  $0x09, Z5, Z5
+	VMULPS       Z3, Z5, Z3
+	VSUBPS       Z3, Z4, Z3
+	VADDPS       Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPMOVDW      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXWD   (SI)(R10*2), Z4
+	VPADDD      Z1, Z2, Z5
+	VSUBPS      Z1, Z5, Z5
+	VPADDD      Z1, Z4, Z4
+	VSUBPS      Z1, Z4, Z4
+	VDIVPS      Z4, Z5, Z6
+	VRNDSCALEPS $0x09, Z6, Z6
+	VMULPS      Z4, Z6, Z4
+	VSUBPS      Z4, Z5, Z4
+	VADDPS      Z1, Z4, Z4
+	VPSUBD      Z1, Z4, Z4
+	VPMOVDW     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*2)
+	LEAQ        16(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*2)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
 	VZEROUPPER
 	RET
 
@@ -29103,9 +38911,9 @@ TEXT ·addingInt16RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -29181,9 +38989,9 @@ TEXT ·addingInt16RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -29263,23 +39071,22 @@ TEXT ·addingInt16Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXWD (CX), Y0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVSXWD (CX), Y1
 	LEAQ      (CX)(DX*4), CX
-	VPMOVSXWD (CX), Y2
-	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y2, Y1, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPADDD    Y1, Y0, Y1
-	VMOVDQU   Y1, (AX)
+	VSHUFPS   $0x88, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xdd, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDD    Y0, Y2, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -29311,17 +39118,16 @@ TEXT ·addingInt16Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVSXWD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
 	VPMOVSXWD (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VPMOVSXWD (CX), Z2
-	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z1, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z1, Z4
-	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPADDD    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
 	MOVQ      $+0, SI
@@ -29347,45 +39153,44 @@ TEXT ·addingInt16Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXWD (CX), Y2
+	VPERMD    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*2), CX
 	VPMOVSXWD (CX), Y3
 	VPERMD    Y3, Y1, Y3
-	VPANDN    Y3, Y2, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*2), CX
-	VPMOVSXWD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXWD (CX), Y4
-	VPERMD    Y4, Y1, Y4
-	VPANDN    Y4, Y2, Y4
-	LEAQ      (CX)(DX*2), CX
-	VPMOVSXWD (CX), Y5
-	VPERMD    Y5, Y1, Y5
-	VPANDN    Y5, Y2, Y5
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVSXWD (CX), Y3
+	VPERMD    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Y4
+	VPERMD    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*2), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPADDD    Y3, Y5, Y3
-	VPADDD    Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -29448,7 +39253,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -29475,17 +39279,44 @@ TEXT ·addingInt16Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -320(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXWD (CX), Y1
+	VPANDN    Y1, Y0, Y1
+	LEAQ      (CX)(DX*1), CX
 	VPMOVSXWD (CX), Y2
-	VPANDN    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXWD (CX), Y2
+	VPANDN    Y2, Y0, Y2
 	LEAQ      (CX)(DX*1), CX
 	VPMOVSXWD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXWD (CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -29493,10 +39324,10 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
 	VPMOVSXWD (CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VPMOVSXWD (CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -29508,40 +39339,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVSXWD (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VPMOVSXWD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXWD (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VPMOVSXWD (CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -29640,7 +39443,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z2, Z5
 	VPADDD    Z5, Z4, Z2
-	VPADDD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -29667,15 +39469,38 @@ TEXT ·addingInt16Rows16AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
 	VMOVDQU      -576(DI)(SI*8), Y1
 	VMOVDQU      -544(DI)(SI*8), Y1
-	VPCMPGTD     Y1, Y0, Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXWD (CX), Y1
+	VPMOVSXWD 16(CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
 	VPMOVSXWD (CX), Y2
 	VPMOVSXWD 16(CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXWD (CX), Y2
+	VPMOVSXWD 16(CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -29684,7 +39509,35 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVSXWD (CX), Y3
 	VPMOVSXWD 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VPADDD    Y3, Y5, Y3
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VSHUFPS   $0x88, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPMOVSXWD (CX), Y2
+	VPMOVSXWD 16(CX), Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDD    Y2, Y4, Y2
+	VPMOVSXWD (CX), Y3
+	VPMOVSXWD 16(CX), Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -29698,7 +39551,7 @@ l1:
 	VPADDD    Y2, Y4, Y2
 	VPMOVSXWD (CX), Y3
 	VPMOVSXWD 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -29707,7 +39560,7 @@ l1:
 	VPADDD    Y3, Y5, Y3
 	VPMOVSXWD (CX), Y4
 	VPMOVSXWD 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
+	VPANDN    Y5, Y0, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
@@ -29724,64 +39577,12 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDD    Y2, Y4, Y2
-	VPMOVSXWD (CX), Y3
-	VPMOVSXWD 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VSHUFPS   $0x88, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXWD (CX), Y4
-	VPMOVSXWD 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VPMOVSXWD (CX), Y4
-	VPMOVSXWD 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VPMOVSXWD (CX), Y5
-	VPMOVSXWD 16(CX), Y6
-	VPANDN    Y6, Y1, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VPADDD    Y5, Y7, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDD    Y4, Y6, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDD    Y3, Y5, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDD    Y2, Y4, Y2
-	VPADDD    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xdd, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -29936,7 +39737,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z1, Z4
 	VPADDD    Z4, Z3, Z1
-	VPADDD    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -30295,9 +40095,9 @@ TEXT ·leastInt16RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -64(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -30376,9 +40176,9 @@ TEXT ·leastInt16RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -30443,6 +40243,883 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastInt16WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt16WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVSXWD (R8), Y3
+	VPMOVSXWD 16(R8), Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMOVSXWD 32(R8), Y4
+	VPMOVSXWD 48(R8), Y5
+	VPMINSD   Y5, Y4, Y4
+	VPMINSD   Y4, Y3, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      64(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXWD (R8), Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      16(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y3
+	VPMOVSXWD -16(R8)(R9*2), Y4
+	VPCMPEQD  Y1, Y3, Y3
+	VPBLENDVB Y3, Y0, Y4, Y3
+	VPMINSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+
+l2:
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPSRLDQ    $0x04, Y2, Y3
+	VPMINSD    Y3, Y2, Y2
+	VPEXTRW    $0x00, X2, (AX)
+	LEAQ       2(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+DATA bits00007fff00007fff<>+0(SB)/8, $0x00007fff00007fff
+GLOBL bits00007fff00007fff<>(SB), RODATA|NOPTR, $8
+
+// func leastInt16WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·leastInt16WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVSXWD (R8), Z3
+	VPMOVSXWD 32(R8), Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMOVSXWD 64(R8), Z4
+	VPMOVSXWD 96(R8), Z5
+	VPMINSD   Z5, Z4, Z4
+	VPMINSD   Z4, Z3, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      128(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXWD (R8), Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      32(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z3
+	VPMOVSXWD -32(R8)(R9*2), Z4
+	VPCMPUD   $0x00, Z1, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VPMINSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+
+l2:
+	VALIGNQ $0x04, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VALIGNQ $0x02, Z2, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x08, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPSRLDQ $0x04, Z2, Z3
+	VPMINSD Z3, Z2, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    2(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt16Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVSXWD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMINSD      Y0, Y2, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt16Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVSXWD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMINSD   Z3, Z2, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt16Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y3
+	VPERMD       Y3, Y2, Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXWD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXWD    (CX), Y5
+	VPERMD       Y5, Y2, Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt16Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VMOVDQU64    -192(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt16Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y2
+	VPBLENDVB    Y0, Y1, Y2, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt16Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VMOVDQU64    -320(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z5
+	VPERMD    Z5, Z2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMINSD   Z5, Z4, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·leastInt16Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y2
+	VMOVDQU      -544(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y2
+	VPMOVSXWD    16(CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPMOVSXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPMOVSXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPMOVSXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPMOVSXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPMOVSXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPMOVSXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VPMOVSXWD    (CX), Y5
+	VPMOVSXWD    16(CX), Y6
+	VPBLENDVB    Y0, Y1, Y6, Y6
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPMINSD      Y5, Y7, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMINSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMINSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMINSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func leastInt16Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastInt16Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMINSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMINSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMINSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMINSD   Z4, Z3, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
 	VZEROUPPER
 	RET
 
@@ -30789,9 +41466,9 @@ TEXT ·greatestInt16RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -64(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -30870,9 +41547,9 @@ TEXT ·greatestInt16RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -30937,6 +41614,1654 @@ l2:
 	LEAQ    -1(DI), DI
 	TESTQ   DI, DI
 	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestInt16WidenedRowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt16WidenedRowsAVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ    (CX), R8
+	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
+	LEAQ    -32(R9), R9
+	TESTQ   R9, R9
+	JL      l4
+
+l3:
+	VPMOVSXWD (R8), Y3
+	VPMOVSXWD 16(R8), Y4
+	VPMAXSD   Y4, Y3, Y3
+	VPMOVSXWD 32(R8), Y4
+	VPMOVSXWD 48(R8), Y5
+	VPMAXSD   Y5, Y4, Y4
+	VPMAXSD   Y4, Y3, Y3
+	VPMAXSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      64(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXWD (R8), Y3
+	VPMAXSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+	LEAQ      16(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      8(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU   32(SI)(R9*4), Y3
+	VPMOVSXWD -16(R8)(R9*2), Y4
+	VPCMPEQD  Y1, Y3, Y3
+	VPBLENDVB Y3, Y0, Y4, Y3
+	VPMAXSD   Y3, Y2, Y2
+	VMOVDQU   Y2, Y2
+
+l2:
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPSRLDQ    $0x04, Y2, Y3
+	VPMAXSD    Y3, Y2, Y2
+	VPEXTRW    $0x00, X2, (AX)
+	LEAQ       2(AX), AX
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       -1(DI), DI
+	TESTQ      DI, DI
+	JNE        l1
+	VZEROUPPER
+	RET
+
+DATA bitsffff8000ffff8000<>+0(SB)/8, $0xffff8000ffff8000
+GLOBL bitsffff8000ffff8000<>(SB), RODATA|NOPTR, $8
+
+// func greatestInt16WidenedRowsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·greatestInt16WidenedRowsAVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), SI
+	MOVQ         rows+24(FP), DI
+
+l1:
+	LEAQ      (CX), R8
+	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l4
+
+l3:
+	VPMOVSXWD (R8), Z3
+	VPMOVSXWD 32(R8), Z4
+	VPMAXSD   Z4, Z3, Z3
+	VPMOVSXWD 64(R8), Z4
+	VPMOVSXWD 96(R8), Z5
+	VPMAXSD   Z5, Z4, Z4
+	VPMAXSD   Z4, Z3, Z3
+	VPMAXSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      128(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l3
+
+l4:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l6
+
+l5:
+	VPMOVSXWD (R8), Z3
+	VPMAXSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      32(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l5
+
+l6:
+	LEAQ      16(R9), R9
+	TESTQ     R9, R9
+	JE        l2
+	VMOVDQU64 (SI)(R9*4), Z3
+	VPMOVSXWD -32(R8)(R9*2), Z4
+	VPCMPUD   $0x00, Z1, Z3, K1
+	VPBLENDMD Z0, Z4, K1, Z3
+	VPMAXSD   Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+
+l2:
+	VALIGNQ $0x04, Z2, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VALIGNQ $0x02, Z2, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VPSRLDQ $0x08, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VPSRLDQ $0x04, Z2, Z3
+	VPMAXSD Z3, Z2, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    2(AX), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt16Rows2AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y0
+	LEAQ         (CX)(DX*4), CX
+	VPMOVSXWD    (CX), Y1
+	LEAQ         (CX)(DX*4), CX
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMAXSD      Y0, Y2, Y0
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt16Rows2AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	LEAQ      (CX)(DX*8), CX
+	VPMOVSXWD (CX), Z1
+	LEAQ      (CX)(DX*8), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMAXSD   Z3, Z2, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt16Rows4AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU      -192(DI)(SI*8), Y2
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y3
+	VPERMD       Y3, Y2, Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXWD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPERMD       Y4, Y2, Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*2), CX
+	VPMOVSXWD    (CX), Y5
+	VPERMD       Y5, Y2, Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*2), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	VMOVDQU      X3, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt16Rows4AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
+	VMOVDQU64    -192(DI)(SI*8), Z2
+	VMOVDQU64    -192(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*4), CX
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*4), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt16Rows8AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VMOVDQU      -320(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y2
+	VPBLENDVB    Y0, Y1, Y2, Y2
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VPMOVSXWD    (CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt16Rows8AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
+	VMOVDQU64    -320(DI)(SI*8), Z2
+	VMOVDQU64    -320(DI)(SI*8), Z3
+	VPCMPD       $0x01, Z0, Z3, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	VPERMD    Z0, Z2, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVSXWD (CX), Z3
+	VPERMD    Z3, Z2, Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVSXWD (CX), Z4
+	VPERMD    Z4, Z2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*2), CX
+	VPMOVSXWD (CX), Z5
+	VPERMD    Z5, Z2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z0, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z0, Z5
+	VPMAXSD   Z5, Z4, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows16AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·greatestInt16Rows16AVX2(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU      -576(DI)(SI*8), Y2
+	VMOVDQU      -544(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
+	LEAQ         -8(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD    (CX), Y2
+	VPMOVSXWD    16(CX), Y3
+	VPBLENDVB    Y0, Y1, Y3, Y3
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPMOVSXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPMOVSXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPMOVSXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPMOVSXWD    (CX), Y3
+	VPMOVSXWD    16(CX), Y4
+	VPBLENDVB    Y0, Y1, Y4, Y4
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPMOVSXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPMOVSXWD    (CX), Y4
+	VPMOVSXWD    16(CX), Y5
+	VPBLENDVB    Y0, Y1, Y5, Y5
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VPMOVSXWD    (CX), Y5
+	VPMOVSXWD    16(CX), Y6
+	VPBLENDVB    Y0, Y1, Y6, Y6
+	LEAQ         (CX)(DX*1), CX
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VPMAXSD      Y5, Y7, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPMAXSD      Y4, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXSD      Y2, Y4, Y2
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         -8(BX), BX
+	MOVQ         $+0, SI
+	CMPQ         SI, BX
+	JLE          l1
+
+l2:
+	LEAQ 8(BX), BX
+	VZEROUPPER
+	RET
+
+// func greatestInt16Rows16AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·greatestInt16Rows16AVX512(SB), NOSPLIT, $0-40
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffff8000ffff8000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         n+16(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VMOVDQU64    -576(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
+	LEAQ         -16(BX), BX
+	TESTQ        BX, BX
+	JL           l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	VPBLENDMD Z1, Z0, K1, Z0
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVSXWD (CX), Z2
+	VPBLENDMD Z1, Z2, K1, Z2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VPMOVSXWD (CX), Z3
+	VPBLENDMD Z1, Z3, K1, Z3
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VPMOVSXWD (CX), Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXWD (CX), Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D  Z5, Z4, Z6
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D  Z5, Z4, Z7
+	VPMAXSD   Z7, Z6, Z4
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D  Z4, Z3, Z5
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z6
+	VPERMI2D  Z4, Z3, Z6
+	VPMAXSD   Z6, Z5, Z3
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D  Z3, Z2, Z4
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
+	VPERMI2D  Z3, Z2, Z5
+	VPMAXSD   Z5, Z4, Z2
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VPMAXSD   Z4, Z3, Z0
+	VPMOVDW   Z0, Y0
+	VMOVDQU64 Y0, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      -16(BX), BX
+	MOVQ      $+0, SI
+	CMPQ      SI, BX
+	JLE       l1
+
+l2:
+	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func divInt32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt32AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXDQ    (DX)(R8*4), Y1
+	VPMOVSXDQ    (SI)(R8*4), Y2
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VROUNDPD     $0x09, Y1, Y1
+	VADDPD       Y0, Y1, Y1
+	VPSUBQ       Y0, Y1, Y1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ    (DX)(R10*4), Y2
+	VPMOVSXDQ    (SI)(R10*4), Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divInt32AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXDQ   (DX)(R8*4), Z1
+	VPMOVSXDQ   (SI)(R8*4), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	VPMOVQD     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVSXDQ   (DX)(R10*4), Z2
+	VPMOVSXDQ   (SI)(R10*4), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VPMOVQD     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt32ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Y2
+	VPSRLQ       $0x20, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPMOVSXDQ    (DX)(R8*4), Y3
+	VPADDQ       Y1, Y3, Y3
+	VSUBPD       Y1, Y3, Y3
+	VPADDQ       Y1, Y2, Y4
+	VSUBPD       Y1, Y4, Y4
+	VDIVPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VADDPD       Y1, Y3, Y3
+	VPSUBQ       Y1, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ    (DX)(R10*4), Y4
+	VPADDQ       Y1, Y4, Y4
+	VSUBPD       Y1, Y4, Y4
+	VPADDQ       Y1, Y2, Y5
+	VSUBPD       Y1, Y5, Y5
+	VDIVPD       Y5, Y4, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y1, Y4, Y4
+	VPSUBQ       Y1, Y4, Y4
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA bits0000000080000000<>+0(SB)/8, $0x0000000080000000
+GLOBL bits0000000080000000<>(SB), RODATA|NOPTR, $8
+
+// func divInt32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divInt32ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Z2
+	VPSRLQ       $0x20, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVSXDQ    (DX)(R8*4), Z3
+	VPADDQ       Z1, Z3, Z3
+	VSUBPD       Z1, Z3, Z3
+	VPADDQ       Z1, Z2, Z4
+	VSUBPD       Z1, Z4, Z4
+	VDIVPD       Z4, Z3, Z3
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VADDPD       Z1, Z3, Z3
+	VPSUBQ       Z1, Z3, Z3
+	VPMOVQD      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ   (DX)(R10*4), Z4
+	VPADDQ      Z1, Z4, Z4
+	VSUBPD      Z1, Z4, Z4
+	VPADDQ      Z1, Z2, Z5
+	VSUBPD      Z1, Z5, Z5
+	VDIVPD      Z5, Z4, Z4
+	VRNDSCALEPD $0x09, Z4, Z4
+	VADDPD      Z1, Z4, Z4
+	VPSUBQ      Z1, Z4, Z4
+	VPMOVQD     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt32ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Y2
+	VPSRLQ       $0x20, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPMOVSXDQ    (SI)(R8*4), Y3
+	VPADDQ       Y1, Y2, Y4
+	VSUBPD       Y1, Y4, Y4
+	VPADDQ       Y1, Y3, Y3
+	VSUBPD       Y1, Y3, Y3
+	VDIVPD       Y3, Y4, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VADDPD       Y1, Y3, Y3
+	VPSUBQ       Y1, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ    (SI)(R10*4), Y4
+	VPADDQ       Y1, Y2, Y5
+	VSUBPD       Y1, Y5, Y5
+	VPADDQ       Y1, Y4, Y4
+	VSUBPD       Y1, Y4, Y4
+	VDIVPD       Y4, Y5, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y1, Y4, Y4
+	VPSUBQ       Y1, Y4, Y4
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·divInt32ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Z2
+	VPSRLQ       $0x20, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVSXDQ    (SI)(R8*4), Z3
+	VPADDQ       Z1, Z2, Z4
+	VSUBPD       Z1, Z4, Z4
+	VPADDQ       Z1, Z3, Z3
+	VSUBPD       Z1, Z3, Z3
+	VDIVPD       Z3, Z4, Z3
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VADDPD       Z1, Z3, Z3
+	VPSUBQ       Z1, Z3, Z3
+	VPMOVQD      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ   (SI)(R10*4), Z4
+	VPADDQ      Z1, Z2, Z5
+	VSUBPD      Z1, Z5, Z5
+	VPADDQ      Z1, Z4, Z4
+	VSUBPD      Z1, Z4, Z4
+	VDIVPD      Z4, Z5, Z4
+	VRNDSCALEPD $0x09, Z4, Z4
+	VADDPD      Z1, Z4, Z4
+	VPSUBQ      Z1, Z4, Z4
+	VPMOVQD     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt32AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXDQ    (DX)(R8*4), Y1
+	VPMOVSXDQ    (SI)(R8*4), Y2
+	VPADDQ       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y1, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VMULPD       Y2, Y3, Y2
+	VSUBPD       Y2, Y1, Y1
+	VADDPD       Y0, Y1, Y1
+	VPSUBQ       Y0, Y1, Y1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ    (DX)(R10*4), Y2
+	VPMOVSXDQ    (SI)(R10*4), Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X1, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modInt32AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPMOVSXDQ   (DX)(R8*4), Z1
+	VPMOVSXDQ   (SI)(R8*4), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VMULPD      Z2, Z3, Z2
+	VSUBPD      Z2, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	VPMOVQD     Z1, Y1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VPMOVSXDQ   (DX)(R10*4), Z2
+	VPMOVSXDQ   (SI)(R10*4), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z4
+	VRNDSCALEPD $0x09, Z4, Z4
+	VMULPD      Z3, Z4, Z3
+	VSUBPD      Z3, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VPMOVQD     Z2, Y2
+	VMOVDQU64   Y2, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y1, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt32ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Y2
+	VPSRLQ       $0x20, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPMOVSXDQ    (DX)(R8*4), Y3
+	VPADDQ       Y1, Y3, Y3
+	VSUBPD       Y1, Y3, Y3
+	VPADDQ       Y1, Y2, Y4
+	VSUBPD       Y1, Y4, Y4
+	VDIVPD       Y4, Y3, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y3, Y3
+	VADDPD       Y1, Y3, Y3
+	VPSUBQ       Y1, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ    (DX)(R10*4), Y4
+	VPADDQ       Y1, Y4, Y4
+	VSUBPD       Y1, Y4, Y4
+	VPADDQ       Y1, Y2, Y5
+	VSUBPD       Y1, Y5, Y5
+	VDIVPD       Y5, Y4, Y6
+	VROUNDPD     $0x09, Y6, Y6
+	VMULPD       Y5, Y6, Y5
+	VSUBPD       Y5, Y4, Y4
+	VADDPD       Y1, Y4, Y4
+	VPSUBQ       Y1, Y4, Y4
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt32ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modInt32ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (SI), Z2
+	VPSRLQ       $0x20, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVSXDQ    (DX)(R8*4), Z3
+	VPADDQ       Z1, Z3, Z3
+	VSUBPD       Z1, Z3, Z3
+	VPADDQ       Z1, Z2, Z4
+	VSUBPD       Z1, Z4, Z4
+	VDIVPD       Z4, Z3, Z5
+	VRNDSCALEPD  $0x09, Z5, Z5
+	VMULPD       Z4, Z5, Z4
+	VSUBPD       Z4, Z3, Z3
+	VADDPD       Z1, Z3, Z3
+	VPSUBQ       Z1, Z3, Z3
+	VPMOVQD      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ   (DX)(R10*4), Z4
+	VPADDQ      Z1, Z4, Z4
+	VSUBPD      Z1, Z4, Z4
+	VPADDQ      Z1, Z2, Z5
+	VSUBPD      Z1, Z5, Z5
+	VDIVPD      Z5, Z4, Z6
+	VRNDSCALEPD $0x09, Z6, Z6
+	VMULPD      Z5, Z6, Z5
+	VSUBPD      Z5, Z4, Z4
+	VADDPD      Z1, Z4, Z4
+	VPSUBQ      Z1, Z4, Z4
+	VPMOVQD     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt32ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Y2
+	VPSRLQ       $0x20, Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	VPMOVSXDQ    (SI)(R8*4), Y3
+	VPADDQ       Y1, Y2, Y4
+	VSUBPD       Y1, Y4, Y4
+	VPADDQ       Y1, Y3, Y3
+	VSUBPD       Y1, Y3, Y3
+	VDIVPD       Y3, Y4, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VMULPD       Y3, Y5, Y3
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       Y1, Y3, Y3
+	VPSUBQ       Y1, Y3, Y3
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPUNPCKLQDQ  X4, X3, X3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ    (SI)(R10*4), Y4
+	VPADDQ       Y1, Y2, Y5
+	VSUBPD       Y1, Y5, Y5
+	VPADDQ       Y1, Y4, Y4
+	VSUBPD       Y1, Y4, Y4
+	VDIVPD       Y4, Y5, Y6
+	VROUNDPD     $0x09, Y6, Y6
+	VMULPD       Y4, Y6, Y4
+	VSUBPD       Y4, Y5, Y4
+	VADDPD       Y1, Y4, Y4
+	VPSUBQ       Y1, Y4, Y4
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X4
+	VMOVDQU      X4, (AX)(R10*4)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l2
+
+l3:
+	VMOVDQU X3, (AX)(R8*4)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt32ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·modInt32ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTD (DX), Z2
+	VPSRLQ       $0x20, Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPMOVSXDQ    (SI)(R8*4), Z3
+	VPADDQ       Z1, Z2, Z4
+	VSUBPD       Z1, Z4, Z4
+	VPADDQ       Z1, Z3, Z3
+	VSUBPD       Z1, Z3, Z3
+	VDIVPD       Z3, Z4, Z5
+	VRNDSCALEPD  $0x09, Z5, Z5
+	VMULPD       Z3, Z5, Z3
+	VSUBPD       Z3, Z4, Z3
+	VADDPD       Z1, Z3, Z3
+	VPSUBQ       Z1, Z3, Z3
+	VPMOVQD      Z3, Y3
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VPMOVSXDQ   (SI)(R10*4), Z4
+	VPADDQ      Z1, Z2, Z5
+	VSUBPD      Z1, Z5, Z5
+	VPADDQ      Z1, Z4, Z4
+	VSUBPD      Z1, Z4, Z4
+	VDIVPD      Z4, Z5, Z6
+	VRNDSCALEPD $0x09, Z6, Z6
+	VMULPD      Z4, Z6, Z4
+	VSUBPD      Z4, Z5, Z4
+	VADDPD      Z1, Z4, Z4
+	VPSUBQ      Z1, Z4, Z4
+	VPMOVQD     Z4, Y4
+	VMOVDQU64   Y4, (AX)(R10*4)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Y3, (AX)(R8*4)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
 	VZEROUPPER
 	RET
 
@@ -32626,9 +44951,9 @@ TEXT ·addingInt32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -32702,9 +45027,9 @@ TEXT ·addingInt32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -32782,23 +45107,22 @@ TEXT ·addingInt32Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXDQ (CX), Y0
+	LEAQ      (CX)(DX*2), CX
 	VPMOVSXDQ (CX), Y1
 	LEAQ      (CX)(DX*2), CX
-	VPMOVSXDQ (CX), Y2
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y2, Y1, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xee, Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPADDQ    Y1, Y3, Y1
-	VPADDQ    Y1, Y0, Y1
-	VMOVDQU   Y1, (AX)
+	VSHUFPS   $0x44, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xee, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPADDQ    Y0, Y2, Y0
+	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -32830,17 +45154,16 @@ TEXT ·addingInt32Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VPMOVSXDQ (CX), Z0
+	LEAQ      (CX)(DX*4), CX
 	VPMOVSXDQ (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VPMOVSXDQ (CX), Z2
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z1, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z1, Z4
-	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPADDQ    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -32866,41 +45189,40 @@ TEXT ·addingInt32Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXDQ (CX), Y1
+	VPANDN    Y1, Y0, Y1
+	LEAQ      (CX)(DX*1), CX
 	VPMOVSXDQ (CX), Y2
-	VPANDN    Y2, Y1, Y2
+	VPANDN    Y2, Y0, Y2
 	LEAQ      (CX)(DX*1), CX
-	VPMOVSXDQ (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDQ    Y2, Y4, Y2
-	VPMOVSXDQ (CX), Y3
-	VPANDN    Y3, Y1, Y3
-	LEAQ      (CX)(DX*1), CX
-	VPMOVSXDQ (CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
+	VSHUFPS   $0x44, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDQ    Y3, Y5, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VPMOVSXDQ (CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VPMOVSXDQ (CX), Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
 	VSHUFPS   $0xee, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDQ    Y2, Y4, Y2
-	VPADDQ    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0x44, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -32963,7 +45285,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -32990,15 +45311,38 @@ TEXT ·addingInt32Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -288(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VPMOVSXDQ (CX), Y1
+	VPMOVSXDQ 16(CX), Y2
+	VPANDN    Y2, Y0, Y2
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
 	VPMOVSXDQ (CX), Y2
 	VPMOVSXDQ 16(CX), Y3
-	VPANDN    Y3, Y1, Y3
+	VPANDN    Y3, Y0, Y3
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y3, Y2, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xee, Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VPADDQ    Y2, Y4, Y2
+	VSHUFPS   $0x44, Y2, Y1, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VPMOVSXDQ (CX), Y2
+	VPMOVSXDQ 16(CX), Y3
+	VPANDN    Y3, Y0, Y3
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y3, Y2, Y4
 	VPERMQ    $0xd8, Y4, Y4
@@ -33007,7 +45351,7 @@ l1:
 	VPADDQ    Y2, Y4, Y2
 	VPMOVSXDQ (CX), Y3
 	VPMOVSXDQ 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
+	VPANDN    Y4, Y0, Y4
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
@@ -33019,36 +45363,12 @@ l1:
 	VSHUFPS   $0xee, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPADDQ    Y2, Y4, Y2
-	VPMOVSXDQ (CX), Y3
-	VPMOVSXDQ 16(CX), Y4
-	VPANDN    Y4, Y1, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
+	VSHUFPS   $0x44, Y2, Y1, Y3
 	VPERMQ    $0xd8, Y3, Y3
-	VPADDQ    Y3, Y5, Y3
-	VPMOVSXDQ (CX), Y4
-	VPMOVSXDQ 16(CX), Y5
-	VPANDN    Y5, Y1, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VPADDQ    Y4, Y6, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VPADDQ    Y3, Y5, Y3
-	VSHUFPS   $0x44, Y3, Y2, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPADDQ    Y2, Y4, Y2
-	VPADDQ    Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)
+	VSHUFPS   $0xee, Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPADDQ    Y1, Y3, Y1
+	VMOVDQU   Y1, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -33139,7 +45459,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z1, Z4
 	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -33498,9 +45817,9 @@ TEXT ·leastInt32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -33577,9 +45896,9 @@ TEXT ·leastInt32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -33649,7 +45968,6 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·leastInt32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -33658,9 +45976,9 @@ TEXT ·leastInt32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -33668,14 +45986,13 @@ TEXT ·leastInt32Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU (CX), Y0
 	LEAQ    (CX)(DX*4), CX
-	VMOVDQU (CX), Y2
+	VMOVDQU (CX), Y1
 	LEAQ    (CX)(DX*4), CX
-	VSHUFPS $0x88, Y2, Y0, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xdd, Y2, Y0, Y0
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
 	VPERMQ  $0xd8, Y0, Y0
-	VPMINSD Y0, Y3, Y0
-	VPMINSD Y0, Y1, Y0
+	VPMINSD Y0, Y2, Y0
 	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
@@ -33692,7 +46009,6 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·leastInt32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -33701,9 +46017,9 @@ TEXT ·leastInt32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VPCMPD       $0x01, Z0, Z2, K1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -33711,14 +46027,13 @@ TEXT ·leastInt32Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 (CX), Z2
+	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z0, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z0, Z4
-	VPMINSD   Z4, Z3, Z0
-	VPMINSD   Z0, Z1, Z0
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMINSD   Z3, Z2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -33783,7 +46098,6 @@ l1:
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPMINSD   Y3, Y5, Y3
-	VPMINSD   Y3, Y1, Y3
 	VMOVDQU   Y3, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -33848,7 +46162,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z0, Z5
 	VPMINSD   Z5, Z4, Z0
-	VPMINSD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -33941,7 +46254,6 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPMINSD   Y2, Y4, Y2
-	VPMINSD   Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -34042,7 +46354,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z0, Z5
 	VPMINSD   Z5, Z4, Z0
-	VPMINSD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -34183,7 +46494,6 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPMINSD   Y2, Y4, Y2
-	VPMINSD   Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -34340,7 +46650,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z0, Z4
 	VPMINSD   Z4, Z3, Z0
-	VPMINSD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -34696,9 +47005,9 @@ TEXT ·greatestInt32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -34775,9 +47084,9 @@ TEXT ·greatestInt32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -34847,7 +47156,6 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestInt32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -34856,9 +47164,9 @@ TEXT ·greatestInt32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTD     Y1, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -34866,14 +47174,13 @@ TEXT ·greatestInt32Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU (CX), Y0
 	LEAQ    (CX)(DX*4), CX
-	VMOVDQU (CX), Y2
+	VMOVDQU (CX), Y1
 	LEAQ    (CX)(DX*4), CX
-	VSHUFPS $0x88, Y2, Y0, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xdd, Y2, Y0, Y0
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
 	VPERMQ  $0xd8, Y0, Y0
-	VPMAXSD Y0, Y3, Y0
-	VPMAXSD Y0, Y1, Y0
+	VPMAXSD Y0, Y2, Y0
 	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -8(BX), BX
@@ -34890,7 +47197,6 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·greatestInt32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits8000000080000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -34899,9 +47205,9 @@ TEXT ·greatestInt32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VPCMPD       $0x01, Z0, Z2, K1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPD       $0x01, Z0, Z1, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -34909,14 +47215,13 @@ TEXT ·greatestInt32Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 (CX), Z2
+	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
-	VPERMI2D  Z2, Z0, Z3
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
-	VPERMI2D  Z2, Z0, Z4
-	VPMAXSD   Z4, Z3, Z0
-	VPMAXSD   Z0, Z1, Z0
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z3
+	VPERMI2D  Z1, Z0, Z3
+	VPMAXSD   Z3, Z2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -34981,7 +47286,6 @@ l1:
 	VSHUFPS   $0xdd, Y4, Y3, Y3
 	VPERMQ    $0xd8, Y3, Y3
 	VPMAXSD   Y3, Y5, Y3
-	VPMAXSD   Y3, Y1, Y3
 	VMOVDQU   Y3, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -35046,7 +47350,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z0, Z5
 	VPMAXSD   Z5, Z4, Z0
-	VPMAXSD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -35139,7 +47442,6 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPMAXSD   Y2, Y4, Y2
-	VPMAXSD   Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -35240,7 +47542,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
 	VPERMI2D  Z3, Z0, Z5
 	VPMAXSD   Z5, Z4, Z0
-	VPMAXSD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -35381,7 +47682,6 @@ l1:
 	VSHUFPS   $0xdd, Y3, Y2, Y2
 	VPERMQ    $0xd8, Y2, Y2
 	VPMAXSD   Y2, Y4, Y2
-	VPMAXSD   Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -35538,7 +47838,6 @@ l1:
 	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
 	VPERMI2D  Z2, Z0, Z4
 	VPMAXSD   Z4, Z3, Z0
-	VPMAXSD   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -35548,6 +47847,694 @@ l1:
 
 l2:
 	LEAQ 16(BX), BX
+	VZEROUPPER
+	RET
+
+// func divInt64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt64AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU  (DX)(R8*8), Y1
+	VMOVDQU  (SI)(R8*8), Y2
+	VPADDQ   Y0, Y1, Y1
+	VSUBPD   Y0, Y1, Y1
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VDIVPD   Y2, Y1, Y1
+	VROUNDPD $0x09, Y1, Y1
+	VADDPD   Y0, Y1, Y1
+	VPSUBQ   Y0, Y1, Y1
+	MOVQ     $+0, R10
+	CMPQ     R8, R10
+	JLE      l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y2
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y2, Y2
+	VROUNDPD $0x09, Y2, Y2
+	VADDPD   Y0, Y2, Y2
+	VPSUBQ   Y0, Y2, Y2
+	VMOVDQU  Y2, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·divInt64AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*8), Z1
+	VMOVDQU64   (SI)(R8*8), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z2
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VMOVDQU64   Z2, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt64ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Y1
+	VMOVDQU      (DX)(R8*8), Y2
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y3
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VDIVPD   Y4, Y3, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·divInt64ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Z1
+	VMOVDQU64    (DX)(R8*8), Z2
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z3, Z2, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z3
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VDIVPD      Z4, Z3, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func divInt64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·divInt64ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Y1
+	VMOVDQU      (SI)(R8*8), Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y3, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y4, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func divInt64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·divInt64ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Z1
+	VMOVDQU64    (SI)(R8*8), Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VDIVPD       Z2, Z3, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z4, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt64AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU  (DX)(R8*8), Y1
+	VMOVDQU  (SI)(R8*8), Y2
+	VPADDQ   Y0, Y1, Y1
+	VSUBPD   Y0, Y1, Y1
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VDIVPD   Y2, Y1, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VMULPD   Y2, Y3, Y2
+	VSUBPD   Y2, Y1, Y1
+	VADDPD   Y0, Y1, Y1
+	VPSUBQ   Y0, Y1, Y1
+	MOVQ     $+0, R10
+	CMPQ     R8, R10
+	JLE      l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y2
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y2, Y2
+	VSUBPD   Y0, Y2, Y2
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y2, Y4
+	VROUNDPD $0x09, Y4, Y4
+	VMULPD   Y3, Y4, Y3
+	VSUBPD   Y3, Y2, Y2
+	VADDPD   Y0, Y2, Y2
+	VPSUBQ   Y0, Y2, Y2
+	VMOVDQU  Y2, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modInt64AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VMOVDQU64   (DX)(R8*8), Z1
+	VMOVDQU64   (SI)(R8*8), Z2
+	VPADDQ      Z0, Z1, Z1
+	VSUBPD      Z0, Z1, Z1
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z2, Z1, Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VMULPD      Z2, Z3, Z2
+	VSUBPD      Z2, Z1, Z1
+	VADDPD      Z0, Z1, Z1
+	VPSUBQ      Z0, Z1, Z1
+	MOVQ        $+0, R10
+	CMPQ        R8, R10
+	JLE         l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z2
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z2, Z2
+	VSUBPD      Z0, Z2, Z2
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z2, Z4
+	VRNDSCALEPD $0x09, Z4, Z4
+	VMULPD      Z3, Z4, Z3
+	VSUBPD      Z3, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VPSUBQ      Z0, Z2, Z2
+	VMOVDQU64   Z2, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt64ScalarYAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Y1
+	VMOVDQU      (DX)(R8*8), Y2
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (DX)(R10*8), Y3
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VDIVPD   Y4, Y3, Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMULPD   Y4, Y5, Y4
+	VSUBPD   Y4, Y3, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt64ScalarYAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modInt64ScalarYAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (SI), Z1
+	VMOVDQU64    (DX)(R8*8), Z2
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z3, Z2, Z4
+	VRNDSCALEPD  $0x09, Z4, Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z2, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (DX)(R10*8), Z3
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VDIVPD      Z4, Z3, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VSUBPD      Z4, Z3, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt64ScalarXAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Y1
+	VMOVDQU      (SI)(R8*8), Y2
+	VPADDQ       Y0, Y1, Y3
+	VSUBPD       Y0, Y3, Y3
+	VPADDQ       Y0, Y2, Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y3, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VMULPD       Y2, Y4, Y2
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y2, Y2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU  (SI)(R10*8), Y3
+	VPADDQ   Y0, Y1, Y4
+	VSUBPD   Y0, Y4, Y4
+	VPADDQ   Y0, Y3, Y3
+	VSUBPD   Y0, Y3, Y3
+	VDIVPD   Y3, Y4, Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMULPD   Y3, Y5, Y3
+	VSUBPD   Y3, Y4, Y3
+	VADDPD   Y0, Y3, Y3
+	VPSUBQ   Y0, Y3, Y3
+	VMOVDQU  Y3, (AX)(R10*8)
+	LEAQ     4(R10), R10
+	CMPQ     R10, R8
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    (AX)(CX*1), AX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (SI)(DI*1), SI
+	LEAQ    -1(R9), R9
+	TESTQ   R9, R9
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt64ScalarXAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512F
+TEXT ·modInt64ScalarXAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits4338000000000000<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+40(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         xStride+48(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVQ         yStride+56(FP), DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R8
+	MOVQ         rows+32(FP), R9
+
+l1:
+	VPBROADCASTQ (DX), Z1
+	VMOVDQU64    (SI)(R8*8), Z2
+	VPADDQ       Z0, Z1, Z3
+	VSUBPD       Z0, Z3, Z3
+	VPADDQ       Z0, Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VDIVPD       Z2, Z3, Z4
+	VRNDSCALEPD  $0x09, Z4, Z4
+	VMULPD       Z2, Z4, Z2
+	VSUBPD       Z2, Z3, Z2
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z2, Z2
+	MOVQ         $+0, R10
+	CMPQ         R8, R10
+	JLE          l3
+
+l2:
+	VMOVDQU64   (SI)(R10*8), Z3
+	VPADDQ      Z0, Z1, Z4
+	VSUBPD      Z0, Z4, Z4
+	VPADDQ      Z0, Z3, Z3
+	VSUBPD      Z0, Z3, Z3
+	VDIVPD      Z3, Z4, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VMULPD      Z3, Z5, Z3
+	VSUBPD      Z3, Z4, Z3
+	VADDPD      Z0, Z3, Z3
+	VPSUBQ      Z0, Z3, Z3
+	VMOVDQU64   Z3, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, R8
+	JL          l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      (AX)(CX*1), AX
+	LEAQ      (DX)(BX*1), DX
+	LEAQ      (SI)(DI*1), SI
+	LEAQ      -1(R9), R9
+	TESTQ     R9, R9
+	JNE       l1
 	VZEROUPPER
 	RET
 
@@ -37667,9 +50654,9 @@ TEXT ·addingInt64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y1
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y1
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -37743,9 +50730,9 @@ TEXT ·addingInt64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z1
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z1
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -37823,23 +50810,22 @@ TEXT ·addingInt64Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y1
 	VMOVDQU      -128(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y0
+	LEAQ    (CX)(DX*2), CX
 	VMOVDQU (CX), Y1
 	LEAQ    (CX)(DX*2), CX
-	VMOVDQU (CX), Y2
-	LEAQ    (CX)(DX*2), CX
-	VSHUFPS $0x44, Y2, Y1, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VSHUFPS $0xee, Y2, Y1, Y1
-	VPERMQ  $0xd8, Y1, Y1
-	VPADDQ  Y1, Y3, Y1
-	VPADDQ  Y1, Y0, Y1
-	VMOVDQU Y1, (AX)
+	VSHUFPS $0x44, Y1, Y0, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VSHUFPS $0xee, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VPADDQ  Y0, Y2, Y0
+	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -37871,17 +50857,16 @@ TEXT ·addingInt64Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VMOVDQU64 (CX), Z0
+	LEAQ      (CX)(DX*4), CX
 	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z1, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z1, Z4
-	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
-	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPADDQ    Z3, Z2, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -37907,41 +50892,40 @@ TEXT ·addingInt64Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y1
 	VMOVDQU      -192(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VPANDN  Y1, Y0, Y1
+	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y2
-	VPANDN  Y2, Y1, Y2
+	VPANDN  Y2, Y0, Y2
 	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VPANDN  Y3, Y1, Y3
-	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
+	VSHUFPS $0x44, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VMOVDQU (CX), Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
 	VSHUFPS $0xee, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -38004,7 +50988,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -38031,15 +51014,38 @@ TEXT ·addingInt64Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y1
 	VMOVDQU      -288(DI)(SI*8), Y1
-	VPCMPGTQ     Y1, Y0, Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y1
+	VMOVDQU 32(CX), Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
 	VMOVDQU (CX), Y2
 	VMOVDQU 32(CX), Y3
-	VPANDN  Y3, Y1, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VSHUFPS $0x44, Y2, Y1, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU (CX), Y2
+	VMOVDQU 32(CX), Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
@@ -38048,7 +51054,7 @@ l1:
 	VPADDQ  Y2, Y4, Y2
 	VMOVDQU (CX), Y3
 	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -38060,36 +51066,12 @@ l1:
 	VSHUFPS $0xee, Y3, Y2, Y2
 	VPERMQ  $0xd8, Y2, Y2
 	VPADDQ  Y2, Y4, Y2
-	VMOVDQU (CX), Y3
-	VMOVDQU 32(CX), Y4
-	VPANDN  Y4, Y1, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
+	VSHUFPS $0x44, Y2, Y1, Y3
 	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VMOVDQU 32(CX), Y5
-	VPANDN  Y5, Y1, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xee, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPADDQ  Y4, Y6, Y4
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0xee, Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPADDQ  Y1, Y3, Y1
+	VMOVDQU Y1, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -38180,7 +51162,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z1, Z4
 	VPADDQ    Z4, Z3, Z1
-	VPADDQ    Z1, Z0, Z1
 	VMOVDQU64 Z1, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -38564,9 +51545,9 @@ TEXT ·leastInt64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -38649,9 +51630,9 @@ TEXT ·leastInt64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -38719,7 +51700,6 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·leastInt64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -38728,9 +51708,9 @@ TEXT ·leastInt64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -38738,16 +51718,14 @@ TEXT ·leastInt64Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU   (CX), Y0
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y2
+	VMOVDQU   (CX), Y1
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y2, Y0, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xee, Y2, Y0, Y0
+	VSHUFPS   $0x44, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xee, Y1, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPCMPGTQ  Y3, Y0, Y2
-	VPBLENDVB Y2, Y3, Y0, Y0
-	VPCMPGTQ  Y1, Y0, Y2
-	VPBLENDVB Y2, Y1, Y0, Y0
+	VPCMPGTQ  Y2, Y0, Y1
+	VPBLENDVB Y1, Y2, Y0, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -38764,7 +51742,6 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·leastInt64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -38773,9 +51750,9 @@ TEXT ·leastInt64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VPCMPQ       $0x01, Z0, Z2, K1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPQ       $0x01, Z0, Z1, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -38783,14 +51760,13 @@ TEXT ·leastInt64Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
+	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z0, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z0, Z4
-	VPMINSQ   Z4, Z3, Z0
-	VPMINSQ   Z0, Z1, Z0
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPMINSQ   Z3, Z2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -38854,8 +51830,6 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPCMPGTQ  Y4, Y2, Y3
 	VPBLENDVB Y3, Y4, Y2, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VPBLENDVB Y3, Y1, Y2, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -38920,7 +51894,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z0, Z5
 	VPMINSQ   Z5, Z4, Z0
-	VPMINSQ   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -39012,8 +51985,6 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPCMPGTQ  Y4, Y2, Y3
 	VPBLENDVB Y3, Y4, Y2, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VPBLENDVB Y3, Y1, Y2, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -39106,7 +52077,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z0, Z4
 	VPMINSQ   Z4, Z3, Z0
-	VPMINSQ   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -39487,9 +52457,9 @@ TEXT ·greatestInt64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -39572,9 +52542,9 @@ TEXT ·greatestInt64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -39642,7 +52612,6 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestInt64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -39651,9 +52620,9 @@ TEXT ·greatestInt64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VMOVDQU      -128(DI)(SI*8), Y1
+	VPCMPGTQ     Y1, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -39661,16 +52630,14 @@ TEXT ·greatestInt64Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU   (CX), Y0
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y2
+	VMOVDQU   (CX), Y1
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y2, Y0, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xee, Y2, Y0, Y0
+	VSHUFPS   $0x44, Y1, Y0, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VSHUFPS   $0xee, Y1, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPCMPGTQ  Y3, Y0, Y2
-	VPBLENDVB Y2, Y0, Y3, Y0
-	VPCMPGTQ  Y1, Y0, Y2
-	VPBLENDVB Y2, Y0, Y1, Y0
+	VPCMPGTQ  Y2, Y0, Y1
+	VPBLENDVB Y1, Y0, Y2, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -39687,7 +52654,6 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·greatestInt64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -39696,9 +52662,9 @@ TEXT ·greatestInt64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VMOVDQU64    -128(DI)(SI*8), Z2
-	VPCMPQ       $0x01, Z0, Z2, K1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VMOVDQU64    -128(DI)(SI*8), Z1
+	VPCMPQ       $0x01, Z0, Z1, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -39706,14 +52672,13 @@ TEXT ·greatestInt64Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z2
+	VMOVDQU64 (CX), Z1
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
-	VPERMI2Q  Z2, Z0, Z3
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
-	VPERMI2Q  Z2, Z0, Z4
-	VPMAXSQ   Z4, Z3, Z0
-	VPMAXSQ   Z0, Z1, Z0
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z2
+	VPERMI2Q  Z1, Z0, Z2
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z3
+	VPERMI2Q  Z1, Z0, Z3
+	VPMAXSQ   Z3, Z2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -39777,8 +52742,6 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPCMPGTQ  Y4, Y2, Y3
 	VPBLENDVB Y3, Y2, Y4, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -39843,7 +52806,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z0, Z5
 	VPMAXSQ   Z5, Z4, Z0
-	VPMAXSQ   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -39935,8 +52897,6 @@ l1:
 	VPERMQ    $0xd8, Y2, Y2
 	VPCMPGTQ  Y4, Y2, Y3
 	VPBLENDVB Y3, Y2, Y4, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -40029,7 +52989,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
 	VPERMI2Q  Z2, Z0, Z4
 	VPMAXSQ   Z4, Z3, Z0
-	VPMAXSQ   Z0, Z1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -40282,9 +53241,6 @@ l13:
 l9:
 	VZEROUPPER
 	RET
-
-DATA bits0000000080000000<>+0(SB)/8, $0x0000000080000000
-GLOBL bits0000000080000000<>(SB), RODATA|NOPTR, $8
 
 // func addingHighInt64ColumnsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
@@ -40540,9 +53496,9 @@ TEXT ·addingHighInt64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
+	VMOVDQU Y0, Y2
 	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
@@ -40635,9 +53591,9 @@ TEXT ·addingHighInt64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z2
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -40734,29 +53690,28 @@ TEXT ·addingHighInt64Rows2AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
 	VMOVDQU      -128(DI)(SI*8), Y2
 	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y2
+	VPCMPGTQ     Y2, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y0
+	VPSRLQ  $0x20, Y0, Y0
+	VPXOR   Y1, Y0, Y0
+	VPSUBQ  Y1, Y0, Y0
+	LEAQ    (CX)(DX*2), CX
 	VMOVDQU (CX), Y2
 	VPSRLQ  $0x20, Y2, Y2
 	VPXOR   Y1, Y2, Y2
 	VPSUBQ  Y1, Y2, Y2
 	LEAQ    (CX)(DX*2), CX
-	VMOVDQU (CX), Y3
-	VPSRLQ  $0x20, Y3, Y3
-	VPXOR   Y1, Y3, Y3
-	VPSUBQ  Y1, Y3, Y3
-	LEAQ    (CX)(DX*2), CX
-	VSHUFPS $0x44, Y3, Y2, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VSHUFPS $0xee, Y3, Y2, Y2
-	VPERMQ  $0xd8, Y2, Y2
-	VPADDQ  Y2, Y4, Y2
-	VPADDQ  Y2, Y0, Y2
-	VMOVDQU Y2, (AX)
+	VSHUFPS $0x44, Y2, Y0, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VSHUFPS $0xee, Y2, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VPADDQ  Y0, Y3, Y0
+	VMOVDQU Y0, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -40789,23 +53744,22 @@ TEXT ·addingHighInt64Rows2AVX512(SB), NOSPLIT, $0-40
 	JL           l2
 
 l1:
+	VMOVDQU64 (CX), Z0
+	VPSRLQ    $0x20, Z0, Z0
+	VPXORQ    Z1, Z0, Z0
+	VPSUBQ    Z1, Z0, Z0
+	LEAQ      (CX)(DX*4), CX
 	VMOVDQU64 (CX), Z2
 	VPSRLQ    $0x20, Z2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VPSUBQ    Z1, Z2, Z2
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z3
-	VPSRLQ    $0x20, Z3, Z3
-	VPXORQ    Z1, Z3, Z3
-	VPSUBQ    Z1, Z3, Z3
-	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z4
-	VPERMI2Q  Z3, Z2, Z4
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
-	VPERMI2Q  Z3, Z2, Z5
-	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
-	VMOVDQU64 Z2, (AX)
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
+	VPERMI2Q  Z2, Z0, Z3
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
+	VPERMI2Q  Z2, Z0, Z4
+	VPADDQ    Z4, Z3, Z0
+	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -40832,53 +53786,52 @@ TEXT ·addingHighInt64Rows4AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
 	VMOVDQU      -192(DI)(SI*8), Y2
 	VMOVDQU      -192(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y2
+	VPCMPGTQ     Y2, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y2
+	VPSRLQ  $0x20, Y2, Y2
+	VPXOR   Y1, Y2, Y2
+	VPSUBQ  Y1, Y2, Y2
+	VPANDN  Y2, Y0, Y2
+	LEAQ    (CX)(DX*1), CX
 	VMOVDQU (CX), Y3
 	VPSRLQ  $0x20, Y3, Y3
 	VPXOR   Y1, Y3, Y3
 	VPSUBQ  Y1, Y3, Y3
-	VPANDN  Y3, Y2, Y3
+	VPANDN  Y3, Y0, Y3
 	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y4
-	VPSRLQ  $0x20, Y4, Y4
-	VPXOR   Y1, Y4, Y4
-	VPSUBQ  Y1, Y4, Y4
-	VPANDN  Y4, Y2, Y4
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VPSRLQ  $0x20, Y4, Y4
-	VPXOR   Y1, Y4, Y4
-	VPSUBQ  Y1, Y4, Y4
-	VPANDN  Y4, Y2, Y4
-	LEAQ    (CX)(DX*1), CX
-	VMOVDQU (CX), Y5
-	VPSRLQ  $0x20, Y5, Y5
-	VPXOR   Y1, Y5, Y5
-	VPSUBQ  Y1, Y5, Y5
-	VPANDN  Y5, Y2, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xee, Y5, Y4, Y4
+	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
-	VPADDQ  Y4, Y6, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VMOVDQU (CX), Y3
+	VPSRLQ  $0x20, Y3, Y3
+	VPXOR   Y1, Y3, Y3
+	VPSUBQ  Y1, Y3, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VMOVDQU (CX), Y4
+	VPSRLQ  $0x20, Y4, Y4
+	VPXOR   Y1, Y4, Y4
+	VPSUBQ  Y1, Y4, Y4
+	VPANDN  Y4, Y0, Y4
+	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
 	VSHUFPS $0xee, Y4, Y3, Y3
 	VPERMQ  $0xd8, Y3, Y3
 	VPADDQ  Y3, Y5, Y3
-	VPADDQ  Y3, Y0, Y3
-	VMOVDQU Y3, (AX)
+	VSHUFPS $0x44, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VMOVDQU Y2, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -40954,7 +53907,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z6
 	VPERMI2Q  Z4, Z3, Z6
 	VPADDQ    Z6, Z5, Z3
-	VPADDQ    Z3, Z0, Z3
 	VMOVDQU64 Z3, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -40982,12 +53934,27 @@ TEXT ·addingHighInt64Rows8AVX2(SB), NOSPLIT, $0-40
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
 	VMOVDQU      -320(DI)(SI*8), Y2
 	VMOVDQU      -288(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y2
+	VPCMPGTQ     Y2, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU (CX), Y2
+	VPSRLQ  $0x20, Y2, Y2
+	VPXOR   Y1, Y2, Y2
+	VPSUBQ  Y1, Y2, Y2
+	VMOVDQU 32(CX), Y3
+	VPSRLQ  $0x20, Y3, Y3
+	VPXOR   Y1, Y3, Y3
+	VPSUBQ  Y1, Y3, Y3
+	VPANDN  Y3, Y0, Y3
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
 	VMOVDQU (CX), Y3
 	VPSRLQ  $0x20, Y3, Y3
 	VPXOR   Y1, Y3, Y3
@@ -40996,7 +53963,27 @@ l1:
 	VPSRLQ  $0x20, Y4, Y4
 	VPXOR   Y1, Y4, Y4
 	VPSUBQ  Y1, Y4, Y4
-	VPANDN  Y4, Y2, Y4
+	VPANDN  Y4, Y0, Y4
+	LEAQ    (CX)(DX*1), CX
+	VSHUFPS $0x44, Y4, Y3, Y5
+	VPERMQ  $0xd8, Y5, Y5
+	VSHUFPS $0xee, Y4, Y3, Y3
+	VPERMQ  $0xd8, Y3, Y3
+	VPADDQ  Y3, Y5, Y3
+	VSHUFPS $0x44, Y3, Y2, Y4
+	VPERMQ  $0xd8, Y4, Y4
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VMOVDQU (CX), Y3
+	VPSRLQ  $0x20, Y3, Y3
+	VPXOR   Y1, Y3, Y3
+	VPSUBQ  Y1, Y3, Y3
+	VMOVDQU 32(CX), Y4
+	VPSRLQ  $0x20, Y4, Y4
+	VPXOR   Y1, Y4, Y4
+	VPSUBQ  Y1, Y4, Y4
+	VPANDN  Y4, Y0, Y4
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y4, Y3, Y5
 	VPERMQ  $0xd8, Y5, Y5
@@ -41011,7 +53998,7 @@ l1:
 	VPSRLQ  $0x20, Y5, Y5
 	VPXOR   Y1, Y5, Y5
 	VPSUBQ  Y1, Y5, Y5
-	VPANDN  Y5, Y2, Y5
+	VPANDN  Y5, Y0, Y5
 	LEAQ    (CX)(DX*1), CX
 	VSHUFPS $0x44, Y5, Y4, Y6
 	VPERMQ  $0xd8, Y6, Y6
@@ -41023,48 +54010,12 @@ l1:
 	VSHUFPS $0xee, Y4, Y3, Y3
 	VPERMQ  $0xd8, Y3, Y3
 	VPADDQ  Y3, Y5, Y3
-	VMOVDQU (CX), Y4
-	VPSRLQ  $0x20, Y4, Y4
-	VPXOR   Y1, Y4, Y4
-	VPSUBQ  Y1, Y4, Y4
-	VMOVDQU 32(CX), Y5
-	VPSRLQ  $0x20, Y5, Y5
-	VPXOR   Y1, Y5, Y5
-	VPSUBQ  Y1, Y5, Y5
-	VPANDN  Y5, Y2, Y5
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xee, Y5, Y4, Y4
+	VSHUFPS $0x44, Y3, Y2, Y4
 	VPERMQ  $0xd8, Y4, Y4
-	VPADDQ  Y4, Y6, Y4
-	VMOVDQU (CX), Y5
-	VPSRLQ  $0x20, Y5, Y5
-	VPXOR   Y1, Y5, Y5
-	VPSUBQ  Y1, Y5, Y5
-	VMOVDQU 32(CX), Y6
-	VPSRLQ  $0x20, Y6, Y6
-	VPXOR   Y1, Y6, Y6
-	VPSUBQ  Y1, Y6, Y6
-	VPANDN  Y6, Y2, Y6
-	LEAQ    (CX)(DX*1), CX
-	VSHUFPS $0x44, Y6, Y5, Y7
-	VPERMQ  $0xd8, Y7, Y7
-	VSHUFPS $0xee, Y6, Y5, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VPADDQ  Y5, Y7, Y5
-	VSHUFPS $0x44, Y5, Y4, Y6
-	VPERMQ  $0xd8, Y6, Y6
-	VSHUFPS $0xee, Y5, Y4, Y4
-	VPERMQ  $0xd8, Y4, Y4
-	VPADDQ  Y4, Y6, Y4
-	VSHUFPS $0x44, Y4, Y3, Y5
-	VPERMQ  $0xd8, Y5, Y5
-	VSHUFPS $0xee, Y4, Y3, Y3
-	VPERMQ  $0xd8, Y3, Y3
-	VPADDQ  Y3, Y5, Y3
-	VPADDQ  Y3, Y0, Y3
-	VMOVDQU Y3, (AX)
+	VSHUFPS $0xee, Y3, Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPADDQ  Y2, Y4, Y2
+	VMOVDQU Y2, (AX)
 	LEAQ    32(AX), AX
 	LEAQ    -4(BX), BX
 	MOVQ    $+0, SI
@@ -41180,7 +54131,6 @@ l1:
 	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
 	VPERMI2Q  Z3, Z2, Z5
 	VPADDQ    Z5, Z4, Z2
-	VPADDQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -46157,11 +59107,93 @@ l1:
 	VMOVDQU Y0, Y5
 	LEAQ    (CX)(DI*4), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
 	JL      l4
 
 l3:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y6
+	VMOVDQU (R10)(SI*1), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU (R10)(SI*2), Y7
+	VMOVDQU (R10)(R8*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU (R12), Y7
+	VMOVDQU (R12)(SI*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVDQU (R12)(SI*2), Y8
+	VMOVDQU (R12)(R8*1), Y9
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y2, Y2
+	VMOVDQU Y2, Y2
+	VMOVDQU 32(R10), Y6
+	VMOVDQU 32(R10)(SI*1), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 32(R10)(SI*2), Y7
+	VMOVDQU 32(R10)(R8*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 32(R12), Y7
+	VMOVDQU 32(R12)(SI*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVDQU 32(R12)(SI*2), Y8
+	VMOVDQU 32(R12)(R8*1), Y9
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y3, Y3
+	VMOVDQU Y3, Y3
+	VMOVDQU 64(R10), Y6
+	VMOVDQU 64(R10)(SI*1), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 64(R10)(SI*2), Y7
+	VMOVDQU 64(R10)(R8*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 64(R12), Y7
+	VMOVDQU 64(R12)(SI*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVDQU 64(R12)(SI*2), Y8
+	VMOVDQU 64(R12)(R8*1), Y9
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 96(R10), Y6
+	VMOVDQU 96(R10)(SI*1), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 96(R10)(SI*2), Y7
+	VMOVDQU 96(R10)(R8*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 96(R12), Y7
+	VMOVDQU 96(R12)(SI*1), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVDQU 96(R12)(SI*2), Y8
+	VMOVDQU 96(R12)(R8*1), Y9
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU (R10), Y6
 	VMOVDQU (R10)(SI*1), Y7
 	VADDPS  Y7, Y6, Y6
@@ -46202,15 +59234,15 @@ l3:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l3
+	JLE     l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU (R10), Y6
 	VADDPS  Y6, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -46227,9 +59259,9 @@ l5:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l5
+	JLE     l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Y2, Y2, Y6
 	VPBLENDVB Y6, Y2, Y1, Y2
@@ -46250,22 +59282,53 @@ l6:
 l2:
 	LEAQ -8(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU Y0, Y2
 	LEAQ    (CX)(DI*4), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
-	JL      l11
+	JL      l13
 
-l10:
+l12:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y3
+	VMOVDQU (R10)(SI*1), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVDQU (R10)(SI*2), Y4
+	VMOVDQU (R10)(R8*1), Y5
+	VADDPS  Y5, Y4, Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVDQU (R12), Y4
+	VMOVDQU (R12)(SI*1), Y5
+	VADDPS  Y5, Y4, Y4
+	VMOVDQU (R12)(SI*2), Y5
+	VMOVDQU (R12)(R8*1), Y6
+	VADDPS  Y6, Y5, Y5
+	VADDPS  Y5, Y4, Y4
+	VADDPS  Y4, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVDQU Y2, Y2
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU (R10), Y3
 	VMOVDQU (R10)(SI*1), Y4
 	VADDPS  Y4, Y3, Y3
@@ -46279,15 +59342,15 @@ l10:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l10
+	JLE     l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU (R10), Y3
 	VADDPS  Y3, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -46295,18 +59358,18 @@ l12:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l12
+	JLE     l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)(DI*4)
 	LEAQ      8(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -46333,11 +59396,93 @@ l1:
 	VMOVDQU64 Z0, Z5
 	LEAQ      (CX)(DI*4), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
 	JL        l4
 
 l3:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z6
+	VMOVDQU64 (R10)(SI*1), Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 (R10)(SI*2), Z7
+	VMOVDQU64 (R10)(R8*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 (R12), Z7
+	VMOVDQU64 (R12)(SI*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VMOVDQU64 (R12)(SI*2), Z8
+	VMOVDQU64 (R12)(R8*1), Z9
+	VADDPS    Z9, Z8, Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VADDPS    Z6, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(R10), Z6
+	VMOVDQU64 64(R10)(SI*1), Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 64(R10)(SI*2), Z7
+	VMOVDQU64 64(R10)(R8*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 64(R12), Z7
+	VMOVDQU64 64(R12)(SI*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VMOVDQU64 64(R12)(SI*2), Z8
+	VMOVDQU64 64(R12)(R8*1), Z9
+	VADDPS    Z9, Z8, Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VADDPS    Z6, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(R10), Z6
+	VMOVDQU64 128(R10)(SI*1), Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 128(R10)(SI*2), Z7
+	VMOVDQU64 128(R10)(R8*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 128(R12), Z7
+	VMOVDQU64 128(R12)(SI*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VMOVDQU64 128(R12)(SI*2), Z8
+	VMOVDQU64 128(R12)(R8*1), Z9
+	VADDPS    Z9, Z8, Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VADDPS    Z6, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(R10), Z6
+	VMOVDQU64 192(R10)(SI*1), Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 192(R10)(SI*2), Z7
+	VMOVDQU64 192(R10)(R8*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VMOVDQU64 192(R12), Z7
+	VMOVDQU64 192(R12)(SI*1), Z8
+	VADDPS    Z8, Z7, Z7
+	VMOVDQU64 192(R12)(SI*2), Z8
+	VMOVDQU64 192(R12)(R8*1), Z9
+	VADDPS    Z9, Z8, Z8
+	VADDPS    Z8, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VADDPS    Z6, Z5, Z5
+	VMOVDQU64 Z5, Z5
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU64 (R10), Z6
 	VMOVDQU64 (R10)(SI*1), Z7
 	VADDPS    Z7, Z6, Z6
@@ -46378,15 +59523,15 @@ l3:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l3
+	JLE       l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU64 (R10), Z6
 	VADDPS    Z6, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -46403,9 +59548,9 @@ l5:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l5
+	JLE       l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Z2, Z2, K1
 	VPBLENDMD Z2, Z1, K1, Z2
@@ -46426,22 +59571,53 @@ l6:
 l2:
 	LEAQ -16(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU64 Z0, Z2
 	LEAQ      (CX)(DI*4), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
-	JL        l11
+	JL        l13
 
-l10:
+l12:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z3
+	VMOVDQU64 (R10)(SI*1), Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 (R10)(SI*2), Z4
+	VMOVDQU64 (R10)(R8*1), Z5
+	VADDPS    Z5, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 (R12)(SI*1), Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 (R12)(SI*2), Z5
+	VMOVDQU64 (R12)(R8*1), Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU64 (R10), Z3
 	VMOVDQU64 (R10)(SI*1), Z4
 	VADDPS    Z4, Z3, Z3
@@ -46455,15 +59631,15 @@ l10:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l10
+	JLE       l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU64 (R10), Z3
 	VADDPS    Z3, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -46471,18 +59647,18 @@ l12:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l12
+	JLE       l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Z2, Z2, K1
 	VPBLENDMD Z2, Z1, K1, Z2
 	VMOVDQU64 Z2, (AX)(DI*4)
 	LEAQ      16(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -46499,11 +59675,11 @@ TEXT ·addingFloat32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
-	VMOVDQU Y0, Y3
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -64(R9), R9
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	LEAQ    -256(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
@@ -46515,6 +59691,30 @@ l3:
 	VMOVDQU 192(R8), Y6
 	VADDPS  Y6, Y5, Y5
 	VADDPS  Y5, Y4, Y4
+	VMOVDQU 256(R8), Y5
+	VMOVDQU 320(R8), Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU 384(R8), Y6
+	VMOVDQU 448(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VADDPS  Y5, Y4, Y4
+	VMOVDQU 512(R8), Y5
+	VMOVDQU 576(R8), Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU 640(R8), Y6
+	VMOVDQU 704(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU 768(R8), Y6
+	VMOVDQU 832(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 896(R8), Y7
+	VMOVDQU 960(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VADDPS  Y5, Y4, Y4
 	VADDPS  Y4, Y2, Y2
 	VMOVDQU Y2, Y2
 	VMOVDQU 32(R8), Y4
@@ -46524,51 +59724,157 @@ l3:
 	VMOVDQU 224(R8), Y6
 	VADDPS  Y6, Y5, Y5
 	VADDPS  Y5, Y4, Y4
+	VMOVDQU 288(R8), Y5
+	VMOVDQU 352(R8), Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU 416(R8), Y6
+	VMOVDQU 480(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VADDPS  Y5, Y4, Y4
+	VMOVDQU 544(R8), Y5
+	VMOVDQU 608(R8), Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU 672(R8), Y6
+	VMOVDQU 736(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU 800(R8), Y6
+	VMOVDQU 864(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 928(R8), Y7
+	VMOVDQU 992(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VADDPS  Y5, Y4, Y4
 	VADDPS  Y4, Y3, Y3
 	VMOVDQU Y3, Y3
-	LEAQ    256(R8), R8
-	LEAQ    -64(R9), R9
+	LEAQ    1024(R8), R8
+	LEAQ    -256(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ    256(R9), R9
+	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	LEAQ    -128(R9), R9
+	TESTQ   R9, R9
+	JL      l6
 
 l5:
-	VMOVDQU (R8), Y4
-	VADDPS  Y4, Y2, Y2
-	VMOVDQU Y2, Y2
-	VMOVDQU 32(R8), Y4
-	VADDPS  Y4, Y3, Y3
-	VMOVDQU Y3, Y3
-	LEAQ    64(R8), R8
-	LEAQ    -16(R9), R9
+	VMOVDQU (R8), Y6
+	VMOVDQU 64(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 128(R8), Y7
+	VMOVDQU 192(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 256(R8), Y7
+	VMOVDQU 320(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVDQU 384(R8), Y8
+	VMOVDQU 448(R8), Y9
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 32(R8), Y6
+	VMOVDQU 96(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 160(R8), Y7
+	VMOVDQU 224(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 288(R8), Y7
+	VMOVDQU 352(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVDQU 416(R8), Y8
+	VMOVDQU 480(R8), Y9
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    512(R8), R8
+	LEAQ    -128(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
+	LEAQ  128(R9), R9
+	LEAQ  -64(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU (R8), Y6
+	VMOVDQU 64(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 128(R8), Y7
+	VMOVDQU 192(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 32(R8), Y6
+	VMOVDQU 96(R8), Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVDQU 160(R8), Y7
+	VMOVDQU 224(R8), Y8
+	VADDPS  Y8, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    256(R8), R8
+	LEAQ    -64(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l7
+
+l8:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU (R8), Y6
+	VADDPS  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 32(R8), Y6
+	VADDPS  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    64(R8), R8
+	LEAQ    -16(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l9
+
+l10:
 	LEAQ     16(R9), R9
 	TESTQ    R9, R9
 	JE       l2
-	VMOVDQU  (SI)(R9*4), Y4
-	VMOVDQU  -64(R8)(R9*4), Y5
-	VPCMPEQD Y0, Y4, Y4
-	VPANDN   Y5, Y4, Y4
-	VADDPS   Y4, Y2, Y2
-	VMOVDQU  Y2, Y2
-	VMOVDQU  32(SI)(R9*4), Y4
-	VMOVDQU  -32(R8)(R9*4), Y5
-	VPCMPEQD Y0, Y4, Y4
-	VPANDN   Y5, Y4, Y4
-	VADDPS   Y4, Y3, Y3
-	VMOVDQU  Y3, Y3
+	VMOVDQU  (SI)(R9*4), Y6
+	VMOVDQU  -64(R8)(R9*4), Y7
+	VPCMPEQD Y0, Y6, Y6
+	VPANDN   Y7, Y6, Y6
+	VADDPS   Y6, Y4, Y4
+	VMOVDQU  Y4, Y4
+	VMOVDQU  32(SI)(R9*4), Y6
+	VMOVDQU  -32(R8)(R9*4), Y7
+	VPCMPEQD Y0, Y6, Y6
+	VPANDN   Y7, Y6, Y6
+	VADDPS   Y6, Y5, Y5
+	VMOVDQU  Y5, Y5
 
 l2:
+	VADDPS     Y4, Y2, Y2
+	VADDPS     Y5, Y3, Y3
 	VADDPS     Y3, Y2, Y2
 	VPERM2I128 $0x01, Y2, Y2, Y3
 	VADDPS     Y3, Y2, Y2
@@ -46600,10 +59906,10 @@ TEXT ·addingFloat32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
-	LEAQ      -64(R9), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
 
@@ -46615,42 +59921,120 @@ l3:
 	VMOVDQU64 192(R8), Z5
 	VADDPS    Z5, Z4, Z4
 	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 256(R8), Z4
+	VMOVDQU64 320(R8), Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 384(R8), Z5
+	VMOVDQU64 448(R8), Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 512(R8), Z4
+	VMOVDQU64 576(R8), Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 640(R8), Z5
+	VMOVDQU64 704(R8), Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 768(R8), Z5
+	VMOVDQU64 832(R8), Z6
+	VADDPS    Z6, Z5, Z5
+	VMOVDQU64 896(R8), Z6
+	VMOVDQU64 960(R8), Z7
+	VADDPS    Z7, Z6, Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VADDPS    Z4, Z3, Z3
 	VADDPS    Z3, Z2, Z2
 	VMOVDQU64 Z2, Z2
-	LEAQ      256(R8), R8
-	LEAQ      -64(R9), R9
+	LEAQ      1024(R8), R8
+	LEAQ      -256(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l3
 
 l4:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ      256(R9), R9
+	VMOVDQU64 Z0, Z3
+	LEAQ      -128(R9), R9
+	TESTQ     R9, R9
+	JL        l6
 
 l5:
-	VMOVDQU64 (R8), Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 Z2, Z2
-	LEAQ      64(R8), R8
-	LEAQ      -16(R9), R9
+	VMOVDQU64 (R8), Z4
+	VMOVDQU64 64(R8), Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 128(R8), Z5
+	VMOVDQU64 192(R8), Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 256(R8), Z5
+	VMOVDQU64 320(R8), Z6
+	VADDPS    Z6, Z5, Z5
+	VMOVDQU64 384(R8), Z6
+	VMOVDQU64 448(R8), Z7
+	VADDPS    Z7, Z6, Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      512(R8), R8
+	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l5
 
 l6:
+	LEAQ  128(R9), R9
+	LEAQ  -64(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU64 (R8), Z4
+	VMOVDQU64 64(R8), Z5
+	VADDPS    Z5, Z4, Z4
+	VMOVDQU64 128(R8), Z5
+	VMOVDQU64 192(R8), Z6
+	VADDPS    Z6, Z5, Z5
+	VADDPS    Z5, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      256(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l7
+
+l8:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU64 (R8), Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      64(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
+
+l10:
 	LEAQ      16(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*4), Z3
-	VMOVDQU64 -64(R8)(R9*4), Z4
-	VPCMPUD   $0x00, Z0, Z3, K1
-	VPBLENDMD Z0, Z4, K1, Z3
-	VADDPS    Z3, Z2, Z2
-	VMOVDQU64 Z2, Z2
+	VMOVDQU64 (SI)(R9*4), Z4
+	VMOVDQU64 -64(R8)(R9*4), Z5
+	VPCMPUD   $0x00, Z0, Z4, K1
+	VPBLENDMD Z0, Z5, K1, Z4
+	VADDPS    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
 
 l2:
+	VADDPS    Z3, Z2, Z2
 	VALIGNQ   $0x04, Z2, Z2, Z3
 	VADDPS    Z3, Z2, Z2
 	VALIGNQ   $0x02, Z2, Z2, Z3
@@ -47860,103 +61244,69 @@ TEXT ·leastFloat32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -64(R9), R9
+	VMOVDQU Y0, Y3
+	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y5
-	VMOVDQU 64(R8), Y6
-	VMINPS  Y6, Y5, Y7
-	VMINPS  Y5, Y6, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 128(R8), Y6
-	VMOVDQU 192(R8), Y7
-	VMINPS  Y7, Y6, Y8
-	VMINPS  Y6, Y7, Y6
-	VPOR    Y6, Y8, Y6
-	VMINPS  Y6, Y5, Y7
-	VMINPS  Y5, Y6, Y5
-	VPOR    Y5, Y7, Y5
-	VMINPS  Y5, Y3, Y6
-	VMINPS  Y3, Y5, Y3
-	VPOR    Y3, Y6, Y3
-	VMOVDQU Y3, Y3
+	VMOVDQU (R8), Y4
 	VMOVDQU 32(R8), Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU 64(R8), Y5
 	VMOVDQU 96(R8), Y6
-	VMINPS  Y6, Y5, Y7
-	VMINPS  Y5, Y6, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 160(R8), Y6
-	VMOVDQU 224(R8), Y7
-	VMINPS  Y7, Y6, Y8
-	VMINPS  Y6, Y7, Y6
-	VPOR    Y6, Y8, Y6
 	VMINPS  Y6, Y5, Y7
 	VMINPS  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
 	VMINPS  Y5, Y4, Y6
 	VMINPS  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    256(R8), R8
-	LEAQ    -64(R9), R9
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
+	VPOR    Y3, Y5, Y3
+	VMOVDQU Y3, Y3
+	LEAQ    128(R8), R8
+	LEAQ    -32(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
 	TESTQ R9, R9
 	JL    l6
 
 l5:
-	VMOVDQU (R8), Y5
-	VMINPS  Y5, Y3, Y6
-	VMINPS  Y3, Y5, Y3
-	VPOR    Y3, Y6, Y3
+	VMOVDQU (R8), Y4
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
+	VPOR    Y3, Y5, Y3
 	VMOVDQU Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMINPS  Y5, Y4, Y6
-	VMINPS  Y4, Y5, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    64(R8), R8
-	LEAQ    -16(R9), R9
+	LEAQ    32(R8), R8
+	LEAQ    -8(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
-	LEAQ      16(R9), R9
+	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*4), Y5
-	VMOVDQU   -64(R8)(R9*4), Y6
-	VPCMPEQD  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMINPS    Y5, Y3, Y6
-	VMINPS    Y3, Y5, Y3
-	VPOR      Y3, Y6, Y3
+	VMOVDQU   32(SI)(R9*4), Y4
+	VMOVDQU   -32(R8)(R9*4), Y5
+	VPCMPEQD  Y1, Y4, Y4
+	VPBLENDVB Y4, Y0, Y5, Y4
+	VMINPS    Y4, Y3, Y5
+	VMINPS    Y3, Y4, Y3
+	VPOR      Y3, Y5, Y3
 	VMOVDQU   Y3, Y3
-	VMOVDQU   32(SI)(R9*4), Y5
-	VMOVDQU   -32(R8)(R9*4), Y6
-	VPCMPEQD  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMINPS    Y5, Y4, Y6
-	VMINPS    Y4, Y5, Y4
-	VPOR      Y4, Y6, Y4
-	VMOVDQU   Y4, Y4
 
 l2:
-	VMINPS     Y4, Y3, Y5
-	VMINPS     Y3, Y4, Y3
-	VPOR       Y3, Y5, Y3
 	VPERM2I128 $0x01, Y3, Y3, Y4
 	VMINPS     Y4, Y3, Y5
 	VMINPS     Y3, Y4, Y3
@@ -47994,9 +61344,9 @@ TEXT ·leastFloat32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z3
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z3
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -48088,8 +61438,7 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·leastFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -48098,9 +61447,9 @@ TEXT ·leastFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -48108,20 +61457,17 @@ TEXT ·leastFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU   (CX), Y0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU   (CX), Y3
+	VMOVDQU   (CX), Y2
 	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y3, Y0, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y0, Y0
+	VSHUFPS   $0x88, Y2, Y0, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VMINPS    Y0, Y4, Y3
-	VMINPS    Y4, Y0, Y0
-	VPOR      Y0, Y3, Y0
-	VMINPS    Y0, Y1, Y3
-	VMINPS    Y1, Y0, Y0
-	VPOR      Y0, Y3, Y0
-	VCMPPS    $0x00, Y0, Y0, Y3
-	VPBLENDVB Y3, Y0, Y2, Y0
+	VMINPS    Y0, Y3, Y2
+	VMINPS    Y3, Y0, Y0
+	VPOR      Y0, Y2, Y0
+	VCMPPS    $0x00, Y0, Y0, Y2
+	VPBLENDVB Y2, Y0, Y1, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -48138,8 +61484,7 @@ l2:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·leastFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -48148,9 +61493,9 @@ TEXT ·leastFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VPCMPD       $0x01, Z0, Z3, K1
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -48158,20 +61503,17 @@ TEXT ·leastFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 (CX), Z3
+	VMOVDQU64 (CX), Z2
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
-	VPERMI2D  Z3, Z0, Z4
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
-	VPERMI2D  Z3, Z0, Z5
-	VRANGEPS  $0x04, Z5, Z4, Z0
-	VCMPPS    $0x03, Z5, Z4, K1
-	VADDPS    Z5, Z4, K1, Z0
-	VRANGEPS  $0x04, Z0, Z1, Z3
-	VCMPPS    $0x03, Z0, Z1, K1
-	VADDPS    Z0, Z1, K1, Z3
-	VCMPPS    $0x00, Z3, Z3, K1
-	VPBLENDMD Z3, Z2, K1, Z0
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VRANGEPS  $0x04, Z4, Z3, Z0
+	VCMPPS    $0x03, Z4, Z3, K1
+	VADDPS    Z4, Z3, K1, Z0
+	VCMPPS    $0x00, Z0, Z0, K1
+	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -48242,9 +61584,6 @@ l1:
 	VPERMQ    $0xd8, Y4, Y4
 	VMINPS    Y4, Y6, Y5
 	VMINPS    Y6, Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMINPS    Y4, Y1, Y5
-	VMINPS    Y1, Y4, Y4
 	VPOR      Y4, Y5, Y4
 	VCMPPS    $0x00, Y4, Y4, Y5
 	VPBLENDVB Y5, Y4, Y2, Y4
@@ -48319,11 +61658,8 @@ l1:
 	VRANGEPS  $0x04, Z6, Z5, Z0
 	VCMPPS    $0x03, Z6, Z5, K2
 	VADDPS    Z6, Z5, K2, Z0
-	VRANGEPS  $0x04, Z0, Z1, Z4
-	VCMPPS    $0x03, Z0, Z1, K2
-	VADDPS    Z0, Z1, K2, Z4
-	VCMPPS    $0x00, Z4, Z4, K2
-	VPBLENDMD Z4, Z2, K2, Z0
+	VCMPPS    $0x00, Z0, Z0, K2
+	VPBLENDMD Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -48430,9 +61766,6 @@ l1:
 	VPERMQ    $0xd8, Y3, Y3
 	VMINPS    Y3, Y5, Y4
 	VMINPS    Y5, Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMINPS    Y3, Y1, Y4
-	VMINPS    Y1, Y3, Y3
 	VPOR      Y3, Y4, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
@@ -48551,11 +61884,8 @@ l1:
 	VRANGEPS  $0x04, Z6, Z5, Z0
 	VCMPPS    $0x03, Z6, Z5, K2
 	VADDPS    Z6, Z5, K2, Z0
-	VRANGEPS  $0x04, Z0, Z1, Z4
-	VCMPPS    $0x03, Z0, Z1, K2
-	VADDPS    Z0, Z1, K2, Z4
-	VCMPPS    $0x00, Z4, Z4, K2
-	VPBLENDMD Z4, Z2, K2, Z0
+	VCMPPS    $0x00, Z0, Z0, K2
+	VPBLENDMD Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -48726,9 +62056,6 @@ l1:
 	VPERMQ    $0xd8, Y3, Y3
 	VMINPS    Y3, Y5, Y4
 	VMINPS    Y5, Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMINPS    Y3, Y1, Y4
-	VMINPS    Y1, Y3, Y3
 	VPOR      Y3, Y4, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
@@ -48919,11 +62246,8 @@ l1:
 	VRANGEPS  $0x04, Z5, Z4, Z0
 	VCMPPS    $0x03, Z5, Z4, K2
 	VADDPS    Z5, Z4, K2, Z0
-	VRANGEPS  $0x04, Z0, Z1, Z3
-	VCMPPS    $0x03, Z0, Z1, K2
-	VADDPS    Z0, Z1, K2, Z3
-	VCMPPS    $0x00, Z3, Z3, K2
-	VPBLENDMD Z3, Z2, K2, Z0
+	VCMPPS    $0x00, Z0, Z0, K2
+	VPBLENDMD Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -49452,129 +62776,81 @@ TEXT ·greatestFloat32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -64(R9), R9
+	VMOVDQU Y0, Y3
+	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y5
-	VMOVDQU 64(R8), Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 128(R8), Y6
-	VMOVDQU 192(R8), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
-	VMAXPS  Y5, Y3, Y6
-	VMAXPS  Y3, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y3, Y3
-	VPOR    Y3, Y6, Y3
-	VMOVDQU Y3, Y3
+	VMOVDQU (R8), Y4
 	VMOVDQU 32(R8), Y5
+	VMAXPS  Y5, Y4, Y6
+	VMAXPS  Y4, Y5, Y7
+	VPAND   Y7, Y6, Y6
+	VCMPPS  $0x03, Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU 64(R8), Y5
 	VMOVDQU 96(R8), Y6
 	VMAXPS  Y6, Y5, Y7
 	VMAXPS  Y5, Y6, Y8
 	VPAND   Y8, Y7, Y7
 	VCMPPS  $0x03, Y6, Y5, Y5
 	VPOR    Y5, Y7, Y5
-	VMOVDQU 160(R8), Y6
-	VMOVDQU 224(R8), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
 	VMAXPS  Y5, Y4, Y6
 	VMAXPS  Y4, Y5, Y7
 	VPAND   Y7, Y6, Y6
 	VCMPPS  $0x03, Y5, Y4, Y4
 	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    256(R8), R8
-	LEAQ    -64(R9), R9
+	VMAXPS  Y4, Y3, Y5
+	VMAXPS  Y3, Y4, Y6
+	VPAND   Y6, Y5, Y5
+	VCMPPS  $0x03, Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	VMOVDQU Y3, Y3
+	LEAQ    128(R8), R8
+	LEAQ    -32(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
 	TESTQ R9, R9
 	JL    l6
 
 l5:
-	VMOVDQU (R8), Y5
-	VMAXPS  Y5, Y3, Y6
-	VMAXPS  Y3, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y3, Y3
-	VPOR    Y3, Y6, Y3
+	VMOVDQU (R8), Y4
+	VMAXPS  Y4, Y3, Y5
+	VMAXPS  Y3, Y4, Y6
+	VPAND   Y6, Y5, Y5
+	VCMPPS  $0x03, Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
 	VMOVDQU Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    64(R8), R8
-	LEAQ    -16(R9), R9
+	LEAQ    32(R8), R8
+	LEAQ    -8(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
-	LEAQ      16(R9), R9
+	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*4), Y5
-	VMOVDQU   -64(R8)(R9*4), Y6
-	VPCMPEQD  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMAXPS    Y5, Y3, Y6
-	VMAXPS    Y3, Y5, Y7
-	VPAND     Y7, Y6, Y6
-	VCMPPS    $0x03, Y5, Y3, Y3
-	VPOR      Y3, Y6, Y3
+	VMOVDQU   32(SI)(R9*4), Y4
+	VMOVDQU   -32(R8)(R9*4), Y5
+	VPCMPEQD  Y1, Y4, Y4
+	VPBLENDVB Y4, Y0, Y5, Y4
+	VMAXPS    Y4, Y3, Y5
+	VMAXPS    Y3, Y4, Y6
+	VPAND     Y6, Y5, Y5
+	VCMPPS    $0x03, Y4, Y3, Y3
+	VPOR      Y3, Y5, Y3
 	VMOVDQU   Y3, Y3
-	VMOVDQU   32(SI)(R9*4), Y5
-	VMOVDQU   -32(R8)(R9*4), Y6
-	VPCMPEQD  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMAXPS    Y5, Y4, Y6
-	VMAXPS    Y4, Y5, Y7
-	VPAND     Y7, Y6, Y6
-	VCMPPS    $0x03, Y5, Y4, Y4
-	VPOR      Y4, Y6, Y4
-	VMOVDQU   Y4, Y4
 
 l2:
-	VMAXPS     Y4, Y3, Y5
-	VMAXPS     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPS     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
 	VPERM2I128 $0x01, Y3, Y3, Y4
 	VMAXPS     Y4, Y3, Y5
 	VMAXPS     Y3, Y4, Y6
@@ -49618,9 +62894,9 @@ TEXT ·greatestFloat32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z3
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z3
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -49712,8 +62988,7 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -49722,9 +62997,9 @@ TEXT ·greatestFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VPCMPGTD     Y2, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -49732,24 +63007,19 @@ TEXT ·greatestFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU   (CX), Y0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU   (CX), Y3
+	VMOVDQU   (CX), Y2
 	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y3, Y0, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xdd, Y3, Y0, Y0
+	VSHUFPS   $0x88, Y2, Y0, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xdd, Y2, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VMAXPS    Y0, Y4, Y3
-	VMAXPS    Y4, Y0, Y5
-	VPAND     Y5, Y3, Y3
-	VCMPPS    $0x03, Y0, Y4, Y0
-	VPOR      Y0, Y3, Y0
-	VMAXPS    Y0, Y1, Y3
-	VMAXPS    Y1, Y0, Y4
-	VPAND     Y4, Y3, Y3
-	VCMPPS    $0x03, Y0, Y1, Y0
-	VPOR      Y0, Y3, Y0
-	VCMPPS    $0x00, Y0, Y0, Y3
-	VPBLENDVB Y3, Y0, Y2, Y0
+	VMAXPS    Y0, Y3, Y2
+	VMAXPS    Y3, Y0, Y4
+	VPAND     Y4, Y2, Y2
+	VCMPPS    $0x03, Y0, Y3, Y0
+	VPOR      Y0, Y2, Y0
+	VCMPPS    $0x00, Y0, Y0, Y2
+	VPBLENDVB Y2, Y0, Y1, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -49766,8 +63036,7 @@ l2:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·greatestFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Z1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -49776,9 +63045,9 @@ TEXT ·greatestFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VPCMPD       $0x01, Z0, Z3, K1
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VPCMPD       $0x01, Z0, Z2, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -49786,20 +63055,17 @@ TEXT ·greatestFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 (CX), Z3
+	VMOVDQU64 (CX), Z2
 	LEAQ      (CX)(DX*8), CX
-	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
-	VPERMI2D  Z3, Z0, Z4
-	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z5
-	VPERMI2D  Z3, Z0, Z5
-	VRANGEPS  $0x05, Z5, Z4, Z0
-	VCMPPS    $0x03, Z5, Z4, K1
-	VADDPS    Z5, Z4, K1, Z0
-	VRANGEPS  $0x05, Z0, Z1, Z3
-	VCMPPS    $0x03, Z0, Z1, K1
-	VADDPS    Z0, Z1, K1, Z3
-	VCMPPS    $0x00, Z3, Z3, K1
-	VPBLENDMD Z3, Z2, K1, Z0
+	VMOVDQU64 tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z3
+	VPERMI2D  Z2, Z0, Z3
+	VMOVDQU64 table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z4
+	VPERMI2D  Z2, Z0, Z4
+	VRANGEPS  $0x05, Z4, Z3, Z0
+	VCMPPS    $0x03, Z4, Z3, K1
+	VADDPS    Z4, Z3, K1, Z0
+	VCMPPS    $0x00, Z0, Z0, K1
+	VPBLENDMD Z0, Z1, K1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -49877,11 +63143,6 @@ l1:
 	VPAND     Y7, Y5, Y5
 	VCMPPS    $0x03, Y4, Y6, Y4
 	VPOR      Y4, Y5, Y4
-	VMAXPS    Y4, Y1, Y5
-	VMAXPS    Y1, Y4, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x03, Y4, Y1, Y4
-	VPOR      Y4, Y5, Y4
 	VCMPPS    $0x00, Y4, Y4, Y5
 	VPBLENDVB Y5, Y4, Y2, Y4
 	VMOVDQU   Y4, (AX)
@@ -49955,11 +63216,8 @@ l1:
 	VRANGEPS  $0x05, Z6, Z5, Z0
 	VCMPPS    $0x03, Z6, Z5, K2
 	VADDPS    Z6, Z5, K2, Z0
-	VRANGEPS  $0x05, Z0, Z1, Z4
-	VCMPPS    $0x03, Z0, Z1, K2
-	VADDPS    Z0, Z1, K2, Z4
-	VCMPPS    $0x00, Z4, Z4, K2
-	VPBLENDMD Z4, Z2, K2, Z0
+	VCMPPS    $0x00, Z0, Z0, K2
+	VPBLENDMD Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -50081,11 +63339,6 @@ l1:
 	VPAND     Y6, Y4, Y4
 	VCMPPS    $0x03, Y3, Y5, Y3
 	VPOR      Y3, Y4, Y3
-	VMAXPS    Y3, Y1, Y4
-	VMAXPS    Y1, Y3, Y5
-	VPAND     Y5, Y4, Y4
-	VCMPPS    $0x03, Y3, Y1, Y3
-	VPOR      Y3, Y4, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
 	VMOVDQU   Y3, (AX)
@@ -50203,11 +63456,8 @@ l1:
 	VRANGEPS  $0x05, Z6, Z5, Z0
 	VCMPPS    $0x03, Z6, Z5, K2
 	VADDPS    Z6, Z5, K2, Z0
-	VRANGEPS  $0x05, Z0, Z1, Z4
-	VCMPPS    $0x03, Z0, Z1, K2
-	VADDPS    Z0, Z1, K2, Z4
-	VCMPPS    $0x00, Z4, Z4, K2
-	VPBLENDMD Z4, Z2, K2, Z0
+	VCMPPS    $0x00, Z0, Z0, K2
+	VPBLENDMD Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -50409,11 +63659,6 @@ l1:
 	VPAND     Y6, Y4, Y4
 	VCMPPS    $0x03, Y3, Y5, Y3
 	VPOR      Y3, Y4, Y3
-	VMAXPS    Y3, Y1, Y4
-	VMAXPS    Y1, Y3, Y5
-	VPAND     Y5, Y4, Y4
-	VCMPPS    $0x03, Y3, Y1, Y3
-	VPOR      Y3, Y4, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
 	VMOVDQU   Y3, (AX)
@@ -50603,11 +63848,8 @@ l1:
 	VRANGEPS  $0x05, Z5, Z4, Z0
 	VCMPPS    $0x03, Z5, Z4, K2
 	VADDPS    Z5, Z4, K2, Z0
-	VRANGEPS  $0x05, Z0, Z1, Z3
-	VCMPPS    $0x03, Z0, Z1, K2
-	VADDPS    Z0, Z1, K2, Z3
-	VCMPPS    $0x00, Z3, Z3, K2
-	VPBLENDMD Z3, Z2, K2, Z0
+	VCMPPS    $0x00, Z0, Z0, K2
+	VPBLENDMD Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -16(BX), BX
@@ -50643,11 +63885,93 @@ l1:
 	VMOVDQU Y0, Y5
 	LEAQ    (CX)(DI*4), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
 	JL      l4
 
 l3:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y6
+	VMOVDQU (R10)(SI*1), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU (R10)(SI*2), Y7
+	VMOVDQU (R10)(R8*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU (R12), Y7
+	VMOVDQU (R12)(SI*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU (R12)(SI*2), Y8
+	VMOVDQU (R12)(R8*1), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y2, Y2
+	VMOVDQU Y2, Y2
+	VMOVDQU 32(R10), Y6
+	VMOVDQU 32(R10)(SI*1), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 32(R10)(SI*2), Y7
+	VMOVDQU 32(R10)(R8*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 32(R12), Y7
+	VMOVDQU 32(R12)(SI*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 32(R12)(SI*2), Y8
+	VMOVDQU 32(R12)(R8*1), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y3, Y3
+	VMOVDQU Y3, Y3
+	VMOVDQU 64(R10), Y6
+	VMOVDQU 64(R10)(SI*1), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 64(R10)(SI*2), Y7
+	VMOVDQU 64(R10)(R8*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 64(R12), Y7
+	VMOVDQU 64(R12)(SI*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 64(R12)(SI*2), Y8
+	VMOVDQU 64(R12)(R8*1), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 96(R10), Y6
+	VMOVDQU 96(R10)(SI*1), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 96(R10)(SI*2), Y7
+	VMOVDQU 96(R10)(R8*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 96(R12), Y7
+	VMOVDQU 96(R12)(SI*1), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 96(R12)(SI*2), Y8
+	VMOVDQU 96(R12)(R8*1), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU (R10), Y6
 	VMOVDQU (R10)(SI*1), Y7
 	VMULPS  Y7, Y6, Y6
@@ -50688,15 +64012,15 @@ l3:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l3
+	JLE     l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU (R10), Y6
 	VMULPS  Y6, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -50713,9 +64037,9 @@ l5:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l5
+	JLE     l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Y2, Y2, Y6
 	VPBLENDVB Y6, Y2, Y1, Y2
@@ -50736,22 +64060,53 @@ l6:
 l2:
 	LEAQ -8(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU Y0, Y2
 	LEAQ    (CX)(DI*4), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
-	JL      l11
+	JL      l13
 
-l10:
+l12:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y3
+	VMOVDQU (R10)(SI*1), Y4
+	VMULPS  Y4, Y3, Y3
+	VMOVDQU (R10)(SI*2), Y4
+	VMOVDQU (R10)(R8*1), Y5
+	VMULPS  Y5, Y4, Y4
+	VMULPS  Y4, Y3, Y3
+	VMOVDQU (R12), Y4
+	VMOVDQU (R12)(SI*1), Y5
+	VMULPS  Y5, Y4, Y4
+	VMOVDQU (R12)(SI*2), Y5
+	VMOVDQU (R12)(R8*1), Y6
+	VMULPS  Y6, Y5, Y5
+	VMULPS  Y5, Y4, Y4
+	VMULPS  Y4, Y3, Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVDQU Y2, Y2
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU (R10), Y3
 	VMOVDQU (R10)(SI*1), Y4
 	VMULPS  Y4, Y3, Y3
@@ -50765,15 +64120,15 @@ l10:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l10
+	JLE     l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU (R10), Y3
 	VMULPS  Y3, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -50781,18 +64136,18 @@ l12:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l12
+	JLE     l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)(DI*4)
 	LEAQ      8(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -50819,11 +64174,93 @@ l1:
 	VMOVDQU64 Z0, Z5
 	LEAQ      (CX)(DI*4), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
 	JL        l4
 
 l3:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z6
+	VMOVDQU64 (R10)(SI*1), Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 (R10)(SI*2), Z7
+	VMOVDQU64 (R10)(R8*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 (R12), Z7
+	VMOVDQU64 (R12)(SI*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMOVDQU64 (R12)(SI*2), Z8
+	VMOVDQU64 (R12)(R8*1), Z9
+	VMULPS    Z9, Z8, Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(R10), Z6
+	VMOVDQU64 64(R10)(SI*1), Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 64(R10)(SI*2), Z7
+	VMOVDQU64 64(R10)(R8*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 64(R12), Z7
+	VMOVDQU64 64(R12)(SI*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMOVDQU64 64(R12)(SI*2), Z8
+	VMOVDQU64 64(R12)(R8*1), Z9
+	VMULPS    Z9, Z8, Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(R10), Z6
+	VMOVDQU64 128(R10)(SI*1), Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 128(R10)(SI*2), Z7
+	VMOVDQU64 128(R10)(R8*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 128(R12), Z7
+	VMOVDQU64 128(R12)(SI*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMOVDQU64 128(R12)(SI*2), Z8
+	VMOVDQU64 128(R12)(R8*1), Z9
+	VMULPS    Z9, Z8, Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(R10), Z6
+	VMOVDQU64 192(R10)(SI*1), Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 192(R10)(SI*2), Z7
+	VMOVDQU64 192(R10)(R8*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 192(R12), Z7
+	VMOVDQU64 192(R12)(SI*1), Z8
+	VMULPS    Z8, Z7, Z7
+	VMOVDQU64 192(R12)(SI*2), Z8
+	VMOVDQU64 192(R12)(R8*1), Z9
+	VMULPS    Z9, Z8, Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 Z5, Z5
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU64 (R10), Z6
 	VMOVDQU64 (R10)(SI*1), Z7
 	VMULPS    Z7, Z6, Z6
@@ -50864,15 +64301,15 @@ l3:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l3
+	JLE       l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU64 (R10), Z6
 	VMULPS    Z6, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -50889,9 +64326,9 @@ l5:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l5
+	JLE       l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Z2, Z2, K1
 	VPBLENDMD Z2, Z1, K1, Z2
@@ -50912,22 +64349,53 @@ l6:
 l2:
 	LEAQ -16(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU64 Z0, Z2
 	LEAQ      (CX)(DI*4), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
-	JL        l11
+	JL        l13
 
-l10:
+l12:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z3
+	VMOVDQU64 (R10)(SI*1), Z4
+	VMULPS    Z4, Z3, Z3
+	VMOVDQU64 (R10)(SI*2), Z4
+	VMOVDQU64 (R10)(R8*1), Z5
+	VMULPS    Z5, Z4, Z4
+	VMULPS    Z4, Z3, Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 (R12)(SI*1), Z5
+	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 (R12)(SI*2), Z5
+	VMOVDQU64 (R12)(R8*1), Z6
+	VMULPS    Z6, Z5, Z5
+	VMULPS    Z5, Z4, Z4
+	VMULPS    Z4, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU64 (R10), Z3
 	VMOVDQU64 (R10)(SI*1), Z4
 	VMULPS    Z4, Z3, Z3
@@ -50941,15 +64409,15 @@ l10:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l10
+	JLE       l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU64 (R10), Z3
 	VMULPS    Z3, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -50957,18 +64425,18 @@ l12:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l12
+	JLE       l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPS    $0x00, Z2, Z2, K1
 	VPBLENDMD Z2, Z1, K1, Z2
 	VMOVDQU64 Z2, (AX)(DI*4)
 	LEAQ      16(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -50986,11 +64454,11 @@ TEXT ·multiplyingFloat32RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -64(R9), R9
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	LEAQ    -256(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
@@ -51002,6 +64470,30 @@ l3:
 	VMOVDQU 192(R8), Y7
 	VMULPS  Y7, Y6, Y6
 	VMULPS  Y6, Y5, Y5
+	VMOVDQU 256(R8), Y6
+	VMOVDQU 320(R8), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 384(R8), Y7
+	VMOVDQU 448(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y5, Y5
+	VMOVDQU 512(R8), Y6
+	VMOVDQU 576(R8), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 640(R8), Y7
+	VMOVDQU 704(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 768(R8), Y7
+	VMOVDQU 832(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 896(R8), Y8
+	VMOVDQU 960(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y5, Y5
 	VMULPS  Y5, Y3, Y3
 	VMOVDQU Y3, Y3
 	VMOVDQU 32(R8), Y5
@@ -51011,51 +64503,157 @@ l3:
 	VMOVDQU 224(R8), Y7
 	VMULPS  Y7, Y6, Y6
 	VMULPS  Y6, Y5, Y5
+	VMOVDQU 288(R8), Y6
+	VMOVDQU 352(R8), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 416(R8), Y7
+	VMOVDQU 480(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y5, Y5
+	VMOVDQU 544(R8), Y6
+	VMOVDQU 608(R8), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 672(R8), Y7
+	VMOVDQU 736(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU 800(R8), Y7
+	VMOVDQU 864(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 928(R8), Y8
+	VMOVDQU 992(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMULPS  Y6, Y5, Y5
 	VMULPS  Y5, Y4, Y4
 	VMOVDQU Y4, Y4
-	LEAQ    256(R8), R8
-	LEAQ    -64(R9), R9
+	LEAQ    1024(R8), R8
+	LEAQ    -256(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ    256(R9), R9
+	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
+	LEAQ    -128(R9), R9
+	TESTQ   R9, R9
+	JL      l6
 
 l5:
-	VMOVDQU (R8), Y5
-	VMULPS  Y5, Y3, Y3
-	VMOVDQU Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMULPS  Y5, Y4, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    64(R8), R8
-	LEAQ    -16(R9), R9
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 256(R8), Y8
+	VMOVDQU 320(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMOVDQU 384(R8), Y9
+	VMOVDQU 448(R8), Y10
+	VMULPS  Y10, Y9, Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 288(R8), Y8
+	VMOVDQU 352(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMOVDQU 416(R8), Y9
+	VMOVDQU 480(R8), Y10
+	VMULPS  Y10, Y9, Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU Y6, Y6
+	LEAQ    512(R8), R8
+	LEAQ    -128(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
+	LEAQ  128(R9), R9
+	LEAQ  -64(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU Y6, Y6
+	LEAQ    256(R8), R8
+	LEAQ    -64(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l7
+
+l8:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU (R8), Y7
+	VMULPS  Y7, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU 32(R8), Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVDQU Y6, Y6
+	LEAQ    64(R8), R8
+	LEAQ    -16(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l9
+
+l10:
 	LEAQ      16(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*4), Y5
-	VMOVDQU   -64(R8)(R9*4), Y6
-	VPCMPEQD  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMULPS    Y5, Y3, Y3
-	VMOVDQU   Y3, Y3
-	VMOVDQU   32(SI)(R9*4), Y5
-	VMOVDQU   -32(R8)(R9*4), Y6
-	VPCMPEQD  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMULPS    Y5, Y4, Y4
-	VMOVDQU   Y4, Y4
+	VMOVDQU   (SI)(R9*4), Y7
+	VMOVDQU   -64(R8)(R9*4), Y8
+	VPCMPEQD  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPS    Y7, Y5, Y5
+	VMOVDQU   Y5, Y5
+	VMOVDQU   32(SI)(R9*4), Y7
+	VMOVDQU   -32(R8)(R9*4), Y8
+	VPCMPEQD  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPS    Y7, Y6, Y6
+	VMOVDQU   Y6, Y6
 
 l2:
+	VMULPS     Y5, Y3, Y3
+	VMULPS     Y6, Y4, Y4
 	VMULPS     Y4, Y3, Y3
 	VPERM2I128 $0x01, Y3, Y3, Y4
 	VMULPS     Y4, Y3, Y3
@@ -51088,10 +64686,10 @@ TEXT ·multiplyingFloat32RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z3
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
-	LEAQ      -64(R9), R9
+	VMOVDQU64 Z0, Z3
+	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
 
@@ -51103,42 +64701,120 @@ l3:
 	VMOVDQU64 192(R8), Z6
 	VMULPS    Z6, Z5, Z5
 	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 256(R8), Z5
+	VMOVDQU64 320(R8), Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 384(R8), Z6
+	VMOVDQU64 448(R8), Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 512(R8), Z5
+	VMOVDQU64 576(R8), Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 640(R8), Z6
+	VMOVDQU64 704(R8), Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 768(R8), Z6
+	VMOVDQU64 832(R8), Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 896(R8), Z7
+	VMOVDQU64 960(R8), Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMULPS    Z5, Z4, Z4
 	VMULPS    Z4, Z3, Z3
 	VMOVDQU64 Z3, Z3
-	LEAQ      256(R8), R8
-	LEAQ      -64(R9), R9
+	LEAQ      1024(R8), R8
+	LEAQ      -256(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l3
 
 l4:
-	LEAQ  64(R9), R9
-	LEAQ  -16(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ      256(R9), R9
+	VMOVDQU64 Z0, Z4
+	LEAQ      -128(R9), R9
+	TESTQ     R9, R9
+	JL        l6
 
 l5:
-	VMOVDQU64 (R8), Z4
-	VMULPS    Z4, Z3, Z3
-	VMOVDQU64 Z3, Z3
-	LEAQ      64(R8), R8
-	LEAQ      -16(R9), R9
+	VMOVDQU64 (R8), Z5
+	VMOVDQU64 64(R8), Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 128(R8), Z6
+	VMOVDQU64 192(R8), Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 256(R8), Z6
+	VMOVDQU64 320(R8), Z7
+	VMULPS    Z7, Z6, Z6
+	VMOVDQU64 384(R8), Z7
+	VMOVDQU64 448(R8), Z8
+	VMULPS    Z8, Z7, Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      512(R8), R8
+	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l5
 
 l6:
+	LEAQ  128(R9), R9
+	LEAQ  -64(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU64 (R8), Z5
+	VMOVDQU64 64(R8), Z6
+	VMULPS    Z6, Z5, Z5
+	VMOVDQU64 128(R8), Z6
+	VMOVDQU64 192(R8), Z7
+	VMULPS    Z7, Z6, Z6
+	VMULPS    Z6, Z5, Z5
+	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      256(R8), R8
+	LEAQ      -64(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l7
+
+l8:
+	LEAQ  64(R9), R9
+	LEAQ  -16(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU64 (R8), Z5
+	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      64(R8), R8
+	LEAQ      -16(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
+
+l10:
 	LEAQ      16(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*4), Z4
-	VMOVDQU64 -64(R8)(R9*4), Z5
-	VPCMPUD   $0x00, Z1, Z4, K1
-	VPBLENDMD Z0, Z5, K1, Z4
-	VMULPS    Z4, Z3, Z3
-	VMOVDQU64 Z3, Z3
+	VMOVDQU64 (SI)(R9*4), Z5
+	VMOVDQU64 -64(R8)(R9*4), Z6
+	VPCMPUD   $0x00, Z1, Z5, K1
+	VPBLENDMD Z0, Z6, K1, Z5
+	VMULPS    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
 
 l2:
+	VMULPS    Z4, Z3, Z3
 	VALIGNQ   $0x04, Z3, Z3, Z4
 	VMULPS    Z4, Z3, Z3
 	VALIGNQ   $0x02, Z3, Z3, Z4
@@ -58129,11 +71805,93 @@ l1:
 	VMOVDQU Y0, Y5
 	LEAQ    (CX)(DI*8), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
 	JL      l4
 
 l3:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y6
+	VMOVDQU (R10)(SI*1), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU (R10)(SI*2), Y7
+	VMOVDQU (R10)(R8*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU (R12), Y7
+	VMOVDQU (R12)(SI*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VMOVDQU (R12)(SI*2), Y8
+	VMOVDQU (R12)(R8*1), Y9
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	VMOVDQU Y2, Y2
+	VMOVDQU 32(R10), Y6
+	VMOVDQU 32(R10)(SI*1), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 32(R10)(SI*2), Y7
+	VMOVDQU 32(R10)(R8*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 32(R12), Y7
+	VMOVDQU 32(R12)(SI*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VMOVDQU 32(R12)(SI*2), Y8
+	VMOVDQU 32(R12)(R8*1), Y9
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y3, Y3
+	VMOVDQU Y3, Y3
+	VMOVDQU 64(R10), Y6
+	VMOVDQU 64(R10)(SI*1), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 64(R10)(SI*2), Y7
+	VMOVDQU 64(R10)(R8*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 64(R12), Y7
+	VMOVDQU 64(R12)(SI*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VMOVDQU 64(R12)(SI*2), Y8
+	VMOVDQU 64(R12)(R8*1), Y9
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 96(R10), Y6
+	VMOVDQU 96(R10)(SI*1), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 96(R10)(SI*2), Y7
+	VMOVDQU 96(R10)(R8*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 96(R12), Y7
+	VMOVDQU 96(R12)(SI*1), Y8
+	VADDPD  Y8, Y7, Y7
+	VMOVDQU 96(R12)(SI*2), Y8
+	VMOVDQU 96(R12)(R8*1), Y9
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU (R10), Y6
 	VMOVDQU (R10)(SI*1), Y7
 	VADDPD  Y7, Y6, Y6
@@ -58174,15 +71932,15 @@ l3:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l3
+	JLE     l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU (R10), Y6
 	VADDPD  Y6, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -58199,9 +71957,9 @@ l5:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l5
+	JLE     l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Y2, Y2, Y6
 	VPBLENDVB Y6, Y2, Y1, Y2
@@ -58222,22 +71980,53 @@ l6:
 l2:
 	LEAQ -4(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU Y0, Y2
 	LEAQ    (CX)(DI*8), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
-	JL      l11
+	JL      l13
 
-l10:
+l12:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y3
+	VMOVDQU (R10)(SI*1), Y4
+	VADDPD  Y4, Y3, Y3
+	VMOVDQU (R10)(SI*2), Y4
+	VMOVDQU (R10)(R8*1), Y5
+	VADDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VMOVDQU (R12), Y4
+	VMOVDQU (R12)(SI*1), Y5
+	VADDPD  Y5, Y4, Y4
+	VMOVDQU (R12)(SI*2), Y5
+	VMOVDQU (R12)(R8*1), Y6
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVDQU Y2, Y2
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU (R10), Y3
 	VMOVDQU (R10)(SI*1), Y4
 	VADDPD  Y4, Y3, Y3
@@ -58251,15 +72040,15 @@ l10:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l10
+	JLE     l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU (R10), Y3
 	VADDPD  Y3, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -58267,18 +72056,18 @@ l12:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l12
+	JLE     l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)(DI*8)
 	LEAQ      4(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -58305,11 +72094,93 @@ l1:
 	VMOVDQU64 Z0, Z5
 	LEAQ      (CX)(DI*8), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
 	JL        l4
 
 l3:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z6
+	VMOVDQU64 (R10)(SI*1), Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 (R10)(SI*2), Z7
+	VMOVDQU64 (R10)(R8*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 (R12), Z7
+	VMOVDQU64 (R12)(SI*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VMOVDQU64 (R12)(SI*2), Z8
+	VMOVDQU64 (R12)(R8*1), Z9
+	VADDPD    Z9, Z8, Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VADDPD    Z6, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(R10), Z6
+	VMOVDQU64 64(R10)(SI*1), Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 64(R10)(SI*2), Z7
+	VMOVDQU64 64(R10)(R8*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 64(R12), Z7
+	VMOVDQU64 64(R12)(SI*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VMOVDQU64 64(R12)(SI*2), Z8
+	VMOVDQU64 64(R12)(R8*1), Z9
+	VADDPD    Z9, Z8, Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VADDPD    Z6, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(R10), Z6
+	VMOVDQU64 128(R10)(SI*1), Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 128(R10)(SI*2), Z7
+	VMOVDQU64 128(R10)(R8*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 128(R12), Z7
+	VMOVDQU64 128(R12)(SI*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VMOVDQU64 128(R12)(SI*2), Z8
+	VMOVDQU64 128(R12)(R8*1), Z9
+	VADDPD    Z9, Z8, Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VADDPD    Z6, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(R10), Z6
+	VMOVDQU64 192(R10)(SI*1), Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 192(R10)(SI*2), Z7
+	VMOVDQU64 192(R10)(R8*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VMOVDQU64 192(R12), Z7
+	VMOVDQU64 192(R12)(SI*1), Z8
+	VADDPD    Z8, Z7, Z7
+	VMOVDQU64 192(R12)(SI*2), Z8
+	VMOVDQU64 192(R12)(R8*1), Z9
+	VADDPD    Z9, Z8, Z8
+	VADDPD    Z8, Z7, Z7
+	VADDPD    Z7, Z6, Z6
+	VADDPD    Z6, Z5, Z5
+	VMOVDQU64 Z5, Z5
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU64 (R10), Z6
 	VMOVDQU64 (R10)(SI*1), Z7
 	VADDPD    Z7, Z6, Z6
@@ -58350,15 +72221,15 @@ l3:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l3
+	JLE       l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU64 (R10), Z6
 	VADDPD    Z6, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -58375,9 +72246,9 @@ l5:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l5
+	JLE       l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Z2, Z2, K1
 	VPBLENDMQ Z2, Z1, K1, Z2
@@ -58398,22 +72269,53 @@ l6:
 l2:
 	LEAQ -8(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU64 Z0, Z2
 	LEAQ      (CX)(DI*8), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
-	JL        l11
+	JL        l13
 
-l10:
+l12:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z3
+	VMOVDQU64 (R10)(SI*1), Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 (R10)(SI*2), Z4
+	VMOVDQU64 (R10)(R8*1), Z5
+	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 (R12)(SI*1), Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 (R12)(SI*2), Z5
+	VMOVDQU64 (R12)(R8*1), Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU64 (R10), Z3
 	VMOVDQU64 (R10)(SI*1), Z4
 	VADDPD    Z4, Z3, Z3
@@ -58427,15 +72329,15 @@ l10:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l10
+	JLE       l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU64 (R10), Z3
 	VADDPD    Z3, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -58443,18 +72345,18 @@ l12:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l12
+	JLE       l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Z2, Z2, K1
 	VPBLENDMQ Z2, Z1, K1, Z2
 	VMOVDQU64 Z2, (AX)(DI*8)
 	LEAQ      8(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -58471,11 +72373,11 @@ TEXT ·addingFloat64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y2
-	VMOVDQU Y0, Y3
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -32(R9), R9
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
@@ -58487,6 +72389,30 @@ l3:
 	VMOVDQU 192(R8), Y6
 	VADDPD  Y6, Y5, Y5
 	VADDPD  Y5, Y4, Y4
+	VMOVDQU 256(R8), Y5
+	VMOVDQU 320(R8), Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU 384(R8), Y6
+	VMOVDQU 448(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y4, Y4
+	VMOVDQU 512(R8), Y5
+	VMOVDQU 576(R8), Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU 640(R8), Y6
+	VMOVDQU 704(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU 768(R8), Y6
+	VMOVDQU 832(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 896(R8), Y7
+	VMOVDQU 960(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y4, Y4
 	VADDPD  Y4, Y2, Y2
 	VMOVDQU Y2, Y2
 	VMOVDQU 32(R8), Y4
@@ -58496,51 +72422,157 @@ l3:
 	VMOVDQU 224(R8), Y6
 	VADDPD  Y6, Y5, Y5
 	VADDPD  Y5, Y4, Y4
+	VMOVDQU 288(R8), Y5
+	VMOVDQU 352(R8), Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU 416(R8), Y6
+	VMOVDQU 480(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y4, Y4
+	VMOVDQU 544(R8), Y5
+	VMOVDQU 608(R8), Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU 672(R8), Y6
+	VMOVDQU 736(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU 800(R8), Y6
+	VMOVDQU 864(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 928(R8), Y7
+	VMOVDQU 992(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y5, Y4, Y4
 	VADDPD  Y4, Y3, Y3
 	VMOVDQU Y3, Y3
-	LEAQ    256(R8), R8
-	LEAQ    -32(R9), R9
+	LEAQ    1024(R8), R8
+	LEAQ    -128(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ    128(R9), R9
+	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	LEAQ    -64(R9), R9
+	TESTQ   R9, R9
+	JL      l6
 
 l5:
-	VMOVDQU (R8), Y4
-	VADDPD  Y4, Y2, Y2
-	VMOVDQU Y2, Y2
-	VMOVDQU 32(R8), Y4
-	VADDPD  Y4, Y3, Y3
-	VMOVDQU Y3, Y3
-	LEAQ    64(R8), R8
-	LEAQ    -8(R9), R9
+	VMOVDQU (R8), Y6
+	VMOVDQU 64(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 128(R8), Y7
+	VMOVDQU 192(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 256(R8), Y7
+	VMOVDQU 320(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VMOVDQU 384(R8), Y8
+	VMOVDQU 448(R8), Y9
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 32(R8), Y6
+	VMOVDQU 96(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 160(R8), Y7
+	VMOVDQU 224(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 288(R8), Y7
+	VMOVDQU 352(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VMOVDQU 416(R8), Y8
+	VMOVDQU 480(R8), Y9
+	VADDPD  Y9, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    512(R8), R8
+	LEAQ    -64(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
+	LEAQ  64(R9), R9
+	LEAQ  -32(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU (R8), Y6
+	VMOVDQU 64(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 128(R8), Y7
+	VMOVDQU 192(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 32(R8), Y6
+	VMOVDQU 96(R8), Y7
+	VADDPD  Y7, Y6, Y6
+	VMOVDQU 160(R8), Y7
+	VMOVDQU 224(R8), Y8
+	VADDPD  Y8, Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    256(R8), R8
+	LEAQ    -32(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l7
+
+l8:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU (R8), Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 32(R8), Y6
+	VADDPD  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    64(R8), R8
+	LEAQ    -8(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l9
+
+l10:
 	LEAQ     8(R9), R9
 	TESTQ    R9, R9
 	JE       l2
-	VMOVDQU  (SI)(R9*8), Y4
-	VMOVDQU  -64(R8)(R9*8), Y5
-	VPCMPEQQ Y0, Y4, Y4
-	VPANDN   Y5, Y4, Y4
-	VADDPD   Y4, Y2, Y2
-	VMOVDQU  Y2, Y2
-	VMOVDQU  32(SI)(R9*8), Y4
-	VMOVDQU  -32(R8)(R9*8), Y5
-	VPCMPEQQ Y0, Y4, Y4
-	VPANDN   Y5, Y4, Y4
-	VADDPD   Y4, Y3, Y3
-	VMOVDQU  Y3, Y3
+	VMOVDQU  (SI)(R9*8), Y6
+	VMOVDQU  -64(R8)(R9*8), Y7
+	VPCMPEQQ Y0, Y6, Y6
+	VPANDN   Y7, Y6, Y6
+	VADDPD   Y6, Y4, Y4
+	VMOVDQU  Y4, Y4
+	VMOVDQU  32(SI)(R9*8), Y6
+	VMOVDQU  -32(R8)(R9*8), Y7
+	VPCMPEQQ Y0, Y6, Y6
+	VPANDN   Y7, Y6, Y6
+	VADDPD   Y6, Y5, Y5
+	VMOVDQU  Y5, Y5
 
 l2:
+	VADDPD     Y4, Y2, Y2
+	VADDPD     Y5, Y3, Y3
 	VADDPD     Y3, Y2, Y2
 	VPERM2I128 $0x01, Y2, Y2, Y3
 	VADDPD     Y3, Y2, Y2
@@ -58570,10 +72602,10 @@ TEXT ·addingFloat64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z2
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
-	LEAQ      -32(R9), R9
+	VMOVDQU64 Z0, Z2
+	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
 
@@ -58585,42 +72617,120 @@ l3:
 	VMOVDQU64 192(R8), Z5
 	VADDPD    Z5, Z4, Z4
 	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 256(R8), Z4
+	VMOVDQU64 320(R8), Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 384(R8), Z5
+	VMOVDQU64 448(R8), Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 512(R8), Z4
+	VMOVDQU64 576(R8), Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 640(R8), Z5
+	VMOVDQU64 704(R8), Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 768(R8), Z5
+	VMOVDQU64 832(R8), Z6
+	VADDPD    Z6, Z5, Z5
+	VMOVDQU64 896(R8), Z6
+	VMOVDQU64 960(R8), Z7
+	VADDPD    Z7, Z6, Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z3, Z3
 	VADDPD    Z3, Z2, Z2
 	VMOVDQU64 Z2, Z2
-	LEAQ      256(R8), R8
-	LEAQ      -32(R9), R9
+	LEAQ      1024(R8), R8
+	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l3
 
 l4:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ      128(R9), R9
+	VMOVDQU64 Z0, Z3
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l6
 
 l5:
-	VMOVDQU64 (R8), Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 Z2, Z2
-	LEAQ      64(R8), R8
-	LEAQ      -8(R9), R9
+	VMOVDQU64 (R8), Z4
+	VMOVDQU64 64(R8), Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 128(R8), Z5
+	VMOVDQU64 192(R8), Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 256(R8), Z5
+	VMOVDQU64 320(R8), Z6
+	VADDPD    Z6, Z5, Z5
+	VMOVDQU64 384(R8), Z6
+	VMOVDQU64 448(R8), Z7
+	VADDPD    Z7, Z6, Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      512(R8), R8
+	LEAQ      -64(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l5
 
 l6:
+	LEAQ  64(R9), R9
+	LEAQ  -32(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU64 (R8), Z4
+	VMOVDQU64 64(R8), Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVDQU64 128(R8), Z5
+	VMOVDQU64 192(R8), Z6
+	VADDPD    Z6, Z5, Z5
+	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      256(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l7
+
+l8:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU64 (R8), Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      64(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
+
+l10:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*8), Z3
-	VMOVDQU64 -64(R8)(R9*8), Z4
-	VPCMPUQ   $0x00, Z0, Z3, K1
-	VPBLENDMQ Z0, Z4, K1, Z3
-	VADDPD    Z3, Z2, Z2
-	VMOVDQU64 Z2, Z2
+	VMOVDQU64 (SI)(R9*8), Z4
+	VMOVDQU64 -64(R8)(R9*8), Z5
+	VPCMPUQ   $0x00, Z0, Z4, K1
+	VPBLENDMQ Z0, Z5, K1, Z4
+	VADDPD    Z4, Z3, Z3
+	VMOVDQU64 Z3, Z3
 
 l2:
+	VADDPD    Z3, Z2, Z2
 	VALIGNQ   $0x04, Z2, Z2, Z3
 	VADDPD    Z3, Z2, Z2
 	VALIGNQ   $0x02, Z2, Z2, Z3
@@ -59506,103 +73616,69 @@ TEXT ·leastFloat64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -32(R9), R9
+	VMOVDQU Y0, Y3
+	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y5
-	VMOVDQU 64(R8), Y6
-	VMINPD  Y6, Y5, Y7
-	VMINPD  Y5, Y6, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 128(R8), Y6
-	VMOVDQU 192(R8), Y7
-	VMINPD  Y7, Y6, Y8
-	VMINPD  Y6, Y7, Y6
-	VPOR    Y6, Y8, Y6
-	VMINPD  Y6, Y5, Y7
-	VMINPD  Y5, Y6, Y5
-	VPOR    Y5, Y7, Y5
-	VMINPD  Y5, Y3, Y6
-	VMINPD  Y3, Y5, Y3
-	VPOR    Y3, Y6, Y3
-	VMOVDQU Y3, Y3
+	VMOVDQU (R8), Y4
 	VMOVDQU 32(R8), Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU 64(R8), Y5
 	VMOVDQU 96(R8), Y6
-	VMINPD  Y6, Y5, Y7
-	VMINPD  Y5, Y6, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 160(R8), Y6
-	VMOVDQU 224(R8), Y7
-	VMINPD  Y7, Y6, Y8
-	VMINPD  Y6, Y7, Y6
-	VPOR    Y6, Y8, Y6
 	VMINPD  Y6, Y5, Y7
 	VMINPD  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
 	VMINPD  Y5, Y4, Y6
 	VMINPD  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    256(R8), R8
-	LEAQ    -32(R9), R9
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
+	VPOR    Y3, Y5, Y3
+	VMOVDQU Y3, Y3
+	LEAQ    128(R8), R8
+	LEAQ    -16(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
+	LEAQ  16(R9), R9
+	LEAQ  -4(R9), R9
 	TESTQ R9, R9
 	JL    l6
 
 l5:
-	VMOVDQU (R8), Y5
-	VMINPD  Y5, Y3, Y6
-	VMINPD  Y3, Y5, Y3
-	VPOR    Y3, Y6, Y3
+	VMOVDQU (R8), Y4
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
+	VPOR    Y3, Y5, Y3
 	VMOVDQU Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMINPD  Y5, Y4, Y6
-	VMINPD  Y4, Y5, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    64(R8), R8
-	LEAQ    -8(R9), R9
+	LEAQ    32(R8), R8
+	LEAQ    -4(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
-	LEAQ      8(R9), R9
+	LEAQ      4(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*8), Y5
-	VMOVDQU   -64(R8)(R9*8), Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMINPD    Y5, Y3, Y6
-	VMINPD    Y3, Y5, Y3
-	VPOR      Y3, Y6, Y3
+	VMOVDQU   32(SI)(R9*8), Y4
+	VMOVDQU   -32(R8)(R9*8), Y5
+	VPCMPEQQ  Y1, Y4, Y4
+	VPBLENDVB Y4, Y0, Y5, Y4
+	VMINPD    Y4, Y3, Y5
+	VMINPD    Y3, Y4, Y3
+	VPOR      Y3, Y5, Y3
 	VMOVDQU   Y3, Y3
-	VMOVDQU   32(SI)(R9*8), Y5
-	VMOVDQU   -32(R8)(R9*8), Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMINPD    Y5, Y4, Y6
-	VMINPD    Y4, Y5, Y4
-	VPOR      Y4, Y6, Y4
-	VMOVDQU   Y4, Y4
 
 l2:
-	VMINPD     Y4, Y3, Y5
-	VMINPD     Y3, Y4, Y3
-	VPOR       Y3, Y5, Y3
 	VPERM2I128 $0x01, Y3, Y3, Y4
 	VMINPD     Y4, Y3, Y5
 	VMINPD     Y3, Y4, Y3
@@ -59636,9 +73712,9 @@ TEXT ·leastFloat64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z3
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z3
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -59726,8 +73802,7 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·leastFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -59736,9 +73811,9 @@ TEXT ·leastFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VPCMPGTQ     Y2, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -59746,20 +73821,17 @@ TEXT ·leastFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU   (CX), Y0
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y3
+	VMOVDQU   (CX), Y2
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y3, Y0, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y0, Y0
+	VSHUFPS   $0x44, Y2, Y0, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VMINPD    Y0, Y4, Y3
-	VMINPD    Y4, Y0, Y0
-	VPOR      Y0, Y3, Y0
-	VMINPD    Y0, Y1, Y3
-	VMINPD    Y1, Y0, Y0
-	VPOR      Y0, Y3, Y0
-	VCMPPD    $0x00, Y0, Y0, Y3
-	VPBLENDVB Y3, Y0, Y2, Y0
+	VMINPD    Y0, Y3, Y2
+	VMINPD    Y3, Y0, Y0
+	VPOR      Y0, Y2, Y0
+	VCMPPD    $0x00, Y0, Y0, Y2
+	VPBLENDVB Y2, Y0, Y1, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -59776,8 +73848,7 @@ l2:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·leastFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -59786,9 +73857,9 @@ TEXT ·leastFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VPCMPQ       $0x01, Z0, Z3, K1
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VPCMPQ       $0x01, Z0, Z2, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -59796,20 +73867,17 @@ TEXT ·leastFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z3
+	VMOVDQU64 (CX), Z2
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z4
-	VPERMI2Q  Z3, Z0, Z4
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
-	VPERMI2Q  Z3, Z0, Z5
-	VRANGEPD  $0x04, Z5, Z4, Z0
-	VCMPPD    $0x03, Z5, Z4, K1
-	VADDPD    Z5, Z4, K1, Z0
-	VRANGEPD  $0x04, Z0, Z1, Z3
-	VCMPPD    $0x03, Z0, Z1, K1
-	VADDPD    Z0, Z1, K1, Z3
-	VCMPPD    $0x00, Z3, Z3, K1
-	VPBLENDMQ Z3, Z2, K1, Z0
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
+	VPERMI2Q  Z2, Z0, Z3
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
+	VPERMI2Q  Z2, Z0, Z4
+	VRANGEPD  $0x04, Z4, Z3, Z0
+	VCMPPD    $0x03, Z4, Z3, K1
+	VADDPD    Z4, Z3, K1, Z0
+	VCMPPD    $0x00, Z0, Z0, K1
+	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -59876,9 +73944,6 @@ l1:
 	VPERMQ    $0xd8, Y3, Y3
 	VMINPD    Y3, Y5, Y4
 	VMINPD    Y5, Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMINPD    Y3, Y1, Y4
-	VMINPD    Y1, Y3, Y3
 	VPOR      Y3, Y4, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
@@ -59953,11 +74018,8 @@ l1:
 	VRANGEPD  $0x04, Z6, Z5, Z0
 	VCMPPD    $0x03, Z6, Z5, K2
 	VADDPD    Z6, Z5, K2, Z0
-	VRANGEPD  $0x04, Z0, Z1, Z4
-	VCMPPD    $0x03, Z0, Z1, K2
-	VADDPD    Z0, Z1, K2, Z4
-	VCMPPD    $0x00, Z4, Z4, K2
-	VPBLENDMQ Z4, Z2, K2, Z0
+	VCMPPD    $0x00, Z0, Z0, K2
+	VPBLENDMQ Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -60056,9 +74118,6 @@ l1:
 	VPERMQ    $0xd8, Y3, Y3
 	VMINPD    Y3, Y5, Y4
 	VMINPD    Y5, Y3, Y3
-	VPOR      Y3, Y4, Y3
-	VMINPD    Y3, Y1, Y4
-	VMINPD    Y1, Y3, Y3
 	VPOR      Y3, Y4, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
@@ -60169,11 +74228,8 @@ l1:
 	VRANGEPD  $0x04, Z5, Z4, Z0
 	VCMPPD    $0x03, Z5, Z4, K2
 	VADDPD    Z5, Z4, K2, Z0
-	VRANGEPD  $0x04, Z0, Z1, Z3
-	VCMPPD    $0x03, Z0, Z1, K2
-	VADDPD    Z0, Z1, K2, Z3
-	VCMPPD    $0x00, Z3, Z3, K2
-	VPBLENDMQ Z3, Z2, K2, Z0
+	VCMPPD    $0x00, Z0, Z0, K2
+	VPBLENDMQ Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -60702,129 +74758,81 @@ TEXT ·greatestFloat64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -32(R9), R9
+	VMOVDQU Y0, Y3
+	LEAQ    -16(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y5
-	VMOVDQU 64(R8), Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 128(R8), Y6
-	VMOVDQU 192(R8), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
-	VMAXPD  Y5, Y3, Y6
-	VMAXPD  Y3, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y3, Y3
-	VPOR    Y3, Y6, Y3
-	VMOVDQU Y3, Y3
+	VMOVDQU (R8), Y4
 	VMOVDQU 32(R8), Y5
+	VMAXPD  Y5, Y4, Y6
+	VMAXPD  Y4, Y5, Y7
+	VPAND   Y7, Y6, Y6
+	VCMPPD  $0x03, Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU 64(R8), Y5
 	VMOVDQU 96(R8), Y6
 	VMAXPD  Y6, Y5, Y7
 	VMAXPD  Y5, Y6, Y8
 	VPAND   Y8, Y7, Y7
 	VCMPPD  $0x03, Y6, Y5, Y5
 	VPOR    Y5, Y7, Y5
-	VMOVDQU 160(R8), Y6
-	VMOVDQU 224(R8), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
 	VMAXPD  Y5, Y4, Y6
 	VMAXPD  Y4, Y5, Y7
 	VPAND   Y7, Y6, Y6
 	VCMPPD  $0x03, Y5, Y4, Y4
 	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    256(R8), R8
-	LEAQ    -32(R9), R9
+	VMAXPD  Y4, Y3, Y5
+	VMAXPD  Y3, Y4, Y6
+	VPAND   Y6, Y5, Y5
+	VCMPPD  $0x03, Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	VMOVDQU Y3, Y3
+	LEAQ    128(R8), R8
+	LEAQ    -16(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
+	LEAQ  16(R9), R9
+	LEAQ  -4(R9), R9
 	TESTQ R9, R9
 	JL    l6
 
 l5:
-	VMOVDQU (R8), Y5
-	VMAXPD  Y5, Y3, Y6
-	VMAXPD  Y3, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y3, Y3
-	VPOR    Y3, Y6, Y3
+	VMOVDQU (R8), Y4
+	VMAXPD  Y4, Y3, Y5
+	VMAXPD  Y3, Y4, Y6
+	VPAND   Y6, Y5, Y5
+	VCMPPD  $0x03, Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
 	VMOVDQU Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    64(R8), R8
-	LEAQ    -8(R9), R9
+	LEAQ    32(R8), R8
+	LEAQ    -4(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
-	LEAQ      8(R9), R9
+	LEAQ      4(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*8), Y5
-	VMOVDQU   -64(R8)(R9*8), Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMAXPD    Y5, Y3, Y6
-	VMAXPD    Y3, Y5, Y7
-	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x03, Y5, Y3, Y3
-	VPOR      Y3, Y6, Y3
+	VMOVDQU   32(SI)(R9*8), Y4
+	VMOVDQU   -32(R8)(R9*8), Y5
+	VPCMPEQQ  Y1, Y4, Y4
+	VPBLENDVB Y4, Y0, Y5, Y4
+	VMAXPD    Y4, Y3, Y5
+	VMAXPD    Y3, Y4, Y6
+	VPAND     Y6, Y5, Y5
+	VCMPPD    $0x03, Y4, Y3, Y3
+	VPOR      Y3, Y5, Y3
 	VMOVDQU   Y3, Y3
-	VMOVDQU   32(SI)(R9*8), Y5
-	VMOVDQU   -32(R8)(R9*8), Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMAXPD    Y5, Y4, Y6
-	VMAXPD    Y4, Y5, Y7
-	VPAND     Y7, Y6, Y6
-	VCMPPD    $0x03, Y5, Y4, Y4
-	VPOR      Y4, Y6, Y4
-	VMOVDQU   Y4, Y4
 
 l2:
-	VMAXPD     Y4, Y3, Y5
-	VMAXPD     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPD     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
 	VPERM2I128 $0x01, Y3, Y3, Y4
 	VMAXPD     Y4, Y3, Y5
 	VMAXPD     Y3, Y4, Y6
@@ -60862,9 +74870,9 @@ TEXT ·greatestFloat64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z3
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
+	VMOVDQU64 Z0, Z3
 	LEAQ      -32(R9), R9
 	TESTQ     R9, R9
 	JL        l4
@@ -60952,8 +74960,7 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -60962,9 +74969,9 @@ TEXT ·greatestFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VMOVDQU      -128(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VMOVDQU      -128(DI)(SI*8), Y2
+	VPCMPGTQ     Y2, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -60972,24 +74979,19 @@ TEXT ·greatestFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU   (CX), Y0
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y3
+	VMOVDQU   (CX), Y2
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y3, Y0, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VSHUFPS   $0xee, Y3, Y0, Y0
+	VSHUFPS   $0x44, Y2, Y0, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VSHUFPS   $0xee, Y2, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VMAXPD    Y0, Y4, Y3
-	VMAXPD    Y4, Y0, Y5
-	VPAND     Y5, Y3, Y3
-	VCMPPD    $0x03, Y0, Y4, Y0
-	VPOR      Y0, Y3, Y0
-	VMAXPD    Y0, Y1, Y3
-	VMAXPD    Y1, Y0, Y4
-	VPAND     Y4, Y3, Y3
-	VCMPPD    $0x03, Y0, Y1, Y0
-	VPOR      Y0, Y3, Y0
-	VCMPPD    $0x00, Y0, Y0, Y3
-	VPBLENDVB Y3, Y0, Y2, Y0
+	VMAXPD    Y0, Y3, Y2
+	VMAXPD    Y3, Y0, Y4
+	VPAND     Y4, Y2, Y2
+	VCMPPD    $0x03, Y0, Y3, Y0
+	VPOR      Y0, Y2, Y0
+	VCMPPD    $0x00, Y0, Y0, Y2
+	VPBLENDVB Y2, Y0, Y1, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -61006,8 +75008,7 @@ l2:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·greatestFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -61016,9 +75017,9 @@ TEXT ·greatestFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VMOVDQU64    -128(DI)(SI*8), Z3
-	VPCMPQ       $0x01, Z0, Z3, K1
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VMOVDQU64    -128(DI)(SI*8), Z2
+	VPCMPQ       $0x01, Z0, Z2, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
@@ -61026,20 +75027,17 @@ TEXT ·greatestFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VMOVDQU64 (CX), Z0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 (CX), Z3
+	VMOVDQU64 (CX), Z2
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z4
-	VPERMI2Q  Z3, Z0, Z4
-	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z5
-	VPERMI2Q  Z3, Z0, Z5
-	VRANGEPD  $0x05, Z5, Z4, Z0
-	VCMPPD    $0x03, Z5, Z4, K1
-	VADDPD    Z5, Z4, K1, Z0
-	VRANGEPD  $0x05, Z0, Z1, Z3
-	VCMPPD    $0x03, Z0, Z1, K1
-	VADDPD    Z0, Z1, K1, Z3
-	VCMPPD    $0x00, Z3, Z3, K1
-	VPBLENDMQ Z3, Z2, K1, Z0
+	VMOVDQU64 table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z3
+	VPERMI2Q  Z2, Z0, Z3
+	VMOVDQU64 table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z4
+	VPERMI2Q  Z2, Z0, Z4
+	VRANGEPD  $0x05, Z4, Z3, Z0
+	VCMPPD    $0x03, Z4, Z3, K1
+	VADDPD    Z4, Z3, K1, Z0
+	VCMPPD    $0x00, Z0, Z0, K1
+	VPBLENDMQ Z0, Z1, K1, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -61112,11 +75110,6 @@ l1:
 	VMAXPD    Y5, Y3, Y6
 	VPAND     Y6, Y4, Y4
 	VCMPPD    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMAXPD    Y3, Y1, Y4
-	VMAXPD    Y1, Y3, Y5
-	VPAND     Y5, Y4, Y4
-	VCMPPD    $0x03, Y3, Y1, Y3
 	VPOR      Y3, Y4, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
@@ -61191,11 +75184,8 @@ l1:
 	VRANGEPD  $0x05, Z6, Z5, Z0
 	VCMPPD    $0x03, Z6, Z5, K2
 	VADDPD    Z6, Z5, K2, Z0
-	VRANGEPD  $0x05, Z0, Z1, Z4
-	VCMPPD    $0x03, Z0, Z1, K2
-	VADDPD    Z0, Z1, K2, Z4
-	VCMPPD    $0x00, Z4, Z4, K2
-	VPBLENDMQ Z4, Z2, K2, Z0
+	VCMPPD    $0x00, Z0, Z0, K2
+	VPBLENDMQ Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -61309,11 +75299,6 @@ l1:
 	VPAND     Y6, Y4, Y4
 	VCMPPD    $0x03, Y3, Y5, Y3
 	VPOR      Y3, Y4, Y3
-	VMAXPD    Y3, Y1, Y4
-	VMAXPD    Y1, Y3, Y5
-	VPAND     Y5, Y4, Y4
-	VCMPPD    $0x03, Y3, Y1, Y3
-	VPOR      Y3, Y4, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y3
 	VMOVDQU   Y3, (AX)
@@ -61423,11 +75408,8 @@ l1:
 	VRANGEPD  $0x05, Z5, Z4, Z0
 	VCMPPD    $0x03, Z5, Z4, K2
 	VADDPD    Z5, Z4, K2, Z0
-	VRANGEPD  $0x05, Z0, Z1, Z3
-	VCMPPD    $0x03, Z0, Z1, K2
-	VADDPD    Z0, Z1, K2, Z3
-	VCMPPD    $0x00, Z3, Z3, K2
-	VPBLENDMQ Z3, Z2, K2, Z0
+	VCMPPD    $0x00, Z0, Z0, K2
+	VPBLENDMQ Z0, Z2, K2, Z0
 	VMOVDQU64 Z0, (AX)
 	LEAQ      64(AX), AX
 	LEAQ      -8(BX), BX
@@ -61463,11 +75445,93 @@ l1:
 	VMOVDQU Y0, Y5
 	LEAQ    (CX)(DI*8), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
 	JL      l4
 
 l3:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y6
+	VMOVDQU (R10)(SI*1), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU (R10)(SI*2), Y7
+	VMOVDQU (R10)(R8*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU (R12), Y7
+	VMOVDQU (R12)(SI*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU (R12)(SI*2), Y8
+	VMOVDQU (R12)(R8*1), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y2, Y2
+	VMOVDQU Y2, Y2
+	VMOVDQU 32(R10), Y6
+	VMOVDQU 32(R10)(SI*1), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 32(R10)(SI*2), Y7
+	VMOVDQU 32(R10)(R8*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 32(R12), Y7
+	VMOVDQU 32(R12)(SI*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 32(R12)(SI*2), Y8
+	VMOVDQU 32(R12)(R8*1), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y3, Y3
+	VMOVDQU Y3, Y3
+	VMOVDQU 64(R10), Y6
+	VMOVDQU 64(R10)(SI*1), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 64(R10)(SI*2), Y7
+	VMOVDQU 64(R10)(R8*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 64(R12), Y7
+	VMOVDQU 64(R12)(SI*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 64(R12)(SI*2), Y8
+	VMOVDQU 64(R12)(R8*1), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y4, Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU 96(R10), Y6
+	VMOVDQU 96(R10)(SI*1), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 96(R10)(SI*2), Y7
+	VMOVDQU 96(R10)(R8*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 96(R12), Y7
+	VMOVDQU 96(R12)(SI*1), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 96(R12)(SI*2), Y8
+	VMOVDQU 96(R12)(R8*1), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y5, Y5
+	VMOVDQU Y5, Y5
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU (R10), Y6
 	VMOVDQU (R10)(SI*1), Y7
 	VMULPD  Y7, Y6, Y6
@@ -61508,15 +75572,15 @@ l3:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l3
+	JLE     l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU (R10), Y6
 	VMULPD  Y6, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -61533,9 +75597,9 @@ l5:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l5
+	JLE     l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Y2, Y2, Y6
 	VPBLENDVB Y6, Y2, Y1, Y2
@@ -61556,22 +75620,53 @@ l6:
 l2:
 	LEAQ -4(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU Y0, Y2
 	LEAQ    (CX)(DI*8), R10
 	LEAQ    (BX), R11
-	LEAQ    -4(R11), R11
+	LEAQ    -8(R11), R11
 	TESTQ   R11, R11
-	JL      l11
+	JL      l13
 
-l10:
+l12:
+	LEAQ    (R10)(SI*4), R12
+	VMOVDQU (R10), Y3
+	VMOVDQU (R10)(SI*1), Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVDQU (R10)(SI*2), Y4
+	VMOVDQU (R10)(R8*1), Y5
+	VMULPD  Y5, Y4, Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVDQU (R12), Y4
+	VMOVDQU (R12)(SI*1), Y5
+	VMULPD  Y5, Y4, Y4
+	VMOVDQU (R12)(SI*2), Y5
+	VMOVDQU (R12)(R8*1), Y6
+	VMULPD  Y6, Y5, Y5
+	VMULPD  Y5, Y4, Y4
+	VMULPD  Y4, Y3, Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVDQU Y2, Y2
+	LEAQ    (R10)(SI*8), R10
+	LEAQ    -8(R11), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLE     l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU (R10), Y3
 	VMOVDQU (R10)(SI*1), Y4
 	VMULPD  Y4, Y3, Y3
@@ -61585,15 +75680,15 @@ l10:
 	LEAQ    -4(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l10
+	JLE     l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU (R10), Y3
 	VMULPD  Y3, Y2, Y2
 	VMOVDQU Y2, Y2
@@ -61601,18 +75696,18 @@ l12:
 	LEAQ    -1(R11), R11
 	MOVQ    $+0, R12
 	CMPQ    R12, R11
-	JLE     l12
+	JLE     l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Y2, Y2, Y3
 	VPBLENDVB Y3, Y2, Y1, Y2
 	VMOVDQU   Y2, (AX)(DI*8)
 	LEAQ      4(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -61639,11 +75734,93 @@ l1:
 	VMOVDQU64 Z0, Z5
 	LEAQ      (CX)(DI*8), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
 	JL        l4
 
 l3:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z6
+	VMOVDQU64 (R10)(SI*1), Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 (R10)(SI*2), Z7
+	VMOVDQU64 (R10)(R8*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 (R12), Z7
+	VMOVDQU64 (R12)(SI*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMOVDQU64 (R12)(SI*2), Z8
+	VMOVDQU64 (R12)(R8*1), Z9
+	VMULPD    Z9, Z8, Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(R10), Z6
+	VMOVDQU64 64(R10)(SI*1), Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 64(R10)(SI*2), Z7
+	VMOVDQU64 64(R10)(R8*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 64(R12), Z7
+	VMOVDQU64 64(R12)(SI*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMOVDQU64 64(R12)(SI*2), Z8
+	VMOVDQU64 64(R12)(R8*1), Z9
+	VMULPD    Z9, Z8, Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z3, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(R10), Z6
+	VMOVDQU64 128(R10)(SI*1), Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 128(R10)(SI*2), Z7
+	VMOVDQU64 128(R10)(R8*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 128(R12), Z7
+	VMOVDQU64 128(R12)(SI*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMOVDQU64 128(R12)(SI*2), Z8
+	VMOVDQU64 128(R12)(R8*1), Z9
+	VMULPD    Z9, Z8, Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(R10), Z6
+	VMOVDQU64 192(R10)(SI*1), Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 192(R10)(SI*2), Z7
+	VMOVDQU64 192(R10)(R8*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 192(R12), Z7
+	VMOVDQU64 192(R12)(SI*1), Z8
+	VMULPD    Z8, Z7, Z7
+	VMOVDQU64 192(R12)(SI*2), Z8
+	VMOVDQU64 192(R12)(R8*1), Z9
+	VMULPD    Z9, Z8, Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 Z5, Z5
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l3
+
+l4:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l6
+
+l5:
 	VMOVDQU64 (R10), Z6
 	VMOVDQU64 (R10)(SI*1), Z7
 	VMULPD    Z7, Z6, Z6
@@ -61684,15 +75861,15 @@ l3:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l3
+	JLE       l5
 
-l4:
+l6:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l6
+	JL    l8
 
-l5:
+l7:
 	VMOVDQU64 (R10), Z6
 	VMULPD    Z6, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -61709,9 +75886,9 @@ l5:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l5
+	JLE       l7
 
-l6:
+l8:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Z2, Z2, K1
 	VPBLENDMQ Z2, Z1, K1, Z2
@@ -61732,22 +75909,53 @@ l6:
 l2:
 	LEAQ -8(DX), R9
 	CMPQ DX, DI
-	JLE  l9
+	JLE  l11
 
-l8:
+l10:
 	CMPQ DI, R9
-	JLE  l7
+	JLE  l9
 	LEAQ (R9), DI
 
-l7:
+l9:
 	VMOVDQU64 Z0, Z2
 	LEAQ      (CX)(DI*8), R10
 	LEAQ      (BX), R11
-	LEAQ      -4(R11), R11
+	LEAQ      -8(R11), R11
 	TESTQ     R11, R11
-	JL        l11
+	JL        l13
 
-l10:
+l12:
+	LEAQ      (R10)(SI*4), R12
+	VMOVDQU64 (R10), Z3
+	VMOVDQU64 (R10)(SI*1), Z4
+	VMULPD    Z4, Z3, Z3
+	VMOVDQU64 (R10)(SI*2), Z4
+	VMOVDQU64 (R10)(R8*1), Z5
+	VMULPD    Z5, Z4, Z4
+	VMULPD    Z4, Z3, Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 (R12)(SI*1), Z5
+	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 (R12)(SI*2), Z5
+	VMOVDQU64 (R12)(R8*1), Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z4, Z4
+	VMULPD    Z4, Z3, Z3
+	VMULPD    Z3, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	LEAQ      (R10)(SI*8), R10
+	LEAQ      -8(R11), R11
+	MOVQ      $+0, R12
+	CMPQ      R12, R11
+	JLE       l12
+
+l13:
+	LEAQ  8(R11), R11
+	LEAQ  -4(R11), R11
+	TESTQ R11, R11
+	JL    l15
+
+l14:
 	VMOVDQU64 (R10), Z3
 	VMOVDQU64 (R10)(SI*1), Z4
 	VMULPD    Z4, Z3, Z3
@@ -61761,15 +75969,15 @@ l10:
 	LEAQ      -4(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l10
+	JLE       l14
 
-l11:
+l15:
 	LEAQ  4(R11), R11
 	LEAQ  -1(R11), R11
 	TESTQ R11, R11
-	JL    l13
+	JL    l17
 
-l12:
+l16:
 	VMOVDQU64 (R10), Z3
 	VMULPD    Z3, Z2, Z2
 	VMOVDQU64 Z2, Z2
@@ -61777,18 +75985,18 @@ l12:
 	LEAQ      -1(R11), R11
 	MOVQ      $+0, R12
 	CMPQ      R12, R11
-	JLE       l12
+	JLE       l16
 
-l13:
+l17:
 	LEAQ      1(R11), R11
 	VCMPPD    $0x00, Z2, Z2, K1
 	VPBLENDMQ Z2, Z1, K1, Z2
 	VMOVDQU64 Z2, (AX)(DI*8)
 	LEAQ      8(DI), DI
 	CMPQ      DI, DX
-	JL        l8
+	JL        l10
 
-l9:
+l11:
 	VZEROUPPER
 	RET
 
@@ -61806,11 +76014,11 @@ TEXT ·multiplyingFloat64RowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU Y0, Y3
-	VMOVDQU Y0, Y4
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	LEAQ    -32(R9), R9
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
@@ -61822,6 +76030,30 @@ l3:
 	VMOVDQU 192(R8), Y7
 	VMULPD  Y7, Y6, Y6
 	VMULPD  Y6, Y5, Y5
+	VMOVDQU 256(R8), Y6
+	VMOVDQU 320(R8), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 384(R8), Y7
+	VMOVDQU 448(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y5, Y5
+	VMOVDQU 512(R8), Y6
+	VMOVDQU 576(R8), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 640(R8), Y7
+	VMOVDQU 704(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 768(R8), Y7
+	VMOVDQU 832(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 896(R8), Y8
+	VMOVDQU 960(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y5, Y5
 	VMULPD  Y5, Y3, Y3
 	VMOVDQU Y3, Y3
 	VMOVDQU 32(R8), Y5
@@ -61831,51 +76063,157 @@ l3:
 	VMOVDQU 224(R8), Y7
 	VMULPD  Y7, Y6, Y6
 	VMULPD  Y6, Y5, Y5
+	VMOVDQU 288(R8), Y6
+	VMOVDQU 352(R8), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 416(R8), Y7
+	VMOVDQU 480(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y5, Y5
+	VMOVDQU 544(R8), Y6
+	VMOVDQU 608(R8), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 672(R8), Y7
+	VMOVDQU 736(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU 800(R8), Y7
+	VMOVDQU 864(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 928(R8), Y8
+	VMOVDQU 992(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMULPD  Y6, Y5, Y5
 	VMULPD  Y5, Y4, Y4
 	VMOVDQU Y4, Y4
-	LEAQ    256(R8), R8
-	LEAQ    -32(R9), R9
+	LEAQ    1024(R8), R8
+	LEAQ    -128(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l3
 
 l4:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ    128(R9), R9
+	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
+	LEAQ    -64(R9), R9
+	TESTQ   R9, R9
+	JL      l6
 
 l5:
-	VMOVDQU (R8), Y5
-	VMULPD  Y5, Y3, Y3
-	VMOVDQU Y3, Y3
-	VMOVDQU 32(R8), Y5
-	VMULPD  Y5, Y4, Y4
-	VMOVDQU Y4, Y4
-	LEAQ    64(R8), R8
-	LEAQ    -8(R9), R9
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 256(R8), Y8
+	VMOVDQU 320(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMOVDQU 384(R8), Y9
+	VMOVDQU 448(R8), Y10
+	VMULPD  Y10, Y9, Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 288(R8), Y8
+	VMOVDQU 352(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMOVDQU 416(R8), Y9
+	VMOVDQU 480(R8), Y10
+	VMULPD  Y10, Y9, Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU Y6, Y6
+	LEAQ    512(R8), R8
+	LEAQ    -64(R9), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, R9
 	JLE     l5
 
 l6:
+	LEAQ  64(R9), R9
+	LEAQ  -32(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPD  Y8, Y7, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPD  Y9, Y8, Y8
+	VMULPD  Y8, Y7, Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU Y6, Y6
+	LEAQ    256(R8), R8
+	LEAQ    -32(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l7
+
+l8:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU (R8), Y7
+	VMULPD  Y7, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU 32(R8), Y7
+	VMULPD  Y7, Y6, Y6
+	VMOVDQU Y6, Y6
+	LEAQ    64(R8), R8
+	LEAQ    -8(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l9
+
+l10:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*8), Y5
-	VMOVDQU   -64(R8)(R9*8), Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMULPD    Y5, Y3, Y3
-	VMOVDQU   Y3, Y3
-	VMOVDQU   32(SI)(R9*8), Y5
-	VMOVDQU   -32(R8)(R9*8), Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPBLENDVB Y5, Y0, Y6, Y5
-	VMULPD    Y5, Y4, Y4
-	VMOVDQU   Y4, Y4
+	VMOVDQU   (SI)(R9*8), Y7
+	VMOVDQU   -64(R8)(R9*8), Y8
+	VPCMPEQQ  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPD    Y7, Y5, Y5
+	VMOVDQU   Y5, Y5
+	VMOVDQU   32(SI)(R9*8), Y7
+	VMOVDQU   -32(R8)(R9*8), Y8
+	VPCMPEQQ  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPD    Y7, Y6, Y6
+	VMOVDQU   Y6, Y6
 
 l2:
+	VMULPD     Y5, Y3, Y3
+	VMULPD     Y6, Y4, Y4
 	VMULPD     Y4, Y3, Y3
 	VPERM2I128 $0x01, Y3, Y3, Y4
 	VMULPD     Y4, Y3, Y3
@@ -61906,10 +76244,10 @@ TEXT ·multiplyingFloat64RowsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         rows+24(FP), DI
 
 l1:
-	VMOVDQU64 Z0, Z3
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
-	LEAQ      -32(R9), R9
+	VMOVDQU64 Z0, Z3
+	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
 
@@ -61921,42 +76259,120 @@ l3:
 	VMOVDQU64 192(R8), Z6
 	VMULPD    Z6, Z5, Z5
 	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 256(R8), Z5
+	VMOVDQU64 320(R8), Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 384(R8), Z6
+	VMOVDQU64 448(R8), Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 512(R8), Z5
+	VMOVDQU64 576(R8), Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 640(R8), Z6
+	VMOVDQU64 704(R8), Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 768(R8), Z6
+	VMOVDQU64 832(R8), Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 896(R8), Z7
+	VMOVDQU64 960(R8), Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z4, Z4
 	VMULPD    Z4, Z3, Z3
 	VMOVDQU64 Z3, Z3
-	LEAQ      256(R8), R8
-	LEAQ      -32(R9), R9
+	LEAQ      1024(R8), R8
+	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l3
 
 l4:
-	LEAQ  32(R9), R9
-	LEAQ  -8(R9), R9
-	TESTQ R9, R9
-	JL    l6
+	LEAQ      128(R9), R9
+	VMOVDQU64 Z0, Z4
+	LEAQ      -64(R9), R9
+	TESTQ     R9, R9
+	JL        l6
 
 l5:
-	VMOVDQU64 (R8), Z4
-	VMULPD    Z4, Z3, Z3
-	VMOVDQU64 Z3, Z3
-	LEAQ      64(R8), R8
-	LEAQ      -8(R9), R9
+	VMOVDQU64 (R8), Z5
+	VMOVDQU64 64(R8), Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 128(R8), Z6
+	VMOVDQU64 192(R8), Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 256(R8), Z6
+	VMOVDQU64 320(R8), Z7
+	VMULPD    Z7, Z6, Z6
+	VMOVDQU64 384(R8), Z7
+	VMOVDQU64 448(R8), Z8
+	VMULPD    Z8, Z7, Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      512(R8), R8
+	LEAQ      -64(R9), R9
 	MOVQ      $+0, R10
 	CMPQ      R10, R9
 	JLE       l5
 
 l6:
+	LEAQ  64(R9), R9
+	LEAQ  -32(R9), R9
+	TESTQ R9, R9
+	JL    l8
+
+l7:
+	VMOVDQU64 (R8), Z5
+	VMOVDQU64 64(R8), Z6
+	VMULPD    Z6, Z5, Z5
+	VMOVDQU64 128(R8), Z6
+	VMOVDQU64 192(R8), Z7
+	VMULPD    Z7, Z6, Z6
+	VMULPD    Z6, Z5, Z5
+	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      256(R8), R8
+	LEAQ      -32(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l7
+
+l8:
+	LEAQ  32(R9), R9
+	LEAQ  -8(R9), R9
+	TESTQ R9, R9
+	JL    l10
+
+l9:
+	VMOVDQU64 (R8), Z5
+	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      64(R8), R8
+	LEAQ      -8(R9), R9
+	MOVQ      $+0, R10
+	CMPQ      R10, R9
+	JLE       l9
+
+l10:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*8), Z4
-	VMOVDQU64 -64(R8)(R9*8), Z5
-	VPCMPUQ   $0x00, Z1, Z4, K1
-	VPBLENDMQ Z0, Z5, K1, Z4
-	VMULPD    Z4, Z3, Z3
-	VMOVDQU64 Z3, Z3
+	VMOVDQU64 (SI)(R9*8), Z5
+	VMOVDQU64 -64(R8)(R9*8), Z6
+	VPCMPUQ   $0x00, Z1, Z5, K1
+	VPBLENDMQ Z0, Z6, K1, Z5
+	VMULPD    Z5, Z4, Z4
+	VMOVDQU64 Z4, Z4
 
 l2:
+	VMULPD    Z4, Z3, Z3
 	VALIGNQ   $0x04, Z3, Z3, Z4
 	VMULPD    Z4, Z3, Z3
 	VALIGNQ   $0x02, Z3, Z3, Z4
@@ -62382,9 +76798,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func repeat1AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatLong1AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·repeat1AVX2(SB), NOSPLIT, $0-40
+TEXT ·repeatLong1AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62393,23 +76809,27 @@ TEXT ·repeat1AVX2(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTB (CX), Y0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    32(SI), SI
 	CMPQ    SI, DX
 	JL      l2
-	LEAQ    1(CX), CX
-	LEAQ    (AX)(DX*1), AX
-	LEAQ    -1(BX), BX
-	TESTQ   BX, BX
-	JNE     l1
+
+l3:
+	LEAQ  1(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat1AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatLong1AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·repeat1AVX512(SB), NOSPLIT, $0-40
+TEXT ·repeatLong1AVX512(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62418,23 +76838,243 @@ TEXT ·repeat1AVX512(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTB (CX), Z0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      64(SI), SI
 	CMPQ      SI, DX
 	JL        l2
-	LEAQ      1(CX), CX
-	LEAQ      (AX)(DX*1), AX
-	LEAQ      -1(BX), BX
-	TESTQ     BX, BX
-	JNE       l1
+
+l3:
+	LEAQ  1(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatShort1AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·repeat2AVX2(SB), NOSPLIT, $0-40
+TEXT ·repeatShort1AVX2(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -8(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VPMOVSXBD (CX), Y0
+	LEAQ      (BX), DI
+	LEAQ      (DX), R8
+
+l3:
+	VPMOVZXBD    (DI), Y1
+	VPERMD       Y0, Y1, Y1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         8(DI), DI
+	LEAQ         -1(R8), R8
+	TESTQ        R8, R8
+	JNE          l3
+	LEAQ         8(CX), CX
+	LEAQ         -8(SI), SI
+	MOVQ         $+0, DI
+	CMPQ         DI, SI
+	JLE          l1
+
+l2:
+	LEAQ 8(SI), SI
+	VZEROUPPER
+	RET
+
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+8(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+16(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+24(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+32(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+40(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+48(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+56(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+64(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+72(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+80(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+88(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+96(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+104(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+112(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+120(SB)/8, $0x0000000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+128(SB)/8, $0x0706050403020100
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+144(SB)/8, $0x1716151413121110
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+160(SB)/8, $0x2726252423222120
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+168(SB)/8, $0x2f2e2d2c2b2a2928
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+176(SB)/8, $0x3736353433323130
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+184(SB)/8, $0x3f3e3d3c3b3a3938
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+192(SB)/8, $0x4746454443424140
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+200(SB)/8, $0x4f4e4d4c4b4a4948
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+208(SB)/8, $0x5756555453525150
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+216(SB)/8, $0x5f5e5d5c5b5a5958
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+224(SB)/8, $0x6766656463626160
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+232(SB)/8, $0x6f6e6d6c6b6a6968
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+240(SB)/8, $0x7776757473727170
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+248(SB)/8, $0x7f7e7d7c7b7a7978
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+256(SB)/8, $0x0303020201010000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+264(SB)/8, $0x0707060605050404
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+272(SB)/8, $0x0b0b0a0a09090808
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+280(SB)/8, $0x0f0f0e0e0d0d0c0c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+288(SB)/8, $0x1313121211111010
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+296(SB)/8, $0x1717161615151414
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+304(SB)/8, $0x1b1b1a1a19191818
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+312(SB)/8, $0x1f1f1e1e1d1d1c1c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+320(SB)/8, $0x2323222221212020
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+328(SB)/8, $0x2727262625252424
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+336(SB)/8, $0x2b2b2a2a29292828
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+344(SB)/8, $0x2f2f2e2e2d2d2c2c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+352(SB)/8, $0x3333323231313030
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+360(SB)/8, $0x3737363635353434
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+368(SB)/8, $0x3b3b3a3a39393838
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+376(SB)/8, $0x3f3f3e3e3d3d3c3c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+384(SB)/8, $0x0202010101000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+392(SB)/8, $0x0504040403030302
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+400(SB)/8, $0x0707070606060505
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+408(SB)/8, $0x0a0a090909080808
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+416(SB)/8, $0x0d0c0c0c0b0b0b0a
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+424(SB)/8, $0x0f0f0f0e0e0e0d0d
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+432(SB)/8, $0x1212111111101010
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+440(SB)/8, $0x1514141413131312
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+448(SB)/8, $0x1717171616161515
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+456(SB)/8, $0x1a1a191919181818
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+464(SB)/8, $0x1d1c1c1c1b1b1b1a
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+472(SB)/8, $0x1f1f1f1e1e1e1d1d
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+480(SB)/8, $0x2222212121202020
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+488(SB)/8, $0x2524242423232322
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+496(SB)/8, $0x2727272626262525
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+504(SB)/8, $0x2a2a292929282828
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+512(SB)/8, $0x0101010100000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+520(SB)/8, $0x0303030302020202
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+528(SB)/8, $0x0505050504040404
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+536(SB)/8, $0x0707070706060606
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+544(SB)/8, $0x0909090908080808
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+552(SB)/8, $0x0b0b0b0b0a0a0a0a
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+560(SB)/8, $0x0d0d0d0d0c0c0c0c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+568(SB)/8, $0x0f0f0f0f0e0e0e0e
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+576(SB)/8, $0x1111111110101010
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+584(SB)/8, $0x1313131312121212
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+592(SB)/8, $0x1515151514141414
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+600(SB)/8, $0x1717171716161616
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+608(SB)/8, $0x1919191918181818
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+616(SB)/8, $0x1b1b1b1b1a1a1a1a
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+624(SB)/8, $0x1d1d1d1d1c1c1c1c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+632(SB)/8, $0x1f1f1f1f1e1e1e1e
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+640(SB)/8, $0x0101010000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+648(SB)/8, $0x0302020202020101
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+656(SB)/8, $0x0404040403030303
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+664(SB)/8, $0x0606050505050504
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+672(SB)/8, $0x0707070707060606
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+680(SB)/8, $0x0909090808080808
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+688(SB)/8, $0x0b0a0a0a0a0a0909
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+696(SB)/8, $0x0c0c0c0c0b0b0b0b
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+704(SB)/8, $0x0e0e0d0d0d0d0d0c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+712(SB)/8, $0x0f0f0f0f0f0e0e0e
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+720(SB)/8, $0x1111111010101010
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+728(SB)/8, $0x1312121212121111
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+736(SB)/8, $0x1414141413131313
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+744(SB)/8, $0x1616151515151514
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+752(SB)/8, $0x1717171717161616
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+760(SB)/8, $0x1919191818181818
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+768(SB)/8, $0x0101000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+776(SB)/8, $0x0202020201010101
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+784(SB)/8, $0x0303030303030202
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+792(SB)/8, $0x0505040404040404
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+800(SB)/8, $0x0606060605050505
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+808(SB)/8, $0x0707070707070606
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+816(SB)/8, $0x0909080808080808
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+824(SB)/8, $0x0a0a0a0a09090909
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+832(SB)/8, $0x0b0b0b0b0b0b0a0a
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+840(SB)/8, $0x0d0d0c0c0c0c0c0c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+848(SB)/8, $0x0e0e0e0e0d0d0d0d
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+856(SB)/8, $0x0f0f0f0f0f0f0e0e
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+864(SB)/8, $0x1111101010101010
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+872(SB)/8, $0x1212121211111111
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+880(SB)/8, $0x1313131313131212
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+888(SB)/8, $0x1515141414141414
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+896(SB)/8, $0x0100000000000000
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+904(SB)/8, $0x0202010101010101
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+912(SB)/8, $0x0303030202020202
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+920(SB)/8, $0x0404040403030303
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+928(SB)/8, $0x0505050505040404
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+936(SB)/8, $0x0606060606060505
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+944(SB)/8, $0x0707070707070706
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+952(SB)/8, $0x0908080808080808
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+960(SB)/8, $0x0a0a090909090909
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+968(SB)/8, $0x0b0b0b0a0a0a0a0a
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+976(SB)/8, $0x0c0c0c0c0b0b0b0b
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+984(SB)/8, $0x0d0d0d0d0d0c0c0c
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+992(SB)/8, $0x0e0e0e0e0e0e0d0d
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+1000(SB)/8, $0x0f0f0f0f0f0f0f0e
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+1008(SB)/8, $0x1110101010101010
+DATA tablef1c33deecd4acfe8a1be0239cb101e1e<>+1016(SB)/8, $0x1212111111111111
+GLOBL tablef1c33deecd4acfe8a1be0239cb101e1e<>(SB), RODATA|NOPTR, $1024
+
+// func repeatShort1AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·repeatShort1AVX512(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -16(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VPMOVSXBD (CX), Z0
+	LEAQ      (BX), DI
+	LEAQ      (DX), R8
+
+l3:
+	VPMOVZXBD (DI), Z1
+	VPERMD    Z0, Z1, Z1
+	VPMOVDB   Z1, X1
+	VMOVDQU64 X1, (AX)
+	LEAQ      16(AX), AX
+	LEAQ      16(DI), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	LEAQ      16(CX), CX
+	LEAQ      -16(SI), SI
+	MOVQ      $+0, DI
+	CMPQ      DI, SI
+	JLE       l1
+
+l2:
+	LEAQ 16(SI), SI
+	VZEROUPPER
+	RET
+
+// func repeatLong2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·repeatLong2AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62443,23 +77083,27 @@ TEXT ·repeat2AVX2(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTW (CX), Y0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    32(SI), SI
 	CMPQ    SI, DX
 	JL      l2
-	LEAQ    2(CX), CX
-	LEAQ    (AX)(DX*1), AX
-	LEAQ    -1(BX), BX
-	TESTQ   BX, BX
-	JNE     l1
+
+l3:
+	LEAQ  2(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatLong2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·repeat2AVX512(SB), NOSPLIT, $0-40
+TEXT ·repeatLong2AVX512(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62468,23 +77112,113 @@ TEXT ·repeat2AVX512(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTW (CX), Z0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      64(SI), SI
 	CMPQ      SI, DX
 	JL        l2
-	LEAQ      2(CX), CX
-	LEAQ      (AX)(DX*1), AX
-	LEAQ      -1(BX), BX
-	TESTQ     BX, BX
-	JNE       l1
+
+l3:
+	LEAQ  2(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatShort2AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·repeat4AVX2(SB), NOSPLIT, $0-40
+TEXT ·repeatShort2AVX2(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -8(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VPMOVSXWD (CX), Y0
+	LEAQ      (BX), DI
+	LEAQ      (DX), R8
+
+l3:
+	VPMOVZXBD    (DI), Y1
+	VPERMD       Y0, Y1, Y1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)
+	LEAQ         16(AX), AX
+	LEAQ         8(DI), DI
+	LEAQ         -1(R8), R8
+	TESTQ        R8, R8
+	JNE          l3
+	LEAQ         16(CX), CX
+	LEAQ         -8(SI), SI
+	MOVQ         $+0, DI
+	CMPQ         DI, SI
+	JLE          l1
+
+l2:
+	LEAQ 8(SI), SI
+	VZEROUPPER
+	RET
+
+// func repeatShort2AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·repeatShort2AVX512(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -16(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VPMOVSXWD (CX), Z0
+	LEAQ      (BX), DI
+	LEAQ      (DX), R8
+
+l3:
+	VPMOVZXBD (DI), Z1
+	VPERMD    Z0, Z1, Z1
+	VPMOVDW   Z1, Y1
+	VMOVDQU64 Y1, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      16(DI), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	LEAQ      32(CX), CX
+	LEAQ      -16(SI), SI
+	MOVQ      $+0, DI
+	CMPQ      DI, SI
+	JLE       l1
+
+l2:
+	LEAQ 16(SI), SI
+	VZEROUPPER
+	RET
+
+// func repeatLong4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·repeatLong4AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62493,23 +77227,27 @@ TEXT ·repeat4AVX2(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTD (CX), Y0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    32(SI), SI
 	CMPQ    SI, DX
 	JL      l2
-	LEAQ    4(CX), CX
-	LEAQ    (AX)(DX*1), AX
-	LEAQ    -1(BX), BX
-	TESTQ   BX, BX
-	JNE     l1
+
+l3:
+	LEAQ  4(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatLong4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
-TEXT ·repeat4AVX512(SB), NOSPLIT, $0-40
+TEXT ·repeatLong4AVX512(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62518,23 +77256,109 @@ TEXT ·repeat4AVX512(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTD (CX), Z0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      64(SI), SI
 	CMPQ      SI, DX
 	JL        l2
-	LEAQ      4(CX), CX
-	LEAQ      (AX)(DX*1), AX
-	LEAQ      -1(BX), BX
-	TESTQ     BX, BX
-	JNE       l1
+
+l3:
+	LEAQ  4(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatShort4AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·repeat8AVX2(SB), NOSPLIT, $0-40
+TEXT ·repeatShort4AVX2(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -8(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VMOVDQU (CX), Y0
+	LEAQ    (BX), DI
+	LEAQ    (DX), R8
+
+l3:
+	VPMOVZXBD (DI), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      8(DI), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	LEAQ      32(CX), CX
+	LEAQ      -8(SI), SI
+	MOVQ      $+0, DI
+	CMPQ      DI, SI
+	JLE       l1
+
+l2:
+	LEAQ 8(SI), SI
+	VZEROUPPER
+	RET
+
+// func repeatShort4AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·repeatShort4AVX512(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  tablef1c33deecd4acfe8a1be0239cb101e1e<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -16(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VMOVDQU64 (CX), Z0
+	LEAQ      (BX), DI
+	LEAQ      (DX), R8
+
+l3:
+	VPMOVZXBD (DI), Z1
+	VPERMD    Z0, Z1, Z1
+	VMOVDQU64 Z1, (AX)
+	LEAQ      64(AX), AX
+	LEAQ      16(DI), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	LEAQ      64(CX), CX
+	LEAQ      -16(SI), SI
+	MOVQ      $+0, DI
+	CMPQ      DI, SI
+	JLE       l1
+
+l2:
+	LEAQ 16(SI), SI
+	VZEROUPPER
+	RET
+
+// func repeatLong8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·repeatLong8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62543,23 +77367,27 @@ TEXT ·repeat8AVX2(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTQ (CX), Y0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    32(SI), SI
 	CMPQ    SI, DX
 	JL      l2
-	LEAQ    8(CX), CX
-	LEAQ    (AX)(DX*1), AX
-	LEAQ    -1(BX), BX
-	TESTQ   BX, BX
-	JNE     l1
+
+l3:
+	LEAQ  8(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
 	VZEROUPPER
 	RET
 
-// func repeat8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// func repeatLong8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
-TEXT ·repeat8AVX512(SB), NOSPLIT, $0-40
+TEXT ·repeatLong8AVX512(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ stride+32(FP), DX
@@ -62568,16 +77396,232 @@ TEXT ·repeat8AVX512(SB), NOSPLIT, $0-40
 l1:
 	VPBROADCASTQ (CX), Z0
 	MOVQ         $+0, SI
+	CMPQ         DX, SI
+	JLE          l3
 
 l2:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      64(SI), SI
 	CMPQ      SI, DX
 	JL        l2
-	LEAQ      8(CX), CX
-	LEAQ      (AX)(DX*1), AX
-	LEAQ      -1(BX), BX
-	TESTQ     BX, BX
-	JNE       l1
+
+l3:
+	LEAQ  8(CX), CX
+	LEAQ  (AX)(DX*1), AX
+	LEAQ  -1(BX), BX
+	TESTQ BX, BX
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func repeatShort8AVX2(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX2
+TEXT ·repeatShort8AVX2(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  table4e4f64934ed2314f44458c336020f259<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -4(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VMOVDQU (CX), Y0
+	LEAQ    (BX), DI
+	LEAQ    (DX), R8
+
+l3:
+	VPMOVZXBD (DI), Y1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	LEAQ      32(AX), AX
+	LEAQ      8(DI), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	LEAQ      32(CX), CX
+	LEAQ      -4(SI), SI
+	MOVQ      $+0, DI
+	CMPQ      DI, SI
+	JLE       l1
+
+l2:
+	LEAQ 4(SI), SI
+	VZEROUPPER
+	RET
+
+DATA table4e4f64934ed2314f44458c336020f259<>+0(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+8(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+16(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+24(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+32(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+40(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+48(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+56(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+64(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+72(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+80(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+88(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+96(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+104(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+112(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+120(SB)/8, $0x0000000000000000
+DATA table4e4f64934ed2314f44458c336020f259<>+128(SB)/8, $0x0706050403020100
+DATA table4e4f64934ed2314f44458c336020f259<>+136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA table4e4f64934ed2314f44458c336020f259<>+144(SB)/8, $0x1716151413121110
+DATA table4e4f64934ed2314f44458c336020f259<>+152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA table4e4f64934ed2314f44458c336020f259<>+160(SB)/8, $0x2726252423222120
+DATA table4e4f64934ed2314f44458c336020f259<>+168(SB)/8, $0x2f2e2d2c2b2a2928
+DATA table4e4f64934ed2314f44458c336020f259<>+176(SB)/8, $0x3736353433323130
+DATA table4e4f64934ed2314f44458c336020f259<>+184(SB)/8, $0x3f3e3d3c3b3a3938
+DATA table4e4f64934ed2314f44458c336020f259<>+192(SB)/8, $0x4746454443424140
+DATA table4e4f64934ed2314f44458c336020f259<>+200(SB)/8, $0x4f4e4d4c4b4a4948
+DATA table4e4f64934ed2314f44458c336020f259<>+208(SB)/8, $0x5756555453525150
+DATA table4e4f64934ed2314f44458c336020f259<>+216(SB)/8, $0x5f5e5d5c5b5a5958
+DATA table4e4f64934ed2314f44458c336020f259<>+224(SB)/8, $0x6766656463626160
+DATA table4e4f64934ed2314f44458c336020f259<>+232(SB)/8, $0x6f6e6d6c6b6a6968
+DATA table4e4f64934ed2314f44458c336020f259<>+240(SB)/8, $0x7776757473727170
+DATA table4e4f64934ed2314f44458c336020f259<>+248(SB)/8, $0x7f7e7d7c7b7a7978
+DATA table4e4f64934ed2314f44458c336020f259<>+256(SB)/8, $0x0302030201000100
+DATA table4e4f64934ed2314f44458c336020f259<>+264(SB)/8, $0x0706070605040504
+DATA table4e4f64934ed2314f44458c336020f259<>+272(SB)/8, $0x0b0a0b0a09080908
+DATA table4e4f64934ed2314f44458c336020f259<>+280(SB)/8, $0x0f0e0f0e0d0c0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+288(SB)/8, $0x1312131211101110
+DATA table4e4f64934ed2314f44458c336020f259<>+296(SB)/8, $0x1716171615141514
+DATA table4e4f64934ed2314f44458c336020f259<>+304(SB)/8, $0x1b1a1b1a19181918
+DATA table4e4f64934ed2314f44458c336020f259<>+312(SB)/8, $0x1f1e1f1e1d1c1d1c
+DATA table4e4f64934ed2314f44458c336020f259<>+320(SB)/8, $0x2322232221202120
+DATA table4e4f64934ed2314f44458c336020f259<>+328(SB)/8, $0x2726272625242524
+DATA table4e4f64934ed2314f44458c336020f259<>+336(SB)/8, $0x2b2a2b2a29282928
+DATA table4e4f64934ed2314f44458c336020f259<>+344(SB)/8, $0x2f2e2f2e2d2c2d2c
+DATA table4e4f64934ed2314f44458c336020f259<>+352(SB)/8, $0x3332333231303130
+DATA table4e4f64934ed2314f44458c336020f259<>+360(SB)/8, $0x3736373635343534
+DATA table4e4f64934ed2314f44458c336020f259<>+368(SB)/8, $0x3b3a3b3a39383938
+DATA table4e4f64934ed2314f44458c336020f259<>+376(SB)/8, $0x3f3e3f3e3d3c3d3c
+DATA table4e4f64934ed2314f44458c336020f259<>+384(SB)/8, $0x0302010001000100
+DATA table4e4f64934ed2314f44458c336020f259<>+392(SB)/8, $0x0504050403020302
+DATA table4e4f64934ed2314f44458c336020f259<>+400(SB)/8, $0x0706070607060504
+DATA table4e4f64934ed2314f44458c336020f259<>+408(SB)/8, $0x0b0a090809080908
+DATA table4e4f64934ed2314f44458c336020f259<>+416(SB)/8, $0x0d0c0d0c0b0a0b0a
+DATA table4e4f64934ed2314f44458c336020f259<>+424(SB)/8, $0x0f0e0f0e0f0e0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+432(SB)/8, $0x1312111011101110
+DATA table4e4f64934ed2314f44458c336020f259<>+440(SB)/8, $0x1514151413121312
+DATA table4e4f64934ed2314f44458c336020f259<>+448(SB)/8, $0x1716171617161514
+DATA table4e4f64934ed2314f44458c336020f259<>+456(SB)/8, $0x1b1a191819181918
+DATA table4e4f64934ed2314f44458c336020f259<>+464(SB)/8, $0x1d1c1d1c1b1a1b1a
+DATA table4e4f64934ed2314f44458c336020f259<>+472(SB)/8, $0x1f1e1f1e1f1e1d1c
+DATA table4e4f64934ed2314f44458c336020f259<>+480(SB)/8, $0x2322212021202120
+DATA table4e4f64934ed2314f44458c336020f259<>+488(SB)/8, $0x2524252423222322
+DATA table4e4f64934ed2314f44458c336020f259<>+496(SB)/8, $0x2726272627262524
+DATA table4e4f64934ed2314f44458c336020f259<>+504(SB)/8, $0x2b2a292829282928
+DATA table4e4f64934ed2314f44458c336020f259<>+512(SB)/8, $0x0100010001000100
+DATA table4e4f64934ed2314f44458c336020f259<>+520(SB)/8, $0x0302030203020302
+DATA table4e4f64934ed2314f44458c336020f259<>+528(SB)/8, $0x0504050405040504
+DATA table4e4f64934ed2314f44458c336020f259<>+536(SB)/8, $0x0706070607060706
+DATA table4e4f64934ed2314f44458c336020f259<>+544(SB)/8, $0x0908090809080908
+DATA table4e4f64934ed2314f44458c336020f259<>+552(SB)/8, $0x0b0a0b0a0b0a0b0a
+DATA table4e4f64934ed2314f44458c336020f259<>+560(SB)/8, $0x0d0c0d0c0d0c0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+568(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA table4e4f64934ed2314f44458c336020f259<>+576(SB)/8, $0x1110111011101110
+DATA table4e4f64934ed2314f44458c336020f259<>+584(SB)/8, $0x1312131213121312
+DATA table4e4f64934ed2314f44458c336020f259<>+592(SB)/8, $0x1514151415141514
+DATA table4e4f64934ed2314f44458c336020f259<>+600(SB)/8, $0x1716171617161716
+DATA table4e4f64934ed2314f44458c336020f259<>+608(SB)/8, $0x1918191819181918
+DATA table4e4f64934ed2314f44458c336020f259<>+616(SB)/8, $0x1b1a1b1a1b1a1b1a
+DATA table4e4f64934ed2314f44458c336020f259<>+624(SB)/8, $0x1d1c1d1c1d1c1d1c
+DATA table4e4f64934ed2314f44458c336020f259<>+632(SB)/8, $0x1f1e1f1e1f1e1f1e
+DATA table4e4f64934ed2314f44458c336020f259<>+640(SB)/8, $0x0100010001000100
+DATA table4e4f64934ed2314f44458c336020f259<>+648(SB)/8, $0x0302030203020100
+DATA table4e4f64934ed2314f44458c336020f259<>+656(SB)/8, $0x0504050403020302
+DATA table4e4f64934ed2314f44458c336020f259<>+664(SB)/8, $0x0706050405040504
+DATA table4e4f64934ed2314f44458c336020f259<>+672(SB)/8, $0x0706070607060706
+DATA table4e4f64934ed2314f44458c336020f259<>+680(SB)/8, $0x0908090809080908
+DATA table4e4f64934ed2314f44458c336020f259<>+688(SB)/8, $0x0b0a0b0a0b0a0908
+DATA table4e4f64934ed2314f44458c336020f259<>+696(SB)/8, $0x0d0c0d0c0b0a0b0a
+DATA table4e4f64934ed2314f44458c336020f259<>+704(SB)/8, $0x0f0e0d0c0d0c0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+712(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA table4e4f64934ed2314f44458c336020f259<>+720(SB)/8, $0x1110111011101110
+DATA table4e4f64934ed2314f44458c336020f259<>+728(SB)/8, $0x1312131213121110
+DATA table4e4f64934ed2314f44458c336020f259<>+736(SB)/8, $0x1514151413121312
+DATA table4e4f64934ed2314f44458c336020f259<>+744(SB)/8, $0x1716151415141514
+DATA table4e4f64934ed2314f44458c336020f259<>+752(SB)/8, $0x1716171617161716
+DATA table4e4f64934ed2314f44458c336020f259<>+760(SB)/8, $0x1918191819181918
+DATA table4e4f64934ed2314f44458c336020f259<>+768(SB)/8, $0x0100010001000100
+DATA table4e4f64934ed2314f44458c336020f259<>+776(SB)/8, $0x0302030201000100
+DATA table4e4f64934ed2314f44458c336020f259<>+784(SB)/8, $0x0302030203020302
+DATA table4e4f64934ed2314f44458c336020f259<>+792(SB)/8, $0x0504050405040504
+DATA table4e4f64934ed2314f44458c336020f259<>+800(SB)/8, $0x0706070605040504
+DATA table4e4f64934ed2314f44458c336020f259<>+808(SB)/8, $0x0706070607060706
+DATA table4e4f64934ed2314f44458c336020f259<>+816(SB)/8, $0x0908090809080908
+DATA table4e4f64934ed2314f44458c336020f259<>+824(SB)/8, $0x0b0a0b0a09080908
+DATA table4e4f64934ed2314f44458c336020f259<>+832(SB)/8, $0x0b0a0b0a0b0a0b0a
+DATA table4e4f64934ed2314f44458c336020f259<>+840(SB)/8, $0x0d0c0d0c0d0c0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+848(SB)/8, $0x0f0e0f0e0d0c0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+856(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA table4e4f64934ed2314f44458c336020f259<>+864(SB)/8, $0x1110111011101110
+DATA table4e4f64934ed2314f44458c336020f259<>+872(SB)/8, $0x1312131211101110
+DATA table4e4f64934ed2314f44458c336020f259<>+880(SB)/8, $0x1312131213121312
+DATA table4e4f64934ed2314f44458c336020f259<>+888(SB)/8, $0x1514151415141514
+DATA table4e4f64934ed2314f44458c336020f259<>+896(SB)/8, $0x0100010001000100
+DATA table4e4f64934ed2314f44458c336020f259<>+904(SB)/8, $0x0302010001000100
+DATA table4e4f64934ed2314f44458c336020f259<>+912(SB)/8, $0x0302030203020302
+DATA table4e4f64934ed2314f44458c336020f259<>+920(SB)/8, $0x0504050403020302
+DATA table4e4f64934ed2314f44458c336020f259<>+928(SB)/8, $0x0504050405040504
+DATA table4e4f64934ed2314f44458c336020f259<>+936(SB)/8, $0x0706070607060504
+DATA table4e4f64934ed2314f44458c336020f259<>+944(SB)/8, $0x0706070607060706
+DATA table4e4f64934ed2314f44458c336020f259<>+952(SB)/8, $0x0908090809080908
+DATA table4e4f64934ed2314f44458c336020f259<>+960(SB)/8, $0x0b0a090809080908
+DATA table4e4f64934ed2314f44458c336020f259<>+968(SB)/8, $0x0b0a0b0a0b0a0b0a
+DATA table4e4f64934ed2314f44458c336020f259<>+976(SB)/8, $0x0d0c0d0c0b0a0b0a
+DATA table4e4f64934ed2314f44458c336020f259<>+984(SB)/8, $0x0d0c0d0c0d0c0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+992(SB)/8, $0x0f0e0f0e0f0e0d0c
+DATA table4e4f64934ed2314f44458c336020f259<>+1000(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA table4e4f64934ed2314f44458c336020f259<>+1008(SB)/8, $0x1110111011101110
+DATA table4e4f64934ed2314f44458c336020f259<>+1016(SB)/8, $0x1312111011101110
+GLOBL table4e4f64934ed2314f44458c336020f259<>(SB), RODATA|NOPTR, $1024
+
+// func repeatShort8AVX512(dst uintptr, x uintptr, n int, rows int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·repeatShort8AVX512(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  n+16(FP), DX
+	MOVQ  $+0, BX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (BX)(SI*8), BX
+	LEAQ  table4e4f64934ed2314f44458c336020f259<>+0(SB), SI
+	LEAQ  (SI)(BX*2), BX
+	MOVQ  rows+24(FP), SI
+	LEAQ  -8(SI), SI
+	TESTQ SI, SI
+	JL    l2
+
+l1:
+	VMOVDQU64 (CX), Z0
+	LEAQ      (BX), DI
+	LEAQ      (DX), R8
+
+l3:
+	VPMOVZXBD (DI), Z1
+	VPERMD    Z0, Z1, Z1
+	VMOVDQU64 Z1, (AX)
+	LEAQ      64(AX), AX
+	LEAQ      16(DI), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	LEAQ      64(CX), CX
+	LEAQ      -8(SI), SI
+	MOVQ      $+0, DI
+	CMPQ      DI, SI
+	JLE       l1
+
+l2:
+	LEAQ 8(SI), SI
 	VZEROUPPER
 	RET

@@ -22,6 +22,18 @@ var mulUint8Leaves table.Slot[loop]
 
 var mulUint8ScalarYLeaves table.Slot[loop]
 
+var divUint8Leaves table.Slot[loop]
+
+var divUint8ScalarYLeaves table.Slot[loop]
+
+var divUint8ScalarXLeaves table.Slot[loop]
+
+var modUint8Leaves table.Slot[loop]
+
+var modUint8ScalarYLeaves table.Slot[loop]
+
+var modUint8ScalarXLeaves table.Slot[loop]
+
 var minimumUint8Leaves table.Slot[loop]
 
 var minimumUint8ScalarYLeaves table.Slot[loop]
@@ -82,6 +94,18 @@ var mulUint16Leaves table.Slot[loop]
 
 var mulUint16ScalarYLeaves table.Slot[loop]
 
+var divUint16Leaves table.Slot[loop]
+
+var divUint16ScalarYLeaves table.Slot[loop]
+
+var divUint16ScalarXLeaves table.Slot[loop]
+
+var modUint16Leaves table.Slot[loop]
+
+var modUint16ScalarYLeaves table.Slot[loop]
+
+var modUint16ScalarXLeaves table.Slot[loop]
+
 var minimumUint16Leaves table.Slot[loop]
 
 var minimumUint16ScalarYLeaves table.Slot[loop]
@@ -139,6 +163,18 @@ var subUint32ScalarXLeaves table.Slot[loop]
 var mulUint32Leaves table.Slot[loop]
 
 var mulUint32ScalarYLeaves table.Slot[loop]
+
+var divUint32Leaves table.Slot[loop]
+
+var divUint32ScalarYLeaves table.Slot[loop]
+
+var divUint32ScalarXLeaves table.Slot[loop]
+
+var modUint32Leaves table.Slot[loop]
+
+var modUint32ScalarYLeaves table.Slot[loop]
+
+var modUint32ScalarXLeaves table.Slot[loop]
 
 var minimumUint32Leaves table.Slot[loop]
 
@@ -198,6 +234,18 @@ var mulUint64Leaves table.Slot[loop]
 
 var mulUint64ScalarYLeaves table.Slot[loop]
 
+var divUint64Leaves table.Slot[loop]
+
+var divUint64ScalarYLeaves table.Slot[loop]
+
+var divUint64ScalarXLeaves table.Slot[loop]
+
+var modUint64Leaves table.Slot[loop]
+
+var modUint64ScalarYLeaves table.Slot[loop]
+
+var modUint64ScalarXLeaves table.Slot[loop]
+
 var minimumUint64Leaves table.Slot[loop]
 
 var minimumUint64ScalarYLeaves table.Slot[loop]
@@ -244,6 +292,18 @@ var greatestUint64Leaves [foldShapes]table.Slot[fold]
 
 var addingHighUint64Leaves [foldShapes]table.Slot[fold]
 
+var divInt8Leaves table.Slot[loop]
+
+var divInt8ScalarYLeaves table.Slot[loop]
+
+var divInt8ScalarXLeaves table.Slot[loop]
+
+var modInt8Leaves table.Slot[loop]
+
+var modInt8ScalarYLeaves table.Slot[loop]
+
+var modInt8ScalarXLeaves table.Slot[loop]
+
 var minimumInt8Leaves table.Slot[loop]
 
 var minimumInt8ScalarYLeaves table.Slot[loop]
@@ -273,6 +333,18 @@ var addingInt8Leaves [foldShapes]table.Slot[fold]
 var leastInt8Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt8Leaves [foldShapes]table.Slot[fold]
+
+var divInt16Leaves table.Slot[loop]
+
+var divInt16ScalarYLeaves table.Slot[loop]
+
+var divInt16ScalarXLeaves table.Slot[loop]
+
+var modInt16Leaves table.Slot[loop]
+
+var modInt16ScalarYLeaves table.Slot[loop]
+
+var modInt16ScalarXLeaves table.Slot[loop]
 
 var minimumInt16Leaves table.Slot[loop]
 
@@ -304,6 +376,18 @@ var leastInt16Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt16Leaves [foldShapes]table.Slot[fold]
 
+var divInt32Leaves table.Slot[loop]
+
+var divInt32ScalarYLeaves table.Slot[loop]
+
+var divInt32ScalarXLeaves table.Slot[loop]
+
+var modInt32Leaves table.Slot[loop]
+
+var modInt32ScalarYLeaves table.Slot[loop]
+
+var modInt32ScalarXLeaves table.Slot[loop]
+
 var minimumInt32Leaves table.Slot[loop]
 
 var minimumInt32ScalarYLeaves table.Slot[loop]
@@ -333,6 +417,18 @@ var addingInt32Leaves [foldShapes]table.Slot[fold]
 var leastInt32Leaves [foldShapes]table.Slot[fold]
 
 var greatestInt32Leaves [foldShapes]table.Slot[fold]
+
+var divInt64Leaves table.Slot[loop]
+
+var divInt64ScalarYLeaves table.Slot[loop]
+
+var divInt64ScalarXLeaves table.Slot[loop]
+
+var modInt64Leaves table.Slot[loop]
+
+var modInt64ScalarYLeaves table.Slot[loop]
+
+var modInt64ScalarXLeaves table.Slot[loop]
 
 var minimumInt64Leaves table.Slot[loop]
 
@@ -534,10 +630,10 @@ var greatestFloat64Leaves [foldShapes]table.Slot[fold]
 
 var multiplyingFloat64Leaves [foldShapes]table.Slot[fold]
 
-var repeat1Leaves table.Slot[fold]
+var repeat1Leaves [repeatShapes]table.Slot[fold]
 
-var repeat2Leaves table.Slot[fold]
+var repeat2Leaves [repeatShapes]table.Slot[fold]
 
-var repeat4Leaves table.Slot[fold]
+var repeat4Leaves [repeatShapes]table.Slot[fold]
 
-var repeat8Leaves table.Slot[fold]
+var repeat8Leaves [repeatShapes]table.Slot[fold]

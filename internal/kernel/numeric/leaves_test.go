@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"testing"
 
@@ -35,13 +36,23 @@ func isComparison(op Op) bool { return Less <= op && op <= NotEqual }
 func (typed[T]) stepLeaves(t *testing.T) {
 	const rows, gap = 2, 3
 	rng, fences, w := newRand(), newFences(t, 3), sizeOf[T]()
-	pool := mixed[T](rng, 4096)
+	var pool []T
+	usual, divisible := mixed[T](rng, 4096), mixed[T](rng, 4096)
+	for i, v := range divisible { // what the leaves of Div and Mod take
+		if w == 8 && !isFloat[T]() {
+			v = T(uint64(v) >> 14 >> (i % 3 * rng.IntN(25)))
+		}
+		divisible[i] = cmp.Or(v, 1)
+	}
 	some := func(n int) []T { return pool[rng.IntN(len(pool)-n):][:n] }
 	for op := range Op(opCount) {
 		for form := range forms {
 			s := For[T]().Step(op, form)
 			if s == nil || s.leaves == nil {
 				continue
+			}
+			if pool = usual; s.division != nil {
+				pool = divisible
 			}
 			for _, n := range lengths(2*64 + 3) {
 				span, result := (rows-1)*(n+gap)+n, w
@@ -104,9 +115,9 @@ func (typed[T]) foldLeaves(t *testing.T) {
 		}
 	}
 	for _, f := range folders {
-		for _, n := range lengths(5*64 + 7) {
+		for _, n := range append(lengths(5*64+7), 511, 640, 777, longestRow) {
 			for trial, pool := range pools {
-				rows, gap := 1+rng.IntN(10), rng.IntN(3)
+				rows, gap := 1+rng.IntN(min(20, 6000/n)), rng.IntN(3)
 				if n <= 16 && (trial == 1 || rng.IntN(4) > 0) {
 					rows, gap = 32+rng.IntN(40), 0
 				}

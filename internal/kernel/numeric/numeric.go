@@ -33,7 +33,7 @@ type Loops struct {
 	reducers     [reductions]Reducer
 	cumSum       cumSummer
 	repeatTwin   fold
-	repeatLeaves *table.Slot[fold]
+	repeatLeaves *[repeatShapes]table.Slot[fold]
 }
 
 // For returns the loops of T: an integer type, float32, float64 or bool. It returns

@@ -29,8 +29,6 @@ type Reducer struct {
 	fold          *folder
 	high          *folder // for the upper halves of 64-bit integers, whose partial sums wrap
 	totals        totals
-	direct        bool  // whether a lone partial result is the result, or the sum that divide makes the mean of
-	divide        *Step // for the Mean of floats
 	mean          bool
 }
 
@@ -42,16 +40,12 @@ func (l *Loops) Reducer(r Reduction) *Reducer {
 	return &l.reducers[r]
 }
 
-// mostRows and longestRow are the most that one call of a fold takes. So floats go through no longer a chain of
+// The most that one call of a fold takes. So floats go through shorter chains of
 // additions than in NumPy's pairwise sum, and a partial sum of integers cannot overflow.
-const mostRows = 16
-
-func (r *Reducer) longestRow() int {
-	if r.width == 8 {
-		return 512
-	}
-	return 1024
-}
+const (
+	longestRow = 1024
+	mostRows   = 16
+)
 
 const (
 	mostPartials = 1024 // that a Work has room for
@@ -76,14 +70,17 @@ type scratch struct {
 
 // Start begins the given number of totals, with nothing in them.
 func (w *Work) Start(r *Reducer, outputs int) {
-	if w.scratch == nil {
-		w.scratch = new(scratch)
-	}
-	if outputs > len(w.first) {
+	if w.use(r); outputs > len(w.first) {
 		w.first, w.second = make([]uint64, outputs), make([]uint64, outputs)
 	}
-	w.reducer, w.outputs = r, outputs
+	w.outputs = outputs
 	r.totals.start(w)
+}
+
+func (w *Work) use(r *Reducer) {
+	if w.reducer = r; w.scratch == nil {
+		w.scratch = new(scratch)
+	}
 }
 
 // AddRows has total at+i take in row i.
@@ -93,17 +90,17 @@ func (w *Work) AddRows(at int, x unsafe.Pointer, n, rows, stride int) {
 		r.totals.add(w, at, terms{x, rows, stride, n, r.width})
 		return
 	}
-	size, longest := r.fold.partial, r.longestRow()
-	for i := 0; n >= longest && i < rows; i++ { // the whole pieces of a long row are folded as rows themselves
-		for done, pieces := 0, n/longest; done < pieces; done += mostPartials {
+	size := r.fold.partial
+	for i := 0; n >= longestRow && i < rows; i++ { // the whole pieces of a long row are folded as rows themselves
+		for done, pieces := 0, n/longestRow; done < pieces; done += mostPartials {
 			count := min(pieces-done, mostPartials)
-			parts := w.foldRows(unsafe.Add(x, i*stride+done*longest*r.width), longest, count, longest*r.width)
+			parts := w.foldRows(w.partials(), unsafe.Add(x, i*stride+done*longestRow*r.width), longestRow, count, longestRow*r.width)
 			r.totals.add(w, at+i, terms{parts, 1, 0, count, size})
 		}
 	}
-	for i, rest := 0, n%longest; rest > 0 && i < rows; i += mostPartials {
+	for i, rest := 0, n%longestRow; rest > 0 && i < rows; i += mostPartials {
 		count := min(rows-i, mostPartials)
-		parts := w.foldRows(unsafe.Add(x, i*stride+(n-rest)*r.width), rest, count, stride)
+		parts := w.foldRows(w.partials(), unsafe.Add(x, i*stride+(n-rest)*r.width), rest, count, stride)
 		r.totals.add(w, at+i, terms{parts, count, size, 1, 0})
 	}
 }
@@ -120,13 +117,13 @@ func (w *Work) AddColumns(at int, x unsafe.Pointer, n, rows, stride int) {
 	for n*r.width < narrow*4 && n < narrow && rows-i >= 2*mostRows {
 		side := min((rows-i)/mostRows, len(w.dense)/mostRows/n)
 		block := w.densely(unsafe.Add(x, i*stride), n*r.width, side*mostRows, stride)
-		r.totals.add(w, at, terms{w.foldColumns(block, side*n, mostRows, side*n*r.width), n, size, side, n * size})
+		r.totals.add(w, at, terms{w.foldColumns(w.partials(), block, side*n, mostRows, side*n*r.width), n, size, side, n * size})
 		i += side * mostRows
 	}
 	for ; i < rows; i += mostRows {
 		for j := 0; j < n; j += mostPartials {
 			count := min(n-j, mostPartials)
-			parts := w.foldColumns(unsafe.Add(x, i*stride+j*r.width), count, min(rows-i, mostRows), stride)
+			parts := w.foldColumns(w.partials(), unsafe.Add(x, i*stride+j*r.width), count, min(rows-i, mostRows), stride)
 			r.totals.add(w, at+j, terms{parts, count, size, 1, 0})
 		}
 	}
@@ -147,22 +144,22 @@ func (w *Work) densely(x unsafe.Pointer, bytes, rows, stride int) unsafe.Pointer
 	return unsafe.Pointer(w.dense)
 }
 
-// foldRows returns the partial results of at most mostPartials rows.
-func (w *Work) foldRows(x unsafe.Pointer, n, rows, stride int) unsafe.Pointer {
+// foldRows stores the partial results of at most mostPartials rows, and returns dst.
+func (w *Work) foldRows(dst, x unsafe.Pointer, n, rows, stride int) unsafe.Pointer {
 	if high := w.reducer.high; high != nil {
 		high.rows(unsafe.Pointer(&w.scratch.high), x, n, rows, stride)
 	}
-	w.reducer.fold.rows(unsafe.Pointer(&w.scratch.partials), x, n, rows, stride)
-	return unsafe.Pointer(&w.scratch.partials)
+	w.reducer.fold.rows(dst, x, n, rows, stride)
+	return dst
 }
 
-// foldColumns returns the partial results of at most mostPartials columns.
-func (w *Work) foldColumns(x unsafe.Pointer, n, rows, stride int) unsafe.Pointer {
+// foldColumns is like foldRows, for columns.
+func (w *Work) foldColumns(dst, x unsafe.Pointer, n, rows, stride int) unsafe.Pointer {
 	if high := w.reducer.high; high != nil {
 		high.columns(unsafe.Pointer(&w.scratch.high), x, n, rows, stride)
 	}
-	w.reducer.fold.columns(unsafe.Pointer(&w.scratch.partials), x, n, rows, stride)
-	return unsafe.Pointer(&w.scratch.partials)
+	w.reducer.fold.columns(dst, x, n, rows, stride)
+	return dst
 }
 
 // Merge has each total take in the same one of other, which was started alike.
@@ -171,23 +168,23 @@ func (w *Work) Merge(other *Work) { w.reducer.totals.merge(w, other) }
 // Finish stores the results densely at dst. For Mean, count is the number of elements
 // in each, at least 1. It returns false if an integer result does not fit its type.
 func (w *Work) Finish(dst unsafe.Pointer, count int) (ok bool) {
-	if !w.reducer.mean {
-		count = 1
-	}
-	return w.reducer.totals.finish(w, dst, count)
+	return w.reducer.totals.finish(w, dst, w.reducer.divisor(count))
 }
 
 // Rows stores the reduction of each row densely at dst, which overlaps none of them.
 // It replaces the running totals, and returns what Finish would.
 func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok bool) {
-	if r.direct && n <= r.longestRow() {
-		r.fold.rows(dst, x, n, rows, stride)
-		return w.divide(r, dst, rows, n)
-	}
+	w.use(r)
 	for i := 0; i < rows; i += mostPartials {
-		w.Start(r, min(rows-i, mostPartials))
-		w.AddRows(0, unsafe.Add(x, i*stride), n, w.outputs, stride)
-		if !w.Finish(unsafe.Add(dst, i*r.result), n) {
+		count, from, to := min(rows-i, mostPartials), unsafe.Add(x, i*stride), unsafe.Add(dst, i*r.result)
+		if r.fold != nil && n <= longestRow {
+			ok = r.totals.alone(w, to, w.foldRows(w.room(to), from, n, count, stride), count, r.divisor(n))
+		} else {
+			w.Start(r, count)
+			w.AddRows(0, from, n, count, stride)
+			ok = w.Finish(to, n)
+		}
+		if !ok {
 			return false
 		}
 	}
@@ -196,31 +193,37 @@ func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok 
 
 // Columns is like Rows, for each column.
 func (w *Work) Columns(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok bool) {
-	if r.direct && rows <= mostRows {
-		r.fold.columns(dst, x, n, rows, stride)
-		return w.divide(r, dst, n, rows)
-	}
+	w.use(r)
 	for j := 0; j < n; j += mostPartials {
-		w.Start(r, min(n-j, mostPartials))
-		w.AddColumns(0, unsafe.Add(x, j*r.width), w.outputs, rows, stride)
-		if !w.Finish(unsafe.Add(dst, j*r.result), rows) {
+		count, from, to := min(n-j, mostPartials), unsafe.Add(x, j*r.width), unsafe.Add(dst, j*r.result)
+		if r.fold != nil && rows <= mostRows {
+			ok = r.totals.alone(w, to, w.foldColumns(w.room(to), from, count, rows, stride), count, r.divisor(rows))
+		} else {
+			w.Start(r, count)
+			w.AddColumns(0, from, count, rows, stride)
+			ok = w.Finish(to, rows)
+		}
+		if !ok {
 			return false
 		}
 	}
 	return true
 }
 
-// divide turns n sums of floats into means, if r is their Mean.
-func (w *Work) divide(r *Reducer, sums unsafe.Pointer, n, count int) bool {
-	if !r.mean {
-		return true
+// room returns where to put the partial results that will become those at dst: there, if they are as wide.
+func (w *Work) room(dst unsafe.Pointer) unsafe.Pointer {
+	if w.reducer.fold.partial == w.reducer.result {
+		return dst
 	}
-	w.Start(r, 1)
-	divisor := unsafe.Pointer(&w.scratch.spare)
-	if r.width == 4 {
-		*(*float32)(divisor) = float32(count)
-	} else {
-		*(*float64)(divisor) = float64(count)
+	return w.partials()
+}
+
+func (w *Work) partials() unsafe.Pointer { return unsafe.Pointer(&w.scratch.partials) }
+
+// divisor returns what a total of count elements is divided by.
+func (r *Reducer) divisor(count int) int {
+	if r.mean {
+		return count
 	}
-	return r.divide.Run(sums, sums, divisor, n, 1, 0, 0, 0)
+	return 1
 }

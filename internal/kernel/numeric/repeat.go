@@ -7,13 +7,29 @@ import (
 	"golang.org/x/exp/constraints"
 )
 
+// The leaves of Repeat, by the rows that they take.
+const (
+	longRepeats  = iota
+	shortRepeats // of fewer than 8 elements, in whole batches
+	repeatShapes
+)
+
 // Repeat fills each of the dense rows of dst with one element: dst[r*n+i] = x[r].
 func (l *Loops) Repeat(dst, x unsafe.Pointer, n, rows int) {
 	stride, done := n*l.width, 0
-	// A leaf stores whole vectors, which run on into the rows that follow. So it leaves out the last few.
-	if leaf := l.repeatLeaves.Peek(rows); leaf != nil {
+	if n < 8 {
+		if leaf := l.repeatLeaves[shortRepeats].For(rows); leaf != nil {
+			leaf.Run(dst, x, n, rows&^(batch-1), stride)
+			if last := rows - batch; rows%batch != 0 {
+				leaf.Run(unsafe.Add(dst, last*stride), unsafe.Add(x, last*l.width), n, batch, stride)
+			}
+			return
+		}
+	}
+	// This leaf stores whole vectors, which run on into the rows that follow. So it leaves out the last few.
+	if leaf := l.repeatLeaves[longRepeats].Peek(rows); leaf != nil {
 		if done = max(rows-(leaf.Vector+stride-2)/stride, 0); done > 0 {
-			l.repeatLeaves.For(rows).Run(dst, x, n, done, stride)
+			l.repeatLeaves[longRepeats].For(rows).Run(dst, x, n, done, stride)
 		}
 	}
 	if done < rows {

@@ -103,14 +103,14 @@ var uint8Steps = steps{
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint8, hasZero: hasZero[uint8], scalarY: false},
-		ScalarY: {twin: divUint8ScalarY, hasZero: hasZero[uint8], scalarY: true},
-		ScalarX: {twin: divUint8ScalarX, hasZero: hasZero[uint8], scalarY: false},
+		Arrays:  {twin: divUint8, leaves: &divUint8Leaves, division: &division{hasZero[uint8], Arrays, false}},
+		ScalarY: {twin: divUint8ScalarY, leaves: &divUint8ScalarYLeaves, division: &division{hasZero[uint8], ScalarY, false}},
+		ScalarX: {twin: divUint8ScalarX, leaves: &divUint8ScalarXLeaves, division: &division{hasZero[uint8], ScalarX, false}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint8, hasZero: hasZero[uint8], scalarY: false},
-		ScalarY: {twin: modUint8ScalarY, hasZero: hasZero[uint8], scalarY: true},
-		ScalarX: {twin: modUint8ScalarX, hasZero: hasZero[uint8], scalarY: false},
+		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, division: &division{hasZero[uint8], Arrays, false}},
+		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, division: &division{hasZero[uint8], ScalarY, false}},
+		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, division: &division{hasZero[uint8], ScalarX, false}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint8, leaves: &minimumUint8Leaves},
@@ -183,8 +183,8 @@ var uint8Loops = Loops{
 		Sum:  {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}},
 		Mean: {width: 1, result: 1, fold: &addingUint8, totals: exact[uint8, int32]{}, mean: true},
 		Prod: {width: 1, result: 1, totals: product[uint8]{}},
-		Min:  {width: 1, result: 1, fold: &leastUint8, direct: true, totals: plain[uint8, least]{&uint8Steps[Minimum][Arrays]}},
-		Max:  {width: 1, result: 1, fold: &greatestUint8, direct: true, totals: plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]}},
+		Min:  {width: 1, result: 1, fold: &leastUint8, totals: plain[uint8, least]{&uint8Steps[Minimum][Arrays]}},
+		Max:  {width: 1, result: 1, fold: &greatestUint8, totals: plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -205,14 +205,14 @@ var uint16Steps = steps{
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint16, hasZero: hasZero[uint16], scalarY: false},
-		ScalarY: {twin: divUint16ScalarY, hasZero: hasZero[uint16], scalarY: true},
-		ScalarX: {twin: divUint16ScalarX, hasZero: hasZero[uint16], scalarY: false},
+		Arrays:  {twin: divUint16, leaves: &divUint16Leaves, division: &division{hasZero[uint16], Arrays, false}},
+		ScalarY: {twin: divUint16ScalarY, leaves: &divUint16ScalarYLeaves, division: &division{hasZero[uint16], ScalarY, false}},
+		ScalarX: {twin: divUint16ScalarX, leaves: &divUint16ScalarXLeaves, division: &division{hasZero[uint16], ScalarX, false}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint16, hasZero: hasZero[uint16], scalarY: false},
-		ScalarY: {twin: modUint16ScalarY, hasZero: hasZero[uint16], scalarY: true},
-		ScalarX: {twin: modUint16ScalarX, hasZero: hasZero[uint16], scalarY: false},
+		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, division: &division{hasZero[uint16], Arrays, false}},
+		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, division: &division{hasZero[uint16], ScalarY, false}},
+		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, division: &division{hasZero[uint16], ScalarX, false}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint16, leaves: &minimumUint16Leaves},
@@ -283,8 +283,8 @@ var uint16Loops = Loops{
 		Sum:  {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}},
 		Mean: {width: 2, result: 2, fold: &addingUint16, totals: exact[uint16, int32]{}, mean: true},
 		Prod: {width: 2, result: 2, totals: product[uint16]{}},
-		Min:  {width: 2, result: 2, fold: &leastUint16, direct: true, totals: plain[uint16, least]{&uint16Steps[Minimum][Arrays]}},
-		Max:  {width: 2, result: 2, fold: &greatestUint16, direct: true, totals: plain[uint16, greatest]{&uint16Steps[Maximum][Arrays]}},
+		Min:  {width: 2, result: 2, fold: &leastUint16, totals: plain[uint16, least]{&uint16Steps[Minimum][Arrays]}},
+		Max:  {width: 2, result: 2, fold: &greatestUint16, totals: plain[uint16, greatest]{&uint16Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -305,14 +305,14 @@ var uint32Steps = steps{
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint32, hasZero: hasZero[uint32], scalarY: false},
-		ScalarY: {twin: divUint32ScalarY, hasZero: hasZero[uint32], scalarY: true},
-		ScalarX: {twin: divUint32ScalarX, hasZero: hasZero[uint32], scalarY: false},
+		Arrays:  {twin: divUint32, leaves: &divUint32Leaves, division: &division{hasZero[uint32], Arrays, false}},
+		ScalarY: {twin: divUint32ScalarY, leaves: &divUint32ScalarYLeaves, division: &division{hasZero[uint32], ScalarY, false}},
+		ScalarX: {twin: divUint32ScalarX, leaves: &divUint32ScalarXLeaves, division: &division{hasZero[uint32], ScalarX, false}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint32, hasZero: hasZero[uint32], scalarY: false},
-		ScalarY: {twin: modUint32ScalarY, hasZero: hasZero[uint32], scalarY: true},
-		ScalarX: {twin: modUint32ScalarX, hasZero: hasZero[uint32], scalarY: false},
+		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, division: &division{hasZero[uint32], Arrays, false}},
+		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, division: &division{hasZero[uint32], ScalarY, false}},
+		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, division: &division{hasZero[uint32], ScalarX, false}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint32, leaves: &minimumUint32Leaves},
@@ -383,8 +383,8 @@ var uint32Loops = Loops{
 		Sum:  {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}},
 		Mean: {width: 4, result: 4, fold: &addingUint32, totals: exact[uint32, int64]{}, mean: true},
 		Prod: {width: 4, result: 4, totals: product[uint32]{}},
-		Min:  {width: 4, result: 4, fold: &leastUint32, direct: true, totals: plain[uint32, least]{&uint32Steps[Minimum][Arrays]}},
-		Max:  {width: 4, result: 4, fold: &greatestUint32, direct: true, totals: plain[uint32, greatest]{&uint32Steps[Maximum][Arrays]}},
+		Min:  {width: 4, result: 4, fold: &leastUint32, totals: plain[uint32, least]{&uint32Steps[Minimum][Arrays]}},
+		Max:  {width: 4, result: 4, fold: &greatestUint32, totals: plain[uint32, greatest]{&uint32Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -405,14 +405,14 @@ var uint64Steps = steps{
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divUint64, hasZero: hasZero[uint64], scalarY: false},
-		ScalarY: {twin: divUint64ScalarY, hasZero: hasZero[uint64], scalarY: true},
-		ScalarX: {twin: divUint64ScalarX, hasZero: hasZero[uint64], scalarY: false},
+		Arrays:  {twin: divUint64, leaves: &divUint64Leaves, division: &division{hasZero[uint64], Arrays, true}},
+		ScalarY: {twin: divUint64ScalarY, leaves: &divUint64ScalarYLeaves, division: &division{hasZero[uint64], ScalarY, true}},
+		ScalarX: {twin: divUint64ScalarX, leaves: &divUint64ScalarXLeaves, division: &division{hasZero[uint64], ScalarX, true}},
 	},
 	Mod: {
-		Arrays:  {twin: modUint64, hasZero: hasZero[uint64], scalarY: false},
-		ScalarY: {twin: modUint64ScalarY, hasZero: hasZero[uint64], scalarY: true},
-		ScalarX: {twin: modUint64ScalarX, hasZero: hasZero[uint64], scalarY: false},
+		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, division: &division{hasZero[uint64], Arrays, true}},
+		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, division: &division{hasZero[uint64], ScalarY, true}},
+		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, division: &division{hasZero[uint64], ScalarX, true}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumUint64, leaves: &minimumUint64Leaves},
@@ -485,8 +485,8 @@ var uint64Loops = Loops{
 		Sum:  {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}},
 		Mean: {width: 8, result: 8, fold: &addingUint64, high: &addingHighUint64, totals: exact[uint64, int64]{}, mean: true},
 		Prod: {width: 8, result: 8, totals: product[uint64]{}},
-		Min:  {width: 8, result: 8, fold: &leastUint64, direct: true, totals: plain[uint64, least]{&uint64Steps[Minimum][Arrays]}},
-		Max:  {width: 8, result: 8, fold: &greatestUint64, direct: true, totals: plain[uint64, greatest]{&uint64Steps[Maximum][Arrays]}},
+		Min:  {width: 8, result: 8, fold: &leastUint64, totals: plain[uint64, least]{&uint64Steps[Minimum][Arrays]}},
+		Max:  {width: 8, result: 8, fold: &greatestUint64, totals: plain[uint64, greatest]{&uint64Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -507,14 +507,14 @@ var int8Steps = steps{
 		ScalarX: {twin: mulUint8ScalarY, leaves: &mulUint8ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt8, hasZero: hasZero[int8], scalarY: false},
-		ScalarY: {twin: divInt8ScalarY, hasZero: hasZero[int8], scalarY: true},
-		ScalarX: {twin: divInt8ScalarX, hasZero: hasZero[int8], scalarY: false},
+		Arrays:  {twin: divInt8, leaves: &divInt8Leaves, division: &division{hasZero[int8], Arrays, false}},
+		ScalarY: {twin: divInt8ScalarY, leaves: &divInt8ScalarYLeaves, division: &division{hasZero[int8], ScalarY, false}},
+		ScalarX: {twin: divInt8ScalarX, leaves: &divInt8ScalarXLeaves, division: &division{hasZero[int8], ScalarX, false}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt8, hasZero: hasZero[int8], scalarY: false},
-		ScalarY: {twin: modInt8ScalarY, hasZero: hasZero[int8], scalarY: true},
-		ScalarX: {twin: modInt8ScalarX, hasZero: hasZero[int8], scalarY: false},
+		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, division: &division{hasZero[int8], Arrays, false}},
+		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, division: &division{hasZero[int8], ScalarY, false}},
+		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, division: &division{hasZero[int8], ScalarX, false}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt8, leaves: &minimumInt8Leaves},
@@ -585,8 +585,8 @@ var int8Loops = Loops{
 		Sum:  {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}},
 		Mean: {width: 1, result: 1, fold: &addingInt8, totals: exact[int8, int32]{}, mean: true},
 		Prod: {width: 1, result: 1, totals: product[int8]{}},
-		Min:  {width: 1, result: 1, fold: &leastInt8, direct: true, totals: plain[int8, least]{&int8Steps[Minimum][Arrays]}},
-		Max:  {width: 1, result: 1, fold: &greatestInt8, direct: true, totals: plain[int8, greatest]{&int8Steps[Maximum][Arrays]}},
+		Min:  {width: 1, result: 1, fold: &leastInt8, totals: plain[int8, least]{&int8Steps[Minimum][Arrays]}},
+		Max:  {width: 1, result: 1, fold: &greatestInt8, totals: plain[int8, greatest]{&int8Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -607,14 +607,14 @@ var int16Steps = steps{
 		ScalarX: {twin: mulUint16ScalarY, leaves: &mulUint16ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt16, hasZero: hasZero[int16], scalarY: false},
-		ScalarY: {twin: divInt16ScalarY, hasZero: hasZero[int16], scalarY: true},
-		ScalarX: {twin: divInt16ScalarX, hasZero: hasZero[int16], scalarY: false},
+		Arrays:  {twin: divInt16, leaves: &divInt16Leaves, division: &division{hasZero[int16], Arrays, false}},
+		ScalarY: {twin: divInt16ScalarY, leaves: &divInt16ScalarYLeaves, division: &division{hasZero[int16], ScalarY, false}},
+		ScalarX: {twin: divInt16ScalarX, leaves: &divInt16ScalarXLeaves, division: &division{hasZero[int16], ScalarX, false}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt16, hasZero: hasZero[int16], scalarY: false},
-		ScalarY: {twin: modInt16ScalarY, hasZero: hasZero[int16], scalarY: true},
-		ScalarX: {twin: modInt16ScalarX, hasZero: hasZero[int16], scalarY: false},
+		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, division: &division{hasZero[int16], Arrays, false}},
+		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, division: &division{hasZero[int16], ScalarY, false}},
+		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, division: &division{hasZero[int16], ScalarX, false}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt16, leaves: &minimumInt16Leaves},
@@ -685,8 +685,8 @@ var int16Loops = Loops{
 		Sum:  {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}},
 		Mean: {width: 2, result: 2, fold: &addingInt16, totals: exact[int16, int32]{}, mean: true},
 		Prod: {width: 2, result: 2, totals: product[int16]{}},
-		Min:  {width: 2, result: 2, fold: &leastInt16, direct: true, totals: plain[int16, least]{&int16Steps[Minimum][Arrays]}},
-		Max:  {width: 2, result: 2, fold: &greatestInt16, direct: true, totals: plain[int16, greatest]{&int16Steps[Maximum][Arrays]}},
+		Min:  {width: 2, result: 2, fold: &leastInt16, totals: plain[int16, least]{&int16Steps[Minimum][Arrays]}},
+		Max:  {width: 2, result: 2, fold: &greatestInt16, totals: plain[int16, greatest]{&int16Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -707,14 +707,14 @@ var int32Steps = steps{
 		ScalarX: {twin: mulUint32ScalarY, leaves: &mulUint32ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt32, hasZero: hasZero[int32], scalarY: false},
-		ScalarY: {twin: divInt32ScalarY, hasZero: hasZero[int32], scalarY: true},
-		ScalarX: {twin: divInt32ScalarX, hasZero: hasZero[int32], scalarY: false},
+		Arrays:  {twin: divInt32, leaves: &divInt32Leaves, division: &division{hasZero[int32], Arrays, false}},
+		ScalarY: {twin: divInt32ScalarY, leaves: &divInt32ScalarYLeaves, division: &division{hasZero[int32], ScalarY, false}},
+		ScalarX: {twin: divInt32ScalarX, leaves: &divInt32ScalarXLeaves, division: &division{hasZero[int32], ScalarX, false}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt32, hasZero: hasZero[int32], scalarY: false},
-		ScalarY: {twin: modInt32ScalarY, hasZero: hasZero[int32], scalarY: true},
-		ScalarX: {twin: modInt32ScalarX, hasZero: hasZero[int32], scalarY: false},
+		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, division: &division{hasZero[int32], Arrays, false}},
+		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, division: &division{hasZero[int32], ScalarY, false}},
+		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, division: &division{hasZero[int32], ScalarX, false}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt32, leaves: &minimumInt32Leaves},
@@ -785,8 +785,8 @@ var int32Loops = Loops{
 		Sum:  {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}},
 		Mean: {width: 4, result: 4, fold: &addingInt32, totals: exact[int32, int64]{}, mean: true},
 		Prod: {width: 4, result: 4, totals: product[int32]{}},
-		Min:  {width: 4, result: 4, fold: &leastInt32, direct: true, totals: plain[int32, least]{&int32Steps[Minimum][Arrays]}},
-		Max:  {width: 4, result: 4, fold: &greatestInt32, direct: true, totals: plain[int32, greatest]{&int32Steps[Maximum][Arrays]}},
+		Min:  {width: 4, result: 4, fold: &leastInt32, totals: plain[int32, least]{&int32Steps[Minimum][Arrays]}},
+		Max:  {width: 4, result: 4, fold: &greatestInt32, totals: plain[int32, greatest]{&int32Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -807,14 +807,14 @@ var int64Steps = steps{
 		ScalarX: {twin: mulUint64ScalarY, leaves: &mulUint64ScalarYLeaves, swap: true},
 	},
 	Div: {
-		Arrays:  {twin: divInt64, hasZero: hasZero[int64], scalarY: false},
-		ScalarY: {twin: divInt64ScalarY, hasZero: hasZero[int64], scalarY: true},
-		ScalarX: {twin: divInt64ScalarX, hasZero: hasZero[int64], scalarY: false},
+		Arrays:  {twin: divInt64, leaves: &divInt64Leaves, division: &division{hasZero[int64], Arrays, true}},
+		ScalarY: {twin: divInt64ScalarY, leaves: &divInt64ScalarYLeaves, division: &division{hasZero[int64], ScalarY, true}},
+		ScalarX: {twin: divInt64ScalarX, leaves: &divInt64ScalarXLeaves, division: &division{hasZero[int64], ScalarX, true}},
 	},
 	Mod: {
-		Arrays:  {twin: modInt64, hasZero: hasZero[int64], scalarY: false},
-		ScalarY: {twin: modInt64ScalarY, hasZero: hasZero[int64], scalarY: true},
-		ScalarX: {twin: modInt64ScalarX, hasZero: hasZero[int64], scalarY: false},
+		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, division: &division{hasZero[int64], Arrays, true}},
+		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, division: &division{hasZero[int64], ScalarY, true}},
+		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, division: &division{hasZero[int64], ScalarX, true}},
 	},
 	Minimum: {
 		Arrays:  {twin: minimumInt64, leaves: &minimumInt64Leaves},
@@ -887,8 +887,8 @@ var int64Loops = Loops{
 		Sum:  {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}},
 		Mean: {width: 8, result: 8, fold: &addingInt64, high: &addingHighInt64, totals: exact[int64, int64]{}, mean: true},
 		Prod: {width: 8, result: 8, totals: product[int64]{}},
-		Min:  {width: 8, result: 8, fold: &leastInt64, direct: true, totals: plain[int64, least]{&int64Steps[Minimum][Arrays]}},
-		Max:  {width: 8, result: 8, fold: &greatestInt64, direct: true, totals: plain[int64, greatest]{&int64Steps[Maximum][Arrays]}},
+		Min:  {width: 8, result: 8, fold: &leastInt64, totals: plain[int64, least]{&int64Steps[Minimum][Arrays]}},
+		Max:  {width: 8, result: 8, fold: &greatestInt64, totals: plain[int64, greatest]{&int64Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -1006,11 +1006,11 @@ var multiplyingFloat32 = folder{4, 4, foldRows[float32, float32, multiplying], f
 var float32Loops = Loops{
 	width: 4, steps: &float32Steps, cumSum: cumSum[float32]{}, repeatTwin: repeat[uint32], repeatLeaves: &repeat4Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 4, result: 4, fold: &addingFloat32, direct: true, totals: widened{}},
-		Mean: {width: 4, result: 4, fold: &addingFloat32, direct: true, totals: widened{}, mean: true, divide: &float32Steps[Div][ScalarY]},
-		Prod: {width: 4, result: 4, fold: &multiplyingFloat32, direct: true, totals: plain[float32, multiplying]{&float32Steps[Mul][Arrays]}},
-		Min:  {width: 4, result: 4, fold: &leastFloat32, direct: true, totals: plain[float32, least]{&float32Steps[Minimum][Arrays]}},
-		Max:  {width: 4, result: 4, fold: &greatestFloat32, direct: true, totals: plain[float32, greatest]{&float32Steps[Maximum][Arrays]}},
+		Sum:  {width: 4, result: 4, fold: &addingFloat32, totals: widened{}},
+		Mean: {width: 4, result: 4, fold: &addingFloat32, totals: widened{}, mean: true},
+		Prod: {width: 4, result: 4, fold: &multiplyingFloat32, totals: plain[float32, multiplying]{&float32Steps[Mul][Arrays]}},
+		Min:  {width: 4, result: 4, fold: &leastFloat32, totals: plain[float32, least]{&float32Steps[Minimum][Arrays]}},
+		Max:  {width: 4, result: 4, fold: &greatestFloat32, totals: plain[float32, greatest]{&float32Steps[Maximum][Arrays]}},
 	},
 }
 
@@ -1133,10 +1133,10 @@ var multiplyingFloat64 = folder{8, 8, foldRows[float64, float64, multiplying], f
 var float64Loops = Loops{
 	width: 8, steps: &float64Steps, cumSum: cumSum[float64]{}, repeatTwin: repeat[uint64], repeatLeaves: &repeat8Leaves,
 	reducers: [reductions]Reducer{
-		Sum:  {width: 8, result: 8, fold: &addingFloat64, direct: true, totals: compensated{}},
-		Mean: {width: 8, result: 8, fold: &addingFloat64, direct: true, totals: compensated{}, mean: true, divide: &float64Steps[Div][ScalarY]},
-		Prod: {width: 8, result: 8, fold: &multiplyingFloat64, direct: true, totals: plain[float64, multiplying]{&float64Steps[Mul][Arrays]}},
-		Min:  {width: 8, result: 8, fold: &leastFloat64, direct: true, totals: plain[float64, least]{&float64Steps[Minimum][Arrays]}},
-		Max:  {width: 8, result: 8, fold: &greatestFloat64, direct: true, totals: plain[float64, greatest]{&float64Steps[Maximum][Arrays]}},
+		Sum:  {width: 8, result: 8, fold: &addingFloat64, totals: compensated{}},
+		Mean: {width: 8, result: 8, fold: &addingFloat64, totals: compensated{}, mean: true},
+		Prod: {width: 8, result: 8, fold: &multiplyingFloat64, totals: plain[float64, multiplying]{&float64Steps[Mul][Arrays]}},
+		Min:  {width: 8, result: 8, fold: &leastFloat64, totals: plain[float64, least]{&float64Steps[Minimum][Arrays]}},
+		Max:  {width: 8, result: 8, fold: &greatestFloat64, totals: plain[float64, greatest]{&float64Steps[Maximum][Arrays]}},
 	},
 }

@@ -2,7 +2,6 @@ package numeric
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
@@ -18,6 +17,8 @@ type totals interface {
 	merge(w, other *Work)
 	// finish stores each total divided by count, and reports whether they all fit.
 	finish(w *Work, dst unsafe.Pointer, count int) bool
+	// alone is finish for n totals that each are one partial result. Those are at dst, if they are as wide as results.
+	alone(w *Work, dst, partials unsafe.Pointer, n, count int) bool
 }
 
 // terms is count values for each of some outputs. Its strides are in bytes.
@@ -75,13 +76,27 @@ func (plain[T, W]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
 	return true
 }
 
+func (plain[T, W]) alone(_ *Work, _, _ unsafe.Pointer, _, _ int) bool { return true }
+
 // truths keeps the least or the greatest byte of bools, of which any but 0 is true.
 type truths[W way] struct{ plain[uint8, W] }
 
-func (truths[W]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
-	nonzero := loops.Compare(loops.NotEqual, uint8(0))
-	nonzero.Run(dst, unsafe.Pointer(unsafe.SliceData(w.first)), nil, nil, w.outputs)
+var nonzero = loops.Compare(loops.NotEqual, uint8(0))
+
+func (t truths[W]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
+	return t.alone(w, dst, unsafe.Pointer(unsafe.SliceData(w.first)), w.outputs, 1)
+}
+
+func (truths[W]) alone(_ *Work, dst, partials unsafe.Pointer, n, _ int) bool {
+	nonzero.Run(dst, partials, nil, nil, n)
 	return true
+}
+
+// divideFloats divides n sums by count, in place.
+func divideFloats[F constraints.Float](w *Work, s *Step, sums unsafe.Pointer, n, count int) bool {
+	divisor := unsafe.Pointer(&w.scratch.spare)
+	*(*F)(divisor) = F(count)
+	return count == 1 || s.Run(sums, sums, divisor, n, 1, 0, 0, 0)
 }
 
 // widened keeps sums of float32 as float64.
@@ -121,6 +136,10 @@ func (widened) finish(w *Work, dst unsafe.Pointer, count int) bool {
 		*at[float32](dst, j) = settled(float32(sum / float64(count)))
 	}
 	return true
+}
+
+func (widened) alone(w *Work, dst, _ unsafe.Pointer, n, count int) bool {
+	return divideFloats[float32](w, &float32Steps[Div][ScalarY], dst, n, count)
 }
 
 // compensated keeps sums of float64, and in a second part all that rounding has lost from them.
@@ -174,110 +193,6 @@ func (compensated) finish(w *Work, dst unsafe.Pointer, count int) bool {
 	return true
 }
 
-// exact keeps sums of integers in 128 bits, low word first. Partial sums are Ps, and results are Ts.
-type exact[T constraints.Integer, P int32 | int64] struct{}
-
-func (exact[T, P]) start(w *Work) { compensated{}.start(w) }
-
-func (exact[T, P]) add(w *Work, at int, t terms) {
-	lows, highs, split := w.first[at:at+t.outputs], w.second[at:at+t.outputs], w.reducer.high != nil
-	for j, low := range lows {
-		// A call has few enough terms for these sums not to overflow, but for 64-bit elements.
-		var sum, upper int64
-		for i := range t.count {
-			sum += int64(*(*P)(unsafe.Add(t.p, t.offset(j, i))))
-			if split {
-				upper += *(*int64)(unsafe.Add(unsafe.Pointer(&w.scratch.high), t.offset(j, i)))
-			}
-		}
-		high := sum >> 63
-		if split { // the true sum is upper<<32 and less than 1<<64 more, so it has wrapped at most once from there
-			_, wrapped := bits.Sub64(uint64(sum), uint64(upper)<<32, 0)
-			high = upper>>32 + int64(wrapped)
-		}
-		low, carry := bits.Add64(low, uint64(sum), 0)
-		lows[j], highs[j] = low, highs[j]+uint64(high)+carry
-	}
-}
-
-func (exact[T, P]) merge(w, other *Work) {
-	for j := range w.outputs {
-		low, carry := bits.Add64(w.first[j], other.first[j], 0)
-		w.first[j], w.second[j] = low, w.second[j]+other.second[j]+carry
-	}
-}
-
-func (exact[T, P]) finish(w *Work, dst unsafe.Pointer, count int) bool {
-	for j, low := range w.first[:w.outputs] {
-		high := w.second[j]
-		sign := uint64(int64(high) >> 63)
-		if count != 1 { // inverting the bits of a negative sum before and after makes the division round down
-			low, _ = bits.Div64(high^sign, low^sign, uint64(count))
-			low, high = low^sign, sign
-		}
-		v := T(low)
-		if high != sign || uint64(v) != low || (v < 0) != (sign != 0) {
-			return false
-		}
-		*at[T](dst, j) = v
-	}
-	return true
-}
-
-// product keeps products of integers as a magnitude and flags. It takes in elements, not partial results.
-type product[T constraints.Integer] struct{}
-
-// The flags of a product.
-const (
-	negative = 1 << iota
-	overflowed
-)
-
-func (product[T]) start(w *Work) {
-	for j := range w.outputs {
-		w.first[j], w.second[j] = 1, 0
-	}
-}
-
-// multiply keeps a magnitude that has overflowed from becoming 0, which only a factor of 0 may make it.
-func multiply(w *Work, j int, size, flags uint64) {
-	high, low := bits.Mul64(w.first[j], size)
-	if high != 0 {
-		low, flags = 1, flags|overflowed
-	}
-	w.first[j], w.second[j] = low, w.second[j]^flags&negative|flags&overflowed
-}
-
-func (product[T]) add(w *Work, at int, t terms) {
-	for j := range t.outputs {
-		for i := range t.count {
-			x := *(*T)(unsafe.Add(t.p, t.offset(j, i)))
-			if x < 0 {
-				multiply(w, at+j, -uint64(x), negative)
-			} else {
-				multiply(w, at+j, uint64(x), 0)
-			}
-		}
-	}
-}
-
-func (product[T]) merge(w, other *Work) {
-	for j := range w.outputs {
-		multiply(w, j, other.first[j], other.second[j])
-	}
-}
-
-func (product[T]) finish(w *Work, dst unsafe.Pointer, _ int) bool {
-	for j, size := range w.first[:w.outputs] {
-		flags, value := w.second[j], size
-		if flags&negative != 0 {
-			value = -size
-		}
-		v := T(value)
-		if size != 0 && (flags&overflowed != 0 || uint64(v) != value || (v < 0) != (flags&negative != 0)) {
-			return false
-		}
-		*at[T](dst, j) = v
-	}
-	return true
+func (compensated) alone(w *Work, dst, _ unsafe.Pointer, n, count int) bool {
+	return divideFloats[float64](w, &float64Steps[Div][ScalarY], dst, n, count)
 }
