@@ -50,6 +50,7 @@ var kernelElements = []*element{
 	numeric[int32]("int32", ref.Signed), numeric[int64]("int64", ref.Signed),
 	numeric[uint8]("uint8", ref.Unsigned), numeric[uint16]("uint16", ref.Unsigned),
 	numeric[uint32]("uint32", ref.Unsigned), numeric[uint64]("uint64", ref.Unsigned),
+	numeric[nd.Float8E4M3]("float8_e4m3fn", ref.E4M3), numeric[nd.Float8E5M2]("float8_e5m2", ref.E5M2),
 	numeric[nd.Float16]("float16", ref.Float), numeric[nd.BFloat16]("bfloat16", ref.Brain),
 	numeric[float32]("float32", ref.Float), numeric[float64]("float64", ref.Float),
 	numeric[complex64]("complex64", ref.Complex), numeric[complex128]("complex128", ref.Complex),
@@ -115,7 +116,7 @@ func (e *element) randomBits() []byte {
 	for i := range stock {
 		stock[i] = byte(r.Uint32())
 	}
-	if part := e.number.Part(); part.Class != 0 && !part.IsInteger() {
+	if part := e.number.Part(); part.Size > 1 && !part.IsInteger() {
 		for b := range slices.Chunk(stock, part.Size) {
 			if r.OneIn(8) {
 				part.PutFloat(b, math.Inf(1))

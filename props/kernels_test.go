@@ -15,7 +15,7 @@ import (
 // generatedKernels lists the kernels, as the comment on walk.KernelRun does.
 func generatedKernels() map[walk.KernelRun]bool {
 	kernels := map[walk.KernelRun]bool{}
-	for cell := range ref.Cells(list(int(dtype.Complex128)+1, int(nest.Mask)+1, int(nest.Divide)+1, nest.MaxRank, 2)) {
+	for cell := range ref.Cells(list(int(dtype.Count), int(nest.Mask)+1, int(nest.Divide)+1, nest.MaxRank, 2)) {
 		k := walk.KernelRun{Type: dtype.Type(cell[0]), Family: nest.Family(cell[1]), Op: nest.Op(cell[2]), Rank: cell[3] + 1, Narrow: cell[4] == 1}
 		arithmetic := k.Op > nest.Write
 		switch {

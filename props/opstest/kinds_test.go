@@ -30,6 +30,7 @@ type kind struct {
 var kinds = []kind{
 	kindOf[int8](), kindOf[int16](), kindOf[int32](), kindOf[int64](),
 	kindOf[uint8](), kindOf[uint16](), kindOf[uint32](), kindOf[uint64](),
+	kindOf[nd.Float8E4M3](), kindOf[nd.Float8E5M2](),
 	kindOf[nd.Float16](), kindOf[nd.BFloat16](),
 	kindOf[float32](), kindOf[float64](),
 }
@@ -49,7 +50,7 @@ func kindOf[T nd.Real]() kind {
 		arange:   func(bounds ...int) tensor { return bitsOf(nd.Must(nd.Arange[T](bounds...))) },
 		cast: []func(operand, *Case) tensor{
 			cast[int8, T], cast[int16, T], cast[int32, T], cast[int64, T], cast[uint8, T], cast[uint16, T], cast[uint32, T], cast[uint64, T],
-			cast[nd.Float16, T], cast[nd.BFloat16, T], cast[float32, T], cast[float64, T],
+			cast[nd.Float8E4M3, T], cast[nd.Float8E5M2, T], cast[nd.Float16, T], cast[nd.BFloat16, T], cast[float32, T], cast[float64, T],
 		},
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 func TestOperandsHoldTheirValues(t *testing.T) {
@@ -58,6 +60,14 @@ func TestFaultsAreCaught(t *testing.T) {
 	for want, property := range faults {
 		if err := newCase(&Arena{T: t}, SeedFor(t), 10).run(property); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got <%v>, want a failure that says %q", err, want)
+		}
+	}
+}
+
+func TestRealsFollowTheTypeTable(t *testing.T) {
+	for of := range dtype.All() {
+		if listed := slices.ContainsFunc(Reals, func(f ref.Format) bool { return f.Name == of.String() }); listed != of.IsReal() {
+			t.Errorf("%v: real is %t, but listed in Reals is %t", of, of.IsReal(), listed)
 		}
 	}
 }

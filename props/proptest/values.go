@@ -16,6 +16,7 @@ import (
 var Reals = []ref.Format{
 	FormatOf[int8](), FormatOf[int16](), FormatOf[int32](), FormatOf[int64](),
 	FormatOf[uint8](), FormatOf[uint16](), FormatOf[uint32](), FormatOf[uint64](),
+	FormatOf[nd.Float8E4M3](), FormatOf[nd.Float8E5M2](),
 	FormatOf[nd.Float16](), FormatOf[nd.BFloat16](), FormatOf[float32](), FormatOf[float64](),
 }
 
@@ -27,6 +28,10 @@ func FormatOf[T any]() ref.Format {
 	t := reflect.TypeFor[T]()
 	f := ref.Format{Name: t.Kind().String(), Width: int(t.Size())}
 	switch any(*new(T)).(type) {
+	case nd.Float8E4M3:
+		return ref.Float8E4M3
+	case nd.Float8E5M2:
+		return ref.Float8E5M2
 	case nd.Float16:
 		f.Name, f.Fraction = "float16", 10
 	case nd.BFloat16:

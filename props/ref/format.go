@@ -12,8 +12,15 @@ type Format struct {
 	Name     string
 	Width    int // in bytes
 	Signed   bool
-	Fraction int // in bits, or 0 if it is not a float
+	Fraction int  // in bits, or 0 if it is not a float
+	Finite   bool // it is a float with no infinities, which saturates instead
 }
+
+// The 8-bit floats.
+var (
+	Float8E4M3 = Format{Name: "float8_e4m3fn", Width: 1, Signed: true, Fraction: 3, Finite: true}
+	Float8E5M2 = Format{Name: "float8_e5m2", Width: 1, Signed: true, Fraction: 2}
+)
 
 // Mask returns a pattern of all ones.
 func (f Format) Mask() uint64 { return math.MaxUint64 >> (64 - 8*f.Width) }
@@ -21,8 +28,13 @@ func (f Format) Mask() uint64 { return math.MaxUint64 >> (64 - 8*f.Width) }
 // Sign returns the pattern of the top bit alone.
 func (f Format) Sign() uint64 { return 1 << (8*f.Width - 1) }
 
-// Inf returns the pattern of a float whose exponent is all ones, and nothing else.
-func (f Format) Inf() uint64 { return f.Sign() - 1<<f.Fraction }
+// Inf returns the pattern of infinity, or of the largest number if f is Finite. Those above it are NaNs.
+func (f Format) Inf() uint64 {
+	if f.Finite {
+		return f.Sign() - 2
+	}
+	return f.Sign() - 1<<f.Fraction
+}
 
 func (f Format) bias() int { return int(f.Inf() >> f.Fraction / 2) }
 
@@ -44,7 +56,7 @@ func (f Format) Float(b uint64) float64 {
 	switch {
 	case f.IsNaN(b):
 		return math.NaN()
-	case b&^f.Sign() == f.Inf():
+	case b&^f.Sign() == f.Inf() && !f.Finite:
 		v = math.Inf(1)
 	case exponent == 0:
 		v = math.Ldexp(float64(fraction), 1-f.bias()-f.Fraction)
@@ -80,7 +92,7 @@ func (f Format) Nearest(x *big.Float) uint64 {
 		return sign
 	}
 	exponent := max(x.MantExp(nil)-1, 1-f.bias())
-	if exponent > f.bias() {
+	if exponent > f.bias()+1 {
 		return sign | f.Inf()
 	}
 	units := x.SetMantExp(x.Abs(x), f.Fraction-exponent) // in the last place
@@ -88,7 +100,7 @@ func (f Format) Nearest(x *big.Float) uint64 {
 	if c := units.Cmp(new(big.Float).SetMantExp(new(big.Float).SetUint64(2*whole+1), -1)); c > 0 || c == 0 && whole%2 == 1 {
 		whole++
 	}
-	return sign | (uint64(exponent+f.bias()-1)<<f.Fraction + whole)
+	return sign | min(uint64(exponent+f.bias()-1)<<f.Fraction+whole, f.Inf())
 }
 
 // Cast converts b from another format, as nd.Cast does. It gives every NaN as all ones.

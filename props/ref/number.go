@@ -3,6 +3,7 @@ package ref
 import (
 	"encoding/binary"
 	"math"
+	"math/big"
 
 	"github.com/x448/float16"
 )
@@ -23,7 +24,11 @@ const (
 	Float
 	Brain
 	Complex
+	E4M3
+	E5M2
 )
+
+var eightBit = map[Class]Format{E4M3: Float8E4M3, E5M2: Float8E5M2}
 
 // IsInteger reports whether arithmetic on n is exact and wraps.
 func (n Number) IsInteger() bool { return n.Class == Signed || n.Class == Unsigned }
@@ -57,6 +62,8 @@ func (n Number) PutInt(b []byte, v int64) {
 // Float decodes the float at the front of b.
 func (n Number) Float(b []byte) float64 {
 	switch bits := n.Int(b); {
+	case n.Size == 1:
+		return eightBit[n.Class].Float(uint64(bits))
 	case n.Class == Brain:
 		return float64(math.Float32frombits(uint32(bits) << 16))
 	case n.Size == 2:
@@ -72,6 +79,10 @@ func (n Number) Float(b []byte) float64 {
 func (n Number) PutFloat(b []byte, v float64) {
 	single := math.Float32bits(float32(v))
 	switch {
+	case n.Size == 1 && math.IsNaN(v):
+		b[0] = 0x7f
+	case n.Size == 1:
+		b[0] = byte(eightBit[n.Class].Nearest(big.NewFloat(v)))
 	case n.Class == Brain && math.IsNaN(v):
 		n.PutInt(b, 0x7fc0)
 	case n.Class == Brain:
