@@ -89,20 +89,24 @@ func (s step) lane() Type {
 	return s.Type
 }
 
-// vector emits the formula of a step that gives numbers, with all that a leaf does round it.
-func (s step) vector(m Machine, in []Vec) Vec {
+// vector emits the formula of a step that gives numbers, with all that a leaf does to whole lanes round it.
+func (s step) vector(l Lanes, in []Vec) Vec {
 	switch {
 	case s.traits&divides != 0:
-		f := Math{Lanes: m, Type: Type{Class: Float, Width: s.lane().Width}}
-		v := f.ToSmallInt(s.binary(f, f.FromSmallInt(in[0]), f.FromSmallInt(in[1])))
-		if s.Width < f.Width {
-			v = m.Convert(s.Type, s.lane(), v)
-		}
-		return v
+		f := Math{Lanes: l, Type: Type{Class: Float, Width: s.lane().Width}}
+		return f.ToSmallInt(s.binary(f, f.FromSmallInt(in[0]), f.FromSmallInt(in[1])))
 	case s.settles():
-		return Math{Lanes: m, Type: s.Type}.Settle(s.value(m, in))
+		return Math{Lanes: l, Type: s.Type}.Settle(s.value(l, in))
 	}
-	return s.value(m, in)
+	return s.value(l, in)
+}
+
+// abreast returns how many vectors the main loop of a leaf takes at a time.
+func (s step) abreast(m Machine) int {
+	if s.relation != "" || s.traits&divides != 0 || s.Width == 2 {
+		return 1
+	}
+	return HowManyAbreast(m, 4, len(s.inputs()), s.vector)
 }
 
 // broadcast returns the lanes that all hold one element.
@@ -120,7 +124,7 @@ func (s step) broadcast(m Machine, from Mem) Vec {
 // settles reports whether the NaNs that the formula gives must be made alike.
 func (s step) settles() bool { return s.Class == Float && s.relation == "" && s.traits&keepsNaN == 0 }
 
-// leaf describes the vector form of a step. Each turn of its loop stores one vector.
+// leaf describes the vector form of a step. Like Sweep, it computes the last vector of a row first.
 func (s step) leaf(m Machine) (least int) {
 	result, count := s.Width, m.Size()/s.lane().Width
 	if s.relation != "" {
@@ -130,34 +134,47 @@ func (s step) leaf(m Machine) (least int) {
 	for _, p := range s.pointers() {
 		at[p], stride[p] = m.Arg(p), m.Arg(p+"Stride")
 	}
-	last := m.Address(Mem{Base: m.Arg("n"), Offset: -count})
+	last, abreast := m.Address(Mem{Base: m.Arg("n"), Offset: -count}), s.abreast(m)
 	Repeat(m, m.Arg("rows"), func() {
-		in := make([]Vec, len(s.inputs()))
-		for j, o := range s.inputs() {
+		scalars := map[input]Vec{}
+		for _, o := range s.inputs() {
 			if o.scalar {
-				in[j] = s.broadcast(m, Mem{Base: at[o.name], Offset: o.index * s.Width})
+				scalars[o] = s.broadcast(m, Mem{Base: at[o.name], Offset: o.index * s.Width})
 			}
 		}
-		load := func(i Reg, offset int) {
-			for j, o := range s.inputs() {
-				if !o.scalar {
-					in[j] = m.Load(s.lane(), s.Type, Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: offset})
+		load := func(o input, i Reg, k int) Vec {
+			if o.scalar {
+				return scalars[o]
+			}
+			return m.Load(s.lane(), s.Type, Mem{Base: at[o.name], Index: i, Scale: s.Width, Offset: k * m.Size()})
+		}
+		compute := func(i Reg, vectors int) []Vec {
+			if k := -1; s.relation != "" {
+				return []Vec{Bools(m, s.Width, func() Mask {
+					k++
+					return m.Compare(s.relation, s.Type, load(s.inputs()[0], i, k), load(s.inputs()[1], i, k))
+				})}
+			}
+			a, in := NewAbreast(m, vectors), []Vec(nil)
+			for _, o := range s.inputs() {
+				in = append(in, a.Gather(func(k int) Vec { return load(o, i, k) }))
+			}
+			return a.Parts(s.vector(a, in))
+		}
+		store := func(i Reg, results []Vec) {
+			for k, v := range results {
+				if s.Width < s.lane().Width {
+					v = m.Convert(s.Type, s.lane(), v)
 				}
+				m.Store(Mem{Base: at["dst"], Index: i, Scale: result, Offset: k * m.Size()}, v, count*result)
 			}
 		}
-		compute := func(i Reg) Vec {
-			if s.relation != "" {
-				offset := 0
-				return Bools(m, s.Width, func() Mask {
-					load(i, offset)
-					offset += m.Size()
-					return m.Compare(s.relation, s.Type, in[0], in[1])
-				})
-			}
-			load(i, 0)
-			return s.vector(m, in)
+		final, i := compute(last, 1), m.Int(0)
+		if abreast > 1 {
+			Below(m, i, m.Address(Mem{Base: last, Offset: (1 - abreast) * count}), abreast*count, func() { store(i, compute(i, abreast)) })
 		}
-		Sweep(m, last, count, compute, func(i Reg, v Vec) { m.Store(Mem{Base: at["dst"], Index: i, Scale: result}, v, count*result) })
+		Below(m, i, last, count, func() { store(i, compute(i, 1)) })
+		store(last, final)
 		for _, p := range s.pointers() {
 			Advance(m, stride[p], at[p])
 		}

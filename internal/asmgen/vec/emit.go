@@ -21,24 +21,33 @@ type target struct {
 
 var targets = []target{x86Target(asm.AVX2, 16), x86Target(asm.AVX512, 32)}
 
-// working is how many vector registers are left for a leaf's own values. The rest may hold constants.
+// working is how many vector registers are left for a leaf's own values, unless it asks for room. The rest may hold constants.
 const working = 10
 
 // Emit adds leaf to the slots, for each tier that has all the instructions it uses.
 func Emit(p *asm.Package, name string, leaf Leaf, slots ...*asm.Slot) {
 	for _, t := range targets {
-		s := &survey{target: t}
+		s := &survey{target: t, room: working}
 		if leaf(s); s.lacking {
 			continue
 		}
 		t.emit(p, name, func(m Machine) int {
-			h := hoisted{m, map[constant]Vec{}}
-			for _, c := range s.constants[:min(len(s.constants), t.registers-working)] {
+			h := hoisted{m, map[constant]Vec{}, s.room}
+			for _, c := range s.constants[:min(len(s.constants), t.registers-s.room)] {
 				h.loaded[c] = m.Constant(c.width, c.bits)
 			}
 			return leaf(h)
 		}, slots)
 	}
+}
+
+// room asks for so many vector registers for a leaf's own values, and returns how many it has.
+func room(m Machine, want int) int {
+	if s, ok := m.(*survey); ok {
+		s.room = min(want, s.target.registers)
+		return s.room
+	}
+	return m.(hoisted).room
 }
 
 type constant struct {
@@ -50,6 +59,7 @@ type constant struct {
 type hoisted struct {
 	Machine
 	loaded map[constant]Vec
+	room   int
 }
 
 func (h hoisted) Constant(width int, bits uint64) Vec {
@@ -63,6 +73,7 @@ func (h hoisted) Constant(width int, bits uint64) Vec {
 type survey struct {
 	target    target
 	constants []constant
+	room      int
 	lacking   bool
 }
 

@@ -22,19 +22,45 @@ l1:
 	VMOVDQU (SI)(R8*1), Y1
 	VPADDB  Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -96(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y1
+	VMOVDQU 32(DX)(R10*1), Y2
+	VMOVDQU 64(DX)(R10*1), Y3
+	VMOVDQU 96(DX)(R10*1), Y4
+	VMOVDQU (SI)(R10*1), Y5
+	VMOVDQU 32(SI)(R10*1), Y6
+	VMOVDQU 64(SI)(R10*1), Y7
+	VMOVDQU 96(SI)(R10*1), Y8
+	VPADDB  Y5, Y1, Y1
+	VPADDB  Y6, Y2, Y2
+	VPADDB  Y7, Y3, Y3
+	VPADDB  Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*1)
+	VMOVDQU Y2, 32(AX)(R10*1)
+	VMOVDQU Y3, 64(AX)(R10*1)
+	VMOVDQU Y4, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y1
 	VMOVDQU (SI)(R10*1), Y2
 	VPADDB  Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -63,19 +89,45 @@ l1:
 	VMOVDQU64 (SI)(R8*1), Z1
 	VPADDB    Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -192(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z1
+	VMOVDQU64 64(DX)(R10*1), Z2
+	VMOVDQU64 128(DX)(R10*1), Z3
+	VMOVDQU64 192(DX)(R10*1), Z4
+	VMOVDQU64 (SI)(R10*1), Z5
+	VMOVDQU64 64(SI)(R10*1), Z6
+	VMOVDQU64 128(SI)(R10*1), Z7
+	VMOVDQU64 192(SI)(R10*1), Z8
+	VPADDB    Z5, Z1, Z1
+	VPADDB    Z6, Z2, Z2
+	VPADDB    Z7, Z3, Z3
+	VPADDB    Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*1)
+	VMOVDQU64 Z2, 64(AX)(R10*1)
+	VMOVDQU64 Z3, 128(AX)(R10*1)
+	VMOVDQU64 Z4, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z1
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPADDB    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -104,18 +156,40 @@ l1:
 	VMOVDQU      (DX)(R8*1), Y1
 	VPADDB       Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y2
+	VMOVDQU 32(DX)(R10*1), Y3
+	VMOVDQU 64(DX)(R10*1), Y4
+	VMOVDQU 96(DX)(R10*1), Y5
+	VPADDB  Y0, Y2, Y2
+	VPADDB  Y0, Y3, Y3
+	VPADDB  Y0, Y4, Y4
+	VPADDB  Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y2
 	VPADDB  Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -144,18 +218,40 @@ l1:
 	VMOVDQU64    (DX)(R8*1), Z1
 	VPADDB       Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z2
+	VMOVDQU64 64(DX)(R10*1), Z3
+	VMOVDQU64 128(DX)(R10*1), Z4
+	VMOVDQU64 192(DX)(R10*1), Z5
+	VPADDB    Z0, Z2, Z2
+	VPADDB    Z0, Z3, Z3
+	VPADDB    Z0, Z4, Z4
+	VPADDB    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z2
 	VPADDB    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -184,19 +280,45 @@ l1:
 	VMOVDQU (SI)(R8*1), Y1
 	VPSUBB  Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -96(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y1
+	VMOVDQU 32(DX)(R10*1), Y2
+	VMOVDQU 64(DX)(R10*1), Y3
+	VMOVDQU 96(DX)(R10*1), Y4
+	VMOVDQU (SI)(R10*1), Y5
+	VMOVDQU 32(SI)(R10*1), Y6
+	VMOVDQU 64(SI)(R10*1), Y7
+	VMOVDQU 96(SI)(R10*1), Y8
+	VPSUBB  Y5, Y1, Y1
+	VPSUBB  Y6, Y2, Y2
+	VPSUBB  Y7, Y3, Y3
+	VPSUBB  Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*1)
+	VMOVDQU Y2, 32(AX)(R10*1)
+	VMOVDQU Y3, 64(AX)(R10*1)
+	VMOVDQU Y4, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y1
 	VMOVDQU (SI)(R10*1), Y2
 	VPSUBB  Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -225,19 +347,45 @@ l1:
 	VMOVDQU64 (SI)(R8*1), Z1
 	VPSUBB    Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -192(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z1
+	VMOVDQU64 64(DX)(R10*1), Z2
+	VMOVDQU64 128(DX)(R10*1), Z3
+	VMOVDQU64 192(DX)(R10*1), Z4
+	VMOVDQU64 (SI)(R10*1), Z5
+	VMOVDQU64 64(SI)(R10*1), Z6
+	VMOVDQU64 128(SI)(R10*1), Z7
+	VMOVDQU64 192(SI)(R10*1), Z8
+	VPSUBB    Z5, Z1, Z1
+	VPSUBB    Z6, Z2, Z2
+	VPSUBB    Z7, Z3, Z3
+	VPSUBB    Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*1)
+	VMOVDQU64 Z2, 64(AX)(R10*1)
+	VMOVDQU64 Z3, 128(AX)(R10*1)
+	VMOVDQU64 Z4, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z1
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPSUBB    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -266,18 +414,40 @@ l1:
 	VMOVDQU      (DX)(R8*1), Y1
 	VPSUBB       Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y2
+	VMOVDQU 32(DX)(R10*1), Y3
+	VMOVDQU 64(DX)(R10*1), Y4
+	VMOVDQU 96(DX)(R10*1), Y5
+	VPSUBB  Y0, Y2, Y2
+	VPSUBB  Y0, Y3, Y3
+	VPSUBB  Y0, Y4, Y4
+	VPSUBB  Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y2
 	VPSUBB  Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -306,18 +476,40 @@ l1:
 	VMOVDQU64    (DX)(R8*1), Z1
 	VPSUBB       Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z2
+	VMOVDQU64 64(DX)(R10*1), Z3
+	VMOVDQU64 128(DX)(R10*1), Z4
+	VMOVDQU64 192(DX)(R10*1), Z5
+	VPSUBB    Z0, Z2, Z2
+	VPSUBB    Z0, Z3, Z3
+	VPSUBB    Z0, Z4, Z4
+	VPSUBB    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z2
 	VPSUBB    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -346,18 +538,40 @@ l1:
 	VMOVDQU      (SI)(R8*1), Y1
 	VPSUBB       Y1, Y0, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (SI)(R10*1), Y2
+	VMOVDQU 32(SI)(R10*1), Y3
+	VMOVDQU 64(SI)(R10*1), Y4
+	VMOVDQU 96(SI)(R10*1), Y5
+	VPSUBB  Y2, Y0, Y2
+	VPSUBB  Y3, Y0, Y3
+	VPSUBB  Y4, Y0, Y4
+	VPSUBB  Y5, Y0, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (SI)(R10*1), Y2
 	VPSUBB  Y2, Y0, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -386,18 +600,40 @@ l1:
 	VMOVDQU64    (SI)(R8*1), Z1
 	VPSUBB       Z1, Z0, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*1), Z2
+	VMOVDQU64 64(SI)(R10*1), Z3
+	VMOVDQU64 128(SI)(R10*1), Z4
+	VMOVDQU64 192(SI)(R10*1), Z5
+	VPSUBB    Z2, Z0, Z2
+	VPSUBB    Z3, Z0, Z3
+	VPSUBB    Z4, Z0, Z4
+	VPSUBB    Z5, Z0, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPSUBB    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -433,10 +669,64 @@ l1:
 	VPMULLW      Y1, Y0, Y0
 	VPOR         Y0, Y2, Y0
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*1), Y1
+	VMOVDQU      32(DX)(R10*1), Y2
+	VMOVDQU      64(DX)(R10*1), Y3
+	VMOVDQU      96(DX)(R10*1), Y4
+	VMOVDQU      (SI)(R10*1), Y5
+	VMOVDQU      32(SI)(R10*1), Y6
+	VMOVDQU      64(SI)(R10*1), Y7
+	VMOVDQU      96(SI)(R10*1), Y8
+	VPMULLW      Y5, Y1, Y9
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLW       $0x08, Y1, Y1
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y10
+	VPAND        Y10, Y5, Y5
+	VPMULLW      Y5, Y1, Y1
+	VPOR         Y1, Y9, Y1
+	VPMULLW      Y6, Y2, Y5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y9
+	VPAND        Y9, Y5, Y5
+	VPSRLW       $0x08, Y2, Y2
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y9
+	VPAND        Y9, Y6, Y6
+	VPMULLW      Y6, Y2, Y2
+	VPOR         Y2, Y5, Y2
+	VPMULLW      Y7, Y3, Y5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPSRLW       $0x08, Y3, Y3
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y6
+	VPAND        Y6, Y7, Y6
+	VPMULLW      Y6, Y3, Y3
+	VPOR         Y3, Y5, Y3
+	VPMULLW      Y8, Y4, Y5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPSRLW       $0x08, Y4, Y4
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y6
+	VPAND        Y6, Y8, Y6
+	VPMULLW      Y6, Y4, Y4
+	VPOR         Y4, Y5, Y4
+	VMOVDQU      Y1, (AX)(R10*1)
+	VMOVDQU      Y2, 32(AX)(R10*1)
+	VMOVDQU      Y3, 64(AX)(R10*1)
+	VMOVDQU      Y4, 96(AX)(R10*1)
+	LEAQ         128(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*1), Y1
 	VMOVDQU      (SI)(R10*1), Y2
 	VPMULLW      Y2, Y1, Y3
@@ -450,9 +740,9 @@ l2:
 	VMOVDQU      Y1, (AX)(R10*1)
 	LEAQ         32(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -494,10 +784,64 @@ l1:
 	VPMULLW      Z1, Z0, Z0
 	VPORQ        Z0, Z2, Z0
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64    (DX)(R10*1), Z1
+	VMOVDQU64    64(DX)(R10*1), Z2
+	VMOVDQU64    128(DX)(R10*1), Z3
+	VMOVDQU64    192(DX)(R10*1), Z4
+	VMOVDQU64    (SI)(R10*1), Z5
+	VMOVDQU64    64(SI)(R10*1), Z6
+	VMOVDQU64    128(SI)(R10*1), Z7
+	VMOVDQU64    192(SI)(R10*1), Z8
+	VPMULLW      Z5, Z1, Z9
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z10
+	VPANDQ       Z10, Z9, Z9
+	VPSRLW       $0x08, Z1, Z1
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z10
+	VPANDQ       Z10, Z5, Z5
+	VPMULLW      Z5, Z1, Z1
+	VPORQ        Z1, Z9, Z1
+	VPMULLW      Z6, Z2, Z5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z9
+	VPANDQ       Z9, Z5, Z5
+	VPSRLW       $0x08, Z2, Z2
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z9
+	VPANDQ       Z9, Z6, Z6
+	VPMULLW      Z6, Z2, Z2
+	VPORQ        Z2, Z5, Z2
+	VPMULLW      Z7, Z3, Z5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z6
+	VPANDQ       Z6, Z5, Z5
+	VPSRLW       $0x08, Z3, Z3
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z6
+	VPANDQ       Z6, Z7, Z6
+	VPMULLW      Z6, Z3, Z3
+	VPORQ        Z3, Z5, Z3
+	VPMULLW      Z8, Z4, Z5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z6
+	VPANDQ       Z6, Z5, Z5
+	VPSRLW       $0x08, Z4, Z4
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z6
+	VPANDQ       Z6, Z8, Z6
+	VPMULLW      Z6, Z4, Z4
+	VPORQ        Z4, Z5, Z4
+	VMOVDQU64    Z1, (AX)(R10*1)
+	VMOVDQU64    Z2, 64(AX)(R10*1)
+	VMOVDQU64    Z3, 128(AX)(R10*1)
+	VMOVDQU64    Z4, 192(AX)(R10*1)
+	LEAQ         256(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64    (DX)(R10*1), Z1
 	VMOVDQU64    (SI)(R10*1), Z2
 	VPMULLW      Z2, Z1, Z3
@@ -511,9 +855,9 @@ l2:
 	VMOVDQU64    Z1, (AX)(R10*1)
 	LEAQ         64(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -549,10 +893,60 @@ l1:
 	VPMULLW      Y3, Y1, Y1
 	VPOR         Y1, Y2, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*1), Y2
+	VMOVDQU      32(DX)(R10*1), Y3
+	VMOVDQU      64(DX)(R10*1), Y4
+	VMOVDQU      96(DX)(R10*1), Y5
+	VPMULLW      Y0, Y2, Y6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y7
+	VPAND        Y7, Y6, Y6
+	VPSRLW       $0x08, Y2, Y2
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y7
+	VPAND        Y7, Y0, Y7
+	VPMULLW      Y7, Y2, Y2
+	VPOR         Y2, Y6, Y2
+	VPMULLW      Y0, Y3, Y6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y7
+	VPAND        Y7, Y6, Y6
+	VPSRLW       $0x08, Y3, Y3
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y7
+	VPAND        Y7, Y0, Y7
+	VPMULLW      Y7, Y3, Y3
+	VPOR         Y3, Y6, Y3
+	VPMULLW      Y0, Y4, Y6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y7
+	VPAND        Y7, Y6, Y6
+	VPSRLW       $0x08, Y4, Y4
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y7
+	VPAND        Y7, Y0, Y7
+	VPMULLW      Y7, Y4, Y4
+	VPOR         Y4, Y6, Y4
+	VPMULLW      Y0, Y5, Y6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y7
+	VPAND        Y7, Y6, Y6
+	VPSRLW       $0x08, Y5, Y5
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y7
+	VPAND        Y7, Y0, Y7
+	VPMULLW      Y7, Y5, Y5
+	VPOR         Y5, Y6, Y5
+	VMOVDQU      Y2, (AX)(R10*1)
+	VMOVDQU      Y3, 32(AX)(R10*1)
+	VMOVDQU      Y4, 64(AX)(R10*1)
+	VMOVDQU      Y5, 96(AX)(R10*1)
+	LEAQ         128(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*1), Y2
 	VPMULLW      Y0, Y2, Y3
 	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y4
@@ -565,9 +959,9 @@ l2:
 	VMOVDQU      Y2, (AX)(R10*1)
 	LEAQ         32(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -603,10 +997,60 @@ l1:
 	VPMULLW      Z3, Z1, Z1
 	VPORQ        Z1, Z2, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64    (DX)(R10*1), Z2
+	VMOVDQU64    64(DX)(R10*1), Z3
+	VMOVDQU64    128(DX)(R10*1), Z4
+	VMOVDQU64    192(DX)(R10*1), Z5
+	VPMULLW      Z0, Z2, Z6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPSRLW       $0x08, Z2, Z2
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z7
+	VPANDQ       Z7, Z0, Z7
+	VPMULLW      Z7, Z2, Z2
+	VPORQ        Z2, Z6, Z2
+	VPMULLW      Z0, Z3, Z6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPSRLW       $0x08, Z3, Z3
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z7
+	VPANDQ       Z7, Z0, Z7
+	VPMULLW      Z7, Z3, Z3
+	VPORQ        Z3, Z6, Z3
+	VPMULLW      Z0, Z4, Z6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPSRLW       $0x08, Z4, Z4
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z7
+	VPANDQ       Z7, Z0, Z7
+	VPMULLW      Z7, Z4, Z4
+	VPORQ        Z4, Z6, Z4
+	VPMULLW      Z0, Z5, Z6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPSRLW       $0x08, Z5, Z5
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z7
+	VPANDQ       Z7, Z0, Z7
+	VPMULLW      Z7, Z5, Z5
+	VPORQ        Z5, Z6, Z5
+	VMOVDQU64    Z2, (AX)(R10*1)
+	VMOVDQU64    Z3, 64(AX)(R10*1)
+	VMOVDQU64    Z4, 128(AX)(R10*1)
+	VMOVDQU64    Z5, 192(AX)(R10*1)
+	LEAQ         256(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64    (DX)(R10*1), Z2
 	VPMULLW      Z0, Z2, Z3
 	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z4
@@ -619,9 +1063,9 @@ l2:
 	VMOVDQU64    Z2, (AX)(R10*1)
 	LEAQ         64(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -647,22 +1091,19 @@ TEXT ·divUint8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVZXBD    (DX)(R8*1), Y1
-	VPMOVZXBD    (SI)(R8*1), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y1
-	VROUNDPS     $0x09, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLDQ   X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVZXBD (DX)(R8*1), Y1
+	VPMOVZXBD (SI)(R8*1), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y1
+	VROUNDPS  $0x09, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVZXBD    (DX)(R10*1), Y2
@@ -684,13 +1125,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X1, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -728,7 +1172,6 @@ l1:
 	VRNDSCALEPS $0x09, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDB     Z1, X1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -751,6 +1194,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDB   Z1, X1
 	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -787,9 +1231,6 @@ l1:
 	VROUNDPS     $0x09, Y2, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLDQ   X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -813,13 +1254,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X2, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -849,7 +1293,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z2, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDB      Z2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -871,7 +1314,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X2, (AX)(R8*1)
+	VPMOVDB   Z2, X1
+	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -907,9 +1351,6 @@ l1:
 	VROUNDPS     $0x09, Y2, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLDQ   X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -933,13 +1374,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X2, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -969,7 +1413,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z2, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDB      Z2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -991,7 +1434,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X2, (AX)(R8*1)
+	VPMOVDB   Z2, X1
+	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -1016,24 +1460,21 @@ TEXT ·modUint8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVZXBD    (DX)(R8*1), Y1
-	VPMOVZXBD    (SI)(R8*1), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y3
-	VROUNDPS     $0x09, Y3, Y3
-	VMULPS       Y2, Y3, Y2
-	VSUBPS       Y2, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLDQ   X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVZXBD (DX)(R8*1), Y1
+	VPMOVZXBD (SI)(R8*1), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y3
+	VROUNDPS  $0x09, Y3, Y3
+	VMULPS    Y2, Y3, Y2
+	VSUBPS    Y2, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVZXBD    (DX)(R10*1), Y2
@@ -1057,13 +1498,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X1, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -1094,7 +1538,6 @@ l1:
 	VSUBPS      Z2, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDB     Z1, X1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -1119,6 +1562,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDB   Z1, X1
 	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -1157,9 +1601,6 @@ l1:
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLDQ   X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -1185,13 +1626,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X2, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -1223,7 +1667,6 @@ l1:
 	VSUBPS       Z3, Z2, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDB      Z2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -1247,7 +1690,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X2, (AX)(R8*1)
+	VPMOVDB   Z2, X1
+	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -1285,9 +1729,6 @@ l1:
 	VSUBPS       Y2, Y3, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLDQ   X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -1313,13 +1754,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X2, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -1351,7 +1795,6 @@ l1:
 	VSUBPS       Z2, Z3, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDB      Z2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -1375,7 +1818,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X2, (AX)(R8*1)
+	VPMOVDB   Z2, X1
+	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -1403,19 +1847,45 @@ l1:
 	VMOVDQU (SI)(R8*1), Y1
 	VPMINUB Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -96(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y1
+	VMOVDQU 32(DX)(R10*1), Y2
+	VMOVDQU 64(DX)(R10*1), Y3
+	VMOVDQU 96(DX)(R10*1), Y4
+	VMOVDQU (SI)(R10*1), Y5
+	VMOVDQU 32(SI)(R10*1), Y6
+	VMOVDQU 64(SI)(R10*1), Y7
+	VMOVDQU 96(SI)(R10*1), Y8
+	VPMINUB Y5, Y1, Y1
+	VPMINUB Y6, Y2, Y2
+	VPMINUB Y7, Y3, Y3
+	VPMINUB Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*1)
+	VMOVDQU Y2, 32(AX)(R10*1)
+	VMOVDQU Y3, 64(AX)(R10*1)
+	VMOVDQU Y4, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y1
 	VMOVDQU (SI)(R10*1), Y2
 	VPMINUB Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -1444,19 +1914,45 @@ l1:
 	VMOVDQU64 (SI)(R8*1), Z1
 	VPMINUB   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -192(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z1
+	VMOVDQU64 64(DX)(R10*1), Z2
+	VMOVDQU64 128(DX)(R10*1), Z3
+	VMOVDQU64 192(DX)(R10*1), Z4
+	VMOVDQU64 (SI)(R10*1), Z5
+	VMOVDQU64 64(SI)(R10*1), Z6
+	VMOVDQU64 128(SI)(R10*1), Z7
+	VMOVDQU64 192(SI)(R10*1), Z8
+	VPMINUB   Z5, Z1, Z1
+	VPMINUB   Z6, Z2, Z2
+	VPMINUB   Z7, Z3, Z3
+	VPMINUB   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*1)
+	VMOVDQU64 Z2, 64(AX)(R10*1)
+	VMOVDQU64 Z3, 128(AX)(R10*1)
+	VMOVDQU64 Z4, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z1
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPMINUB   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -1485,18 +1981,40 @@ l1:
 	VMOVDQU      (DX)(R8*1), Y1
 	VPMINUB      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y2
+	VMOVDQU 32(DX)(R10*1), Y3
+	VMOVDQU 64(DX)(R10*1), Y4
+	VMOVDQU 96(DX)(R10*1), Y5
+	VPMINUB Y0, Y2, Y2
+	VPMINUB Y0, Y3, Y3
+	VPMINUB Y0, Y4, Y4
+	VPMINUB Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y2
 	VPMINUB Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -1525,18 +2043,40 @@ l1:
 	VMOVDQU64    (DX)(R8*1), Z1
 	VPMINUB      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z2
+	VMOVDQU64 64(DX)(R10*1), Z3
+	VMOVDQU64 128(DX)(R10*1), Z4
+	VMOVDQU64 192(DX)(R10*1), Z5
+	VPMINUB   Z0, Z2, Z2
+	VPMINUB   Z0, Z3, Z3
+	VPMINUB   Z0, Z4, Z4
+	VPMINUB   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z2
 	VPMINUB   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -1565,19 +2105,45 @@ l1:
 	VMOVDQU (SI)(R8*1), Y1
 	VPMAXUB Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -96(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y1
+	VMOVDQU 32(DX)(R10*1), Y2
+	VMOVDQU 64(DX)(R10*1), Y3
+	VMOVDQU 96(DX)(R10*1), Y4
+	VMOVDQU (SI)(R10*1), Y5
+	VMOVDQU 32(SI)(R10*1), Y6
+	VMOVDQU 64(SI)(R10*1), Y7
+	VMOVDQU 96(SI)(R10*1), Y8
+	VPMAXUB Y5, Y1, Y1
+	VPMAXUB Y6, Y2, Y2
+	VPMAXUB Y7, Y3, Y3
+	VPMAXUB Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*1)
+	VMOVDQU Y2, 32(AX)(R10*1)
+	VMOVDQU Y3, 64(AX)(R10*1)
+	VMOVDQU Y4, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y1
 	VMOVDQU (SI)(R10*1), Y2
 	VPMAXUB Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -1606,19 +2172,45 @@ l1:
 	VMOVDQU64 (SI)(R8*1), Z1
 	VPMAXUB   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -192(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z1
+	VMOVDQU64 64(DX)(R10*1), Z2
+	VMOVDQU64 128(DX)(R10*1), Z3
+	VMOVDQU64 192(DX)(R10*1), Z4
+	VMOVDQU64 (SI)(R10*1), Z5
+	VMOVDQU64 64(SI)(R10*1), Z6
+	VMOVDQU64 128(SI)(R10*1), Z7
+	VMOVDQU64 192(SI)(R10*1), Z8
+	VPMAXUB   Z5, Z1, Z1
+	VPMAXUB   Z6, Z2, Z2
+	VPMAXUB   Z7, Z3, Z3
+	VPMAXUB   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*1)
+	VMOVDQU64 Z2, 64(AX)(R10*1)
+	VMOVDQU64 Z3, 128(AX)(R10*1)
+	VMOVDQU64 Z4, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z1
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPMAXUB   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -1647,18 +2239,40 @@ l1:
 	VMOVDQU      (DX)(R8*1), Y1
 	VPMAXUB      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y2
+	VMOVDQU 32(DX)(R10*1), Y3
+	VMOVDQU 64(DX)(R10*1), Y4
+	VMOVDQU 96(DX)(R10*1), Y5
+	VPMAXUB Y0, Y2, Y2
+	VPMAXUB Y0, Y3, Y3
+	VPMAXUB Y0, Y4, Y4
+	VPMAXUB Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y2
 	VPMAXUB Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -1687,18 +2301,40 @@ l1:
 	VMOVDQU64    (DX)(R8*1), Z1
 	VPMAXUB      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z2
+	VMOVDQU64 64(DX)(R10*1), Z3
+	VMOVDQU64 128(DX)(R10*1), Z4
+	VMOVDQU64 192(DX)(R10*1), Z5
+	VPMAXUB   Z0, Z2, Z2
+	VPMAXUB   Z0, Z3, Z3
+	VPMAXUB   Z0, Z4, Z4
+	VPMAXUB   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z2
 	VPMAXUB   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -1729,19 +2365,41 @@ l1:
 	VPMAXUB      Y0, Y2, Y2
 	VPMINUB      Y1, Y2, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -64(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y3
+	VMOVDQU 32(DX)(R10*1), Y4
+	VMOVDQU 64(DX)(R10*1), Y5
+	VPMAXUB Y0, Y3, Y3
+	VPMAXUB Y0, Y4, Y4
+	VPMAXUB Y0, Y5, Y5
+	VPMINUB Y1, Y3, Y3
+	VPMINUB Y1, Y4, Y4
+	VPMINUB Y1, Y5, Y5
+	VMOVDQU Y3, (AX)(R10*1)
+	VMOVDQU Y4, 32(AX)(R10*1)
+	VMOVDQU Y5, 64(AX)(R10*1)
+	LEAQ    96(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y3
 	VPMAXUB Y0, Y3, Y3
 	VPMINUB Y1, Y3, Y3
 	VMOVDQU Y3, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -1772,19 +2430,45 @@ l1:
 	VPMAXUB      Z0, Z2, Z2
 	VPMINUB      Z1, Z2, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z3
+	VMOVDQU64 64(DX)(R10*1), Z4
+	VMOVDQU64 128(DX)(R10*1), Z5
+	VMOVDQU64 192(DX)(R10*1), Z6
+	VPMAXUB   Z0, Z3, Z3
+	VPMAXUB   Z0, Z4, Z4
+	VPMAXUB   Z0, Z5, Z5
+	VPMAXUB   Z0, Z6, Z6
+	VPMINUB   Z1, Z3, Z3
+	VPMINUB   Z1, Z4, Z4
+	VPMINUB   Z1, Z5, Z5
+	VPMINUB   Z1, Z6, Z6
+	VMOVDQU64 Z3, (AX)(R10*1)
+	VMOVDQU64 Z4, 64(AX)(R10*1)
+	VMOVDQU64 Z5, 128(AX)(R10*1)
+	VMOVDQU64 Z6, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z3
 	VPMAXUB   Z0, Z3, Z3
 	VPMINUB   Z1, Z3, Z3
 	VMOVDQU64 Z3, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -2767,18 +3451,40 @@ l1:
 	VMOVDQU (DX)(SI*1), Y1
 	VPSUBB  Y1, Y0, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -96(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*1), Y2
+	VMOVDQU 32(DX)(R8*1), Y3
+	VMOVDQU 64(DX)(R8*1), Y4
+	VMOVDQU 96(DX)(R8*1), Y5
+	VPSUBB  Y2, Y0, Y2
+	VPSUBB  Y3, Y0, Y3
+	VPSUBB  Y4, Y0, Y4
+	VPSUBB  Y5, Y0, Y5
+	VMOVDQU Y2, (AX)(R8*1)
+	VMOVDQU Y3, 32(AX)(R8*1)
+	VMOVDQU Y4, 64(AX)(R8*1)
+	VMOVDQU Y5, 96(AX)(R8*1)
+	LEAQ    128(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*1), Y2
 	VPSUBB  Y2, Y0, Y2
 	VMOVDQU Y2, (AX)(R8*1)
 	LEAQ    32(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -2804,18 +3510,40 @@ l1:
 	VMOVDQU64 (DX)(SI*1), Z1
 	VPSUBB    Z1, Z0, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -192(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*1), Z2
+	VMOVDQU64 64(DX)(R8*1), Z3
+	VMOVDQU64 128(DX)(R8*1), Z4
+	VMOVDQU64 192(DX)(R8*1), Z5
+	VPSUBB    Z2, Z0, Z2
+	VPSUBB    Z3, Z0, Z3
+	VPSUBB    Z4, Z0, Z4
+	VPSUBB    Z5, Z0, Z5
+	VMOVDQU64 Z2, (AX)(R8*1)
+	VMOVDQU64 Z3, 64(AX)(R8*1)
+	VMOVDQU64 Z4, 128(AX)(R8*1)
+	VMOVDQU64 Z5, 192(AX)(R8*1)
+	LEAQ      256(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*1), Z2
 	VPSUBB    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)(R8*1)
 	LEAQ      64(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -2839,17 +3567,35 @@ TEXT ·absUint8AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*1), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -96(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*1), Y1
+	VMOVDQU 32(DX)(R8*1), Y2
+	VMOVDQU 64(DX)(R8*1), Y3
+	VMOVDQU 96(DX)(R8*1), Y4
 	VMOVDQU Y1, (AX)(R8*1)
-	LEAQ    32(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*1)
+	VMOVDQU Y3, 64(AX)(R8*1)
+	VMOVDQU Y4, 96(AX)(R8*1)
+	LEAQ    128(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*1), Y1
+	VMOVDQU Y1, (AX)(R8*1)
+	LEAQ    32(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -2873,17 +3619,35 @@ TEXT ·absUint8AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*1), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -192(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*1), Z1
+	VMOVDQU64 64(DX)(R8*1), Z2
+	VMOVDQU64 128(DX)(R8*1), Z3
+	VMOVDQU64 192(DX)(R8*1), Z4
 	VMOVDQU64 Z1, (AX)(R8*1)
-	LEAQ      64(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*1)
+	VMOVDQU64 Z3, 128(AX)(R8*1)
+	VMOVDQU64 Z4, 192(AX)(R8*1)
+	LEAQ      256(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*1), Z1
+	VMOVDQU64 Z1, (AX)(R8*1)
+	LEAQ      64(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -2907,17 +3671,35 @@ TEXT ·floorUint8AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*1), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -96(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*1), Y1
+	VMOVDQU 32(DX)(R8*1), Y2
+	VMOVDQU 64(DX)(R8*1), Y3
+	VMOVDQU 96(DX)(R8*1), Y4
 	VMOVDQU Y1, (AX)(R8*1)
-	LEAQ    32(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*1)
+	VMOVDQU Y3, 64(AX)(R8*1)
+	VMOVDQU Y4, 96(AX)(R8*1)
+	LEAQ    128(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*1), Y1
+	VMOVDQU Y1, (AX)(R8*1)
+	LEAQ    32(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -2941,17 +3723,35 @@ TEXT ·floorUint8AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*1), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -192(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*1), Z1
+	VMOVDQU64 64(DX)(R8*1), Z2
+	VMOVDQU64 128(DX)(R8*1), Z3
+	VMOVDQU64 192(DX)(R8*1), Z4
 	VMOVDQU64 Z1, (AX)(R8*1)
-	LEAQ      64(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*1)
+	VMOVDQU64 Z3, 128(AX)(R8*1)
+	VMOVDQU64 Z4, 192(AX)(R8*1)
+	LEAQ      256(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*1), Z1
+	VMOVDQU64 Z1, (AX)(R8*1)
+	LEAQ      64(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -2975,17 +3775,35 @@ TEXT ·roundUint8AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*1), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -96(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*1), Y1
+	VMOVDQU 32(DX)(R8*1), Y2
+	VMOVDQU 64(DX)(R8*1), Y3
+	VMOVDQU 96(DX)(R8*1), Y4
 	VMOVDQU Y1, (AX)(R8*1)
-	LEAQ    32(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*1)
+	VMOVDQU Y3, 64(AX)(R8*1)
+	VMOVDQU Y4, 96(AX)(R8*1)
+	LEAQ    128(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*1), Y1
+	VMOVDQU Y1, (AX)(R8*1)
+	LEAQ    32(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -3009,17 +3827,35 @@ TEXT ·roundUint8AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*1), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -192(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*1), Z1
+	VMOVDQU64 64(DX)(R8*1), Z2
+	VMOVDQU64 128(DX)(R8*1), Z3
+	VMOVDQU64 192(DX)(R8*1), Z4
 	VMOVDQU64 Z1, (AX)(R8*1)
-	LEAQ      64(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*1)
+	VMOVDQU64 Z3, 128(AX)(R8*1)
+	VMOVDQU64 Z4, 192(AX)(R8*1)
+	LEAQ      256(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*1), Z1
+	VMOVDQU64 Z1, (AX)(R8*1)
+	LEAQ      64(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -9201,22 +10037,19 @@ TEXT ·divUint16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVZXWD    (DX)(R8*2), Y1
-	VPMOVZXWD    (SI)(R8*2), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y1
-	VROUNDPS     $0x09, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVZXWD (DX)(R8*2), Y1
+	VPMOVZXWD (SI)(R8*2), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y1
+	VROUNDPS  $0x09, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVZXWD    (DX)(R10*2), Y2
@@ -9238,13 +10071,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -9279,7 +10115,6 @@ l1:
 	VRNDSCALEPS $0x09, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDW     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -9302,6 +10137,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDW   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -9338,9 +10174,6 @@ l1:
 	VROUNDPS     $0x09, Y2, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9364,13 +10197,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -9400,7 +10236,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z2, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDW      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9422,7 +10257,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*2)
+	VPMOVDW   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -9458,9 +10294,6 @@ l1:
 	VROUNDPS     $0x09, Y2, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9484,13 +10317,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -9520,7 +10356,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z2, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDW      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9542,7 +10377,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*2)
+	VPMOVDW   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -9567,24 +10403,21 @@ TEXT ·modUint16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVZXWD    (DX)(R8*2), Y1
-	VPMOVZXWD    (SI)(R8*2), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y3
-	VROUNDPS     $0x09, Y3, Y3
-	VMULPS       Y2, Y3, Y2
-	VSUBPS       Y2, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVZXWD (DX)(R8*2), Y1
+	VPMOVZXWD (SI)(R8*2), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y3
+	VROUNDPS  $0x09, Y3, Y3
+	VMULPS    Y2, Y3, Y2
+	VSUBPS    Y2, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVZXWD    (DX)(R10*2), Y2
@@ -9608,13 +10441,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -9645,7 +10481,6 @@ l1:
 	VSUBPS      Z2, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDW     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -9670,6 +10505,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDW   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -9708,9 +10544,6 @@ l1:
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9736,13 +10569,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -9774,7 +10610,6 @@ l1:
 	VSUBPS       Z3, Z2, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDW      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9798,7 +10633,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*2)
+	VPMOVDW   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -9836,9 +10672,6 @@ l1:
 	VSUBPS       Y2, Y3, Y2
 	VADDPS       Y0, Y2, Y2
 	VPSUBD       Y0, Y2, Y2
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9864,13 +10697,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -9902,7 +10738,6 @@ l1:
 	VSUBPS       Z2, Z3, Z2
 	VADDPS       Z0, Z2, Z2
 	VPSUBD       Z0, Z2, Z2
-	VPMOVDW      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -9926,7 +10761,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*2)
+	VPMOVDW   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -15707,19 +16543,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPADDD  Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPADDD  Y5, Y1, Y1
+	VPADDD  Y6, Y2, Y2
+	VPADDD  Y7, Y3, Y3
+	VPADDD  Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPADDD  Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -15748,19 +16610,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPADDD    Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPADDD    Z5, Z1, Z1
+	VPADDD    Z6, Z2, Z2
+	VPADDD    Z7, Z3, Z3
+	VPADDD    Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPADDD    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -15789,18 +16677,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPADDD       Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPADDD  Y0, Y2, Y2
+	VPADDD  Y0, Y3, Y3
+	VPADDD  Y0, Y4, Y4
+	VPADDD  Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -15829,18 +16739,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPADDD       Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPADDD    Z0, Z2, Z2
+	VPADDD    Z0, Z3, Z3
+	VPADDD    Z0, Z4, Z4
+	VPADDD    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPADDD    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -15869,19 +16801,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPSUBD  Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPSUBD  Y5, Y1, Y1
+	VPSUBD  Y6, Y2, Y2
+	VPSUBD  Y7, Y3, Y3
+	VPSUBD  Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPSUBD  Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -15910,19 +16868,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPSUBD    Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z7, Z3, Z3
+	VPSUBD    Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPSUBD    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -15951,18 +16935,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPSUBD       Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPSUBD  Y0, Y2, Y2
+	VPSUBD  Y0, Y3, Y3
+	VPSUBD  Y0, Y4, Y4
+	VPSUBD  Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -15991,18 +16997,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPSUBD       Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPSUBD    Z0, Z2, Z2
+	VPSUBD    Z0, Z3, Z3
+	VPSUBD    Z0, Z4, Z4
+	VPSUBD    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPSUBD    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -16031,18 +17059,40 @@ l1:
 	VMOVDQU      (SI)(R8*4), Y1
 	VPSUBD       Y1, Y0, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (SI)(R10*4), Y2
+	VMOVDQU 32(SI)(R10*4), Y3
+	VMOVDQU 64(SI)(R10*4), Y4
+	VMOVDQU 96(SI)(R10*4), Y5
+	VPSUBD  Y2, Y0, Y2
+	VPSUBD  Y3, Y0, Y3
+	VPSUBD  Y4, Y0, Y4
+	VPSUBD  Y5, Y0, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (SI)(R10*4), Y2
 	VPSUBD  Y2, Y0, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -16071,18 +17121,40 @@ l1:
 	VMOVDQU64    (SI)(R8*4), Z1
 	VPSUBD       Z1, Z0, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*4), Z2
+	VMOVDQU64 64(SI)(R10*4), Z3
+	VMOVDQU64 128(SI)(R10*4), Z4
+	VMOVDQU64 192(SI)(R10*4), Z5
+	VPSUBD    Z2, Z0, Z2
+	VPSUBD    Z3, Z0, Z3
+	VPSUBD    Z4, Z0, Z4
+	VPSUBD    Z5, Z0, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPSUBD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -16111,19 +17183,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPMULLD Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPMULLD Y5, Y1, Y1
+	VPMULLD Y6, Y2, Y2
+	VPMULLD Y7, Y3, Y3
+	VPMULLD Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPMULLD Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -16152,19 +17250,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPMULLD   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPMULLD   Z5, Z1, Z1
+	VPMULLD   Z6, Z2, Z2
+	VPMULLD   Z7, Z3, Z3
+	VPMULLD   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPMULLD   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -16193,18 +17317,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPMULLD      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPMULLD Y0, Y2, Y2
+	VPMULLD Y0, Y3, Y3
+	VPMULLD Y0, Y4, Y4
+	VPMULLD Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPMULLD Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -16233,18 +17379,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPMULLD      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPMULLD   Z0, Z2, Z2
+	VPMULLD   Z0, Z3, Z3
+	VPMULLD   Z0, Z4, Z4
+	VPMULLD   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPMULLD   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -16270,22 +17438,19 @@ TEXT ·divUint32AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVZXDQ    (DX)(R8*4), Y1
-	VPMOVZXDQ    (SI)(R8*4), Y2
-	VPADDQ       Y0, Y1, Y1
-	VSUBPD       Y0, Y1, Y1
-	VPADDQ       Y0, Y2, Y2
-	VSUBPD       Y0, Y2, Y2
-	VDIVPD       Y2, Y1, Y1
-	VROUNDPD     $0x09, Y1, Y1
-	VADDPD       Y0, Y1, Y1
-	VPSUBQ       Y0, Y1, Y1
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVZXDQ (DX)(R8*4), Y1
+	VPMOVZXDQ (SI)(R8*4), Y2
+	VPADDQ    Y0, Y1, Y1
+	VSUBPD    Y0, Y1, Y1
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VDIVPD    Y2, Y1, Y1
+	VROUNDPD  $0x09, Y1, Y1
+	VADDPD    Y0, Y1, Y1
+	VPSUBQ    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVZXDQ    (DX)(R10*4), Y2
@@ -16307,13 +17472,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -16351,7 +17519,6 @@ l1:
 	VRNDSCALEPD $0x09, Z1, Z1
 	VADDPD      Z0, Z1, Z1
 	VPSUBQ      Z0, Z1, Z1
-	VPMOVQD     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -16374,6 +17541,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVQD   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -16410,9 +17578,6 @@ l1:
 	VROUNDPD     $0x09, Y2, Y2
 	VADDPD       Y0, Y2, Y2
 	VPSUBQ       Y0, Y2, Y2
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16436,13 +17601,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -16472,7 +17640,6 @@ l1:
 	VRNDSCALEPD  $0x09, Z2, Z2
 	VADDPD       Z0, Z2, Z2
 	VPSUBQ       Z0, Z2, Z2
-	VPMOVQD      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16494,7 +17661,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*4)
+	VPMOVQD   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -16530,9 +17698,6 @@ l1:
 	VROUNDPD     $0x09, Y2, Y2
 	VADDPD       Y0, Y2, Y2
 	VPSUBQ       Y0, Y2, Y2
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16556,13 +17721,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -16592,7 +17760,6 @@ l1:
 	VRNDSCALEPD  $0x09, Z2, Z2
 	VADDPD       Z0, Z2, Z2
 	VPSUBQ       Z0, Z2, Z2
-	VPMOVQD      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16614,7 +17781,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*4)
+	VPMOVQD   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -16639,24 +17807,21 @@ TEXT ·modUint32AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVZXDQ    (DX)(R8*4), Y1
-	VPMOVZXDQ    (SI)(R8*4), Y2
-	VPADDQ       Y0, Y1, Y1
-	VSUBPD       Y0, Y1, Y1
-	VPADDQ       Y0, Y2, Y2
-	VSUBPD       Y0, Y2, Y2
-	VDIVPD       Y2, Y1, Y3
-	VROUNDPD     $0x09, Y3, Y3
-	VMULPD       Y2, Y3, Y2
-	VSUBPD       Y2, Y1, Y1
-	VADDPD       Y0, Y1, Y1
-	VPSUBQ       Y0, Y1, Y1
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVZXDQ (DX)(R8*4), Y1
+	VPMOVZXDQ (SI)(R8*4), Y2
+	VPADDQ    Y0, Y1, Y1
+	VSUBPD    Y0, Y1, Y1
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VDIVPD    Y2, Y1, Y3
+	VROUNDPD  $0x09, Y3, Y3
+	VMULPD    Y2, Y3, Y2
+	VSUBPD    Y2, Y1, Y1
+	VADDPD    Y0, Y1, Y1
+	VPSUBQ    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVZXDQ    (DX)(R10*4), Y2
@@ -16680,13 +17845,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -16717,7 +17885,6 @@ l1:
 	VSUBPD      Z2, Z1, Z1
 	VADDPD      Z0, Z1, Z1
 	VPSUBQ      Z0, Z1, Z1
-	VPMOVQD     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -16742,6 +17909,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVQD   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -16780,9 +17948,6 @@ l1:
 	VSUBPD       Y3, Y2, Y2
 	VADDPD       Y0, Y2, Y2
 	VPSUBQ       Y0, Y2, Y2
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16808,13 +17973,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -16846,7 +18014,6 @@ l1:
 	VSUBPD       Z3, Z2, Z2
 	VADDPD       Z0, Z2, Z2
 	VPSUBQ       Z0, Z2, Z2
-	VPMOVQD      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16870,7 +18037,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*4)
+	VPMOVQD   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -16908,9 +18076,6 @@ l1:
 	VSUBPD       Y2, Y3, Y2
 	VADDPD       Y0, Y2, Y2
 	VPSUBQ       Y0, Y2, Y2
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPUNPCKLQDQ  X3, X2, X2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16936,13 +18101,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X2, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -16974,7 +18142,6 @@ l1:
 	VSUBPD       Z2, Z3, Z2
 	VADDPD       Z0, Z2, Z2
 	VPSUBQ       Z0, Z2, Z2
-	VPMOVQD      Z2, Y2
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -16998,7 +18165,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y2, (AX)(R8*4)
+	VPMOVQD   Z2, Y1
+	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -17026,19 +18194,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPMINUD Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPMINUD Y5, Y1, Y1
+	VPMINUD Y6, Y2, Y2
+	VPMINUD Y7, Y3, Y3
+	VPMINUD Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPMINUD Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -17067,19 +18261,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPMINUD   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPMINUD   Z5, Z1, Z1
+	VPMINUD   Z6, Z2, Z2
+	VPMINUD   Z7, Z3, Z3
+	VPMINUD   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPMINUD   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -17108,18 +18328,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPMINUD      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPMINUD Y0, Y2, Y2
+	VPMINUD Y0, Y3, Y3
+	VPMINUD Y0, Y4, Y4
+	VPMINUD Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPMINUD Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -17148,18 +18390,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPMINUD      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPMINUD   Z0, Z2, Z2
+	VPMINUD   Z0, Z3, Z3
+	VPMINUD   Z0, Z4, Z4
+	VPMINUD   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPMINUD   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -17188,19 +18452,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPMAXUD Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPMAXUD Y5, Y1, Y1
+	VPMAXUD Y6, Y2, Y2
+	VPMAXUD Y7, Y3, Y3
+	VPMAXUD Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPMAXUD Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -17229,19 +18519,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPMAXUD   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPMAXUD   Z5, Z1, Z1
+	VPMAXUD   Z6, Z2, Z2
+	VPMAXUD   Z7, Z3, Z3
+	VPMAXUD   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPMAXUD   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -17270,18 +18586,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPMAXUD      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPMAXUD Y0, Y2, Y2
+	VPMAXUD Y0, Y3, Y3
+	VPMAXUD Y0, Y4, Y4
+	VPMAXUD Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPMAXUD Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -17310,18 +18648,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPMAXUD      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPMAXUD   Z0, Z2, Z2
+	VPMAXUD   Z0, Z3, Z3
+	VPMAXUD   Z0, Z4, Z4
+	VPMAXUD   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPMAXUD   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -17352,19 +18712,41 @@ l1:
 	VPMAXUD      Y0, Y2, Y2
 	VPMINUD      Y1, Y2, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y3
+	VMOVDQU 32(DX)(R10*4), Y4
+	VMOVDQU 64(DX)(R10*4), Y5
+	VPMAXUD Y0, Y3, Y3
+	VPMAXUD Y0, Y4, Y4
+	VPMAXUD Y0, Y5, Y5
+	VPMINUD Y1, Y3, Y3
+	VPMINUD Y1, Y4, Y4
+	VPMINUD Y1, Y5, Y5
+	VMOVDQU Y3, (AX)(R10*4)
+	VMOVDQU Y4, 32(AX)(R10*4)
+	VMOVDQU Y5, 64(AX)(R10*4)
+	LEAQ    24(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y3
 	VPMAXUD Y0, Y3, Y3
 	VPMINUD Y1, Y3, Y3
 	VMOVDQU Y3, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -17395,19 +18777,45 @@ l1:
 	VPMAXUD      Z0, Z2, Z2
 	VPMINUD      Z1, Z2, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VPMAXUD   Z0, Z3, Z3
+	VPMAXUD   Z0, Z4, Z4
+	VPMAXUD   Z0, Z5, Z5
+	VPMAXUD   Z0, Z6, Z6
+	VPMINUD   Z1, Z3, Z3
+	VPMINUD   Z1, Z4, Z4
+	VPMINUD   Z1, Z5, Z5
+	VPMINUD   Z1, Z6, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VPMAXUD   Z0, Z3, Z3
 	VPMINUD   Z1, Z3, Z3
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -19017,18 +20425,40 @@ l1:
 	VMOVDQU (DX)(SI*4), Y1
 	VPSUBD  Y1, Y0, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*4), Y2
+	VMOVDQU 32(DX)(R8*4), Y3
+	VMOVDQU 64(DX)(R8*4), Y4
+	VMOVDQU 96(DX)(R8*4), Y5
+	VPSUBD  Y2, Y0, Y2
+	VPSUBD  Y3, Y0, Y3
+	VPSUBD  Y4, Y0, Y4
+	VPSUBD  Y5, Y0, Y5
+	VMOVDQU Y2, (AX)(R8*4)
+	VMOVDQU Y3, 32(AX)(R8*4)
+	VMOVDQU Y4, 64(AX)(R8*4)
+	VMOVDQU Y5, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*4), Y2
 	VPSUBD  Y2, Y0, Y2
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    8(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -19054,18 +20484,40 @@ l1:
 	VMOVDQU64 (DX)(SI*4), Z1
 	VPSUBD    Z1, Z0, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*4), Z2
+	VMOVDQU64 64(DX)(R8*4), Z3
+	VMOVDQU64 128(DX)(R8*4), Z4
+	VMOVDQU64 192(DX)(R8*4), Z5
+	VPSUBD    Z2, Z0, Z2
+	VPSUBD    Z3, Z0, Z3
+	VPSUBD    Z4, Z0, Z4
+	VPSUBD    Z5, Z0, Z5
+	VMOVDQU64 Z2, (AX)(R8*4)
+	VMOVDQU64 Z3, 64(AX)(R8*4)
+	VMOVDQU64 Z4, 128(AX)(R8*4)
+	VMOVDQU64 Z5, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*4), Z2
 	VPSUBD    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      16(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -19089,17 +20541,35 @@ TEXT ·absUint32AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*4), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*4), Y1
+	VMOVDQU 32(DX)(R8*4), Y2
+	VMOVDQU 64(DX)(R8*4), Y3
+	VMOVDQU 96(DX)(R8*4), Y4
 	VMOVDQU Y1, (AX)(R8*4)
-	LEAQ    8(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*4)
+	VMOVDQU Y3, 64(AX)(R8*4)
+	VMOVDQU Y4, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*4), Y1
+	VMOVDQU Y1, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -19123,17 +20593,35 @@ TEXT ·absUint32AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*4), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*4), Z1
+	VMOVDQU64 64(DX)(R8*4), Z2
+	VMOVDQU64 128(DX)(R8*4), Z3
+	VMOVDQU64 192(DX)(R8*4), Z4
 	VMOVDQU64 Z1, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*4)
+	VMOVDQU64 Z3, 128(AX)(R8*4)
+	VMOVDQU64 Z4, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*4), Z1
+	VMOVDQU64 Z1, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -19157,17 +20645,35 @@ TEXT ·floorUint32AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*4), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*4), Y1
+	VMOVDQU 32(DX)(R8*4), Y2
+	VMOVDQU 64(DX)(R8*4), Y3
+	VMOVDQU 96(DX)(R8*4), Y4
 	VMOVDQU Y1, (AX)(R8*4)
-	LEAQ    8(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*4)
+	VMOVDQU Y3, 64(AX)(R8*4)
+	VMOVDQU Y4, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*4), Y1
+	VMOVDQU Y1, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -19191,17 +20697,35 @@ TEXT ·floorUint32AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*4), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*4), Z1
+	VMOVDQU64 64(DX)(R8*4), Z2
+	VMOVDQU64 128(DX)(R8*4), Z3
+	VMOVDQU64 192(DX)(R8*4), Z4
 	VMOVDQU64 Z1, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*4)
+	VMOVDQU64 Z3, 128(AX)(R8*4)
+	VMOVDQU64 Z4, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*4), Z1
+	VMOVDQU64 Z1, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -19225,17 +20749,35 @@ TEXT ·roundUint32AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*4), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*4), Y1
+	VMOVDQU 32(DX)(R8*4), Y2
+	VMOVDQU 64(DX)(R8*4), Y3
+	VMOVDQU 96(DX)(R8*4), Y4
 	VMOVDQU Y1, (AX)(R8*4)
-	LEAQ    8(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*4)
+	VMOVDQU Y3, 64(AX)(R8*4)
+	VMOVDQU Y4, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*4), Y1
+	VMOVDQU Y1, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -19259,17 +20801,35 @@ TEXT ·roundUint32AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*4), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*4), Z1
+	VMOVDQU64 64(DX)(R8*4), Z2
+	VMOVDQU64 128(DX)(R8*4), Z3
+	VMOVDQU64 192(DX)(R8*4), Z4
 	VMOVDQU64 Z1, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*4)
+	VMOVDQU64 Z3, 128(AX)(R8*4)
+	VMOVDQU64 Z4, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*4), Z1
+	VMOVDQU64 Z1, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -22599,19 +24159,45 @@ l1:
 	VMOVDQU (SI)(R8*8), Y1
 	VPADDQ  Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -12(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*8), Y1
+	VMOVDQU 32(DX)(R10*8), Y2
+	VMOVDQU 64(DX)(R10*8), Y3
+	VMOVDQU 96(DX)(R10*8), Y4
+	VMOVDQU (SI)(R10*8), Y5
+	VMOVDQU 32(SI)(R10*8), Y6
+	VMOVDQU 64(SI)(R10*8), Y7
+	VMOVDQU 96(SI)(R10*8), Y8
+	VPADDQ  Y5, Y1, Y1
+	VPADDQ  Y6, Y2, Y2
+	VPADDQ  Y7, Y3, Y3
+	VPADDQ  Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*8)
+	VMOVDQU Y2, 32(AX)(R10*8)
+	VMOVDQU Y3, 64(AX)(R10*8)
+	VMOVDQU Y4, 96(AX)(R10*8)
+	LEAQ    16(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*8), Y1
 	VMOVDQU (SI)(R10*8), Y2
 	VPADDQ  Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*8)
 	LEAQ    4(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -22640,19 +24226,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPADDQ    Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPADDQ    Z5, Z1, Z1
+	VPADDQ    Z6, Z2, Z2
+	VPADDQ    Z7, Z3, Z3
+	VPADDQ    Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPADDQ    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -22681,18 +24293,40 @@ l1:
 	VMOVDQU      (DX)(R8*8), Y1
 	VPADDQ       Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*8), Y2
+	VMOVDQU 32(DX)(R10*8), Y3
+	VMOVDQU 64(DX)(R10*8), Y4
+	VMOVDQU 96(DX)(R10*8), Y5
+	VPADDQ  Y0, Y2, Y2
+	VPADDQ  Y0, Y3, Y3
+	VPADDQ  Y0, Y4, Y4
+	VPADDQ  Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*8)
+	VMOVDQU Y3, 32(AX)(R10*8)
+	VMOVDQU Y4, 64(AX)(R10*8)
+	VMOVDQU Y5, 96(AX)(R10*8)
+	LEAQ    16(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*8), Y2
 	VPADDQ  Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*8)
 	LEAQ    4(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -22721,18 +24355,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPADDQ       Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPADDQ    Z0, Z2, Z2
+	VPADDQ    Z0, Z3, Z3
+	VPADDQ    Z0, Z4, Z4
+	VPADDQ    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPADDQ    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -22761,19 +24417,45 @@ l1:
 	VMOVDQU (SI)(R8*8), Y1
 	VPSUBQ  Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -12(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*8), Y1
+	VMOVDQU 32(DX)(R10*8), Y2
+	VMOVDQU 64(DX)(R10*8), Y3
+	VMOVDQU 96(DX)(R10*8), Y4
+	VMOVDQU (SI)(R10*8), Y5
+	VMOVDQU 32(SI)(R10*8), Y6
+	VMOVDQU 64(SI)(R10*8), Y7
+	VMOVDQU 96(SI)(R10*8), Y8
+	VPSUBQ  Y5, Y1, Y1
+	VPSUBQ  Y6, Y2, Y2
+	VPSUBQ  Y7, Y3, Y3
+	VPSUBQ  Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*8)
+	VMOVDQU Y2, 32(AX)(R10*8)
+	VMOVDQU Y3, 64(AX)(R10*8)
+	VMOVDQU Y4, 96(AX)(R10*8)
+	LEAQ    16(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*8), Y1
 	VMOVDQU (SI)(R10*8), Y2
 	VPSUBQ  Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*8)
 	LEAQ    4(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -22802,19 +24484,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPSUBQ    Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPSUBQ    Z5, Z1, Z1
+	VPSUBQ    Z6, Z2, Z2
+	VPSUBQ    Z7, Z3, Z3
+	VPSUBQ    Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPSUBQ    Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -22843,18 +24551,40 @@ l1:
 	VMOVDQU      (DX)(R8*8), Y1
 	VPSUBQ       Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*8), Y2
+	VMOVDQU 32(DX)(R10*8), Y3
+	VMOVDQU 64(DX)(R10*8), Y4
+	VMOVDQU 96(DX)(R10*8), Y5
+	VPSUBQ  Y0, Y2, Y2
+	VPSUBQ  Y0, Y3, Y3
+	VPSUBQ  Y0, Y4, Y4
+	VPSUBQ  Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*8)
+	VMOVDQU Y3, 32(AX)(R10*8)
+	VMOVDQU Y4, 64(AX)(R10*8)
+	VMOVDQU Y5, 96(AX)(R10*8)
+	LEAQ    16(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*8), Y2
 	VPSUBQ  Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*8)
 	LEAQ    4(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -22883,18 +24613,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPSUBQ       Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPSUBQ    Z0, Z2, Z2
+	VPSUBQ    Z0, Z3, Z3
+	VPSUBQ    Z0, Z4, Z4
+	VPSUBQ    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPSUBQ    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -22923,18 +24675,40 @@ l1:
 	VMOVDQU      (SI)(R8*8), Y1
 	VPSUBQ       Y1, Y0, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (SI)(R10*8), Y2
+	VMOVDQU 32(SI)(R10*8), Y3
+	VMOVDQU 64(SI)(R10*8), Y4
+	VMOVDQU 96(SI)(R10*8), Y5
+	VPSUBQ  Y2, Y0, Y2
+	VPSUBQ  Y3, Y0, Y3
+	VPSUBQ  Y4, Y0, Y4
+	VPSUBQ  Y5, Y0, Y5
+	VMOVDQU Y2, (AX)(R10*8)
+	VMOVDQU Y3, 32(AX)(R10*8)
+	VMOVDQU Y4, 64(AX)(R10*8)
+	VMOVDQU Y5, 96(AX)(R10*8)
+	LEAQ    16(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (SI)(R10*8), Y2
 	VPSUBQ  Y2, Y0, Y2
 	VMOVDQU Y2, (AX)(R10*8)
 	LEAQ    4(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -22963,18 +24737,40 @@ l1:
 	VMOVDQU64    (SI)(R8*8), Z1
 	VPSUBQ       Z1, Z0, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*8), Z2
+	VMOVDQU64 64(SI)(R10*8), Z3
+	VMOVDQU64 128(SI)(R10*8), Z4
+	VMOVDQU64 192(SI)(R10*8), Z5
+	VPSUBQ    Z2, Z0, Z2
+	VPSUBQ    Z3, Z0, Z3
+	VPSUBQ    Z4, Z0, Z4
+	VPSUBQ    Z5, Z0, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPSUBQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -23010,10 +24806,64 @@ l1:
 	VPSLLQ   $0x20, Y2, Y1
 	VPADDQ   Y1, Y0, Y0
 	MOVQ     $+0, R10
-	CMPQ     R8, R10
+	LEAQ     -12(R8), R11
+	CMPQ     R11, R10
 	JLE      l3
 
 l2:
+	VMOVDQU  (DX)(R10*8), Y1
+	VMOVDQU  32(DX)(R10*8), Y2
+	VMOVDQU  64(DX)(R10*8), Y3
+	VMOVDQU  96(DX)(R10*8), Y4
+	VMOVDQU  (SI)(R10*8), Y5
+	VMOVDQU  32(SI)(R10*8), Y6
+	VMOVDQU  64(SI)(R10*8), Y7
+	VMOVDQU  96(SI)(R10*8), Y8
+	VPSRLQ   $0x20, Y1, Y9
+	VPMULUDQ Y5, Y9, Y9
+	VPSRLQ   $0x20, Y5, Y10
+	VPMULUDQ Y10, Y1, Y10
+	VPADDQ   Y10, Y9, Y9
+	VPMULUDQ Y5, Y1, Y1
+	VPSLLQ   $0x20, Y9, Y5
+	VPADDQ   Y5, Y1, Y1
+	VPSRLQ   $0x20, Y2, Y5
+	VPMULUDQ Y6, Y5, Y5
+	VPSRLQ   $0x20, Y6, Y9
+	VPMULUDQ Y9, Y2, Y9
+	VPADDQ   Y9, Y5, Y5
+	VPMULUDQ Y6, Y2, Y2
+	VPSLLQ   $0x20, Y5, Y5
+	VPADDQ   Y5, Y2, Y2
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y7, Y5, Y5
+	VPSRLQ   $0x20, Y7, Y6
+	VPMULUDQ Y6, Y3, Y6
+	VPADDQ   Y6, Y5, Y5
+	VPMULUDQ Y7, Y3, Y3
+	VPSLLQ   $0x20, Y5, Y5
+	VPADDQ   Y5, Y3, Y3
+	VPSRLQ   $0x20, Y4, Y5
+	VPMULUDQ Y8, Y5, Y5
+	VPSRLQ   $0x20, Y8, Y6
+	VPMULUDQ Y6, Y4, Y6
+	VPADDQ   Y6, Y5, Y5
+	VPMULUDQ Y8, Y4, Y4
+	VPSLLQ   $0x20, Y5, Y5
+	VPADDQ   Y5, Y4, Y4
+	VMOVDQU  Y1, (AX)(R10*8)
+	VMOVDQU  Y2, 32(AX)(R10*8)
+	VMOVDQU  Y3, 64(AX)(R10*8)
+	VMOVDQU  Y4, 96(AX)(R10*8)
+	LEAQ     16(R10), R10
+	CMPQ     R10, R11
+	JL       l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU  (DX)(R10*8), Y1
 	VMOVDQU  (SI)(R10*8), Y2
 	VPSRLQ   $0x20, Y1, Y3
@@ -23027,9 +24877,9 @@ l2:
 	VMOVDQU  Y1, (AX)(R10*8)
 	LEAQ     4(R10), R10
 	CMPQ     R10, R8
-	JL       l2
+	JL       l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -23058,19 +24908,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPMULLQ   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPMULLQ   Z5, Z1, Z1
+	VPMULLQ   Z6, Z2, Z2
+	VPMULLQ   Z7, Z3, Z3
+	VPMULLQ   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPMULLQ   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -23106,10 +24982,60 @@ l1:
 	VPSLLQ       $0x20, Y2, Y2
 	VPADDQ       Y2, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU  (DX)(R10*8), Y2
+	VMOVDQU  32(DX)(R10*8), Y3
+	VMOVDQU  64(DX)(R10*8), Y4
+	VMOVDQU  96(DX)(R10*8), Y5
+	VPSRLQ   $0x20, Y2, Y6
+	VPMULUDQ Y0, Y6, Y6
+	VPSRLQ   $0x20, Y0, Y7
+	VPMULUDQ Y7, Y2, Y7
+	VPADDQ   Y7, Y6, Y6
+	VPMULUDQ Y0, Y2, Y2
+	VPSLLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y2, Y2
+	VPSRLQ   $0x20, Y3, Y6
+	VPMULUDQ Y0, Y6, Y6
+	VPSRLQ   $0x20, Y0, Y7
+	VPMULUDQ Y7, Y3, Y7
+	VPADDQ   Y7, Y6, Y6
+	VPMULUDQ Y0, Y3, Y3
+	VPSLLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y3, Y3
+	VPSRLQ   $0x20, Y4, Y6
+	VPMULUDQ Y0, Y6, Y6
+	VPSRLQ   $0x20, Y0, Y7
+	VPMULUDQ Y7, Y4, Y7
+	VPADDQ   Y7, Y6, Y6
+	VPMULUDQ Y0, Y4, Y4
+	VPSLLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y4, Y4
+	VPSRLQ   $0x20, Y5, Y6
+	VPMULUDQ Y0, Y6, Y6
+	VPSRLQ   $0x20, Y0, Y7
+	VPMULUDQ Y7, Y5, Y7
+	VPADDQ   Y7, Y6, Y6
+	VPMULUDQ Y0, Y5, Y5
+	VPSLLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y5, Y5
+	VMOVDQU  Y2, (AX)(R10*8)
+	VMOVDQU  Y3, 32(AX)(R10*8)
+	VMOVDQU  Y4, 64(AX)(R10*8)
+	VMOVDQU  Y5, 96(AX)(R10*8)
+	LEAQ     16(R10), R10
+	CMPQ     R10, R11
+	JL       l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU  (DX)(R10*8), Y2
 	VPSRLQ   $0x20, Y2, Y3
 	VPMULUDQ Y0, Y3, Y3
@@ -23122,9 +25048,9 @@ l2:
 	VMOVDQU  Y2, (AX)(R10*8)
 	LEAQ     4(R10), R10
 	CMPQ     R10, R8
-	JL       l2
+	JL       l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -23153,18 +25079,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPMULLQ      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPMULLQ   Z0, Z2, Z2
+	VPMULLQ   Z0, Z3, Z3
+	VPMULLQ   Z0, Z4, Z4
+	VPMULLQ   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPMULLQ   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -23885,10 +25833,44 @@ l1:
 	VPCMPGTQ     Y3, Y2, Y2
 	VPBLENDVB    Y2, Y0, Y1, Y0
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*8), Y1
+	VMOVDQU      32(DX)(R10*8), Y2
+	VMOVDQU      64(DX)(R10*8), Y3
+	VMOVDQU      (SI)(R10*8), Y4
+	VMOVDQU      32(SI)(R10*8), Y5
+	VMOVDQU      64(SI)(R10*8), Y6
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y7
+	VPXOR        Y7, Y1, Y8
+	VPXOR        Y7, Y4, Y7
+	VPCMPGTQ     Y8, Y7, Y7
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y8
+	VPXOR        Y8, Y2, Y9
+	VPXOR        Y8, Y5, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y9
+	VPXOR        Y9, Y3, Y10
+	VPXOR        Y9, Y6, Y9
+	VPCMPGTQ     Y10, Y9, Y9
+	VPBLENDVB    Y7, Y1, Y4, Y1
+	VPBLENDVB    Y8, Y2, Y5, Y2
+	VPBLENDVB    Y9, Y3, Y6, Y3
+	VMOVDQU      Y1, (AX)(R10*8)
+	VMOVDQU      Y2, 32(AX)(R10*8)
+	VMOVDQU      Y3, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*8), Y1
 	VMOVDQU      (SI)(R10*8), Y2
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
@@ -23899,9 +25881,9 @@ l2:
 	VMOVDQU      Y1, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -23933,19 +25915,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPMINUQ   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPMINUQ   Z5, Z1, Z1
+	VPMINUQ   Z6, Z2, Z2
+	VPMINUQ   Z7, Z3, Z3
+	VPMINUQ   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPMINUQ   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -23978,10 +25986,41 @@ l1:
 	VPCMPGTQ     Y3, Y2, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*8), Y2
+	VMOVDQU      32(DX)(R10*8), Y3
+	VMOVDQU      64(DX)(R10*8), Y4
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y2, Y6
+	VPXOR        Y5, Y0, Y5
+	VPCMPGTQ     Y6, Y5, Y5
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y3, Y7
+	VPXOR        Y6, Y0, Y6
+	VPCMPGTQ     Y7, Y6, Y6
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y7
+	VPXOR        Y7, Y4, Y8
+	VPXOR        Y7, Y0, Y7
+	VPCMPGTQ     Y8, Y7, Y7
+	VPBLENDVB    Y5, Y2, Y0, Y2
+	VPBLENDVB    Y6, Y3, Y0, Y3
+	VPBLENDVB    Y7, Y4, Y0, Y4
+	VMOVDQU      Y2, (AX)(R10*8)
+	VMOVDQU      Y3, 32(AX)(R10*8)
+	VMOVDQU      Y4, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*8), Y2
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
 	VPXOR        Y3, Y2, Y4
@@ -23991,9 +26030,9 @@ l2:
 	VMOVDQU      Y2, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -24022,18 +26061,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPMINUQ      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPMINUQ   Z0, Z2, Z2
+	VPMINUQ   Z0, Z3, Z3
+	VPMINUQ   Z0, Z4, Z4
+	VPMINUQ   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPMINUQ   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -24066,10 +26127,44 @@ l1:
 	VPCMPGTQ     Y3, Y2, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y0
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*8), Y1
+	VMOVDQU      32(DX)(R10*8), Y2
+	VMOVDQU      64(DX)(R10*8), Y3
+	VMOVDQU      (SI)(R10*8), Y4
+	VMOVDQU      32(SI)(R10*8), Y5
+	VMOVDQU      64(SI)(R10*8), Y6
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y7
+	VPXOR        Y7, Y1, Y8
+	VPXOR        Y7, Y4, Y7
+	VPCMPGTQ     Y8, Y7, Y7
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y8
+	VPXOR        Y8, Y2, Y9
+	VPXOR        Y8, Y5, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y9
+	VPXOR        Y9, Y3, Y10
+	VPXOR        Y9, Y6, Y9
+	VPCMPGTQ     Y10, Y9, Y9
+	VPBLENDVB    Y7, Y4, Y1, Y1
+	VPBLENDVB    Y8, Y5, Y2, Y2
+	VPBLENDVB    Y9, Y6, Y3, Y3
+	VMOVDQU      Y1, (AX)(R10*8)
+	VMOVDQU      Y2, 32(AX)(R10*8)
+	VMOVDQU      Y3, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*8), Y1
 	VMOVDQU      (SI)(R10*8), Y2
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
@@ -24080,9 +26175,9 @@ l2:
 	VMOVDQU      Y1, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -24111,19 +26206,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPMAXUQ   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPMAXUQ   Z5, Z1, Z1
+	VPMAXUQ   Z6, Z2, Z2
+	VPMAXUQ   Z7, Z3, Z3
+	VPMAXUQ   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPMAXUQ   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -24156,10 +26277,41 @@ l1:
 	VPCMPGTQ     Y3, Y2, Y2
 	VPBLENDVB    Y2, Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*8), Y2
+	VMOVDQU      32(DX)(R10*8), Y3
+	VMOVDQU      64(DX)(R10*8), Y4
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y2, Y6
+	VPXOR        Y5, Y0, Y5
+	VPCMPGTQ     Y6, Y5, Y5
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y3, Y7
+	VPXOR        Y6, Y0, Y6
+	VPCMPGTQ     Y7, Y6, Y6
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y7
+	VPXOR        Y7, Y4, Y8
+	VPXOR        Y7, Y0, Y7
+	VPCMPGTQ     Y8, Y7, Y7
+	VPBLENDVB    Y5, Y0, Y2, Y2
+	VPBLENDVB    Y6, Y0, Y3, Y3
+	VPBLENDVB    Y7, Y0, Y4, Y4
+	VMOVDQU      Y2, (AX)(R10*8)
+	VMOVDQU      Y3, 32(AX)(R10*8)
+	VMOVDQU      Y4, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*8), Y2
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
 	VPXOR        Y3, Y2, Y4
@@ -24169,9 +26321,9 @@ l2:
 	VMOVDQU      Y2, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -24200,18 +26352,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPMAXUQ      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPMAXUQ   Z0, Z2, Z2
+	VPMAXUQ   Z0, Z3, Z3
+	VPMAXUQ   Z0, Z4, Z4
+	VPMAXUQ   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPMAXUQ   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -24250,10 +26424,44 @@ l1:
 	VPCMPGTQ     Y4, Y3, Y3
 	VPBLENDVB    Y3, Y2, Y1, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -4(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU      (DX)(R10*8), Y3
+	VMOVDQU      32(DX)(R10*8), Y4
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y3, Y6
+	VPXOR        Y5, Y0, Y5
+	VPCMPGTQ     Y6, Y5, Y5
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y4, Y7
+	VPXOR        Y6, Y0, Y6
+	VPCMPGTQ     Y7, Y6, Y6
+	VPBLENDVB    Y5, Y0, Y3, Y3
+	VPBLENDVB    Y6, Y0, Y4, Y4
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y5
+	VPXOR        Y5, Y3, Y6
+	VPXOR        Y5, Y1, Y5
+	VPCMPGTQ     Y6, Y5, Y5
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y6
+	VPXOR        Y6, Y4, Y7
+	VPXOR        Y6, Y1, Y6
+	VPCMPGTQ     Y7, Y6, Y6
+	VPBLENDVB    Y5, Y3, Y1, Y3
+	VPBLENDVB    Y6, Y4, Y1, Y4
+	VMOVDQU      Y3, (AX)(R10*8)
+	VMOVDQU      Y4, 32(AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R11
+	JL           l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU      (DX)(R10*8), Y3
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y4
 	VPXOR        Y4, Y3, Y5
@@ -24268,9 +26476,9 @@ l2:
 	VMOVDQU      Y3, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
-	JL           l2
+	JL           l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -24301,19 +26509,45 @@ l1:
 	VPMAXUQ      Z0, Z2, Z2
 	VPMINUQ      Z1, Z2, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VPMAXUQ   Z0, Z3, Z3
+	VPMAXUQ   Z0, Z4, Z4
+	VPMAXUQ   Z0, Z5, Z5
+	VPMAXUQ   Z0, Z6, Z6
+	VPMINUQ   Z1, Z3, Z3
+	VPMINUQ   Z1, Z4, Z4
+	VPMINUQ   Z1, Z5, Z5
+	VPMINUQ   Z1, Z6, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VPMAXUQ   Z0, Z3, Z3
 	VPMINUQ   Z1, Z3, Z3
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -26768,18 +29002,40 @@ l1:
 	VMOVDQU (DX)(SI*8), Y1
 	VPSUBQ  Y1, Y0, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -12(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*8), Y2
+	VMOVDQU 32(DX)(R8*8), Y3
+	VMOVDQU 64(DX)(R8*8), Y4
+	VMOVDQU 96(DX)(R8*8), Y5
+	VPSUBQ  Y2, Y0, Y2
+	VPSUBQ  Y3, Y0, Y3
+	VPSUBQ  Y4, Y0, Y4
+	VPSUBQ  Y5, Y0, Y5
+	VMOVDQU Y2, (AX)(R8*8)
+	VMOVDQU Y3, 32(AX)(R8*8)
+	VMOVDQU Y4, 64(AX)(R8*8)
+	VMOVDQU Y5, 96(AX)(R8*8)
+	LEAQ    16(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*8), Y2
 	VPSUBQ  Y2, Y0, Y2
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    4(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -26805,18 +29061,40 @@ l1:
 	VMOVDQU64 (DX)(SI*8), Z1
 	VPSUBQ    Z1, Z0, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*8), Z2
+	VMOVDQU64 64(DX)(R8*8), Z3
+	VMOVDQU64 128(DX)(R8*8), Z4
+	VMOVDQU64 192(DX)(R8*8), Z5
+	VPSUBQ    Z2, Z0, Z2
+	VPSUBQ    Z3, Z0, Z3
+	VPSUBQ    Z4, Z0, Z4
+	VPSUBQ    Z5, Z0, Z5
+	VMOVDQU64 Z2, (AX)(R8*8)
+	VMOVDQU64 Z3, 64(AX)(R8*8)
+	VMOVDQU64 Z4, 128(AX)(R8*8)
+	VMOVDQU64 Z5, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*8), Z2
 	VPSUBQ    Z2, Z0, Z2
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -26840,17 +29118,35 @@ TEXT ·absUint64AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*8), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -12(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*8), Y1
+	VMOVDQU 32(DX)(R8*8), Y2
+	VMOVDQU 64(DX)(R8*8), Y3
+	VMOVDQU 96(DX)(R8*8), Y4
 	VMOVDQU Y1, (AX)(R8*8)
-	LEAQ    4(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*8)
+	VMOVDQU Y3, 64(AX)(R8*8)
+	VMOVDQU Y4, 96(AX)(R8*8)
+	LEAQ    16(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*8), Y1
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -26874,17 +29170,35 @@ TEXT ·absUint64AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*8), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*8), Z1
+	VMOVDQU64 64(DX)(R8*8), Z2
+	VMOVDQU64 128(DX)(R8*8), Z3
+	VMOVDQU64 192(DX)(R8*8), Z4
 	VMOVDQU64 Z1, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*8)
+	VMOVDQU64 Z3, 128(AX)(R8*8)
+	VMOVDQU64 Z4, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*8), Z1
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -26908,17 +29222,35 @@ TEXT ·floorUint64AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*8), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -12(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*8), Y1
+	VMOVDQU 32(DX)(R8*8), Y2
+	VMOVDQU 64(DX)(R8*8), Y3
+	VMOVDQU 96(DX)(R8*8), Y4
 	VMOVDQU Y1, (AX)(R8*8)
-	LEAQ    4(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*8)
+	VMOVDQU Y3, 64(AX)(R8*8)
+	VMOVDQU Y4, 96(AX)(R8*8)
+	LEAQ    16(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*8), Y1
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -26942,17 +29274,35 @@ TEXT ·floorUint64AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*8), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*8), Z1
+	VMOVDQU64 64(DX)(R8*8), Z2
+	VMOVDQU64 128(DX)(R8*8), Z3
+	VMOVDQU64 192(DX)(R8*8), Z4
 	VMOVDQU64 Z1, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*8)
+	VMOVDQU64 Z3, 128(AX)(R8*8)
+	VMOVDQU64 Z4, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*8), Z1
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -26976,17 +29326,35 @@ TEXT ·roundUint64AVX2(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU (DX)(SI*8), Y0
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -12(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
 	VMOVDQU (DX)(R8*8), Y1
+	VMOVDQU 32(DX)(R8*8), Y2
+	VMOVDQU 64(DX)(R8*8), Y3
+	VMOVDQU 96(DX)(R8*8), Y4
 	VMOVDQU Y1, (AX)(R8*8)
-	LEAQ    4(R8), R8
-	CMPQ    R8, SI
+	VMOVDQU Y2, 32(AX)(R8*8)
+	VMOVDQU Y3, 64(AX)(R8*8)
+	VMOVDQU Y4, 96(AX)(R8*8)
+	LEAQ    16(R8), R8
+	CMPQ    R8, R9
 	JL      l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU (DX)(R8*8), Y1
+	VMOVDQU Y1, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, SI
+	JL      l4
+
+l5:
 	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -27010,17 +29378,35 @@ TEXT ·roundUint64AVX512(SB), NOSPLIT, $0-64
 l1:
 	VMOVDQU64 (DX)(SI*8), Z0
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
 	VMOVDQU64 (DX)(R8*8), Z1
+	VMOVDQU64 64(DX)(R8*8), Z2
+	VMOVDQU64 128(DX)(R8*8), Z3
+	VMOVDQU64 192(DX)(R8*8), Z4
 	VMOVDQU64 Z1, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
+	VMOVDQU64 Z2, 64(AX)(R8*8)
+	VMOVDQU64 Z3, 128(AX)(R8*8)
+	VMOVDQU64 Z4, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
 	JL        l2
 
 l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64 (DX)(R8*8), Z1
+	VMOVDQU64 Z1, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, SI
+	JL        l4
+
+l5:
 	VMOVDQU64 Z0, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -30941,22 +33327,19 @@ TEXT ·divInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVSXBD    (DX)(R8*1), Y1
-	VPMOVSXBD    (SI)(R8*1), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y1
-	VROUNDPS     $0x09, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLDQ   X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVSXBD (DX)(R8*1), Y1
+	VPMOVSXBD (SI)(R8*1), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y1
+	VROUNDPS  $0x09, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVSXBD    (DX)(R10*1), Y2
@@ -30978,13 +33361,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X1, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -31013,7 +33399,6 @@ l1:
 	VRNDSCALEPS $0x09, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDB     Z1, X1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -31036,6 +33421,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDB   Z1, X1
 	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -31075,9 +33461,6 @@ l1:
 	VROUNDPS     $0x09, Y3, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLDQ   X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31101,13 +33484,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X3, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -31143,7 +33529,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z3, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDB      Z3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31165,7 +33550,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X3, (AX)(R8*1)
+	VPMOVDB   Z3, X2
+	VMOVDQU64 X2, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -31204,9 +33590,6 @@ l1:
 	VROUNDPS     $0x09, Y3, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLDQ   X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31230,13 +33613,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X3, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -31269,7 +33655,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z3, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDB      Z3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31291,7 +33676,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X3, (AX)(R8*1)
+	VPMOVDB   Z3, X2
+	VMOVDQU64 X2, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -31316,24 +33702,21 @@ TEXT ·modInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVSXBD    (DX)(R8*1), Y1
-	VPMOVSXBD    (SI)(R8*1), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y3
-	VROUNDPS     $0x09, Y3, Y3
-	VMULPS       Y2, Y3, Y2
-	VSUBPS       Y2, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLDQ   X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVSXBD (DX)(R8*1), Y1
+	VPMOVSXBD (SI)(R8*1), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y3
+	VROUNDPS  $0x09, Y3, Y3
+	VMULPS    Y2, Y3, Y2
+	VSUBPS    Y2, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVSXBD    (DX)(R10*1), Y2
@@ -31357,13 +33740,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X1, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X1
+	VMOVQ        X1, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -31394,7 +33780,6 @@ l1:
 	VSUBPS      Z2, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDB     Z1, X1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -31419,6 +33804,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDB   Z1, X1
 	VMOVDQU64 X1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -31460,9 +33846,6 @@ l1:
 	VSUBPS       Y4, Y3, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLDQ   X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31488,13 +33871,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X3, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -31529,7 +33915,6 @@ l1:
 	VSUBPS       Z4, Z3, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDB      Z3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31553,7 +33938,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X3, (AX)(R8*1)
+	VPMOVDB   Z3, X2
+	VMOVDQU64 X2, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -31594,9 +33980,6 @@ l1:
 	VSUBPS       Y3, Y4, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLDQ   X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31622,13 +34005,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVQ X3, (AX)(R8*1)
-	LEAQ  (AX)(CX*1), AX
-	LEAQ  (DX)(BX*1), DX
-	LEAQ  (SI)(DI*1), SI
-	LEAQ  -1(R9), R9
-	TESTQ R9, R9
-	JNE   l1
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLDQ   X3, X2, X2
+	VMOVQ        X2, (AX)(R8*1)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -31663,7 +34049,6 @@ l1:
 	VSUBPS       Z3, Z4, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDB      Z3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -31687,7 +34072,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 X3, (AX)(R8*1)
+	VPMOVDB   Z3, X2
+	VMOVDQU64 X2, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -31715,19 +34101,45 @@ l1:
 	VMOVDQU (SI)(R8*1), Y1
 	VPMINSB Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -96(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y1
+	VMOVDQU 32(DX)(R10*1), Y2
+	VMOVDQU 64(DX)(R10*1), Y3
+	VMOVDQU 96(DX)(R10*1), Y4
+	VMOVDQU (SI)(R10*1), Y5
+	VMOVDQU 32(SI)(R10*1), Y6
+	VMOVDQU 64(SI)(R10*1), Y7
+	VMOVDQU 96(SI)(R10*1), Y8
+	VPMINSB Y5, Y1, Y1
+	VPMINSB Y6, Y2, Y2
+	VPMINSB Y7, Y3, Y3
+	VPMINSB Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*1)
+	VMOVDQU Y2, 32(AX)(R10*1)
+	VMOVDQU Y3, 64(AX)(R10*1)
+	VMOVDQU Y4, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y1
 	VMOVDQU (SI)(R10*1), Y2
 	VPMINSB Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -31756,19 +34168,45 @@ l1:
 	VMOVDQU64 (SI)(R8*1), Z1
 	VPMINSB   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -192(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z1
+	VMOVDQU64 64(DX)(R10*1), Z2
+	VMOVDQU64 128(DX)(R10*1), Z3
+	VMOVDQU64 192(DX)(R10*1), Z4
+	VMOVDQU64 (SI)(R10*1), Z5
+	VMOVDQU64 64(SI)(R10*1), Z6
+	VMOVDQU64 128(SI)(R10*1), Z7
+	VMOVDQU64 192(SI)(R10*1), Z8
+	VPMINSB   Z5, Z1, Z1
+	VPMINSB   Z6, Z2, Z2
+	VPMINSB   Z7, Z3, Z3
+	VPMINSB   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*1)
+	VMOVDQU64 Z2, 64(AX)(R10*1)
+	VMOVDQU64 Z3, 128(AX)(R10*1)
+	VMOVDQU64 Z4, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z1
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPMINSB   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -31797,18 +34235,40 @@ l1:
 	VMOVDQU      (DX)(R8*1), Y1
 	VPMINSB      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y2
+	VMOVDQU 32(DX)(R10*1), Y3
+	VMOVDQU 64(DX)(R10*1), Y4
+	VMOVDQU 96(DX)(R10*1), Y5
+	VPMINSB Y0, Y2, Y2
+	VPMINSB Y0, Y3, Y3
+	VPMINSB Y0, Y4, Y4
+	VPMINSB Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y2
 	VPMINSB Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -31837,18 +34297,40 @@ l1:
 	VMOVDQU64    (DX)(R8*1), Z1
 	VPMINSB      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z2
+	VMOVDQU64 64(DX)(R10*1), Z3
+	VMOVDQU64 128(DX)(R10*1), Z4
+	VMOVDQU64 192(DX)(R10*1), Z5
+	VPMINSB   Z0, Z2, Z2
+	VPMINSB   Z0, Z3, Z3
+	VPMINSB   Z0, Z4, Z4
+	VPMINSB   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z2
 	VPMINSB   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -31877,19 +34359,45 @@ l1:
 	VMOVDQU (SI)(R8*1), Y1
 	VPMAXSB Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -96(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y1
+	VMOVDQU 32(DX)(R10*1), Y2
+	VMOVDQU 64(DX)(R10*1), Y3
+	VMOVDQU 96(DX)(R10*1), Y4
+	VMOVDQU (SI)(R10*1), Y5
+	VMOVDQU 32(SI)(R10*1), Y6
+	VMOVDQU 64(SI)(R10*1), Y7
+	VMOVDQU 96(SI)(R10*1), Y8
+	VPMAXSB Y5, Y1, Y1
+	VPMAXSB Y6, Y2, Y2
+	VPMAXSB Y7, Y3, Y3
+	VPMAXSB Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*1)
+	VMOVDQU Y2, 32(AX)(R10*1)
+	VMOVDQU Y3, 64(AX)(R10*1)
+	VMOVDQU Y4, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y1
 	VMOVDQU (SI)(R10*1), Y2
 	VPMAXSB Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -31918,19 +34426,45 @@ l1:
 	VMOVDQU64 (SI)(R8*1), Z1
 	VPMAXSB   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -192(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z1
+	VMOVDQU64 64(DX)(R10*1), Z2
+	VMOVDQU64 128(DX)(R10*1), Z3
+	VMOVDQU64 192(DX)(R10*1), Z4
+	VMOVDQU64 (SI)(R10*1), Z5
+	VMOVDQU64 64(SI)(R10*1), Z6
+	VMOVDQU64 128(SI)(R10*1), Z7
+	VMOVDQU64 192(SI)(R10*1), Z8
+	VPMAXSB   Z5, Z1, Z1
+	VPMAXSB   Z6, Z2, Z2
+	VPMAXSB   Z7, Z3, Z3
+	VPMAXSB   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*1)
+	VMOVDQU64 Z2, 64(AX)(R10*1)
+	VMOVDQU64 Z3, 128(AX)(R10*1)
+	VMOVDQU64 Z4, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z1
 	VMOVDQU64 (SI)(R10*1), Z2
 	VPMAXSB   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -31959,18 +34493,40 @@ l1:
 	VMOVDQU      (DX)(R8*1), Y1
 	VPMAXSB      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -96(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y2
+	VMOVDQU 32(DX)(R10*1), Y3
+	VMOVDQU 64(DX)(R10*1), Y4
+	VMOVDQU 96(DX)(R10*1), Y5
+	VPMAXSB Y0, Y2, Y2
+	VPMAXSB Y0, Y3, Y3
+	VPMAXSB Y0, Y4, Y4
+	VPMAXSB Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*1)
+	VMOVDQU Y3, 32(AX)(R10*1)
+	VMOVDQU Y4, 64(AX)(R10*1)
+	VMOVDQU Y5, 96(AX)(R10*1)
+	LEAQ    128(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y2
 	VPMAXSB Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -31999,18 +34555,40 @@ l1:
 	VMOVDQU64    (DX)(R8*1), Z1
 	VPMAXSB      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z2
+	VMOVDQU64 64(DX)(R10*1), Z3
+	VMOVDQU64 128(DX)(R10*1), Z4
+	VMOVDQU64 192(DX)(R10*1), Z5
+	VPMAXSB   Z0, Z2, Z2
+	VPMAXSB   Z0, Z3, Z3
+	VPMAXSB   Z0, Z4, Z4
+	VPMAXSB   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*1)
+	VMOVDQU64 Z3, 64(AX)(R10*1)
+	VMOVDQU64 Z4, 128(AX)(R10*1)
+	VMOVDQU64 Z5, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z2
 	VPMAXSB   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -32041,19 +34619,41 @@ l1:
 	VPMAXSB      Y0, Y2, Y2
 	VPMINSB      Y1, Y2, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -64(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*1), Y3
+	VMOVDQU 32(DX)(R10*1), Y4
+	VMOVDQU 64(DX)(R10*1), Y5
+	VPMAXSB Y0, Y3, Y3
+	VPMAXSB Y0, Y4, Y4
+	VPMAXSB Y0, Y5, Y5
+	VPMINSB Y1, Y3, Y3
+	VPMINSB Y1, Y4, Y4
+	VPMINSB Y1, Y5, Y5
+	VMOVDQU Y3, (AX)(R10*1)
+	VMOVDQU Y4, 32(AX)(R10*1)
+	VMOVDQU Y5, 64(AX)(R10*1)
+	LEAQ    96(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*1), Y3
 	VPMAXSB Y0, Y3, Y3
 	VPMINSB Y1, Y3, Y3
 	VMOVDQU Y3, (AX)(R10*1)
 	LEAQ    32(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -32084,19 +34684,45 @@ l1:
 	VPMAXSB      Z0, Z2, Z2
 	VPMINSB      Z1, Z2, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -192(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*1), Z3
+	VMOVDQU64 64(DX)(R10*1), Z4
+	VMOVDQU64 128(DX)(R10*1), Z5
+	VMOVDQU64 192(DX)(R10*1), Z6
+	VPMAXSB   Z0, Z3, Z3
+	VPMAXSB   Z0, Z4, Z4
+	VPMAXSB   Z0, Z5, Z5
+	VPMAXSB   Z0, Z6, Z6
+	VPMINSB   Z1, Z3, Z3
+	VPMINSB   Z1, Z4, Z4
+	VPMINSB   Z1, Z5, Z5
+	VPMINSB   Z1, Z6, Z6
+	VMOVDQU64 Z3, (AX)(R10*1)
+	VMOVDQU64 Z4, 64(AX)(R10*1)
+	VMOVDQU64 Z5, 128(AX)(R10*1)
+	VMOVDQU64 Z6, 192(AX)(R10*1)
+	LEAQ      256(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*1), Z3
 	VPMAXSB   Z0, Z3, Z3
 	VPMINSB   Z1, Z3, Z3
 	VMOVDQU64 Z3, (AX)(R10*1)
 	LEAQ      64(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -32668,19 +35294,45 @@ l1:
 	VPSUBB  Y1, Y0, Y2
 	VPMAXSB Y2, Y1, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -96(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*1), Y2
+	VMOVDQU 32(DX)(R8*1), Y3
+	VMOVDQU 64(DX)(R8*1), Y4
+	VMOVDQU 96(DX)(R8*1), Y5
+	VPSUBB  Y2, Y0, Y6
+	VPSUBB  Y3, Y0, Y7
+	VPSUBB  Y4, Y0, Y8
+	VPSUBB  Y5, Y0, Y9
+	VPMAXSB Y6, Y2, Y2
+	VPMAXSB Y7, Y3, Y3
+	VPMAXSB Y8, Y4, Y4
+	VPMAXSB Y9, Y5, Y5
+	VMOVDQU Y2, (AX)(R8*1)
+	VMOVDQU Y3, 32(AX)(R8*1)
+	VMOVDQU Y4, 64(AX)(R8*1)
+	VMOVDQU Y5, 96(AX)(R8*1)
+	LEAQ    128(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*1), Y2
 	VPSUBB  Y2, Y0, Y3
 	VPMAXSB Y3, Y2, Y2
 	VMOVDQU Y2, (AX)(R8*1)
 	LEAQ    32(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*1)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -32707,19 +35359,45 @@ l1:
 	VPSUBB    Z1, Z0, Z2
 	VPMAXSB   Z2, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -192(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*1), Z2
+	VMOVDQU64 64(DX)(R8*1), Z3
+	VMOVDQU64 128(DX)(R8*1), Z4
+	VMOVDQU64 192(DX)(R8*1), Z5
+	VPSUBB    Z2, Z0, Z6
+	VPSUBB    Z3, Z0, Z7
+	VPSUBB    Z4, Z0, Z8
+	VPSUBB    Z5, Z0, Z9
+	VPMAXSB   Z6, Z2, Z2
+	VPMAXSB   Z7, Z3, Z3
+	VPMAXSB   Z8, Z4, Z4
+	VPMAXSB   Z9, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*1)
+	VMOVDQU64 Z3, 64(AX)(R8*1)
+	VMOVDQU64 Z4, 128(AX)(R8*1)
+	VMOVDQU64 Z5, 192(AX)(R8*1)
+	LEAQ      256(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*1), Z2
 	VPSUBB    Z2, Z0, Z3
 	VPMAXSB   Z3, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*1)
 	LEAQ      64(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*1)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -36677,22 +39355,19 @@ TEXT ·divInt16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVSXWD    (DX)(R8*2), Y1
-	VPMOVSXWD    (SI)(R8*2), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y1
-	VROUNDPS     $0x09, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVSXWD (DX)(R8*2), Y1
+	VPMOVSXWD (SI)(R8*2), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y1
+	VROUNDPS  $0x09, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVSXWD    (DX)(R10*2), Y2
@@ -36714,13 +39389,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -36749,7 +39427,6 @@ l1:
 	VRNDSCALEPS $0x09, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDW     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -36772,6 +39449,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDW   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -36811,9 +39489,6 @@ l1:
 	VROUNDPS     $0x09, Y3, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -36837,13 +39512,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -36879,7 +39557,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z3, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDW      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -36901,7 +39578,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*2)
+	VPMOVDW   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -36940,9 +39618,6 @@ l1:
 	VROUNDPS     $0x09, Y3, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -36966,13 +39641,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -37005,7 +39683,6 @@ l1:
 	VRNDSCALEPS  $0x09, Z3, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDW      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -37027,7 +39704,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*2)
+	VPMOVDW   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -37052,24 +39730,21 @@ TEXT ·modInt16AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVSXWD    (DX)(R8*2), Y1
-	VPMOVSXWD    (SI)(R8*2), Y2
-	VPADDD       Y0, Y1, Y1
-	VSUBPS       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VSUBPS       Y0, Y2, Y2
-	VDIVPS       Y2, Y1, Y3
-	VROUNDPS     $0x09, Y3, Y3
-	VMULPS       Y2, Y3, Y2
-	VSUBPS       Y2, Y1, Y1
-	VADDPS       Y0, Y1, Y1
-	VPSUBD       Y0, Y1, Y1
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVSXWD (DX)(R8*2), Y1
+	VPMOVSXWD (SI)(R8*2), Y2
+	VPADDD    Y0, Y1, Y1
+	VSUBPS    Y0, Y1, Y1
+	VPADDD    Y0, Y2, Y2
+	VSUBPS    Y0, Y2, Y2
+	VDIVPS    Y2, Y1, Y3
+	VROUNDPS  $0x09, Y3, Y3
+	VMULPS    Y2, Y3, Y2
+	VSUBPS    Y2, Y1, Y1
+	VADDPS    Y0, Y1, Y1
+	VPSUBD    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVSXWD    (DX)(R10*2), Y2
@@ -37093,13 +39768,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -37130,7 +39808,6 @@ l1:
 	VSUBPS      Z2, Z1, Z1
 	VADDPS      Z0, Z1, Z1
 	VPSUBD      Z0, Z1, Z1
-	VPMOVDW     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -37155,6 +39832,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVDW   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -37196,9 +39874,6 @@ l1:
 	VSUBPS       Y4, Y3, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -37224,13 +39899,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -37265,7 +39943,6 @@ l1:
 	VSUBPS       Z4, Z3, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDW      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -37289,7 +39966,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*2)
+	VPMOVDW   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -37330,9 +40008,6 @@ l1:
 	VSUBPS       Y3, Y4, Y3
 	VADDPS       Y1, Y3, Y3
 	VPSUBD       Y1, Y3, Y3
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -37358,13 +40033,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*2)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*2)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -37399,7 +40077,6 @@ l1:
 	VSUBPS       Z3, Z4, Z3
 	VADDPS       Z1, Z3, Z3
 	VPSUBD       Z1, Z3, Z3
-	VPMOVDW      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -37423,7 +40100,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*2)
+	VPMOVDW   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*2)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -42509,22 +45187,19 @@ TEXT ·divInt32AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVSXDQ    (DX)(R8*4), Y1
-	VPMOVSXDQ    (SI)(R8*4), Y2
-	VPADDQ       Y0, Y1, Y1
-	VSUBPD       Y0, Y1, Y1
-	VPADDQ       Y0, Y2, Y2
-	VSUBPD       Y0, Y2, Y2
-	VDIVPD       Y2, Y1, Y1
-	VROUNDPD     $0x09, Y1, Y1
-	VADDPD       Y0, Y1, Y1
-	VPSUBQ       Y0, Y1, Y1
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVSXDQ (DX)(R8*4), Y1
+	VPMOVSXDQ (SI)(R8*4), Y2
+	VPADDQ    Y0, Y1, Y1
+	VSUBPD    Y0, Y1, Y1
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VDIVPD    Y2, Y1, Y1
+	VROUNDPD  $0x09, Y1, Y1
+	VADDPD    Y0, Y1, Y1
+	VPSUBQ    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVSXDQ    (DX)(R10*4), Y2
@@ -42546,13 +45221,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -42581,7 +45259,6 @@ l1:
 	VRNDSCALEPD $0x09, Z1, Z1
 	VADDPD      Z0, Z1, Z1
 	VPSUBQ      Z0, Z1, Z1
-	VPMOVQD     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -42604,6 +45281,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVQD   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -42643,9 +45321,6 @@ l1:
 	VROUNDPD     $0x09, Y3, Y3
 	VADDPD       Y1, Y3, Y3
 	VPSUBQ       Y1, Y3, Y3
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -42669,13 +45344,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -42711,7 +45389,6 @@ l1:
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VADDPD       Z1, Z3, Z3
 	VPSUBQ       Z1, Z3, Z3
-	VPMOVQD      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -42733,7 +45410,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*4)
+	VPMOVQD   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -42772,9 +45450,6 @@ l1:
 	VROUNDPD     $0x09, Y3, Y3
 	VADDPD       Y1, Y3, Y3
 	VPSUBQ       Y1, Y3, Y3
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -42798,13 +45473,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -42837,7 +45515,6 @@ l1:
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VADDPD       Z1, Z3, Z3
 	VPSUBQ       Z1, Z3, Z3
-	VPMOVQD      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -42859,7 +45536,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*4)
+	VPMOVQD   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -42884,24 +45562,21 @@ TEXT ·modInt32AVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPMOVSXDQ    (DX)(R8*4), Y1
-	VPMOVSXDQ    (SI)(R8*4), Y2
-	VPADDQ       Y0, Y1, Y1
-	VSUBPD       Y0, Y1, Y1
-	VPADDQ       Y0, Y2, Y2
-	VSUBPD       Y0, Y2, Y2
-	VDIVPD       Y2, Y1, Y3
-	VROUNDPD     $0x09, Y3, Y3
-	VMULPD       Y2, Y3, Y2
-	VSUBPD       Y2, Y1, Y1
-	VADDPD       Y0, Y1, Y1
-	VPSUBQ       Y0, Y1, Y1
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPUNPCKLQDQ  X2, X1, X1
-	MOVQ         $+0, R10
-	CMPQ         R8, R10
-	JLE          l3
+	VPMOVSXDQ (DX)(R8*4), Y1
+	VPMOVSXDQ (SI)(R8*4), Y2
+	VPADDQ    Y0, Y1, Y1
+	VSUBPD    Y0, Y1, Y1
+	VPADDQ    Y0, Y2, Y2
+	VSUBPD    Y0, Y2, Y2
+	VDIVPD    Y2, Y1, Y3
+	VROUNDPD  $0x09, Y3, Y3
+	VMULPD    Y2, Y3, Y2
+	VSUBPD    Y2, Y1, Y1
+	VADDPD    Y0, Y1, Y1
+	VPSUBQ    Y0, Y1, Y1
+	MOVQ      $+0, R10
+	CMPQ      R8, R10
+	JLE       l3
 
 l2:
 	VPMOVSXDQ    (DX)(R10*4), Y2
@@ -42925,13 +45600,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X1, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X1
+	VMOVDQU      X1, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -42962,7 +45640,6 @@ l1:
 	VSUBPD      Z2, Z1, Z1
 	VADDPD      Z0, Z1, Z1
 	VPSUBQ      Z0, Z1, Z1
-	VPMOVQD     Z1, Y1
 	MOVQ        $+0, R10
 	CMPQ        R8, R10
 	JLE         l3
@@ -42987,6 +45664,7 @@ l2:
 	JL          l2
 
 l3:
+	VPMOVQD   Z1, Y1
 	VMOVDQU64 Y1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -43028,9 +45706,6 @@ l1:
 	VSUBPD       Y4, Y3, Y3
 	VADDPD       Y1, Y3, Y3
 	VPSUBQ       Y1, Y3, Y3
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -43056,13 +45731,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -43097,7 +45775,6 @@ l1:
 	VSUBPD       Z4, Z3, Z3
 	VADDPD       Z1, Z3, Z3
 	VPSUBQ       Z1, Z3, Z3
-	VPMOVQD      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -43121,7 +45798,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*4)
+	VPMOVQD   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -43162,9 +45840,6 @@ l1:
 	VSUBPD       Y3, Y4, Y3
 	VADDPD       Y1, Y3, Y3
 	VPSUBQ       Y1, Y3, Y3
-	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPUNPCKLQDQ  X4, X3, X3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -43190,13 +45865,16 @@ l2:
 	JL           l2
 
 l3:
-	VMOVDQU X3, (AX)(R8*4)
-	LEAQ    (AX)(CX*1), AX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (SI)(DI*1), SI
-	LEAQ    -1(R9), R9
-	TESTQ   R9, R9
-	JNE     l1
+	VPSHUFB      table98eb90f88a355674fb01b5344ef9d47d<>+0(SB), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPUNPCKLQDQ  X3, X2, X2
+	VMOVDQU      X2, (AX)(R8*4)
+	LEAQ         (AX)(CX*1), AX
+	LEAQ         (DX)(BX*1), DX
+	LEAQ         (SI)(DI*1), SI
+	LEAQ         -1(R9), R9
+	TESTQ        R9, R9
+	JNE          l1
 	VZEROUPPER
 	RET
 
@@ -43231,7 +45909,6 @@ l1:
 	VSUBPD       Z3, Z4, Z3
 	VADDPD       Z1, Z3, Z3
 	VPSUBQ       Z1, Z3, Z3
-	VPMOVQD      Z3, Y3
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
@@ -43255,7 +45932,8 @@ l2:
 	JL          l2
 
 l3:
-	VMOVDQU64 Y3, (AX)(R8*4)
+	VPMOVQD   Z3, Y2
+	VMOVDQU64 Y2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -43283,19 +45961,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPMINSD Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPMINSD Y5, Y1, Y1
+	VPMINSD Y6, Y2, Y2
+	VPMINSD Y7, Y3, Y3
+	VPMINSD Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPMINSD Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -43324,19 +46028,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPMINSD   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPMINSD   Z5, Z1, Z1
+	VPMINSD   Z6, Z2, Z2
+	VPMINSD   Z7, Z3, Z3
+	VPMINSD   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPMINSD   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -43365,18 +46095,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPMINSD      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPMINSD Y0, Y2, Y2
+	VPMINSD Y0, Y3, Y3
+	VPMINSD Y0, Y4, Y4
+	VPMINSD Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPMINSD Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -43405,18 +46157,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPMINSD      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPMINSD   Z0, Z2, Z2
+	VPMINSD   Z0, Z3, Z3
+	VPMINSD   Z0, Z4, Z4
+	VPMINSD   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPMINSD   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -43445,19 +46219,45 @@ l1:
 	VMOVDQU (SI)(R8*4), Y1
 	VPMAXSD Y1, Y0, Y0
 	MOVQ    $+0, R10
-	CMPQ    R8, R10
+	LEAQ    -24(R8), R11
+	CMPQ    R11, R10
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y1
+	VMOVDQU 32(DX)(R10*4), Y2
+	VMOVDQU 64(DX)(R10*4), Y3
+	VMOVDQU 96(DX)(R10*4), Y4
+	VMOVDQU (SI)(R10*4), Y5
+	VMOVDQU 32(SI)(R10*4), Y6
+	VMOVDQU 64(SI)(R10*4), Y7
+	VMOVDQU 96(SI)(R10*4), Y8
+	VPMAXSD Y5, Y1, Y1
+	VPMAXSD Y6, Y2, Y2
+	VPMAXSD Y7, Y3, Y3
+	VPMAXSD Y8, Y4, Y4
+	VMOVDQU Y1, (AX)(R10*4)
+	VMOVDQU Y2, 32(AX)(R10*4)
+	VMOVDQU Y3, 64(AX)(R10*4)
+	VMOVDQU Y4, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y1
 	VMOVDQU (SI)(R10*4), Y2
 	VPMAXSD Y2, Y1, Y1
 	VMOVDQU Y1, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -43486,19 +46286,45 @@ l1:
 	VMOVDQU64 (SI)(R8*4), Z1
 	VPMAXSD   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z1
+	VMOVDQU64 64(DX)(R10*4), Z2
+	VMOVDQU64 128(DX)(R10*4), Z3
+	VMOVDQU64 192(DX)(R10*4), Z4
+	VMOVDQU64 (SI)(R10*4), Z5
+	VMOVDQU64 64(SI)(R10*4), Z6
+	VMOVDQU64 128(SI)(R10*4), Z7
+	VMOVDQU64 192(SI)(R10*4), Z8
+	VPMAXSD   Z5, Z1, Z1
+	VPMAXSD   Z6, Z2, Z2
+	VPMAXSD   Z7, Z3, Z3
+	VPMAXSD   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z1
 	VMOVDQU64 (SI)(R10*4), Z2
 	VPMAXSD   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -43527,18 +46353,40 @@ l1:
 	VMOVDQU      (DX)(R8*4), Y1
 	VPMAXSD      Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y2
+	VMOVDQU 32(DX)(R10*4), Y3
+	VMOVDQU 64(DX)(R10*4), Y4
+	VMOVDQU 96(DX)(R10*4), Y5
+	VPMAXSD Y0, Y2, Y2
+	VPMAXSD Y0, Y3, Y3
+	VPMAXSD Y0, Y4, Y4
+	VPMAXSD Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R10*4)
+	VMOVDQU Y3, 32(AX)(R10*4)
+	VMOVDQU Y4, 64(AX)(R10*4)
+	VMOVDQU Y5, 96(AX)(R10*4)
+	LEAQ    32(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y2
 	VPMAXSD Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -43567,18 +46415,40 @@ l1:
 	VMOVDQU64    (DX)(R8*4), Z1
 	VPMAXSD      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VPMAXSD   Z0, Z2, Z2
+	VPMAXSD   Z0, Z3, Z3
+	VPMAXSD   Z0, Z4, Z4
+	VPMAXSD   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VPMAXSD   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -43609,19 +46479,41 @@ l1:
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y2, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU (DX)(R10*4), Y3
+	VMOVDQU 32(DX)(R10*4), Y4
+	VMOVDQU 64(DX)(R10*4), Y5
+	VPMAXSD Y0, Y3, Y3
+	VPMAXSD Y0, Y4, Y4
+	VPMAXSD Y0, Y5, Y5
+	VPMINSD Y1, Y3, Y3
+	VPMINSD Y1, Y4, Y4
+	VPMINSD Y1, Y5, Y5
+	VMOVDQU Y3, (AX)(R10*4)
+	VMOVDQU Y4, 32(AX)(R10*4)
+	VMOVDQU Y5, 64(AX)(R10*4)
+	LEAQ    24(R10), R10
+	CMPQ    R10, R11
+	JL      l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R10*4), Y3
 	VPMAXSD Y0, Y3, Y3
 	VPMINSD Y1, Y3, Y3
 	VMOVDQU Y3, (AX)(R10*4)
 	LEAQ    8(R10), R10
 	CMPQ    R10, R8
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -43652,19 +46544,45 @@ l1:
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z2, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VPMAXSD   Z0, Z3, Z3
+	VPMAXSD   Z0, Z4, Z4
+	VPMAXSD   Z0, Z5, Z5
+	VPMAXSD   Z0, Z6, Z6
+	VPMINSD   Z1, Z3, Z3
+	VPMINSD   Z1, Z4, Z4
+	VPMINSD   Z1, Z5, Z5
+	VPMINSD   Z1, Z6, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VPMAXSD   Z0, Z3, Z3
 	VPMINSD   Z1, Z3, Z3
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -44548,19 +47466,45 @@ l1:
 	VPSUBD  Y1, Y0, Y2
 	VPMAXSD Y2, Y1, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*4), Y2
+	VMOVDQU 32(DX)(R8*4), Y3
+	VMOVDQU 64(DX)(R8*4), Y4
+	VMOVDQU 96(DX)(R8*4), Y5
+	VPSUBD  Y2, Y0, Y6
+	VPSUBD  Y3, Y0, Y7
+	VPSUBD  Y4, Y0, Y8
+	VPSUBD  Y5, Y0, Y9
+	VPMAXSD Y6, Y2, Y2
+	VPMAXSD Y7, Y3, Y3
+	VPMAXSD Y8, Y4, Y4
+	VPMAXSD Y9, Y5, Y5
+	VMOVDQU Y2, (AX)(R8*4)
+	VMOVDQU Y3, 32(AX)(R8*4)
+	VMOVDQU Y4, 64(AX)(R8*4)
+	VMOVDQU Y5, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*4), Y2
 	VPSUBD  Y2, Y0, Y3
 	VPMAXSD Y3, Y2, Y2
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    8(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -44587,19 +47531,45 @@ l1:
 	VPSUBD    Z1, Z0, Z2
 	VPMAXSD   Z2, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*4), Z2
+	VMOVDQU64 64(DX)(R8*4), Z3
+	VMOVDQU64 128(DX)(R8*4), Z4
+	VMOVDQU64 192(DX)(R8*4), Z5
+	VPSUBD    Z2, Z0, Z6
+	VPSUBD    Z3, Z0, Z7
+	VPSUBD    Z4, Z0, Z8
+	VPSUBD    Z5, Z0, Z9
+	VPMAXSD   Z6, Z2, Z2
+	VPMAXSD   Z7, Z3, Z3
+	VPMAXSD   Z8, Z4, Z4
+	VPMAXSD   Z9, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*4)
+	VMOVDQU64 Z3, 64(AX)(R8*4)
+	VMOVDQU64 Z4, 128(AX)(R8*4)
+	VMOVDQU64 Z5, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*4), Z2
 	VPSUBD    Z2, Z0, Z3
 	VPMAXSD   Z3, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      16(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -48557,10 +51527,35 @@ l1:
 	VPCMPGTQ  Y0, Y1, Y2
 	VPBLENDVB Y2, Y0, Y1, Y0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -8(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y1
+	VMOVDQU   32(DX)(R10*8), Y2
+	VMOVDQU   64(DX)(R10*8), Y3
+	VMOVDQU   (SI)(R10*8), Y4
+	VMOVDQU   32(SI)(R10*8), Y5
+	VMOVDQU   64(SI)(R10*8), Y6
+	VPCMPGTQ  Y1, Y4, Y7
+	VPCMPGTQ  Y2, Y5, Y8
+	VPCMPGTQ  Y3, Y6, Y9
+	VPBLENDVB Y7, Y1, Y4, Y1
+	VPBLENDVB Y8, Y2, Y5, Y2
+	VPBLENDVB Y9, Y3, Y6, Y3
+	VMOVDQU   Y1, (AX)(R10*8)
+	VMOVDQU   Y2, 32(AX)(R10*8)
+	VMOVDQU   Y3, 64(AX)(R10*8)
+	LEAQ      12(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y1
 	VMOVDQU   (SI)(R10*8), Y2
 	VPCMPGTQ  Y1, Y2, Y3
@@ -48568,9 +51563,9 @@ l2:
 	VMOVDQU   Y1, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -48599,19 +51594,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPMINSQ   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPMINSQ   Z5, Z1, Z1
+	VPMINSQ   Z6, Z2, Z2
+	VPMINSQ   Z7, Z3, Z3
+	VPMINSQ   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPMINSQ   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -48641,19 +51662,41 @@ l1:
 	VPCMPGTQ     Y1, Y0, Y2
 	VPBLENDVB    Y2, Y1, Y0, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VPCMPGTQ  Y2, Y0, Y5
+	VPCMPGTQ  Y3, Y0, Y6
+	VPCMPGTQ  Y4, Y0, Y7
+	VPBLENDVB Y5, Y2, Y0, Y2
+	VPBLENDVB Y6, Y3, Y0, Y3
+	VPBLENDVB Y7, Y4, Y0, Y4
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	LEAQ      12(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VPCMPGTQ  Y2, Y0, Y3
 	VPBLENDVB Y3, Y2, Y0, Y2
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -48682,18 +51725,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPMINSQ      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPMINSQ   Z0, Z2, Z2
+	VPMINSQ   Z0, Z3, Z3
+	VPMINSQ   Z0, Z4, Z4
+	VPMINSQ   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPMINSQ   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -48723,10 +51788,35 @@ l1:
 	VPCMPGTQ  Y0, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -8(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y1
+	VMOVDQU   32(DX)(R10*8), Y2
+	VMOVDQU   64(DX)(R10*8), Y3
+	VMOVDQU   (SI)(R10*8), Y4
+	VMOVDQU   32(SI)(R10*8), Y5
+	VMOVDQU   64(SI)(R10*8), Y6
+	VPCMPGTQ  Y1, Y4, Y7
+	VPCMPGTQ  Y2, Y5, Y8
+	VPCMPGTQ  Y3, Y6, Y9
+	VPBLENDVB Y7, Y4, Y1, Y1
+	VPBLENDVB Y8, Y5, Y2, Y2
+	VPBLENDVB Y9, Y6, Y3, Y3
+	VMOVDQU   Y1, (AX)(R10*8)
+	VMOVDQU   Y2, 32(AX)(R10*8)
+	VMOVDQU   Y3, 64(AX)(R10*8)
+	LEAQ      12(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y1
 	VMOVDQU   (SI)(R10*8), Y2
 	VPCMPGTQ  Y1, Y2, Y3
@@ -48734,9 +51824,9 @@ l2:
 	VMOVDQU   Y1, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -48765,19 +51855,45 @@ l1:
 	VMOVDQU64 (SI)(R8*8), Z1
 	VPMAXSQ   Z1, Z0, Z0
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z1
+	VMOVDQU64 64(DX)(R10*8), Z2
+	VMOVDQU64 128(DX)(R10*8), Z3
+	VMOVDQU64 192(DX)(R10*8), Z4
+	VMOVDQU64 (SI)(R10*8), Z5
+	VMOVDQU64 64(SI)(R10*8), Z6
+	VMOVDQU64 128(SI)(R10*8), Z7
+	VMOVDQU64 192(SI)(R10*8), Z8
+	VPMAXSQ   Z5, Z1, Z1
+	VPMAXSQ   Z6, Z2, Z2
+	VPMAXSQ   Z7, Z3, Z3
+	VPMAXSQ   Z8, Z4, Z4
+	VMOVDQU64 Z1, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z1
 	VMOVDQU64 (SI)(R10*8), Z2
 	VPMAXSQ   Z2, Z1, Z1
 	VMOVDQU64 Z1, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z0, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -48807,19 +51923,41 @@ l1:
 	VPCMPGTQ     Y1, Y0, Y2
 	VPBLENDVB    Y2, Y0, Y1, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VPCMPGTQ  Y2, Y0, Y5
+	VPCMPGTQ  Y3, Y0, Y6
+	VPCMPGTQ  Y4, Y0, Y7
+	VPBLENDVB Y5, Y0, Y2, Y2
+	VPBLENDVB Y6, Y0, Y3, Y3
+	VPBLENDVB Y7, Y0, Y4, Y4
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	LEAQ      12(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VPCMPGTQ  Y2, Y0, Y3
 	VPBLENDVB Y3, Y0, Y2, Y2
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -48848,18 +51986,40 @@ l1:
 	VMOVDQU64    (DX)(R8*8), Z1
 	VPMAXSQ      Z0, Z1, Z1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VPMAXSQ   Z0, Z2, Z2
+	VPMAXSQ   Z0, Z3, Z3
+	VPMAXSQ   Z0, Z4, Z4
+	VPMAXSQ   Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VPMAXSQ   Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -48892,10 +52052,32 @@ l1:
 	VPCMPGTQ     Y2, Y1, Y3
 	VPBLENDVB    Y3, Y2, Y1, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -4(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VPCMPGTQ  Y3, Y0, Y5
+	VPCMPGTQ  Y4, Y0, Y6
+	VPBLENDVB Y5, Y0, Y3, Y3
+	VPBLENDVB Y6, Y0, Y4, Y4
+	VPCMPGTQ  Y3, Y1, Y5
+	VPCMPGTQ  Y4, Y1, Y6
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VPBLENDVB Y6, Y4, Y1, Y4
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	LEAQ      8(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VPCMPGTQ  Y3, Y0, Y4
 	VPBLENDVB Y4, Y0, Y3, Y3
@@ -48904,9 +52086,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -48937,19 +52119,45 @@ l1:
 	VPMAXSQ      Z0, Z2, Z2
 	VPMINSQ      Z1, Z2, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VPMAXSQ   Z0, Z3, Z3
+	VPMAXSQ   Z0, Z4, Z4
+	VPMAXSQ   Z0, Z5, Z5
+	VPMAXSQ   Z0, Z6, Z6
+	VPMINSQ   Z1, Z3, Z3
+	VPMINSQ   Z1, Z4, Z4
+	VPMINSQ   Z1, Z5, Z5
+	VPMINSQ   Z1, Z6, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VPMAXSQ   Z0, Z3, Z3
 	VPMINSQ   Z1, Z3, Z3
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -50235,36 +53443,68 @@ l3:
 // func absInt64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·absInt64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -4(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -4(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU   (DX)(SI*8), Y1
-	VPSUBQ    Y1, Y0, Y2
-	VPCMPGTQ  Y1, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y1
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU      (DX)(SI*8), Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPSUBQ       Y0, Y1, Y1
+	VPCMPGTQ     Y0, Y1, Y2
+	VPBLENDVB    Y2, Y1, Y0, Y0
+	MOVQ         $+0, R8
+	LEAQ         -12(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R8*8), Y2
-	VPSUBQ    Y2, Y0, Y3
-	VPCMPGTQ  Y2, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y2
-	VMOVDQU   Y2, (AX)(R8*8)
-	LEAQ      4(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU      (DX)(R8*8), Y1
+	VMOVDQU      32(DX)(R8*8), Y2
+	VMOVDQU      64(DX)(R8*8), Y3
+	VMOVDQU      96(DX)(R8*8), Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPSUBQ       Y1, Y5, Y6
+	VPSUBQ       Y2, Y5, Y7
+	VPSUBQ       Y3, Y5, Y8
+	VPSUBQ       Y4, Y5, Y5
+	VPCMPGTQ     Y1, Y6, Y9
+	VPCMPGTQ     Y2, Y7, Y10
+	VPCMPGTQ     Y3, Y8, Y11
+	VPCMPGTQ     Y4, Y5, Y12
+	VPBLENDVB    Y9, Y6, Y1, Y1
+	VPBLENDVB    Y10, Y7, Y2, Y2
+	VPBLENDVB    Y11, Y8, Y3, Y3
+	VPBLENDVB    Y12, Y5, Y4, Y4
+	VMOVDQU      Y1, (AX)(R8*8)
+	VMOVDQU      Y2, 32(AX)(R8*8)
+	VMOVDQU      Y3, 64(AX)(R8*8)
+	VMOVDQU      Y4, 96(AX)(R8*8)
+	LEAQ         16(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU Y1, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R8*8), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPSUBQ       Y1, Y2, Y2
+	VPCMPGTQ     Y1, Y2, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y1
+	VMOVDQU      Y1, (AX)(R8*8)
+	LEAQ         4(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -50290,19 +53530,45 @@ l1:
 	VPSUBQ    Z1, Z0, Z2
 	VPMAXSQ   Z2, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*8), Z2
+	VMOVDQU64 64(DX)(R8*8), Z3
+	VMOVDQU64 128(DX)(R8*8), Z4
+	VMOVDQU64 192(DX)(R8*8), Z5
+	VPSUBQ    Z2, Z0, Z6
+	VPSUBQ    Z3, Z0, Z7
+	VPSUBQ    Z4, Z0, Z8
+	VPSUBQ    Z5, Z0, Z9
+	VPMAXSQ   Z6, Z2, Z2
+	VPMAXSQ   Z7, Z3, Z3
+	VPMAXSQ   Z8, Z4, Z4
+	VPMAXSQ   Z9, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*8)
+	VMOVDQU64 Z3, 64(AX)(R8*8)
+	VMOVDQU64 Z4, 128(AX)(R8*8)
+	VMOVDQU64 Z5, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*8), Z2
 	VPSUBQ    Z2, Z0, Z3
 	VPMAXSQ   Z3, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54164,10 +57430,44 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y2
+	VMOVDQU   32(DX)(R10*4), Y3
+	VMOVDQU   64(DX)(R10*4), Y4
+	VMOVDQU   96(DX)(R10*4), Y5
+	VMOVDQU   (SI)(R10*4), Y6
+	VMOVDQU   32(SI)(R10*4), Y7
+	VMOVDQU   64(SI)(R10*4), Y8
+	VMOVDQU   96(SI)(R10*4), Y9
+	VADDPS    Y6, Y2, Y2
+	VADDPS    Y7, Y3, Y3
+	VADDPS    Y8, Y4, Y4
+	VADDPS    Y9, Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*4)
+	VMOVDQU   Y3, 32(AX)(R10*4)
+	VMOVDQU   Y4, 64(AX)(R10*4)
+	VMOVDQU   Y5, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y2
 	VMOVDQU   (SI)(R10*4), Y3
 	VADDPS    Y3, Y2, Y2
@@ -54176,9 +57476,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54213,10 +57513,44 @@ l1:
 	VCMPPS    $0x00, Z1, Z1, K1
 	VPBLENDMD Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VMOVDQU64 (SI)(R10*4), Z6
+	VMOVDQU64 64(SI)(R10*4), Z7
+	VMOVDQU64 128(SI)(R10*4), Z8
+	VMOVDQU64 192(SI)(R10*4), Z9
+	VADDPS    Z6, Z2, Z2
+	VADDPS    Z7, Z3, Z3
+	VADDPS    Z8, Z4, Z4
+	VADDPS    Z9, Z5, Z5
+	VCMPPS    $0x00, Z2, Z2, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z2, Z0, K1, Z2
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VMOVDQU64 (SI)(R10*4), Z3
 	VADDPS    Z3, Z2, Z2
@@ -54225,9 +57559,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54259,10 +57593,40 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y3
+	VMOVDQU   32(DX)(R10*4), Y4
+	VMOVDQU   64(DX)(R10*4), Y5
+	VMOVDQU   96(DX)(R10*4), Y6
+	VADDPS    Y1, Y3, Y3
+	VADDPS    Y1, Y4, Y4
+	VADDPS    Y1, Y5, Y5
+	VADDPS    Y1, Y6, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y3
 	VADDPS    Y1, Y3, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
@@ -54270,9 +57634,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54304,10 +57668,40 @@ l1:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VPBLENDMD    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VADDPS    Z1, Z3, Z3
+	VADDPS    Z1, Z4, Z4
+	VADDPS    Z1, Z5, Z5
+	VADDPS    Z1, Z6, Z6
+	VCMPPS    $0x00, Z3, Z3, K1
+	VCMPPS    $0x00, Z4, Z4, K2
+	VCMPPS    $0x00, Z5, Z5, K3
+	VCMPPS    $0x00, Z6, Z6, K4
+	VPBLENDMD Z3, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K2, Z4
+	VPBLENDMD Z5, Z0, K3, Z5
+	VPBLENDMD Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VADDPS    Z1, Z3, Z3
 	VCMPPS    $0x00, Z3, Z3, K1
@@ -54315,9 +57709,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54349,10 +57743,44 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y2
+	VMOVDQU   32(DX)(R10*4), Y3
+	VMOVDQU   64(DX)(R10*4), Y4
+	VMOVDQU   96(DX)(R10*4), Y5
+	VMOVDQU   (SI)(R10*4), Y6
+	VMOVDQU   32(SI)(R10*4), Y7
+	VMOVDQU   64(SI)(R10*4), Y8
+	VMOVDQU   96(SI)(R10*4), Y9
+	VSUBPS    Y6, Y2, Y2
+	VSUBPS    Y7, Y3, Y3
+	VSUBPS    Y8, Y4, Y4
+	VSUBPS    Y9, Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*4)
+	VMOVDQU   Y3, 32(AX)(R10*4)
+	VMOVDQU   Y4, 64(AX)(R10*4)
+	VMOVDQU   Y5, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y2
 	VMOVDQU   (SI)(R10*4), Y3
 	VSUBPS    Y3, Y2, Y2
@@ -54361,9 +57789,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54395,10 +57823,44 @@ l1:
 	VCMPPS    $0x00, Z1, Z1, K1
 	VPBLENDMD Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VMOVDQU64 (SI)(R10*4), Z6
+	VMOVDQU64 64(SI)(R10*4), Z7
+	VMOVDQU64 128(SI)(R10*4), Z8
+	VMOVDQU64 192(SI)(R10*4), Z9
+	VSUBPS    Z6, Z2, Z2
+	VSUBPS    Z7, Z3, Z3
+	VSUBPS    Z8, Z4, Z4
+	VSUBPS    Z9, Z5, Z5
+	VCMPPS    $0x00, Z2, Z2, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z2, Z0, K1, Z2
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VMOVDQU64 (SI)(R10*4), Z3
 	VSUBPS    Z3, Z2, Z2
@@ -54407,9 +57869,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54441,10 +57903,40 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y3
+	VMOVDQU   32(DX)(R10*4), Y4
+	VMOVDQU   64(DX)(R10*4), Y5
+	VMOVDQU   96(DX)(R10*4), Y6
+	VSUBPS    Y1, Y3, Y3
+	VSUBPS    Y1, Y4, Y4
+	VSUBPS    Y1, Y5, Y5
+	VSUBPS    Y1, Y6, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y3
 	VSUBPS    Y1, Y3, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
@@ -54452,9 +57944,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54486,10 +57978,40 @@ l1:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VPBLENDMD    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VSUBPS    Z1, Z3, Z3
+	VSUBPS    Z1, Z4, Z4
+	VSUBPS    Z1, Z5, Z5
+	VSUBPS    Z1, Z6, Z6
+	VCMPPS    $0x00, Z3, Z3, K1
+	VCMPPS    $0x00, Z4, Z4, K2
+	VCMPPS    $0x00, Z5, Z5, K3
+	VCMPPS    $0x00, Z6, Z6, K4
+	VPBLENDMD Z3, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K2, Z4
+	VPBLENDMD Z5, Z0, K3, Z5
+	VPBLENDMD Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VSUBPS    Z1, Z3, Z3
 	VCMPPS    $0x00, Z3, Z3, K1
@@ -54497,9 +58019,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54531,10 +58053,40 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (SI)(R10*4), Y3
+	VMOVDQU   32(SI)(R10*4), Y4
+	VMOVDQU   64(SI)(R10*4), Y5
+	VMOVDQU   96(SI)(R10*4), Y6
+	VSUBPS    Y3, Y1, Y3
+	VSUBPS    Y4, Y1, Y4
+	VSUBPS    Y5, Y1, Y5
+	VSUBPS    Y6, Y1, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (SI)(R10*4), Y3
 	VSUBPS    Y3, Y1, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
@@ -54542,9 +58094,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54576,10 +58128,40 @@ l1:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VPBLENDMD    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*4), Z3
+	VMOVDQU64 64(SI)(R10*4), Z4
+	VMOVDQU64 128(SI)(R10*4), Z5
+	VMOVDQU64 192(SI)(R10*4), Z6
+	VSUBPS    Z3, Z1, Z3
+	VSUBPS    Z4, Z1, Z4
+	VSUBPS    Z5, Z1, Z5
+	VSUBPS    Z6, Z1, Z6
+	VCMPPS    $0x00, Z3, Z3, K1
+	VCMPPS    $0x00, Z4, Z4, K2
+	VCMPPS    $0x00, Z5, Z5, K3
+	VCMPPS    $0x00, Z6, Z6, K4
+	VPBLENDMD Z3, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K2, Z4
+	VPBLENDMD Z5, Z0, K3, Z5
+	VPBLENDMD Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*4), Z3
 	VSUBPS    Z3, Z1, Z3
 	VCMPPS    $0x00, Z3, Z3, K1
@@ -54587,9 +58169,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54621,10 +58203,44 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y2
+	VMOVDQU   32(DX)(R10*4), Y3
+	VMOVDQU   64(DX)(R10*4), Y4
+	VMOVDQU   96(DX)(R10*4), Y5
+	VMOVDQU   (SI)(R10*4), Y6
+	VMOVDQU   32(SI)(R10*4), Y7
+	VMOVDQU   64(SI)(R10*4), Y8
+	VMOVDQU   96(SI)(R10*4), Y9
+	VMULPS    Y6, Y2, Y2
+	VMULPS    Y7, Y3, Y3
+	VMULPS    Y8, Y4, Y4
+	VMULPS    Y9, Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*4)
+	VMOVDQU   Y3, 32(AX)(R10*4)
+	VMOVDQU   Y4, 64(AX)(R10*4)
+	VMOVDQU   Y5, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y2
 	VMOVDQU   (SI)(R10*4), Y3
 	VMULPS    Y3, Y2, Y2
@@ -54633,9 +58249,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54667,10 +58283,44 @@ l1:
 	VCMPPS    $0x00, Z1, Z1, K1
 	VPBLENDMD Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VMOVDQU64 (SI)(R10*4), Z6
+	VMOVDQU64 64(SI)(R10*4), Z7
+	VMOVDQU64 128(SI)(R10*4), Z8
+	VMOVDQU64 192(SI)(R10*4), Z9
+	VMULPS    Z6, Z2, Z2
+	VMULPS    Z7, Z3, Z3
+	VMULPS    Z8, Z4, Z4
+	VMULPS    Z9, Z5, Z5
+	VCMPPS    $0x00, Z2, Z2, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z2, Z0, K1, Z2
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VMOVDQU64 (SI)(R10*4), Z3
 	VMULPS    Z3, Z2, Z2
@@ -54679,9 +58329,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54713,10 +58363,40 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y3
+	VMOVDQU   32(DX)(R10*4), Y4
+	VMOVDQU   64(DX)(R10*4), Y5
+	VMOVDQU   96(DX)(R10*4), Y6
+	VMULPS    Y1, Y3, Y3
+	VMULPS    Y1, Y4, Y4
+	VMULPS    Y1, Y5, Y5
+	VMULPS    Y1, Y6, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y3
 	VMULPS    Y1, Y3, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
@@ -54724,9 +58404,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54758,10 +58438,40 @@ l1:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VPBLENDMD    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VMULPS    Z1, Z3, Z3
+	VMULPS    Z1, Z4, Z4
+	VMULPS    Z1, Z5, Z5
+	VMULPS    Z1, Z6, Z6
+	VCMPPS    $0x00, Z3, Z3, K1
+	VCMPPS    $0x00, Z4, Z4, K2
+	VCMPPS    $0x00, Z5, Z5, K3
+	VCMPPS    $0x00, Z6, Z6, K4
+	VPBLENDMD Z3, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K2, Z4
+	VPBLENDMD Z5, Z0, K3, Z5
+	VPBLENDMD Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VMULPS    Z1, Z3, Z3
 	VCMPPS    $0x00, Z3, Z3, K1
@@ -54769,9 +58479,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54803,10 +58513,44 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y2
+	VMOVDQU   32(DX)(R10*4), Y3
+	VMOVDQU   64(DX)(R10*4), Y4
+	VMOVDQU   96(DX)(R10*4), Y5
+	VMOVDQU   (SI)(R10*4), Y6
+	VMOVDQU   32(SI)(R10*4), Y7
+	VMOVDQU   64(SI)(R10*4), Y8
+	VMOVDQU   96(SI)(R10*4), Y9
+	VDIVPS    Y6, Y2, Y2
+	VDIVPS    Y7, Y3, Y3
+	VDIVPS    Y8, Y4, Y4
+	VDIVPS    Y9, Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*4)
+	VMOVDQU   Y3, 32(AX)(R10*4)
+	VMOVDQU   Y4, 64(AX)(R10*4)
+	VMOVDQU   Y5, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y2
 	VMOVDQU   (SI)(R10*4), Y3
 	VDIVPS    Y3, Y2, Y2
@@ -54815,9 +58559,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54849,10 +58593,44 @@ l1:
 	VCMPPS    $0x00, Z1, Z1, K1
 	VPBLENDMD Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VMOVDQU64 (SI)(R10*4), Z6
+	VMOVDQU64 64(SI)(R10*4), Z7
+	VMOVDQU64 128(SI)(R10*4), Z8
+	VMOVDQU64 192(SI)(R10*4), Z9
+	VDIVPS    Z6, Z2, Z2
+	VDIVPS    Z7, Z3, Z3
+	VDIVPS    Z8, Z4, Z4
+	VDIVPS    Z9, Z5, Z5
+	VCMPPS    $0x00, Z2, Z2, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z2, Z0, K1, Z2
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VMOVDQU64 (SI)(R10*4), Z3
 	VDIVPS    Z3, Z2, Z2
@@ -54861,9 +58639,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54895,10 +58673,40 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y3
+	VMOVDQU   32(DX)(R10*4), Y4
+	VMOVDQU   64(DX)(R10*4), Y5
+	VMOVDQU   96(DX)(R10*4), Y6
+	VDIVPS    Y1, Y3, Y3
+	VDIVPS    Y1, Y4, Y4
+	VDIVPS    Y1, Y5, Y5
+	VDIVPS    Y1, Y6, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y3
 	VDIVPS    Y1, Y3, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
@@ -54906,9 +58714,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -54940,10 +58748,40 @@ l1:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VPBLENDMD    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VDIVPS    Z1, Z3, Z3
+	VDIVPS    Z1, Z4, Z4
+	VDIVPS    Z1, Z5, Z5
+	VDIVPS    Z1, Z6, Z6
+	VCMPPS    $0x00, Z3, Z3, K1
+	VCMPPS    $0x00, Z4, Z4, K2
+	VCMPPS    $0x00, Z5, Z5, K3
+	VCMPPS    $0x00, Z6, Z6, K4
+	VPBLENDMD Z3, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K2, Z4
+	VPBLENDMD Z5, Z0, K3, Z5
+	VPBLENDMD Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VDIVPS    Z1, Z3, Z3
 	VCMPPS    $0x00, Z3, Z3, K1
@@ -54951,9 +58789,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -54985,10 +58823,40 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (SI)(R10*4), Y3
+	VMOVDQU   32(SI)(R10*4), Y4
+	VMOVDQU   64(SI)(R10*4), Y5
+	VMOVDQU   96(SI)(R10*4), Y6
+	VDIVPS    Y3, Y1, Y3
+	VDIVPS    Y4, Y1, Y4
+	VDIVPS    Y5, Y1, Y5
+	VDIVPS    Y6, Y1, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (SI)(R10*4), Y3
 	VDIVPS    Y3, Y1, Y3
 	VCMPPS    $0x00, Y3, Y3, Y4
@@ -54996,9 +58864,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -55030,10 +58898,40 @@ l1:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VPBLENDMD    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*4), Z3
+	VMOVDQU64 64(SI)(R10*4), Z4
+	VMOVDQU64 128(SI)(R10*4), Z5
+	VMOVDQU64 192(SI)(R10*4), Z6
+	VDIVPS    Z3, Z1, Z3
+	VDIVPS    Z4, Z1, Z4
+	VDIVPS    Z5, Z1, Z5
+	VDIVPS    Z6, Z1, Z6
+	VCMPPS    $0x00, Z3, Z3, K1
+	VCMPPS    $0x00, Z4, Z4, K2
+	VCMPPS    $0x00, Z5, Z5, K3
+	VCMPPS    $0x00, Z6, Z6, K4
+	VPBLENDMD Z3, Z0, K1, Z3
+	VPBLENDMD Z4, Z0, K2, Z4
+	VPBLENDMD Z5, Z0, K3, Z5
+	VPBLENDMD Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*4)
+	VMOVDQU64 Z4, 64(AX)(R10*4)
+	VMOVDQU64 Z5, 128(AX)(R10*4)
+	VMOVDQU64 Z6, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*4), Z3
 	VDIVPS    Z3, Z1, Z3
 	VCMPPS    $0x00, Z3, Z3, K1
@@ -55041,9 +58939,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -55077,10 +58975,52 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y2
+	VMOVDQU   32(DX)(R10*4), Y3
+	VMOVDQU   64(DX)(R10*4), Y4
+	VMOVDQU   96(DX)(R10*4), Y5
+	VMOVDQU   (SI)(R10*4), Y6
+	VMOVDQU   32(SI)(R10*4), Y7
+	VMOVDQU   64(SI)(R10*4), Y8
+	VMOVDQU   96(SI)(R10*4), Y9
+	VMINPS    Y6, Y2, Y10
+	VMINPS    Y2, Y6, Y2
+	VPOR      Y2, Y10, Y2
+	VMINPS    Y7, Y3, Y6
+	VMINPS    Y3, Y7, Y3
+	VPOR      Y3, Y6, Y3
+	VMINPS    Y8, Y4, Y6
+	VMINPS    Y4, Y8, Y4
+	VPOR      Y4, Y6, Y4
+	VMINPS    Y9, Y5, Y6
+	VMINPS    Y5, Y9, Y5
+	VPOR      Y5, Y6, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*4)
+	VMOVDQU   Y3, 32(AX)(R10*4)
+	VMOVDQU   Y4, 64(AX)(R10*4)
+	VMOVDQU   Y5, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y2
 	VMOVDQU   (SI)(R10*4), Y3
 	VMINPS    Y3, Y2, Y4
@@ -55091,9 +59031,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -55127,10 +59067,52 @@ l1:
 	VCMPPS    $0x00, Z3, Z3, K1
 	VPBLENDMD Z3, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VMOVDQU64 (SI)(R10*4), Z6
+	VMOVDQU64 64(SI)(R10*4), Z7
+	VMOVDQU64 128(SI)(R10*4), Z8
+	VMOVDQU64 192(SI)(R10*4), Z9
+	VRANGEPS  $0x04, Z6, Z2, Z10
+	VCMPPS    $0x03, Z6, Z2, K1
+	VADDPS    Z6, Z2, K1, Z10
+	VRANGEPS  $0x04, Z7, Z3, Z2
+	VCMPPS    $0x03, Z7, Z3, K1
+	VADDPS    Z7, Z3, K1, Z2
+	VRANGEPS  $0x04, Z8, Z4, Z3
+	VCMPPS    $0x03, Z8, Z4, K1
+	VADDPS    Z8, Z4, K1, Z3
+	VRANGEPS  $0x04, Z9, Z5, Z4
+	VCMPPS    $0x03, Z9, Z5, K1
+	VADDPS    Z9, Z5, K1, Z4
+	VCMPPS    $0x00, Z10, Z10, K1
+	VCMPPS    $0x00, Z2, Z2, K2
+	VCMPPS    $0x00, Z3, Z3, K3
+	VCMPPS    $0x00, Z4, Z4, K4
+	VPBLENDMD Z10, Z0, K1, Z5
+	VPBLENDMD Z2, Z0, K2, Z2
+	VPBLENDMD Z3, Z0, K3, Z3
+	VPBLENDMD Z4, Z0, K4, Z4
+	VMOVDQU64 Z5, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VMOVDQU64 (SI)(R10*4), Z3
 	VRANGEPS  $0x04, Z3, Z2, Z4
@@ -55141,9 +59123,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -55177,10 +59159,48 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y3
+	VMOVDQU   32(DX)(R10*4), Y4
+	VMOVDQU   64(DX)(R10*4), Y5
+	VMOVDQU   96(DX)(R10*4), Y6
+	VMINPS    Y1, Y3, Y7
+	VMINPS    Y3, Y1, Y3
+	VPOR      Y3, Y7, Y3
+	VMINPS    Y1, Y4, Y7
+	VMINPS    Y4, Y1, Y4
+	VPOR      Y4, Y7, Y4
+	VMINPS    Y1, Y5, Y7
+	VMINPS    Y5, Y1, Y5
+	VPOR      Y5, Y7, Y5
+	VMINPS    Y1, Y6, Y7
+	VMINPS    Y6, Y1, Y6
+	VPOR      Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y3
 	VMINPS    Y1, Y3, Y4
 	VMINPS    Y3, Y1, Y3
@@ -55190,9 +59210,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -55226,10 +59246,48 @@ l1:
 	VCMPPS       $0x00, Z3, Z3, K1
 	VPBLENDMD    Z3, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VRANGEPS  $0x04, Z1, Z3, Z7
+	VCMPPS    $0x03, Z1, Z3, K1
+	VADDPS    Z1, Z3, K1, Z7
+	VRANGEPS  $0x04, Z1, Z4, Z3
+	VCMPPS    $0x03, Z1, Z4, K1
+	VADDPS    Z1, Z4, K1, Z3
+	VRANGEPS  $0x04, Z1, Z5, Z4
+	VCMPPS    $0x03, Z1, Z5, K1
+	VADDPS    Z1, Z5, K1, Z4
+	VRANGEPS  $0x04, Z1, Z6, Z5
+	VCMPPS    $0x03, Z1, Z6, K1
+	VADDPS    Z1, Z6, K1, Z5
+	VCMPPS    $0x00, Z7, Z7, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z7, Z0, K1, Z6
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z6, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VRANGEPS  $0x04, Z1, Z3, Z4
 	VCMPPS    $0x03, Z1, Z3, K1
@@ -55239,9 +59297,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -55277,10 +59335,60 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y2
+	VMOVDQU   32(DX)(R10*4), Y3
+	VMOVDQU   64(DX)(R10*4), Y4
+	VMOVDQU   96(DX)(R10*4), Y5
+	VMOVDQU   (SI)(R10*4), Y6
+	VMOVDQU   32(SI)(R10*4), Y7
+	VMOVDQU   64(SI)(R10*4), Y8
+	VMOVDQU   96(SI)(R10*4), Y9
+	VMAXPS    Y6, Y2, Y10
+	VMAXPS    Y2, Y6, Y11
+	VPAND     Y11, Y10, Y10
+	VCMPPS    $0x03, Y6, Y2, Y2
+	VPOR      Y2, Y10, Y2
+	VMAXPS    Y7, Y3, Y6
+	VMAXPS    Y3, Y7, Y10
+	VPAND     Y10, Y6, Y6
+	VCMPPS    $0x03, Y7, Y3, Y3
+	VPOR      Y3, Y6, Y3
+	VMAXPS    Y8, Y4, Y6
+	VMAXPS    Y4, Y8, Y7
+	VPAND     Y7, Y6, Y6
+	VCMPPS    $0x03, Y8, Y4, Y4
+	VPOR      Y4, Y6, Y4
+	VMAXPS    Y9, Y5, Y6
+	VMAXPS    Y5, Y9, Y7
+	VPAND     Y7, Y6, Y6
+	VCMPPS    $0x03, Y9, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*4)
+	VMOVDQU   Y3, 32(AX)(R10*4)
+	VMOVDQU   Y4, 64(AX)(R10*4)
+	VMOVDQU   Y5, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y2
 	VMOVDQU   (SI)(R10*4), Y3
 	VMAXPS    Y3, Y2, Y4
@@ -55293,9 +59401,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -55329,10 +59437,52 @@ l1:
 	VCMPPS    $0x00, Z3, Z3, K1
 	VPBLENDMD Z3, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -48(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z2
+	VMOVDQU64 64(DX)(R10*4), Z3
+	VMOVDQU64 128(DX)(R10*4), Z4
+	VMOVDQU64 192(DX)(R10*4), Z5
+	VMOVDQU64 (SI)(R10*4), Z6
+	VMOVDQU64 64(SI)(R10*4), Z7
+	VMOVDQU64 128(SI)(R10*4), Z8
+	VMOVDQU64 192(SI)(R10*4), Z9
+	VRANGEPS  $0x05, Z6, Z2, Z10
+	VCMPPS    $0x03, Z6, Z2, K1
+	VADDPS    Z6, Z2, K1, Z10
+	VRANGEPS  $0x05, Z7, Z3, Z2
+	VCMPPS    $0x03, Z7, Z3, K1
+	VADDPS    Z7, Z3, K1, Z2
+	VRANGEPS  $0x05, Z8, Z4, Z3
+	VCMPPS    $0x03, Z8, Z4, K1
+	VADDPS    Z8, Z4, K1, Z3
+	VRANGEPS  $0x05, Z9, Z5, Z4
+	VCMPPS    $0x03, Z9, Z5, K1
+	VADDPS    Z9, Z5, K1, Z4
+	VCMPPS    $0x00, Z10, Z10, K1
+	VCMPPS    $0x00, Z2, Z2, K2
+	VCMPPS    $0x00, Z3, Z3, K3
+	VCMPPS    $0x00, Z4, Z4, K4
+	VPBLENDMD Z10, Z0, K1, Z5
+	VPBLENDMD Z2, Z0, K2, Z2
+	VPBLENDMD Z3, Z0, K3, Z3
+	VPBLENDMD Z4, Z0, K4, Z4
+	VMOVDQU64 Z5, (AX)(R10*4)
+	VMOVDQU64 Z2, 64(AX)(R10*4)
+	VMOVDQU64 Z3, 128(AX)(R10*4)
+	VMOVDQU64 Z4, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z2
 	VMOVDQU64 (SI)(R10*4), Z3
 	VRANGEPS  $0x05, Z3, Z2, Z4
@@ -55343,9 +59493,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -55381,10 +59531,56 @@ l1:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*4), Y3
+	VMOVDQU   32(DX)(R10*4), Y4
+	VMOVDQU   64(DX)(R10*4), Y5
+	VMOVDQU   96(DX)(R10*4), Y6
+	VMAXPS    Y1, Y3, Y7
+	VMAXPS    Y3, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x03, Y1, Y3, Y3
+	VPOR      Y3, Y7, Y3
+	VMAXPS    Y1, Y4, Y7
+	VMAXPS    Y4, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x03, Y1, Y4, Y4
+	VPOR      Y4, Y7, Y4
+	VMAXPS    Y1, Y5, Y7
+	VMAXPS    Y5, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x03, Y1, Y5, Y5
+	VPOR      Y5, Y7, Y5
+	VMAXPS    Y1, Y6, Y7
+	VMAXPS    Y6, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPS    $0x03, Y1, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VCMPPS    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*4)
+	VMOVDQU   Y4, 32(AX)(R10*4)
+	VMOVDQU   Y5, 64(AX)(R10*4)
+	VMOVDQU   Y6, 96(AX)(R10*4)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*4), Y3
 	VMAXPS    Y1, Y3, Y4
 	VMAXPS    Y3, Y1, Y5
@@ -55396,9 +59592,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*4)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -55432,10 +59628,48 @@ l1:
 	VCMPPS       $0x00, Z3, Z3, K1
 	VPBLENDMD    Z3, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z3
+	VMOVDQU64 64(DX)(R10*4), Z4
+	VMOVDQU64 128(DX)(R10*4), Z5
+	VMOVDQU64 192(DX)(R10*4), Z6
+	VRANGEPS  $0x05, Z1, Z3, Z7
+	VCMPPS    $0x03, Z1, Z3, K1
+	VADDPS    Z1, Z3, K1, Z7
+	VRANGEPS  $0x05, Z1, Z4, Z3
+	VCMPPS    $0x03, Z1, Z4, K1
+	VADDPS    Z1, Z4, K1, Z3
+	VRANGEPS  $0x05, Z1, Z5, Z4
+	VCMPPS    $0x03, Z1, Z5, K1
+	VADDPS    Z1, Z5, K1, Z4
+	VRANGEPS  $0x05, Z1, Z6, Z5
+	VCMPPS    $0x03, Z1, Z6, K1
+	VADDPS    Z1, Z6, K1, Z5
+	VCMPPS    $0x00, Z7, Z7, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z7, Z0, K1, Z6
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z6, (AX)(R10*4)
+	VMOVDQU64 Z3, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z3
 	VRANGEPS  $0x05, Z1, Z3, Z4
 	VCMPPS    $0x03, Z1, Z3, K1
@@ -55445,9 +59679,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -55461,54 +59695,102 @@ l3:
 // func clipFloat32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·clipFloat32ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -8(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTD (SI), Y1
-	VPBROADCASTD 4(SI), Y2
-	VMOVDQU      (DX)(R8*4), Y3
-	VMAXPS       Y1, Y3, Y4
-	VMAXPS       Y3, Y1, Y5
-	VPAND        Y5, Y4, Y4
-	VCMPPS       $0x03, Y1, Y3, Y3
-	VPOR         Y3, Y4, Y3
-	VMINPS       Y2, Y3, Y4
-	VMINPS       Y3, Y2, Y3
-	VPOR         Y3, Y4, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y3
+	VPBROADCASTD (SI), Y0
+	VPBROADCASTD 4(SI), Y1
+	VMOVDQU      (DX)(R8*4), Y2
+	VMAXPS       Y0, Y2, Y3
+	VMAXPS       Y2, Y0, Y4
+	VPAND        Y4, Y3, Y3
+	VCMPPS       $0x03, Y0, Y2, Y2
+	VPOR         Y2, Y3, Y2
+	VMINPS       Y1, Y2, Y3
+	VMINPS       Y2, Y1, Y2
+	VPOR         Y2, Y3, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -16(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R10*4), Y4
-	VMAXPS    Y1, Y4, Y5
-	VMAXPS    Y4, Y1, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x03, Y1, Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMINPS    Y2, Y4, Y5
-	VMINPS    Y4, Y2, Y4
-	VPOR      Y4, Y5, Y4
-	VCMPPS    $0x00, Y4, Y4, Y5
-	VPBLENDVB Y5, Y4, Y0, Y4
-	VMOVDQU   Y4, (AX)(R10*4)
-	LEAQ      8(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU      (DX)(R10*4), Y3
+	VMOVDQU      32(DX)(R10*4), Y4
+	VMOVDQU      64(DX)(R10*4), Y5
+	VMAXPS       Y0, Y3, Y6
+	VMAXPS       Y3, Y0, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPS       $0x03, Y0, Y3, Y3
+	VPOR         Y3, Y6, Y3
+	VMAXPS       Y0, Y4, Y6
+	VMAXPS       Y4, Y0, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPS       $0x03, Y0, Y4, Y4
+	VPOR         Y4, Y6, Y4
+	VMAXPS       Y0, Y5, Y6
+	VMAXPS       Y5, Y0, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPS       $0x03, Y0, Y5, Y5
+	VPOR         Y5, Y6, Y5
+	VMINPS       Y1, Y3, Y6
+	VMINPS       Y3, Y1, Y3
+	VPOR         Y3, Y6, Y3
+	VMINPS       Y1, Y4, Y6
+	VMINPS       Y4, Y1, Y4
+	VPOR         Y4, Y6, Y4
+	VMINPS       Y1, Y5, Y6
+	VMINPS       Y5, Y1, Y5
+	VPOR         Y5, Y6, Y5
+	VCMPPS       $0x00, Y3, Y3, Y6
+	VCMPPS       $0x00, Y4, Y4, Y7
+	VCMPPS       $0x00, Y5, Y5, Y8
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
+	VPBLENDVB    Y6, Y3, Y9, Y3
+	VPBLENDVB    Y7, Y4, Y9, Y4
+	VPBLENDVB    Y8, Y5, Y9, Y5
+	VMOVDQU      Y3, (AX)(R10*4)
+	VMOVDQU      Y4, 32(AX)(R10*4)
+	VMOVDQU      Y5, 64(AX)(R10*4)
+	LEAQ         24(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU Y3, (AX)(R8*4)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*4), Y3
+	VMAXPS       Y0, Y3, Y4
+	VMAXPS       Y3, Y0, Y5
+	VPAND        Y5, Y4, Y4
+	VCMPPS       $0x03, Y0, Y3, Y3
+	VPOR         Y3, Y4, Y3
+	VMINPS       Y1, Y3, Y4
+	VMINPS       Y3, Y1, Y3
+	VPOR         Y3, Y4, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (AX)(R10*4)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -55545,10 +59827,60 @@ l1:
 	VCMPPS       $0x00, Z3, Z3, K1
 	VPBLENDMD    Z3, Z0, K1, Z3
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*4), Z4
+	VMOVDQU64 64(DX)(R10*4), Z5
+	VMOVDQU64 128(DX)(R10*4), Z6
+	VMOVDQU64 192(DX)(R10*4), Z7
+	VRANGEPS  $0x05, Z1, Z4, Z8
+	VCMPPS    $0x03, Z1, Z4, K1
+	VADDPS    Z1, Z4, K1, Z8
+	VRANGEPS  $0x05, Z1, Z5, Z4
+	VCMPPS    $0x03, Z1, Z5, K1
+	VADDPS    Z1, Z5, K1, Z4
+	VRANGEPS  $0x05, Z1, Z6, Z5
+	VCMPPS    $0x03, Z1, Z6, K1
+	VADDPS    Z1, Z6, K1, Z5
+	VRANGEPS  $0x05, Z1, Z7, Z6
+	VCMPPS    $0x03, Z1, Z7, K1
+	VADDPS    Z1, Z7, K1, Z6
+	VRANGEPS  $0x04, Z2, Z8, Z7
+	VCMPPS    $0x03, Z2, Z8, K1
+	VADDPS    Z2, Z8, K1, Z7
+	VRANGEPS  $0x04, Z2, Z4, Z8
+	VCMPPS    $0x03, Z2, Z4, K1
+	VADDPS    Z2, Z4, K1, Z8
+	VRANGEPS  $0x04, Z2, Z5, Z4
+	VCMPPS    $0x03, Z2, Z5, K1
+	VADDPS    Z2, Z5, K1, Z4
+	VRANGEPS  $0x04, Z2, Z6, Z5
+	VCMPPS    $0x03, Z2, Z6, K1
+	VADDPS    Z2, Z6, K1, Z5
+	VCMPPS    $0x00, Z7, Z7, K1
+	VCMPPS    $0x00, Z8, Z8, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z7, Z0, K1, Z6
+	VPBLENDMD Z8, Z0, K2, Z7
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z6, (AX)(R10*4)
+	VMOVDQU64 Z7, 64(AX)(R10*4)
+	VMOVDQU64 Z4, 128(AX)(R10*4)
+	VMOVDQU64 Z5, 192(AX)(R10*4)
+	LEAQ      64(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*4), Z4
 	VRANGEPS  $0x05, Z1, Z4, Z5
 	VCMPPS    $0x03, Z1, Z4, K1
@@ -55561,9 +59893,9 @@ l2:
 	VMOVDQU64 Z4, (AX)(R10*4)
 	LEAQ      16(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z3, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -56946,18 +61278,40 @@ l1:
 	VMOVDQU (DX)(SI*4), Y1
 	VPXOR   Y0, Y1, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*4), Y2
+	VMOVDQU 32(DX)(R8*4), Y3
+	VMOVDQU 64(DX)(R8*4), Y4
+	VMOVDQU 96(DX)(R8*4), Y5
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y0, Y3, Y3
+	VPXOR   Y0, Y4, Y4
+	VPXOR   Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R8*4)
+	VMOVDQU Y3, 32(AX)(R8*4)
+	VMOVDQU Y4, 64(AX)(R8*4)
+	VMOVDQU Y5, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*4), Y2
 	VPXOR   Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    8(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -56983,18 +61337,40 @@ l1:
 	VMOVDQU64 (DX)(SI*4), Z1
 	VPXORQ    Z0, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*4), Z2
+	VMOVDQU64 64(DX)(R8*4), Z3
+	VMOVDQU64 128(DX)(R8*4), Z4
+	VMOVDQU64 192(DX)(R8*4), Z5
+	VPXORQ    Z0, Z2, Z2
+	VPXORQ    Z0, Z3, Z3
+	VPXORQ    Z0, Z4, Z4
+	VPXORQ    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*4)
+	VMOVDQU64 Z3, 64(AX)(R8*4)
+	VMOVDQU64 Z4, 128(AX)(R8*4)
+	VMOVDQU64 Z5, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*4), Z2
 	VPXORQ    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      16(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -57020,18 +61396,40 @@ l1:
 	VMOVDQU (DX)(SI*4), Y1
 	VPAND   Y0, Y1, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -24(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*4), Y2
+	VMOVDQU 32(DX)(R8*4), Y3
+	VMOVDQU 64(DX)(R8*4), Y4
+	VMOVDQU 96(DX)(R8*4), Y5
+	VPAND   Y0, Y2, Y2
+	VPAND   Y0, Y3, Y3
+	VPAND   Y0, Y4, Y4
+	VPAND   Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R8*4)
+	VMOVDQU Y3, 32(AX)(R8*4)
+	VMOVDQU Y4, 64(AX)(R8*4)
+	VMOVDQU Y5, 96(AX)(R8*4)
+	LEAQ    32(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*4), Y2
 	VPAND   Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R8*4)
 	LEAQ    8(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -57057,18 +61455,40 @@ l1:
 	VMOVDQU64 (DX)(SI*4), Z1
 	VPANDQ    Z0, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*4), Z2
+	VMOVDQU64 64(DX)(R8*4), Z3
+	VMOVDQU64 128(DX)(R8*4), Z4
+	VMOVDQU64 192(DX)(R8*4), Z5
+	VPANDQ    Z0, Z2, Z2
+	VPANDQ    Z0, Z3, Z3
+	VPANDQ    Z0, Z4, Z4
+	VPANDQ    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*4)
+	VMOVDQU64 Z3, 64(AX)(R8*4)
+	VMOVDQU64 Z4, 128(AX)(R8*4)
+	VMOVDQU64 Z5, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*4), Z2
 	VPANDQ    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      16(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -57096,10 +61516,40 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R8*4), Y2
+	VMOVDQU   32(DX)(R8*4), Y3
+	VMOVDQU   64(DX)(R8*4), Y4
+	VMOVDQU   96(DX)(R8*4), Y5
+	VROUNDPS  $0x09, Y2, Y2
+	VROUNDPS  $0x09, Y3, Y3
+	VROUNDPS  $0x09, Y4, Y4
+	VROUNDPS  $0x09, Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R8*4)
+	VMOVDQU   Y3, 32(AX)(R8*4)
+	VMOVDQU   Y4, 64(AX)(R8*4)
+	VMOVDQU   Y5, 96(AX)(R8*4)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R8*4), Y2
 	VROUNDPS  $0x09, Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
@@ -57107,9 +61557,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R8*4)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -57137,10 +61587,40 @@ l1:
 	VCMPPS      $0x00, Z1, Z1, K1
 	VPBLENDMD   Z1, Z0, K1, Z1
 	MOVQ        $+0, R8
-	CMPQ        SI, R8
+	LEAQ        -48(SI), R9
+	CMPQ        R9, R8
 	JLE         l3
 
 l2:
+	VMOVDQU64   (DX)(R8*4), Z2
+	VMOVDQU64   64(DX)(R8*4), Z3
+	VMOVDQU64   128(DX)(R8*4), Z4
+	VMOVDQU64   192(DX)(R8*4), Z5
+	VRNDSCALEPS $0x09, Z2, Z2
+	VRNDSCALEPS $0x09, Z3, Z3
+	VRNDSCALEPS $0x09, Z4, Z4
+	VRNDSCALEPS $0x09, Z5, Z5
+	VCMPPS      $0x00, Z2, Z2, K1
+	VCMPPS      $0x00, Z3, Z3, K2
+	VCMPPS      $0x00, Z4, Z4, K3
+	VCMPPS      $0x00, Z5, Z5, K4
+	VPBLENDMD   Z2, Z0, K1, Z2
+	VPBLENDMD   Z3, Z0, K2, Z3
+	VPBLENDMD   Z4, Z0, K3, Z4
+	VPBLENDMD   Z5, Z0, K4, Z5
+	VMOVDQU64   Z2, (AX)(R8*4)
+	VMOVDQU64   Z3, 64(AX)(R8*4)
+	VMOVDQU64   Z4, 128(AX)(R8*4)
+	VMOVDQU64   Z5, 192(AX)(R8*4)
+	LEAQ        64(R8), R8
+	CMPQ        R8, R9
+	JL          l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64   (DX)(R8*4), Z2
 	VRNDSCALEPS $0x09, Z2, Z2
 	VCMPPS      $0x00, Z2, Z2, K1
@@ -57148,9 +61628,9 @@ l2:
 	VMOVDQU64   Z2, (AX)(R8*4)
 	LEAQ        16(R8), R8
 	CMPQ        R8, SI
-	JL          l2
+	JL          l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -57178,10 +61658,40 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R8*4), Y2
+	VMOVDQU   32(DX)(R8*4), Y3
+	VMOVDQU   64(DX)(R8*4), Y4
+	VMOVDQU   96(DX)(R8*4), Y5
+	VROUNDPS  $0x08, Y2, Y2
+	VROUNDPS  $0x08, Y3, Y3
+	VROUNDPS  $0x08, Y4, Y4
+	VROUNDPS  $0x08, Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R8*4)
+	VMOVDQU   Y3, 32(AX)(R8*4)
+	VMOVDQU   Y4, 64(AX)(R8*4)
+	VMOVDQU   Y5, 96(AX)(R8*4)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R8*4), Y2
 	VROUNDPS  $0x08, Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
@@ -57189,9 +61699,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R8*4)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -57219,10 +61729,40 @@ l1:
 	VCMPPS      $0x00, Z1, Z1, K1
 	VPBLENDMD   Z1, Z0, K1, Z1
 	MOVQ        $+0, R8
-	CMPQ        SI, R8
+	LEAQ        -48(SI), R9
+	CMPQ        R9, R8
 	JLE         l3
 
 l2:
+	VMOVDQU64   (DX)(R8*4), Z2
+	VMOVDQU64   64(DX)(R8*4), Z3
+	VMOVDQU64   128(DX)(R8*4), Z4
+	VMOVDQU64   192(DX)(R8*4), Z5
+	VRNDSCALEPS $0x08, Z2, Z2
+	VRNDSCALEPS $0x08, Z3, Z3
+	VRNDSCALEPS $0x08, Z4, Z4
+	VRNDSCALEPS $0x08, Z5, Z5
+	VCMPPS      $0x00, Z2, Z2, K1
+	VCMPPS      $0x00, Z3, Z3, K2
+	VCMPPS      $0x00, Z4, Z4, K3
+	VCMPPS      $0x00, Z5, Z5, K4
+	VPBLENDMD   Z2, Z0, K1, Z2
+	VPBLENDMD   Z3, Z0, K2, Z3
+	VPBLENDMD   Z4, Z0, K3, Z4
+	VPBLENDMD   Z5, Z0, K4, Z5
+	VMOVDQU64   Z2, (AX)(R8*4)
+	VMOVDQU64   Z3, 64(AX)(R8*4)
+	VMOVDQU64   Z4, 128(AX)(R8*4)
+	VMOVDQU64   Z5, 192(AX)(R8*4)
+	LEAQ        64(R8), R8
+	CMPQ        R8, R9
+	JL          l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64   (DX)(R8*4), Z2
 	VRNDSCALEPS $0x08, Z2, Z2
 	VCMPPS      $0x00, Z2, Z2, K1
@@ -57230,9 +61770,9 @@ l2:
 	VMOVDQU64   Z2, (AX)(R8*4)
 	LEAQ        16(R8), R8
 	CMPQ        R8, SI
-	JL          l2
+	JL          l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -57260,10 +61800,40 @@ l1:
 	VCMPPS    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R8*4), Y2
+	VMOVDQU   32(DX)(R8*4), Y3
+	VMOVDQU   64(DX)(R8*4), Y4
+	VMOVDQU   96(DX)(R8*4), Y5
+	VSQRTPS   Y2, Y2
+	VSQRTPS   Y3, Y3
+	VSQRTPS   Y4, Y4
+	VSQRTPS   Y5, Y5
+	VCMPPS    $0x00, Y2, Y2, Y6
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VCMPPS    $0x00, Y4, Y4, Y8
+	VCMPPS    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R8*4)
+	VMOVDQU   Y3, 32(AX)(R8*4)
+	VMOVDQU   Y4, 64(AX)(R8*4)
+	VMOVDQU   Y5, 96(AX)(R8*4)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R8*4), Y2
 	VSQRTPS   Y2, Y2
 	VCMPPS    $0x00, Y2, Y2, Y3
@@ -57271,9 +61841,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R8*4)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -57301,10 +61871,40 @@ l1:
 	VCMPPS    $0x00, Z1, Z1, K1
 	VPBLENDMD Z1, Z0, K1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -48(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*4), Z2
+	VMOVDQU64 64(DX)(R8*4), Z3
+	VMOVDQU64 128(DX)(R8*4), Z4
+	VMOVDQU64 192(DX)(R8*4), Z5
+	VSQRTPS   Z2, Z2
+	VSQRTPS   Z3, Z3
+	VSQRTPS   Z4, Z4
+	VSQRTPS   Z5, Z5
+	VCMPPS    $0x00, Z2, Z2, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VPBLENDMD Z2, Z0, K1, Z2
+	VPBLENDMD Z3, Z0, K2, Z3
+	VPBLENDMD Z4, Z0, K3, Z4
+	VPBLENDMD Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R8*4)
+	VMOVDQU64 Z3, 64(AX)(R8*4)
+	VMOVDQU64 Z4, 128(AX)(R8*4)
+	VMOVDQU64 Z5, 192(AX)(R8*4)
+	LEAQ      64(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*4), Z2
 	VSQRTPS   Z2, Z2
 	VCMPPS    $0x00, Z2, Z2, K1
@@ -57312,9 +61912,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R8*4)
 	LEAQ      16(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -57327,117 +61927,218 @@ l3:
 // func expFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expFloat32AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y1
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y2
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -8(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*4), Y5
-	VCMPPS       $0x01, Y0, Y5, Y6
-	VMINPS       Y5, Y1, Y5
-	VPANDN       Y5, Y6, Y5
-	VMULPS       Y3, Y5, Y7
-	VADDPS       Y2, Y7, Y7
-	VSUBPS       Y2, Y7, Y8
-	VMULPS       Y4, Y8, Y9
-	VSUBPS       Y9, Y5, Y5
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y9
-	VMULPS       Y9, Y8, Y8
-	VSUBPS       Y8, Y5, Y5
-	VMULPS       Y5, Y5, Y8
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y9
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y9
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y9
-	VMULPS       Y9, Y8, Y9
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y11
-	VMULPS       Y11, Y5, Y11
-	VADDPS       Y10, Y11, Y10
-	VADDPS       Y10, Y9, Y9
-	VMULPS       Y9, Y8, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y11
-	VMULPS       Y11, Y5, Y11
-	VADDPS       Y10, Y11, Y10
-	VADDPS       Y10, Y9, Y9
-	VMULPS       Y9, Y8, Y8
-	VADDPS       Y8, Y5, Y5
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
-	VADDPS       Y8, Y5, Y5
-	VPSRLD       $0x01, Y7, Y8
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y5, Y5
-	VPSLLD       $0x17, Y7, Y7
-	VPSUBD       Y8, Y7, Y7
-	VMULPS       Y7, Y5, Y5
-	VPANDN       Y5, Y6, Y5
-	VCMPPS       $0x00, Y5, Y5, Y6
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y7
-	VPBLENDVB    Y6, Y5, Y7, Y5
+	VMOVDQU      (DX)(SI*4), Y0
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VPANDN       Y0, Y1, Y0
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y2
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y0, Y3
+	VADDPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y3, Y2
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VSUBPS       Y4, Y0, Y0
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VMULPS       Y0, Y0, Y2
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y4
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y4
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y6
+	VMULPS       Y6, Y0, Y6
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y2, Y4
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y6
+	VMULPS       Y6, Y0, Y6
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VPSRLD       $0x01, Y3, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y0, Y0
+	VPSLLD       $0x17, Y3, Y3
+	VPSUBD       Y2, Y3, Y2
+	VMULPS       Y2, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPANDN       Y0, Y1, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
-	CMPQ         SI, R8
+	LEAQ         -8(SI), R9
+	CMPQ         R9, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*4), Y6
-	VCMPPS       $0x01, Y0, Y6, Y7
-	VMINPS       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPS       Y3, Y6, Y8
-	VADDPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y8, Y9
-	VMULPS       Y4, Y9, Y10
-	VSUBPS       Y10, Y6, Y6
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y9
-	VSUBPS       Y9, Y6, Y6
-	VMULPS       Y6, Y6, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y10
+	VMOVDQU      (DX)(R8*4), Y1
+	VMOVDQU      32(DX)(R8*4), Y2
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y1, Y4
+	VCMPPS       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y5
+	VMINPS       Y1, Y5, Y1
+	VMINPS       Y2, Y5, Y2
+	VPANDN       Y1, Y4, Y1
+	VPANDN       Y2, Y3, Y2
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y5
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y6
+	VMULPS       Y6, Y1, Y7
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y5, Y7, Y7
+	VADDPS       Y5, Y6, Y6
+	VSUBPS       Y5, Y7, Y8
+	VSUBPS       Y5, Y6, Y5
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y10
+	VMULPS       Y9, Y5, Y9
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y9, Y2, Y2
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y9, Y5, Y5
+	VSUBPS       Y8, Y1, Y1
+	VSUBPS       Y5, Y2, Y2
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y2, Y2, Y8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y9
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y9
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y9
+	VMULPS       Y9, Y5, Y10
+	VMULPS       Y9, Y8, Y9
 	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
 	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
+	VMULPS       Y12, Y1, Y13
+	VMULPS       Y12, Y2, Y12
+	VADDPS       Y11, Y13, Y13
 	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y10
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y11, Y9, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y9, Y8, Y9
 	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
 	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
+	VMULPS       Y12, Y1, Y13
+	VMULPS       Y12, Y2, Y12
+	VADDPS       Y11, Y13, Y13
 	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y6, Y6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VADDPS       Y9, Y6, Y6
-	VPSRLD       $0x01, Y8, Y9
-	VPSLLD       $0x17, Y9, Y9
-	VMULPS       Y9, Y6, Y6
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y11, Y9, Y9
+	VMULPS       Y10, Y5, Y5
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VPSRLD       $0x01, Y7, Y5
+	VPSRLD       $0x01, Y6, Y8
+	VPSLLD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y8, Y8
-	VPSUBD       Y9, Y8, Y8
-	VMULPS       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VMOVDQU      Y6, (AX)(R8*4)
-	LEAQ         8(R8), R8
-	CMPQ         R8, SI
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VPSLLD       $0x17, Y7, Y7
+	VPSLLD       $0x17, Y6, Y6
+	VPSUBD       Y5, Y7, Y5
+	VPSUBD       Y8, Y6, Y6
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y6, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPANDN       Y1, Y4, Y1
+	VPANDN       Y2, Y3, Y2
+	VCMPPS       $0x00, Y1, Y1, Y3
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VPBLENDVB    Y4, Y2, Y5, Y2
+	VMOVDQU      Y1, (AX)(R8*4)
+	VMOVDQU      Y2, 32(AX)(R8*4)
+	LEAQ         16(R8), R8
+	CMPQ         R8, R9
 	JL           l2
 
 l3:
-	VMOVDQU Y5, (AX)(SI*4)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R8*4), Y1
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y3
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VSUBPS       Y5, Y1, Y1
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       Y1, Y1, Y3
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VPSRLD       $0x01, Y4, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y1, Y1
+	VPSLLD       $0x17, Y4, Y4
+	VPSUBD       Y3, Y4, Y3
+	VMULPS       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*4)
+	LEAQ         8(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -57489,16 +62190,6 @@ TEXT ·expFloat32AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Z2
 	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z3
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z4
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z5
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z9
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z11
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z13
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -57508,72 +62199,230 @@ TEXT ·expFloat32AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*4), Z14
-	VCMPPS    $0x01, Z0, Z14, K1
-	VMINPS    Z14, Z2, Z14
-	VPBLENDMD Z1, Z14, K1, Z14
-	VMULPS    Z4, Z14, Z15
-	VADDPS    Z3, Z15, Z15
-	VSUBPS    Z3, Z15, Z15
-	VMULPS    Z5, Z15, Z16
-	VSUBPS    Z16, Z14, Z14
-	VMULPS    Z6, Z15, Z16
-	VSUBPS    Z16, Z14, Z14
-	VMULPS    Z14, Z14, Z16
-	VMULPS    Z9, Z16, Z17
-	VMULPS    Z10, Z14, Z18
-	VADDPS    Z8, Z18, Z18
-	VADDPS    Z18, Z17, Z17
-	VMULPS    Z17, Z16, Z17
-	VMULPS    Z11, Z14, Z18
-	VADDPS    Z7, Z18, Z18
-	VADDPS    Z18, Z17, Z17
-	VMULPS    Z17, Z16, Z16
-	VADDPS    Z16, Z14, Z14
-	VADDPS    Z12, Z14, Z14
-	VSCALEFPS Z15, Z14, Z14
-	VPBLENDMD Z1, Z14, K1, Z14
-	VCMPPS    $0x00, Z14, Z14, K1
-	VPBLENDMD Z14, Z13, K1, Z14
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*4), Z4
+	VCMPPS       $0x01, Z0, Z4, K1
+	VMINPS       Z4, Z2, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z5
+	VMULPS       Z5, Z4, Z5
+	VADDPS       Z3, Z5, Z5
+	VSUBPS       Z3, Z5, Z5
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VMULPS       Z4, Z4, Z6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z7
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VADDPS       Z6, Z4, Z4
+	VSCALEFPS    Z5, Z4, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z5
+	VPBLENDMD    Z4, Z5, K1, Z4
+	MOVQ         $+0, R8
+	LEAQ         -48(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*4), Z15
-	VCMPPS    $0x01, Z0, Z15, K1
-	VMINPS    Z15, Z2, Z15
-	VPBLENDMD Z1, Z15, K1, Z15
-	VMULPS    Z4, Z15, Z16
-	VADDPS    Z3, Z16, Z16
-	VSUBPS    Z3, Z16, Z16
-	VMULPS    Z5, Z16, Z17
-	VSUBPS    Z17, Z15, Z15
-	VMULPS    Z6, Z16, Z17
-	VSUBPS    Z17, Z15, Z15
-	VMULPS    Z15, Z15, Z17
-	VMULPS    Z9, Z17, Z18
-	VMULPS    Z10, Z15, Z19
-	VADDPS    Z8, Z19, Z19
-	VADDPS    Z19, Z18, Z18
-	VMULPS    Z18, Z17, Z18
-	VMULPS    Z11, Z15, Z19
-	VADDPS    Z7, Z19, Z19
-	VADDPS    Z19, Z18, Z18
-	VMULPS    Z18, Z17, Z17
-	VADDPS    Z17, Z15, Z15
-	VADDPS    Z12, Z15, Z15
-	VSCALEFPS Z16, Z15, Z15
-	VPBLENDMD Z1, Z15, K1, Z15
-	VCMPPS    $0x00, Z15, Z15, K1
-	VPBLENDMD Z15, Z13, K1, Z15
-	VMOVDQU64 Z15, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*4), Z5
+	VMOVDQU64    64(DX)(R8*4), Z6
+	VMOVDQU64    128(DX)(R8*4), Z7
+	VMOVDQU64    192(DX)(R8*4), Z8
+	VCMPPS       $0x01, Z0, Z5, K1
+	VCMPPS       $0x01, Z0, Z6, K2
+	VCMPPS       $0x01, Z0, Z7, K3
+	VCMPPS       $0x01, Z0, Z8, K4
+	VMINPS       Z5, Z2, Z5
+	VMINPS       Z6, Z2, Z6
+	VMINPS       Z7, Z2, Z7
+	VMINPS       Z8, Z2, Z8
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBLENDMD    Z1, Z6, K2, Z6
+	VPBLENDMD    Z1, Z7, K3, Z7
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z9
+	VMULPS       Z9, Z5, Z10
+	VMULPS       Z9, Z6, Z11
+	VMULPS       Z9, Z7, Z12
+	VMULPS       Z9, Z8, Z9
+	VADDPS       Z3, Z10, Z10
+	VADDPS       Z3, Z11, Z11
+	VADDPS       Z3, Z12, Z12
+	VADDPS       Z3, Z9, Z9
+	VSUBPS       Z3, Z10, Z10
+	VSUBPS       Z3, Z11, Z11
+	VSUBPS       Z3, Z12, Z12
+	VSUBPS       Z3, Z9, Z9
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z13
+	VMULPS       Z13, Z10, Z14
+	VMULPS       Z13, Z11, Z15
+	VMULPS       Z13, Z12, Z16
+	VMULPS       Z13, Z9, Z13
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z16, Z7, Z7
+	VSUBPS       Z13, Z8, Z8
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z13
+	VMULPS       Z13, Z10, Z14
+	VMULPS       Z13, Z11, Z15
+	VMULPS       Z13, Z12, Z16
+	VMULPS       Z13, Z9, Z13
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z16, Z7, Z7
+	VSUBPS       Z13, Z8, Z8
+	VMULPS       Z5, Z5, Z13
+	VMULPS       Z6, Z6, Z14
+	VMULPS       Z7, Z7, Z15
+	VMULPS       Z8, Z8, Z16
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z17
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z17
+	VMULPS       Z17, Z13, Z18
+	VMULPS       Z17, Z14, Z19
+	VMULPS       Z17, Z15, Z20
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z21
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z22
+	VMULPS       Z22, Z5, Z23
+	VMULPS       Z22, Z6, Z24
+	VMULPS       Z22, Z7, Z25
+	VMULPS       Z22, Z8, Z22
+	VADDPS       Z21, Z23, Z23
+	VADDPS       Z21, Z24, Z24
+	VADDPS       Z21, Z25, Z25
+	VADDPS       Z21, Z22, Z21
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z25, Z20, Z20
+	VADDPS       Z21, Z17, Z17
+	VMULPS       Z18, Z13, Z18
+	VMULPS       Z19, Z14, Z19
+	VMULPS       Z20, Z15, Z20
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z21
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z22
+	VMULPS       Z22, Z5, Z23
+	VMULPS       Z22, Z6, Z24
+	VMULPS       Z22, Z7, Z25
+	VMULPS       Z22, Z8, Z22
+	VADDPS       Z21, Z23, Z23
+	VADDPS       Z21, Z24, Z24
+	VADDPS       Z21, Z25, Z25
+	VADDPS       Z21, Z22, Z21
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z25, Z20, Z20
+	VADDPS       Z21, Z17, Z17
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z19, Z14, Z14
+	VMULPS       Z20, Z15, Z15
+	VMULPS       Z17, Z16, Z16
+	VADDPS       Z13, Z5, Z5
+	VADDPS       Z14, Z6, Z6
+	VADDPS       Z15, Z7, Z7
+	VADDPS       Z16, Z8, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VADDPS       Z13, Z5, Z5
+	VADDPS       Z13, Z6, Z6
+	VADDPS       Z13, Z7, Z7
+	VADDPS       Z13, Z8, Z8
+	VSCALEFPS    Z10, Z5, Z5
+	VSCALEFPS    Z11, Z6, Z6
+	VSCALEFPS    Z12, Z7, Z7
+	VSCALEFPS    Z9, Z8, Z8
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBLENDMD    Z1, Z6, K2, Z6
+	VPBLENDMD    Z1, Z7, K3, Z7
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VCMPPS       $0x00, Z5, Z5, K1
+	VCMPPS       $0x00, Z6, Z6, K2
+	VCMPPS       $0x00, Z7, Z7, K3
+	VCMPPS       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z9
+	VPBLENDMD    Z5, Z9, K1, Z5
+	VPBLENDMD    Z6, Z9, K2, Z6
+	VPBLENDMD    Z7, Z9, K3, Z7
+	VPBLENDMD    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R8*4)
+	VMOVDQU64    Z6, 64(AX)(R8*4)
+	VMOVDQU64    Z7, 128(AX)(R8*4)
+	VMOVDQU64    Z8, 192(AX)(R8*4)
+	LEAQ         64(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z14, (AX)(SI*4)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*4), Z5
+	VCMPPS       $0x01, Z0, Z5, K1
+	VMINPS       Z5, Z2, Z5
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VADDPS       Z3, Z6, Z6
+	VSUBPS       Z3, Z6, Z6
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VSUBPS       Z7, Z5, Z5
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z5, Z5, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z9
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z9
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z5, Z5
+	VSCALEFPS    Z6, Z5, Z5
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z6
+	VPBLENDMD    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R8*4)
+	LEAQ         16(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -57585,135 +62434,143 @@ l3:
 // func logFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·logFloat32AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0080000000800000<>+0(SB), Y0
-	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
-	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Y2
-	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Y3
-	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Y4
-	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -8(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*4), Y6
-	VCMPPS       $0x01, Y0, Y6, Y7
-	VMULPS       Y1, Y6, Y8
-	VPBLENDVB    Y7, Y8, Y6, Y8
-	VPADDD       Y2, Y8, Y8
-	VPSRLD       $0x17, Y8, Y9
-	VPOR         Y1, Y9, Y9
-	VPBLENDVB    Y7, Y3, Y4, Y7
-	VSUBPS       Y7, Y9, Y7
-	VPAND        Y5, Y8, Y8
-	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Y9
-	VPADDD       Y9, Y8, Y8
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VSUBPS       Y9, Y8, Y8
-	VPBROADCASTQ bits4000000040000000<>+0(SB), Y9
-	VADDPS       Y9, Y8, Y9
-	VDIVPS       Y9, Y8, Y9
-	VMULPS       Y9, Y9, Y10
-	VMULPS       Y10, Y10, Y11
-	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y12
-	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Y12
-	VMULPS       Y12, Y11, Y11
-	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y12
-	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Y13
-	VMULPS       Y13, Y10, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y10
-	VSUBPS       Y10, Y8, Y10
-	VMULPS       Y10, Y9, Y9
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y10
-	VMULPS       Y10, Y7, Y10
-	VSUBPS       Y10, Y9, Y9
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y10
-	VMULPS       Y10, Y7, Y7
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y8
-	VCMPPS       $0x01, Y8, Y6, Y8
-	VPBLENDVB    Y8, Y7, Y6, Y7
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
-	VCMPPS       $0x01, Y8, Y6, Y8
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y9, Y7, Y7
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
-	VCMPPS       $0x00, Y8, Y6, Y6
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y8
-	VPBLENDVB    Y6, Y8, Y7, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      (DX)(SI*4), Y0
+	VPBROADCASTQ bits0080000000800000<>+0(SB), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y2
+	VPBLENDVB    Y1, Y2, Y0, Y2
+	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y4
+	VPOR         Y4, Y3, Y3
+	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Y4
+	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Y5
+	VPBLENDVB    Y1, Y4, Y5, Y1
+	VSUBPS       Y1, Y3, Y1
+	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VSUBPS       Y3, Y2, Y2
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y3
+	VDIVPS       Y3, Y2, Y3
+	VMULPS       Y3, Y3, Y4
+	VMULPS       Y4, Y4, Y5
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y6
+	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Y6
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y6
+	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Y7
+	VMULPS       Y7, Y4, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y2, Y4
+	VMULPS       Y4, Y3, Y3
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VSUBPS       Y4, Y3, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y1
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y2
+	VPBLENDVB    Y2, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y0
+	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y2
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
 	CMPQ         SI, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*4), Y7
-	VCMPPS       $0x01, Y0, Y7, Y8
-	VMULPS       Y1, Y7, Y9
-	VPBLENDVB    Y8, Y9, Y7, Y9
-	VPADDD       Y2, Y9, Y9
-	VPSRLD       $0x17, Y9, Y10
-	VPOR         Y1, Y10, Y10
-	VPBLENDVB    Y8, Y3, Y4, Y8
-	VSUBPS       Y8, Y10, Y8
-	VPAND        Y5, Y9, Y9
-	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Y10
-	VPADDD       Y10, Y9, Y9
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
-	VSUBPS       Y10, Y9, Y9
-	VPBROADCASTQ bits4000000040000000<>+0(SB), Y10
-	VADDPS       Y10, Y9, Y10
-	VDIVPS       Y10, Y9, Y10
-	VMULPS       Y10, Y10, Y11
-	VMULPS       Y11, Y11, Y12
-	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y13
-	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Y13
-	VMULPS       Y13, Y12, Y12
-	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y13
-	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Y14
-	VMULPS       Y14, Y11, Y14
-	VADDPS       Y13, Y14, Y13
-	VADDPS       Y13, Y12, Y12
-	VMULPS       Y12, Y11, Y11
-	VSUBPS       Y11, Y9, Y11
-	VMULPS       Y11, Y10, Y10
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y11
-	VMULPS       Y11, Y8, Y11
-	VSUBPS       Y11, Y10, Y10
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y11
-	VMULPS       Y11, Y8, Y8
-	VSUBPS       Y10, Y9, Y9
-	VADDPS       Y9, Y8, Y8
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y9
-	VCMPPS       $0x01, Y9, Y7, Y9
-	VPBLENDVB    Y9, Y8, Y7, Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VCMPPS       $0x01, Y9, Y7, Y9
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y10
-	VPBLENDVB    Y9, Y10, Y8, Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VCMPPS       $0x00, Y9, Y7, Y7
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y9
-	VPBLENDVB    Y7, Y9, Y8, Y7
-	VCMPPS       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R8*4)
+	VMOVDQU      (DX)(R8*4), Y1
+	VPBROADCASTQ bits0080000000800000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VPBLENDVB    Y2, Y3, Y1, Y3
+	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y5
+	VPOR         Y5, Y4, Y4
+	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Y5
+	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Y6
+	VPBLENDVB    Y2, Y5, Y6, Y2
+	VSUBPS       Y2, Y4, Y2
+	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Y4
+	VPAND        Y4, Y3, Y3
+	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Y4
+	VADDPS       Y4, Y3, Y4
+	VDIVPS       Y4, Y3, Y4
+	VMULPS       Y4, Y4, Y5
+	VMULPS       Y5, Y5, Y6
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y7
+	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Y7
+	VMULPS       Y7, Y6, Y6
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Y7
+	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Y8
+	VMULPS       Y8, Y5, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y3, Y5
+	VMULPS       Y5, Y4, Y4
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y2, Y5
+	VSUBPS       Y5, Y4, Y4
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y2, Y2
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y1, Y1
+	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y3
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*4)
 	LEAQ         8(R8), R8
 	CMPQ         R8, SI
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(SI*4)
+	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -57764,117 +62621,323 @@ GLOBL bitsff800000ff800000<>(SB), RODATA|NOPTR, $8
 // func logFloat32AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
 TEXT ·logFloat32AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0080000000800000<>+0(SB), Z0
-	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
-	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Z2
-	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Z3
-	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Z4
-	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Z5
-	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Z6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
-	VPBROADCASTQ bits4000000040000000<>+0(SB), Z8
-	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z9
-	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Z10
-	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Z11
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z12
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z13
-	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z14
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z15
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z16
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Z17
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -16(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -16(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*4), Z18
-	VCMPPS    $0x01, Z0, Z18, K1
-	VMULPS    Z1, Z18, Z19
-	VPBLENDMD Z19, Z18, K1, Z19
-	VPADDD    Z2, Z19, Z19
-	VPSRLD    $0x17, Z19, Z20
-	VPORQ     Z1, Z20, Z20
-	VPBLENDMD Z3, Z4, K1, Z21
-	VSUBPS    Z21, Z20, Z20
-	VPANDQ    Z5, Z19, Z19
-	VPADDD    Z6, Z19, Z19
-	VSUBPS    Z7, Z19, Z19
-	VADDPS    Z8, Z19, Z21
-	VDIVPS    Z21, Z19, Z21
-	VMULPS    Z21, Z21, Z22
-	VMULPS    Z22, Z22, Z23
-	VMULPS    Z10, Z23, Z23
-	VMULPS    Z11, Z22, Z24
-	VADDPS    Z9, Z24, Z24
-	VADDPS    Z24, Z23, Z23
-	VMULPS    Z23, Z22, Z22
-	VSUBPS    Z22, Z19, Z22
-	VMULPS    Z22, Z21, Z21
-	VMULPS    Z12, Z20, Z22
-	VSUBPS    Z22, Z21, Z21
-	VMULPS    Z13, Z20, Z20
-	VSUBPS    Z21, Z19, Z19
-	VADDPS    Z19, Z20, Z19
-	VCMPPS    $0x01, Z14, Z18, K1
-	VPBLENDMD Z19, Z18, K1, Z19
-	VCMPPS    $0x01, Z15, Z18, K1
-	VPBLENDMD Z16, Z19, K1, Z19
-	VCMPPS    $0x00, Z15, Z18, K1
-	VPBLENDMD Z17, Z19, K1, Z18
-	VCMPPS    $0x00, Z18, Z18, K1
-	VPBLENDMD Z18, Z16, K1, Z18
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*4), Z0
+	VPBROADCASTQ bits0080000000800000<>+0(SB), Z1
+	VCMPPS       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VMULPS       Z1, Z0, Z1
+	VPBLENDMD    Z1, Z0, K1, Z1
+	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPSRLD       $0x17, Z1, Z2
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z3
+	VPORQ        Z3, Z2, Z2
+	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Z3
+	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Z4
+	VPBLENDMD    Z3, Z4, K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Z3
+	VPANDQ       Z3, Z1, Z1
+	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z3
+	VSUBPS       Z3, Z1, Z1
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Z3
+	VADDPS       Z3, Z1, Z3
+	VDIVPS       Z3, Z1, Z3
+	VMULPS       Z3, Z3, Z4
+	VMULPS       Z4, Z4, Z5
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z6
+	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z6
+	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Z7
+	VMULPS       Z7, Z4, Z7
+	VADDPS       Z6, Z7, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z4, Z4
+	VSUBPS       Z4, Z1, Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z4
+	VMULPS       Z4, Z2, Z4
+	VSUBPS       Z4, Z3, Z3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z4
+	VMULPS       Z4, Z2, Z2
+	VSUBPS       Z3, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBLENDMD    Z1, Z0, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPS       $0x01, Z2, Z0, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPS       $0x00, Z2, Z0, K1
+	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Z0
+	VPBLENDMD    Z0, Z1, K1, Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z1
+	VPBLENDMD    Z0, Z1, K1, Z0
+	MOVQ         $+0, R8
+	LEAQ         -48(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*4), Z19
-	VCMPPS    $0x01, Z0, Z19, K1
-	VMULPS    Z1, Z19, Z20
-	VPBLENDMD Z20, Z19, K1, Z20
-	VPADDD    Z2, Z20, Z20
-	VPSRLD    $0x17, Z20, Z21
-	VPORQ     Z1, Z21, Z21
-	VPBLENDMD Z3, Z4, K1, Z22
-	VSUBPS    Z22, Z21, Z21
-	VPANDQ    Z5, Z20, Z20
-	VPADDD    Z6, Z20, Z20
-	VSUBPS    Z7, Z20, Z20
-	VADDPS    Z8, Z20, Z22
-	VDIVPS    Z22, Z20, Z22
-	VMULPS    Z22, Z22, Z23
-	VMULPS    Z23, Z23, Z24
-	VMULPS    Z10, Z24, Z24
-	VMULPS    Z11, Z23, Z25
-	VADDPS    Z9, Z25, Z25
-	VADDPS    Z25, Z24, Z24
-	VMULPS    Z24, Z23, Z23
-	VSUBPS    Z23, Z20, Z23
-	VMULPS    Z23, Z22, Z22
-	VMULPS    Z12, Z21, Z23
-	VSUBPS    Z23, Z22, Z22
-	VMULPS    Z13, Z21, Z21
-	VSUBPS    Z22, Z20, Z20
-	VADDPS    Z20, Z21, Z20
-	VCMPPS    $0x01, Z14, Z19, K1
-	VPBLENDMD Z20, Z19, K1, Z20
-	VCMPPS    $0x01, Z15, Z19, K1
-	VPBLENDMD Z16, Z20, K1, Z20
-	VCMPPS    $0x00, Z15, Z19, K1
-	VPBLENDMD Z17, Z20, K1, Z19
-	VCMPPS    $0x00, Z19, Z19, K1
-	VPBLENDMD Z19, Z16, K1, Z19
-	VMOVDQU64 Z19, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*4), Z1
+	VMOVDQU64    64(DX)(R8*4), Z2
+	VMOVDQU64    128(DX)(R8*4), Z3
+	VMOVDQU64    192(DX)(R8*4), Z4
+	VPBROADCASTQ bits0080000000800000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VCMPPS       $0x01, Z5, Z2, K2
+	VCMPPS       $0x01, Z5, Z3, K3
+	VCMPPS       $0x01, Z5, Z4, K4
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z5
+	VMULPS       Z5, Z1, Z6
+	VMULPS       Z5, Z2, Z7
+	VMULPS       Z5, Z3, Z8
+	VMULPS       Z5, Z4, Z5
+	VPBLENDMD    Z6, Z1, K1, Z6
+	VPBLENDMD    Z7, Z2, K2, Z7
+	VPBLENDMD    Z8, Z3, K3, Z8
+	VPBLENDMD    Z5, Z4, K4, Z5
+	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Z9
+	VPADDD       Z9, Z6, Z6
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z9, Z8, Z8
+	VPADDD       Z9, Z5, Z5
+	VPSRLD       $0x17, Z6, Z9
+	VPSRLD       $0x17, Z7, Z10
+	VPSRLD       $0x17, Z8, Z11
+	VPSRLD       $0x17, Z5, Z12
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z13
+	VPORQ        Z13, Z9, Z9
+	VPORQ        Z13, Z10, Z10
+	VPORQ        Z13, Z11, Z11
+	VPORQ        Z13, Z12, Z12
+	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Z13
+	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Z14
+	VPBLENDMD    Z13, Z14, K1, Z15
+	VPBLENDMD    Z13, Z14, K2, Z16
+	VPBLENDMD    Z13, Z14, K3, Z17
+	VPBLENDMD    Z13, Z14, K4, Z13
+	VSUBPS       Z15, Z9, Z9
+	VSUBPS       Z16, Z10, Z10
+	VSUBPS       Z17, Z11, Z11
+	VSUBPS       Z13, Z12, Z12
+	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Z13
+	VPANDQ       Z13, Z6, Z6
+	VPANDQ       Z13, Z7, Z7
+	VPANDQ       Z13, Z8, Z8
+	VPANDQ       Z13, Z5, Z5
+	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Z13
+	VPADDD       Z13, Z6, Z6
+	VPADDD       Z13, Z7, Z7
+	VPADDD       Z13, Z8, Z8
+	VPADDD       Z13, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z13, Z6, Z6
+	VSUBPS       Z13, Z7, Z7
+	VSUBPS       Z13, Z8, Z8
+	VSUBPS       Z13, Z5, Z5
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Z13
+	VADDPS       Z13, Z6, Z14
+	VADDPS       Z13, Z7, Z15
+	VADDPS       Z13, Z8, Z16
+	VADDPS       Z13, Z5, Z13
+	VDIVPS       Z14, Z6, Z14
+	VDIVPS       Z15, Z7, Z15
+	VDIVPS       Z16, Z8, Z16
+	VDIVPS       Z13, Z5, Z13
+	VMULPS       Z14, Z14, Z17
+	VMULPS       Z15, Z15, Z18
+	VMULPS       Z16, Z16, Z19
+	VMULPS       Z13, Z13, Z20
+	VMULPS       Z17, Z17, Z21
+	VMULPS       Z18, Z18, Z22
+	VMULPS       Z19, Z19, Z23
+	VMULPS       Z20, Z20, Z24
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z25
+	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Z25
+	VMULPS       Z25, Z21, Z21
+	VMULPS       Z25, Z22, Z22
+	VMULPS       Z25, Z23, Z23
+	VMULPS       Z25, Z24, Z24
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z25
+	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Z26
+	VMULPS       Z26, Z17, Z27
+	VMULPS       Z26, Z18, Z28
+	VMULPS       Z26, Z19, Z29
+	VMULPS       Z26, Z20, Z26
+	VADDPS       Z25, Z27, Z27
+	VADDPS       Z25, Z28, Z28
+	VADDPS       Z25, Z29, Z29
+	VADDPS       Z25, Z26, Z25
+	VADDPS       Z27, Z21, Z21
+	VADDPS       Z28, Z22, Z22
+	VADDPS       Z29, Z23, Z23
+	VADDPS       Z25, Z24, Z24
+	VMULPS       Z21, Z17, Z17
+	VMULPS       Z22, Z18, Z18
+	VMULPS       Z23, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+	VSUBPS       Z17, Z6, Z17
+	VSUBPS       Z18, Z7, Z18
+	VSUBPS       Z19, Z8, Z19
+	VSUBPS       Z20, Z5, Z20
+	VMULPS       Z17, Z14, Z14
+	VMULPS       Z18, Z15, Z15
+	VMULPS       Z19, Z16, Z16
+	VMULPS       Z20, Z13, Z13
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z17
+	VMULPS       Z17, Z9, Z18
+	VMULPS       Z17, Z10, Z19
+	VMULPS       Z17, Z11, Z20
+	VMULPS       Z17, Z12, Z17
+	VSUBPS       Z18, Z14, Z14
+	VSUBPS       Z19, Z15, Z15
+	VSUBPS       Z20, Z16, Z16
+	VSUBPS       Z17, Z13, Z13
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z17
+	VMULPS       Z17, Z9, Z9
+	VMULPS       Z17, Z10, Z10
+	VMULPS       Z17, Z11, Z11
+	VMULPS       Z17, Z12, Z12
+	VSUBPS       Z14, Z6, Z6
+	VSUBPS       Z15, Z7, Z7
+	VSUBPS       Z16, Z8, Z8
+	VSUBPS       Z13, Z5, Z5
+	VADDPS       Z6, Z9, Z6
+	VADDPS       Z7, Z10, Z7
+	VADDPS       Z8, Z11, Z8
+	VADDPS       Z5, Z12, Z5
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z9
+	VCMPPS       $0x01, Z9, Z1, K1
+	VCMPPS       $0x01, Z9, Z2, K2
+	VCMPPS       $0x01, Z9, Z3, K3
+	VCMPPS       $0x01, Z9, Z4, K4
+	VPBLENDMD    Z6, Z1, K1, Z6
+	VPBLENDMD    Z7, Z2, K2, Z7
+	VPBLENDMD    Z8, Z3, K3, Z8
+	VPBLENDMD    Z5, Z4, K4, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VCMPPS       $0x01, Z9, Z1, K1
+	VCMPPS       $0x01, Z9, Z2, K2
+	VCMPPS       $0x01, Z9, Z3, K3
+	VCMPPS       $0x01, Z9, Z4, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z9
+	VPBLENDMD    Z9, Z6, K1, Z6
+	VPBLENDMD    Z9, Z7, K2, Z7
+	VPBLENDMD    Z9, Z8, K3, Z8
+	VPBLENDMD    Z9, Z5, K4, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VCMPPS       $0x00, Z9, Z1, K1
+	VCMPPS       $0x00, Z9, Z2, K2
+	VCMPPS       $0x00, Z9, Z3, K3
+	VCMPPS       $0x00, Z9, Z4, K4
+	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Z1
+	VPBLENDMD    Z1, Z6, K1, Z2
+	VPBLENDMD    Z1, Z7, K2, Z3
+	VPBLENDMD    Z1, Z8, K3, Z4
+	VPBLENDMD    Z1, Z5, K4, Z1
+	VCMPPS       $0x00, Z2, Z2, K1
+	VCMPPS       $0x00, Z3, Z3, K2
+	VCMPPS       $0x00, Z4, Z4, K3
+	VCMPPS       $0x00, Z1, Z1, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VPBLENDMD    Z3, Z5, K2, Z3
+	VPBLENDMD    Z4, Z5, K3, Z4
+	VPBLENDMD    Z1, Z5, K4, Z1
+	VMOVDQU64    Z2, (AX)(R8*4)
+	VMOVDQU64    Z3, 64(AX)(R8*4)
+	VMOVDQU64    Z4, 128(AX)(R8*4)
+	VMOVDQU64    Z1, 192(AX)(R8*4)
+	LEAQ         64(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z18, (AX)(SI*4)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*4), Z1
+	VPBROADCASTQ bits0080000000800000<>+0(SB), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VPBLENDMD    Z2, Z1, K1, Z2
+	VPBROADCASTQ bits004afb0d004afb0d<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRLD       $0x17, Z2, Z3
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z4
+	VPORQ        Z4, Z3, Z3
+	VPBROADCASTQ bits4b0000964b000096<>+0(SB), Z4
+	VPBROADCASTQ bits4b00007f4b00007f<>+0(SB), Z5
+	VPBLENDMD    Z4, Z5, K1, Z4
+	VSUBPS       Z4, Z3, Z3
+	VPBROADCASTQ bits007fffff007fffff<>+0(SB), Z4
+	VPANDQ       Z4, Z2, Z2
+	VPBROADCASTQ bits3f3504f33f3504f3<>+0(SB), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z4, Z2, Z2
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Z4
+	VADDPS       Z4, Z2, Z4
+	VDIVPS       Z4, Z2, Z4
+	VMULPS       Z4, Z4, Z5
+	VMULPS       Z5, Z5, Z6
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z7
+	VPBROADCASTQ bits3e9773083e977308<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z6
+	VPBROADCASTQ bits3f2aaaae3f2aaaae<>+0(SB), Z7
+	VPBROADCASTQ bits3eccbe183eccbe18<>+0(SB), Z8
+	VMULPS       Z8, Z5, Z8
+	VADDPS       Z7, Z8, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VSUBPS       Z5, Z2, Z5
+	VMULPS       Z5, Z4, Z4
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z5
+	VMULPS       Z5, Z3, Z5
+	VSUBPS       Z5, Z4, Z4
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z5
+	VMULPS       Z5, Z3, Z3
+	VSUBPS       Z4, Z2, Z2
+	VADDPS       Z2, Z3, Z2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBLENDMD    Z2, Z1, K1, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z3
+	VPBLENDMD    Z3, Z2, K1, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x00, Z3, Z1, K1
+	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Z1
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VMOVDQU64    Z1, (AX)(R8*4)
+	LEAQ         16(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z0, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -57886,135 +62949,145 @@ l3:
 // func sigmoidFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·sigmoidFloat32AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc2200000c2200000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y2
-	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y3
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y4
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -8(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*4), Y6
-	VCMPPS       $0x01, Y0, Y6, Y7
-	VSUBPS       Y6, Y1, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VCMPPS       $0x01, Y2, Y6, Y8
-	VMINPS       Y6, Y3, Y6
-	VPANDN       Y6, Y8, Y6
-	VMULPS       Y5, Y6, Y9
-	VADDPS       Y4, Y9, Y9
-	VSUBPS       Y4, Y9, Y10
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y11
-	VSUBPS       Y11, Y6, Y6
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y10
-	VSUBPS       Y10, Y6, Y6
-	VMULPS       Y6, Y6, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y12
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y13
-	VMULPS       Y13, Y6, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y12
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y13
-	VMULPS       Y13, Y6, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
-	VADDPS       Y10, Y6, Y6
-	VPSRLD       $0x01, Y9, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y6, Y6
-	VPSLLD       $0x17, Y9, Y9
-	VPSUBD       Y10, Y9, Y9
-	VMULPS       Y9, Y6, Y6
-	VPANDN       Y6, Y8, Y6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VADDPS       Y9, Y6, Y9
-	VDIVPS       Y9, Y8, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      (DX)(SI*4), Y0
+	VPBROADCASTQ bitsc2200000c2200000<>+0(SB), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VSUBPS       Y0, Y2, Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y3
+	VMINPS       Y0, Y3, Y0
+	VPANDN       Y0, Y2, Y0
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y3
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y0, Y4
+	VADDPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VSUBPS       Y5, Y0, Y0
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y0, Y0
+	VMULPS       Y0, Y0, Y3
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y7
+	VMULPS       Y7, Y0, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y7
+	VMULPS       Y7, Y0, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VADDPS       Y3, Y0, Y0
+	VPSRLD       $0x01, Y4, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y0, Y0
+	VPSLLD       $0x17, Y4, Y4
+	VPSUBD       Y3, Y4, Y3
+	VMULPS       Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y0, Y2, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VADDPS       Y3, Y0, Y3
+	VDIVPS       Y3, Y2, Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
 	CMPQ         SI, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*4), Y7
-	VCMPPS       $0x01, Y0, Y7, Y8
-	VSUBPS       Y7, Y1, Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VCMPPS       $0x01, Y2, Y7, Y9
-	VMINPS       Y7, Y3, Y7
-	VPANDN       Y7, Y9, Y7
-	VMULPS       Y5, Y7, Y10
-	VADDPS       Y4, Y10, Y10
-	VSUBPS       Y4, Y10, Y11
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y12
-	VMULPS       Y12, Y11, Y12
-	VSUBPS       Y12, Y7, Y7
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y12
-	VMULPS       Y12, Y11, Y11
-	VSUBPS       Y11, Y7, Y7
-	VMULPS       Y7, Y7, Y11
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y12
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y12
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y12
-	VMULPS       Y12, Y11, Y12
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y13
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y14
-	VMULPS       Y14, Y7, Y14
-	VADDPS       Y13, Y14, Y13
-	VADDPS       Y13, Y12, Y12
-	VMULPS       Y12, Y11, Y12
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y13
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y14
-	VMULPS       Y14, Y7, Y14
-	VADDPS       Y13, Y14, Y13
-	VADDPS       Y13, Y12, Y12
-	VMULPS       Y12, Y11, Y11
-	VADDPS       Y11, Y7, Y7
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
-	VADDPS       Y11, Y7, Y7
-	VPSRLD       $0x01, Y10, Y11
-	VPSLLD       $0x17, Y11, Y11
-	VMULPS       Y11, Y7, Y7
-	VPSLLD       $0x17, Y10, Y10
-	VPSUBD       Y11, Y10, Y10
-	VMULPS       Y10, Y7, Y7
-	VPANDN       Y7, Y9, Y7
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
-	VADDPS       Y10, Y7, Y10
-	VDIVPS       Y10, Y9, Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VCMPPS       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R8*4)
+	VMOVDQU      (DX)(R8*4), Y1
+	VPBROADCASTQ bitsc2200000c2200000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VSUBPS       Y1, Y3, Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y4
+	VMINPS       Y1, Y4, Y1
+	VPANDN       Y1, Y3, Y1
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y4
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y4, Y5, Y5
+	VSUBPS       Y4, Y5, Y4
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y6
+	VSUBPS       Y6, Y1, Y1
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y4
+	VSUBPS       Y4, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y7
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y8
+	VMULPS       Y8, Y1, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y7
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y8
+	VMULPS       Y8, Y1, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VADDPS       Y4, Y1, Y1
+	VPSRLD       $0x01, Y5, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y1, Y1
+	VPSLLD       $0x17, Y5, Y5
+	VPSUBD       Y4, Y5, Y4
+	VMULPS       Y4, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y1, Y3, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VADDPS       Y4, Y1, Y4
+	VDIVPS       Y4, Y3, Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*4)
 	LEAQ         8(R8), R8
 	CMPQ         R8, SI
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(SI*4)
+	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -58036,14 +63109,6 @@ TEXT ·sigmoidFloat32AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z4
 	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z5
 	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z6
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z7
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z9
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z10
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z11
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z12
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z14
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -58053,84 +63118,232 @@ TEXT ·sigmoidFloat32AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*4), Z15
-	VCMPPS    $0x01, Z0, Z15, K1
-	VSUBPS    Z15, Z1, Z16
-	VPBLENDMD Z15, Z16, K1, Z15
-	VCMPPS    $0x01, Z2, Z15, K2
-	VMINPS    Z15, Z3, Z15
-	VPBLENDMD Z1, Z15, K2, Z15
-	VMULPS    Z5, Z15, Z16
-	VADDPS    Z4, Z16, Z16
-	VSUBPS    Z4, Z16, Z16
-	VMULPS    Z6, Z16, Z17
-	VSUBPS    Z17, Z15, Z15
-	VMULPS    Z7, Z16, Z17
-	VSUBPS    Z17, Z15, Z15
-	VMULPS    Z15, Z15, Z17
-	VMULPS    Z10, Z17, Z18
-	VMULPS    Z11, Z15, Z19
-	VADDPS    Z9, Z19, Z19
-	VADDPS    Z19, Z18, Z18
-	VMULPS    Z18, Z17, Z18
-	VMULPS    Z12, Z15, Z19
-	VADDPS    Z8, Z19, Z19
-	VADDPS    Z19, Z18, Z18
-	VMULPS    Z18, Z17, Z17
-	VADDPS    Z17, Z15, Z15
-	VADDPS    Z13, Z15, Z15
-	VSCALEFPS Z16, Z15, Z15
-	VPBLENDMD Z1, Z15, K2, Z15
-	VADDPS    Z13, Z15, Z16
-	VDIVPS    Z16, Z13, Z16
-	VPBLENDMD Z15, Z16, K1, Z15
-	VCMPPS    $0x00, Z15, Z15, K1
-	VPBLENDMD Z15, Z14, K1, Z15
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*4), Z7
+	VCMPPS       $0x01, Z0, Z7, K1
+	VSUBPS       Z7, Z1, Z8
+	VPBLENDMD    Z7, Z8, K1, Z7
+	VCMPPS       $0x01, Z2, Z7, K2
+	VMINPS       Z7, Z3, Z7
+	VPBLENDMD    Z1, Z7, K2, Z7
+	VMULPS       Z5, Z7, Z8
+	VADDPS       Z4, Z8, Z8
+	VSUBPS       Z4, Z8, Z8
+	VMULPS       Z6, Z8, Z9
+	VSUBPS       Z9, Z7, Z7
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z9
+	VMULPS       Z9, Z8, Z9
+	VSUBPS       Z9, Z7, Z7
+	VMULPS       Z7, Z7, Z9
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z10
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z10
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z10
+	VMULPS       Z10, Z9, Z10
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z11
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z12
+	VMULPS       Z12, Z7, Z12
+	VADDPS       Z11, Z12, Z11
+	VADDPS       Z11, Z10, Z10
+	VMULPS       Z10, Z9, Z10
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z11
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z12
+	VMULPS       Z12, Z7, Z12
+	VADDPS       Z11, Z12, Z11
+	VADDPS       Z11, Z10, Z10
+	VMULPS       Z10, Z9, Z9
+	VADDPS       Z9, Z7, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z7, Z7
+	VSCALEFPS    Z8, Z7, Z7
+	VPBLENDMD    Z1, Z7, K2, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z7, Z9
+	VDIVPS       Z9, Z8, Z8
+	VPBLENDMD    Z7, Z8, K1, Z7
+	VCMPPS       $0x00, Z7, Z7, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z8
+	VPBLENDMD    Z7, Z8, K1, Z7
+	MOVQ         $+0, R8
+	LEAQ         -32(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*4), Z16
-	VCMPPS    $0x01, Z0, Z16, K1
-	VSUBPS    Z16, Z1, Z17
-	VPBLENDMD Z16, Z17, K1, Z16
-	VCMPPS    $0x01, Z2, Z16, K2
-	VMINPS    Z16, Z3, Z16
-	VPBLENDMD Z1, Z16, K2, Z16
-	VMULPS    Z5, Z16, Z17
-	VADDPS    Z4, Z17, Z17
-	VSUBPS    Z4, Z17, Z17
-	VMULPS    Z6, Z17, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z7, Z17, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z16, Z16, Z18
-	VMULPS    Z10, Z18, Z19
-	VMULPS    Z11, Z16, Z20
-	VADDPS    Z9, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z19
-	VMULPS    Z12, Z16, Z20
-	VADDPS    Z8, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z18
-	VADDPS    Z18, Z16, Z16
-	VADDPS    Z13, Z16, Z16
-	VSCALEFPS Z17, Z16, Z16
-	VPBLENDMD Z1, Z16, K2, Z16
-	VADDPS    Z13, Z16, Z17
-	VDIVPS    Z17, Z13, Z17
-	VPBLENDMD Z16, Z17, K1, Z16
-	VCMPPS    $0x00, Z16, Z16, K1
-	VPBLENDMD Z16, Z14, K1, Z16
-	VMOVDQU64 Z16, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*4), Z8
+	VMOVDQU64    64(DX)(R8*4), Z9
+	VMOVDQU64    128(DX)(R8*4), Z10
+	VCMPPS       $0x01, Z0, Z8, K1
+	VCMPPS       $0x01, Z0, Z9, K2
+	VCMPPS       $0x01, Z0, Z10, K3
+	VSUBPS       Z8, Z1, Z11
+	VSUBPS       Z9, Z1, Z12
+	VSUBPS       Z10, Z1, Z13
+	VPBLENDMD    Z8, Z11, K1, Z8
+	VPBLENDMD    Z9, Z12, K2, Z9
+	VPBLENDMD    Z10, Z13, K3, Z10
+	VCMPPS       $0x01, Z2, Z8, K4
+	VCMPPS       $0x01, Z2, Z9, K5
+	VCMPPS       $0x01, Z2, Z10, K6
+	VMINPS       Z8, Z3, Z8
+	VMINPS       Z9, Z3, Z9
+	VMINPS       Z10, Z3, Z10
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VPBLENDMD    Z1, Z9, K5, Z9
+	VPBLENDMD    Z1, Z10, K6, Z10
+	VMULPS       Z5, Z8, Z11
+	VMULPS       Z5, Z9, Z12
+	VMULPS       Z5, Z10, Z13
+	VADDPS       Z4, Z11, Z11
+	VADDPS       Z4, Z12, Z12
+	VADDPS       Z4, Z13, Z13
+	VSUBPS       Z4, Z11, Z11
+	VSUBPS       Z4, Z12, Z12
+	VSUBPS       Z4, Z13, Z13
+	VMULPS       Z6, Z11, Z14
+	VMULPS       Z6, Z12, Z15
+	VMULPS       Z6, Z13, Z16
+	VSUBPS       Z14, Z8, Z8
+	VSUBPS       Z15, Z9, Z9
+	VSUBPS       Z16, Z10, Z10
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z14
+	VMULPS       Z14, Z11, Z15
+	VMULPS       Z14, Z12, Z16
+	VMULPS       Z14, Z13, Z14
+	VSUBPS       Z15, Z8, Z8
+	VSUBPS       Z16, Z9, Z9
+	VSUBPS       Z14, Z10, Z10
+	VMULPS       Z8, Z8, Z14
+	VMULPS       Z9, Z9, Z15
+	VMULPS       Z10, Z10, Z16
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z17
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z17
+	VMULPS       Z17, Z14, Z18
+	VMULPS       Z17, Z15, Z19
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z20
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z21
+	VMULPS       Z21, Z8, Z22
+	VMULPS       Z21, Z9, Z23
+	VMULPS       Z21, Z10, Z21
+	VADDPS       Z20, Z22, Z22
+	VADDPS       Z20, Z23, Z23
+	VADDPS       Z20, Z21, Z20
+	VADDPS       Z22, Z18, Z18
+	VADDPS       Z23, Z19, Z19
+	VADDPS       Z20, Z17, Z17
+	VMULPS       Z18, Z14, Z18
+	VMULPS       Z19, Z15, Z19
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z20
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z21
+	VMULPS       Z21, Z8, Z22
+	VMULPS       Z21, Z9, Z23
+	VMULPS       Z21, Z10, Z21
+	VADDPS       Z20, Z22, Z22
+	VADDPS       Z20, Z23, Z23
+	VADDPS       Z20, Z21, Z20
+	VADDPS       Z22, Z18, Z18
+	VADDPS       Z23, Z19, Z19
+	VADDPS       Z20, Z17, Z17
+	VMULPS       Z18, Z14, Z14
+	VMULPS       Z19, Z15, Z15
+	VMULPS       Z17, Z16, Z16
+	VADDPS       Z14, Z8, Z8
+	VADDPS       Z15, Z9, Z9
+	VADDPS       Z16, Z10, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VADDPS       Z14, Z8, Z8
+	VADDPS       Z14, Z9, Z9
+	VADDPS       Z14, Z10, Z10
+	VSCALEFPS    Z11, Z8, Z8
+	VSCALEFPS    Z12, Z9, Z9
+	VSCALEFPS    Z13, Z10, Z10
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VPBLENDMD    Z1, Z9, K5, Z9
+	VPBLENDMD    Z1, Z10, K6, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VADDPS       Z12, Z8, Z13
+	VADDPS       Z12, Z9, Z14
+	VADDPS       Z12, Z10, Z12
+	VDIVPS       Z13, Z11, Z13
+	VDIVPS       Z14, Z11, Z14
+	VDIVPS       Z12, Z11, Z11
+	VPBLENDMD    Z8, Z13, K1, Z8
+	VPBLENDMD    Z9, Z14, K2, Z9
+	VPBLENDMD    Z10, Z11, K3, Z10
+	VCMPPS       $0x00, Z8, Z8, K1
+	VCMPPS       $0x00, Z9, Z9, K2
+	VCMPPS       $0x00, Z10, Z10, K3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z11
+	VPBLENDMD    Z8, Z11, K1, Z8
+	VPBLENDMD    Z9, Z11, K2, Z9
+	VPBLENDMD    Z10, Z11, K3, Z10
+	VMOVDQU64    Z8, (AX)(R8*4)
+	VMOVDQU64    Z9, 64(AX)(R8*4)
+	VMOVDQU64    Z10, 128(AX)(R8*4)
+	LEAQ         48(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z15, (AX)(SI*4)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*4), Z8
+	VCMPPS       $0x01, Z0, Z8, K1
+	VSUBPS       Z8, Z1, Z9
+	VPBLENDMD    Z8, Z9, K1, Z8
+	VCMPPS       $0x01, Z2, Z8, K2
+	VMINPS       Z8, Z3, Z8
+	VPBLENDMD    Z1, Z8, K2, Z8
+	VMULPS       Z5, Z8, Z9
+	VADDPS       Z4, Z9, Z9
+	VSUBPS       Z4, Z9, Z9
+	VMULPS       Z6, Z9, Z10
+	VSUBPS       Z10, Z8, Z8
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z10
+	VMULPS       Z10, Z9, Z10
+	VSUBPS       Z10, Z8, Z8
+	VMULPS       Z8, Z8, Z10
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z11
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z11
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z11
+	VMULPS       Z11, Z10, Z11
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z12
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z13
+	VMULPS       Z13, Z8, Z13
+	VADDPS       Z12, Z13, Z12
+	VADDPS       Z12, Z11, Z11
+	VMULPS       Z11, Z10, Z11
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z12
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z13
+	VMULPS       Z13, Z8, Z13
+	VADDPS       Z12, Z13, Z12
+	VADDPS       Z12, Z11, Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z8, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z10
+	VADDPS       Z10, Z8, Z8
+	VSCALEFPS    Z9, Z8, Z8
+	VPBLENDMD    Z1, Z8, K2, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z10
+	VADDPS       Z10, Z8, Z10
+	VDIVPS       Z10, Z9, Z9
+	VPBLENDMD    Z8, Z9, K1, Z8
+	VCMPPS       $0x00, Z8, Z8, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z9
+	VPBLENDMD    Z8, Z9, K1, Z8
+	VMOVDQU64    Z8, (AX)(R8*4)
+	LEAQ         16(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z7, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -58142,119 +63355,218 @@ l3:
 // func tanhFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·tanhFloat32AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y0
-	VPBROADCASTQ bits41a0000041a00000<>+0(SB), Y1
-	VPBROADCASTQ bits4b40007f4b40007f<>+0(SB), Y2
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -8(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*4), Y6
-	VPAND        Y0, Y6, Y7
-	VMINPS       Y7, Y1, Y7
-	VADDPS       Y7, Y7, Y7
-	VMULPS       Y3, Y7, Y8
-	VADDPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y8, Y9
-	VMULPS       Y4, Y9, Y10
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       Y5, Y9, Y9
-	VSUBPS       Y9, Y7, Y7
-	VMULPS       Y7, Y7, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y12
-	VMULPS       Y12, Y7, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y12
-	VMULPS       Y12, Y7, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y7, Y7
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VSUBPS       Y9, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	VPBROADCASTQ bits4000000040000000<>+0(SB), Y8
-	VADDPS       Y8, Y7, Y8
-	VDIVPS       Y8, Y7, Y7
-	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
-	VPAND        Y8, Y6, Y6
-	VPOR         Y6, Y7, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      (DX)(SI*4), Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits41a0000041a00000<>+0(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VADDPS       Y1, Y1, Y1
+	VPBROADCASTQ bits4b40007f4b40007f<>+0(SB), Y2
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VADDPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y3, Y2
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VSUBPS       Y4, Y1, Y1
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y4
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y4
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y6
+	VMULPS       Y6, Y1, Y6
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y2, Y4
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y6
+	VMULPS       Y6, Y1, Y6
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VPSLLD       $0x17, Y3, Y2
+	VMULPS       Y2, Y1, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y1, Y1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
-	CMPQ         SI, R8
+	LEAQ         -8(SI), R9
+	CMPQ         R9, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*4), Y7
-	VPAND        Y0, Y7, Y8
-	VMINPS       Y8, Y1, Y8
-	VADDPS       Y8, Y8, Y8
-	VMULPS       Y3, Y8, Y9
-	VADDPS       Y2, Y9, Y9
-	VSUBPS       Y2, Y9, Y10
-	VMULPS       Y4, Y10, Y11
-	VSUBPS       Y11, Y8, Y8
-	VMULPS       Y5, Y10, Y10
-	VSUBPS       Y10, Y8, Y8
-	VMULPS       Y8, Y8, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y12
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y13
-	VMULPS       Y13, Y8, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y12
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y13
-	VMULPS       Y13, Y8, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y10
-	VADDPS       Y10, Y8, Y8
-	VPSLLD       $0x17, Y9, Y9
+	VMOVDQU      (DX)(R8*4), Y1
+	VMOVDQU      32(DX)(R8*4), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPAND        Y3, Y1, Y4
+	VPAND        Y3, Y2, Y3
+	VPBROADCASTQ bits41a0000041a00000<>+0(SB), Y5
+	VMINPS       Y4, Y5, Y4
+	VMINPS       Y3, Y5, Y3
+	VADDPS       Y4, Y4, Y4
+	VADDPS       Y3, Y3, Y3
+	VPBROADCASTQ bits4b40007f4b40007f<>+0(SB), Y5
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y7
+	VMULPS       Y6, Y3, Y6
+	VADDPS       Y5, Y7, Y7
+	VADDPS       Y5, Y6, Y6
+	VSUBPS       Y5, Y7, Y8
+	VSUBPS       Y5, Y6, Y5
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y10
+	VMULPS       Y9, Y5, Y9
+	VSUBPS       Y10, Y4, Y4
+	VSUBPS       Y9, Y3, Y3
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y9
 	VMULPS       Y9, Y8, Y8
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
-	VSUBPS       Y10, Y9, Y9
-	VADDPS       Y9, Y8, Y8
-	VPBROADCASTQ bits4000000040000000<>+0(SB), Y9
-	VADDPS       Y9, Y8, Y9
-	VDIVPS       Y9, Y8, Y8
-	VPBROADCASTQ bits8000000080000000<>+0(SB), Y9
-	VPAND        Y9, Y7, Y7
-	VPOR         Y7, Y8, Y7
-	VCMPPS       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R8*4)
-	LEAQ         8(R8), R8
-	CMPQ         R8, SI
+	VMULPS       Y9, Y5, Y5
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y5, Y3, Y3
+	VMULPS       Y4, Y4, Y5
+	VMULPS       Y3, Y3, Y8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y9
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y9
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y9
+	VMULPS       Y9, Y5, Y10
+	VMULPS       Y9, Y8, Y9
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y12
+	VMULPS       Y12, Y4, Y13
+	VMULPS       Y12, Y3, Y12
+	VADDPS       Y11, Y13, Y13
+	VADDPS       Y11, Y12, Y11
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y11, Y9, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y9, Y8, Y9
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y12
+	VMULPS       Y12, Y4, Y13
+	VMULPS       Y12, Y3, Y12
+	VADDPS       Y11, Y13, Y13
+	VADDPS       Y11, Y12, Y11
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y11, Y9, Y9
+	VMULPS       Y10, Y5, Y5
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y8, Y3, Y3
+	VPSLLD       $0x17, Y7, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y5, Y4, Y4
+	VMULPS       Y6, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y6, Y3, Y3
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Y5
+	VADDPS       Y5, Y4, Y6
+	VADDPS       Y5, Y3, Y5
+	VDIVPS       Y6, Y4, Y4
+	VDIVPS       Y5, Y3, Y3
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y5
+	VPAND        Y5, Y1, Y1
+	VPAND        Y5, Y2, Y2
+	VPOR         Y1, Y4, Y1
+	VPOR         Y2, Y3, Y2
+	VCMPPS       $0x00, Y1, Y1, Y3
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VPBLENDVB    Y4, Y2, Y5, Y2
+	VMOVDQU      Y1, (AX)(R8*4)
+	VMOVDQU      Y2, 32(AX)(R8*4)
+	LEAQ         16(R8), R8
+	CMPQ         R8, R9
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(SI*4)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R8*4), Y1
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits41a0000041a00000<>+0(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VADDPS       Y2, Y2, Y2
+	VPBROADCASTQ bits4b40007f4b40007f<>+0(SB), Y3
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VADDPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VSUBPS       Y5, Y2, Y2
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VPSLLD       $0x17, Y4, Y3
+	VMULPS       Y3, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y3
+	VDIVPS       Y3, Y2, Y2
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y3
+	VPAND        Y3, Y1, Y1
+	VPOR         Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*4)
+	LEAQ         8(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU Y0, (AX)(SI*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -58276,17 +63588,6 @@ TEXT ·tanhFloat32AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits41a0000041a00000<>+0(SB), Z1
 	VPBROADCASTQ bits4b40007f4b40007f<>+0(SB), Z2
 	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z3
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z4
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z5
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z6
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z7
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z8
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z9
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z10
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
-	VPBROADCASTQ bits4000000040000000<>+0(SB), Z12
-	VPBROADCASTQ bits8000000080000000<>+0(SB), Z13
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z14
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -58296,82 +63597,263 @@ TEXT ·tanhFloat32AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*4), Z15
-	VPANDQ    Z0, Z15, Z16
-	VMINPS    Z16, Z1, Z16
-	VADDPS    Z16, Z16, Z16
-	VMULPS    Z3, Z16, Z17
-	VADDPS    Z2, Z17, Z17
-	VSUBPS    Z2, Z17, Z18
-	VMULPS    Z4, Z18, Z19
-	VSUBPS    Z19, Z16, Z16
-	VMULPS    Z5, Z18, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z16, Z16, Z18
-	VMULPS    Z8, Z18, Z19
-	VMULPS    Z9, Z16, Z20
-	VADDPS    Z7, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z19
-	VMULPS    Z10, Z16, Z20
-	VADDPS    Z6, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z18
-	VADDPS    Z18, Z16, Z16
-	VPSLLD    $0x17, Z17, Z17
-	VMULPS    Z17, Z16, Z16
-	VSUBPS    Z11, Z17, Z17
-	VADDPS    Z17, Z16, Z16
-	VADDPS    Z12, Z16, Z17
-	VDIVPS    Z17, Z16, Z16
-	VPANDQ    Z13, Z15, Z15
-	VPORQ     Z15, Z16, Z15
-	VCMPPS    $0x00, Z15, Z15, K1
-	VPBLENDMD Z15, Z14, K1, Z15
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*4), Z4
+	VPANDQ       Z0, Z4, Z5
+	VMINPS       Z5, Z1, Z5
+	VADDPS       Z5, Z5, Z5
+	VMULPS       Z3, Z5, Z6
+	VADDPS       Z2, Z6, Z6
+	VSUBPS       Z2, Z6, Z7
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z8
+	VSUBPS       Z8, Z5, Z5
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z5, Z5, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z9
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z9
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z5, Z5
+	VPSLLD       $0x17, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z7, Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Z6
+	VADDPS       Z6, Z5, Z6
+	VDIVPS       Z6, Z5, Z5
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z6
+	VPANDQ       Z6, Z4, Z4
+	VPORQ        Z4, Z5, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z5
+	VPBLENDMD    Z4, Z5, K1, Z4
+	MOVQ         $+0, R8
+	LEAQ         -48(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*4), Z16
-	VPANDQ    Z0, Z16, Z17
-	VMINPS    Z17, Z1, Z17
-	VADDPS    Z17, Z17, Z17
-	VMULPS    Z3, Z17, Z18
-	VADDPS    Z2, Z18, Z18
-	VSUBPS    Z2, Z18, Z19
-	VMULPS    Z4, Z19, Z20
-	VSUBPS    Z20, Z17, Z17
-	VMULPS    Z5, Z19, Z19
-	VSUBPS    Z19, Z17, Z17
-	VMULPS    Z17, Z17, Z19
-	VMULPS    Z8, Z19, Z20
-	VMULPS    Z9, Z17, Z21
-	VADDPS    Z7, Z21, Z21
-	VADDPS    Z21, Z20, Z20
-	VMULPS    Z20, Z19, Z20
-	VMULPS    Z10, Z17, Z21
-	VADDPS    Z6, Z21, Z21
-	VADDPS    Z21, Z20, Z20
-	VMULPS    Z20, Z19, Z19
-	VADDPS    Z19, Z17, Z17
-	VPSLLD    $0x17, Z18, Z18
-	VMULPS    Z18, Z17, Z17
-	VSUBPS    Z11, Z18, Z18
-	VADDPS    Z18, Z17, Z17
-	VADDPS    Z12, Z17, Z18
-	VDIVPS    Z18, Z17, Z17
-	VPANDQ    Z13, Z16, Z16
-	VPORQ     Z16, Z17, Z16
-	VCMPPS    $0x00, Z16, Z16, K1
-	VPBLENDMD Z16, Z14, K1, Z16
-	VMOVDQU64 Z16, (AX)(R8*4)
-	LEAQ      16(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*4), Z5
+	VMOVDQU64    64(DX)(R8*4), Z6
+	VMOVDQU64    128(DX)(R8*4), Z7
+	VMOVDQU64    192(DX)(R8*4), Z8
+	VPANDQ       Z0, Z5, Z9
+	VPANDQ       Z0, Z6, Z10
+	VPANDQ       Z0, Z7, Z11
+	VPANDQ       Z0, Z8, Z12
+	VMINPS       Z9, Z1, Z9
+	VMINPS       Z10, Z1, Z10
+	VMINPS       Z11, Z1, Z11
+	VMINPS       Z12, Z1, Z12
+	VADDPS       Z9, Z9, Z9
+	VADDPS       Z10, Z10, Z10
+	VADDPS       Z11, Z11, Z11
+	VADDPS       Z12, Z12, Z12
+	VMULPS       Z3, Z9, Z13
+	VMULPS       Z3, Z10, Z14
+	VMULPS       Z3, Z11, Z15
+	VMULPS       Z3, Z12, Z16
+	VADDPS       Z2, Z13, Z13
+	VADDPS       Z2, Z14, Z14
+	VADDPS       Z2, Z15, Z15
+	VADDPS       Z2, Z16, Z16
+	VSUBPS       Z2, Z13, Z17
+	VSUBPS       Z2, Z14, Z18
+	VSUBPS       Z2, Z15, Z19
+	VSUBPS       Z2, Z16, Z20
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z21
+	VMULPS       Z21, Z17, Z22
+	VMULPS       Z21, Z18, Z23
+	VMULPS       Z21, Z19, Z24
+	VMULPS       Z21, Z20, Z21
+	VSUBPS       Z22, Z9, Z9
+	VSUBPS       Z23, Z10, Z10
+	VSUBPS       Z24, Z11, Z11
+	VSUBPS       Z21, Z12, Z12
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z21
+	VMULPS       Z21, Z17, Z17
+	VMULPS       Z21, Z18, Z18
+	VMULPS       Z21, Z19, Z19
+	VMULPS       Z21, Z20, Z20
+	VSUBPS       Z17, Z9, Z9
+	VSUBPS       Z18, Z10, Z10
+	VSUBPS       Z19, Z11, Z11
+	VSUBPS       Z20, Z12, Z12
+	VMULPS       Z9, Z9, Z17
+	VMULPS       Z10, Z10, Z18
+	VMULPS       Z11, Z11, Z19
+	VMULPS       Z12, Z12, Z20
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z21
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z21
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z21
+	VMULPS       Z21, Z17, Z22
+	VMULPS       Z21, Z18, Z23
+	VMULPS       Z21, Z19, Z24
+	VMULPS       Z21, Z20, Z21
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z25
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z26
+	VMULPS       Z26, Z9, Z27
+	VMULPS       Z26, Z10, Z28
+	VMULPS       Z26, Z11, Z29
+	VMULPS       Z26, Z12, Z26
+	VADDPS       Z25, Z27, Z27
+	VADDPS       Z25, Z28, Z28
+	VADDPS       Z25, Z29, Z29
+	VADDPS       Z25, Z26, Z25
+	VADDPS       Z27, Z22, Z22
+	VADDPS       Z28, Z23, Z23
+	VADDPS       Z29, Z24, Z24
+	VADDPS       Z25, Z21, Z21
+	VMULPS       Z22, Z17, Z22
+	VMULPS       Z23, Z18, Z23
+	VMULPS       Z24, Z19, Z24
+	VMULPS       Z21, Z20, Z21
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z25
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z26
+	VMULPS       Z26, Z9, Z27
+	VMULPS       Z26, Z10, Z28
+	VMULPS       Z26, Z11, Z29
+	VMULPS       Z26, Z12, Z26
+	VADDPS       Z25, Z27, Z27
+	VADDPS       Z25, Z28, Z28
+	VADDPS       Z25, Z29, Z29
+	VADDPS       Z25, Z26, Z25
+	VADDPS       Z27, Z22, Z22
+	VADDPS       Z28, Z23, Z23
+	VADDPS       Z29, Z24, Z24
+	VADDPS       Z25, Z21, Z21
+	VMULPS       Z22, Z17, Z17
+	VMULPS       Z23, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z21, Z20, Z20
+	VADDPS       Z17, Z9, Z9
+	VADDPS       Z18, Z10, Z10
+	VADDPS       Z19, Z11, Z11
+	VADDPS       Z20, Z12, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VPSLLD       $0x17, Z14, Z14
+	VPSLLD       $0x17, Z15, Z15
+	VPSLLD       $0x17, Z16, Z16
+	VMULPS       Z13, Z9, Z9
+	VMULPS       Z14, Z10, Z10
+	VMULPS       Z15, Z11, Z11
+	VMULPS       Z16, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VSUBPS       Z17, Z13, Z13
+	VSUBPS       Z17, Z14, Z14
+	VSUBPS       Z17, Z15, Z15
+	VSUBPS       Z17, Z16, Z16
+	VADDPS       Z13, Z9, Z9
+	VADDPS       Z14, Z10, Z10
+	VADDPS       Z15, Z11, Z11
+	VADDPS       Z16, Z12, Z12
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Z13
+	VADDPS       Z13, Z9, Z14
+	VADDPS       Z13, Z10, Z15
+	VADDPS       Z13, Z11, Z16
+	VADDPS       Z13, Z12, Z13
+	VDIVPS       Z14, Z9, Z9
+	VDIVPS       Z15, Z10, Z10
+	VDIVPS       Z16, Z11, Z11
+	VDIVPS       Z13, Z12, Z12
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z13
+	VPANDQ       Z13, Z5, Z5
+	VPANDQ       Z13, Z6, Z6
+	VPANDQ       Z13, Z7, Z7
+	VPANDQ       Z13, Z8, Z8
+	VPORQ        Z5, Z9, Z5
+	VPORQ        Z6, Z10, Z6
+	VPORQ        Z7, Z11, Z7
+	VPORQ        Z8, Z12, Z8
+	VCMPPS       $0x00, Z5, Z5, K1
+	VCMPPS       $0x00, Z6, Z6, K2
+	VCMPPS       $0x00, Z7, Z7, K3
+	VCMPPS       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z9
+	VPBLENDMD    Z5, Z9, K1, Z5
+	VPBLENDMD    Z6, Z9, K2, Z6
+	VPBLENDMD    Z7, Z9, K3, Z7
+	VPBLENDMD    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R8*4)
+	VMOVDQU64    Z6, 64(AX)(R8*4)
+	VMOVDQU64    Z7, 128(AX)(R8*4)
+	VMOVDQU64    Z8, 192(AX)(R8*4)
+	LEAQ         64(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z15, (AX)(SI*4)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*4), Z5
+	VPANDQ       Z0, Z5, Z6
+	VMINPS       Z6, Z1, Z6
+	VADDPS       Z6, Z6, Z6
+	VMULPS       Z3, Z6, Z7
+	VADDPS       Z2, Z7, Z7
+	VSUBPS       Z2, Z7, Z8
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z9
+	VMULPS       Z9, Z8, Z9
+	VSUBPS       Z9, Z6, Z6
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z9
+	VMULPS       Z9, Z8, Z8
+	VSUBPS       Z8, Z6, Z6
+	VMULPS       Z6, Z6, Z8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z9
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z9
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z9
+	VMULPS       Z9, Z8, Z9
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z10
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z11
+	VMULPS       Z11, Z6, Z11
+	VADDPS       Z10, Z11, Z10
+	VADDPS       Z10, Z9, Z9
+	VMULPS       Z9, Z8, Z9
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z10
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z11
+	VMULPS       Z11, Z6, Z11
+	VADDPS       Z10, Z11, Z10
+	VADDPS       Z10, Z9, Z9
+	VMULPS       Z9, Z8, Z8
+	VADDPS       Z8, Z6, Z6
+	VPSLLD       $0x17, Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z8, Z7, Z7
+	VADDPS       Z7, Z6, Z6
+	VPBROADCASTQ bits4000000040000000<>+0(SB), Z7
+	VADDPS       Z7, Z6, Z7
+	VDIVPS       Z7, Z6, Z6
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VPORQ        Z5, Z6, Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z6
+	VPBLENDMD    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R8*4)
+	LEAQ         16(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(SI*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -58383,123 +63865,131 @@ l3:
 // func expDiffFloat32AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expDiffFloat32AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y1
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y2
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -8(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VMOVDQU      (DX)(R8*4), Y5
-	VMOVDQU      (SI)(R8*4), Y6
-	VSUBPS       Y6, Y5, Y5
-	VCMPPS       $0x01, Y0, Y5, Y6
-	VMINPS       Y5, Y1, Y5
-	VPANDN       Y5, Y6, Y5
-	VMULPS       Y3, Y5, Y7
-	VADDPS       Y2, Y7, Y7
-	VSUBPS       Y2, Y7, Y8
-	VMULPS       Y4, Y8, Y9
-	VSUBPS       Y9, Y5, Y5
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y9
-	VMULPS       Y9, Y8, Y8
-	VSUBPS       Y8, Y5, Y5
-	VMULPS       Y5, Y5, Y8
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y9
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y9
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y9
-	VMULPS       Y9, Y8, Y9
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y11
-	VMULPS       Y11, Y5, Y11
-	VADDPS       Y10, Y11, Y10
-	VADDPS       Y10, Y9, Y9
-	VMULPS       Y9, Y8, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y11
-	VMULPS       Y11, Y5, Y11
-	VADDPS       Y10, Y11, Y10
-	VADDPS       Y10, Y9, Y9
-	VMULPS       Y9, Y8, Y8
-	VADDPS       Y8, Y5, Y5
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
-	VADDPS       Y8, Y5, Y5
-	VPSRLD       $0x01, Y7, Y8
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y5, Y5
-	VPSLLD       $0x17, Y7, Y7
-	VPSUBD       Y8, Y7, Y7
-	VMULPS       Y7, Y5, Y5
-	VPANDN       Y5, Y6, Y5
-	VCMPPS       $0x00, Y5, Y5, Y6
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y7
-	VPBLENDVB    Y6, Y5, Y7, Y5
+	VMOVDQU      (DX)(R8*4), Y0
+	VMOVDQU      (SI)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VPANDN       Y0, Y1, Y0
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y2
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y0, Y3
+	VADDPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y3, Y2
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VSUBPS       Y4, Y0, Y0
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VMULPS       Y0, Y0, Y2
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y4
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y4
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y6
+	VMULPS       Y6, Y0, Y6
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y2, Y4
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y6
+	VMULPS       Y6, Y0, Y6
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VPSRLD       $0x01, Y3, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y0, Y0
+	VPSLLD       $0x17, Y3, Y3
+	VPSUBD       Y2, Y3, Y2
+	VMULPS       Y2, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPANDN       Y0, Y1, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R10*4), Y6
-	VMOVDQU      (SI)(R10*4), Y7
-	VSUBPS       Y7, Y6, Y6
-	VCMPPS       $0x01, Y0, Y6, Y7
-	VMINPS       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPS       Y3, Y6, Y8
-	VADDPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y8, Y9
-	VMULPS       Y4, Y9, Y10
-	VSUBPS       Y10, Y6, Y6
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y9
-	VSUBPS       Y9, Y6, Y6
-	VMULPS       Y6, Y6, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y6, Y6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VADDPS       Y9, Y6, Y6
-	VPSRLD       $0x01, Y8, Y9
-	VPSLLD       $0x17, Y9, Y9
-	VMULPS       Y9, Y6, Y6
-	VPSLLD       $0x17, Y8, Y8
-	VPSUBD       Y9, Y8, Y8
-	VMULPS       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VMOVDQU      Y6, (AX)(R10*4)
+	VMOVDQU      (DX)(R10*4), Y1
+	VMOVDQU      (SI)(R10*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y3
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VSUBPS       Y5, Y1, Y1
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       Y1, Y1, Y3
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VPSRLD       $0x01, Y4, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y1, Y1
+	VPSLLD       $0x17, Y4, Y4
+	VPSUBD       Y3, Y4, Y3
+	VMULPS       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R10*4)
 	LEAQ         8(R10), R10
 	CMPQ         R10, R8
 	JL           l2
 
 l3:
-	VMOVDQU Y5, (AX)(R8*4)
+	VMOVDQU Y0, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -58515,17 +64005,6 @@ TEXT ·expDiffFloat32AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Z2
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z3
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z4
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z5
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z9
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z11
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z13
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -58537,76 +64016,245 @@ TEXT ·expDiffFloat32AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VMOVDQU64 (DX)(R8*4), Z14
-	VMOVDQU64 (SI)(R8*4), Z15
-	VSUBPS    Z15, Z14, Z14
-	VCMPPS    $0x01, Z0, Z14, K1
-	VMINPS    Z14, Z2, Z14
-	VPBLENDMD Z1, Z14, K1, Z14
-	VMULPS    Z4, Z14, Z15
-	VADDPS    Z3, Z15, Z15
-	VSUBPS    Z3, Z15, Z15
-	VMULPS    Z5, Z15, Z16
-	VSUBPS    Z16, Z14, Z14
-	VMULPS    Z6, Z15, Z16
-	VSUBPS    Z16, Z14, Z14
-	VMULPS    Z14, Z14, Z16
-	VMULPS    Z9, Z16, Z17
-	VMULPS    Z10, Z14, Z18
-	VADDPS    Z8, Z18, Z18
-	VADDPS    Z18, Z17, Z17
-	VMULPS    Z17, Z16, Z17
-	VMULPS    Z11, Z14, Z18
-	VADDPS    Z7, Z18, Z18
-	VADDPS    Z18, Z17, Z17
-	VMULPS    Z17, Z16, Z16
-	VADDPS    Z16, Z14, Z14
-	VADDPS    Z12, Z14, Z14
-	VSCALEFPS Z15, Z14, Z14
-	VPBLENDMD Z1, Z14, K1, Z14
-	VCMPPS    $0x00, Z14, Z14, K1
-	VPBLENDMD Z14, Z13, K1, Z14
-	MOVQ      $+0, R10
-	CMPQ      R8, R10
-	JLE       l3
+	VMOVDQU64    (DX)(R8*4), Z3
+	VMOVDQU64    (SI)(R8*4), Z4
+	VSUBPS       Z4, Z3, Z3
+	VCMPPS       $0x01, Z0, Z3, K1
+	VMINPS       Z3, Z2, Z3
+	VPBLENDMD    Z1, Z3, K1, Z3
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z4
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z5
+	VMULPS       Z5, Z3, Z5
+	VADDPS       Z4, Z5, Z5
+	VSUBPS       Z4, Z5, Z4
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z5
+	VMULPS       Z5, Z4, Z5
+	VSUBPS       Z5, Z3, Z3
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z5
+	VMULPS       Z5, Z4, Z5
+	VSUBPS       Z5, Z3, Z3
+	VMULPS       Z3, Z3, Z5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z6
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z7
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z8
+	VMULPS       Z8, Z3, Z8
+	VADDPS       Z7, Z8, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z8
+	VMULPS       Z8, Z3, Z8
+	VADDPS       Z7, Z8, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VADDPS       Z5, Z3, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VADDPS       Z5, Z3, Z3
+	VSCALEFPS    Z4, Z3, Z3
+	VPBLENDMD    Z1, Z3, K1, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
+	VPBLENDMD    Z3, Z4, K1, Z3
+	MOVQ         $+0, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R10*4), Z15
-	VMOVDQU64 (SI)(R10*4), Z16
-	VSUBPS    Z16, Z15, Z15
-	VCMPPS    $0x01, Z0, Z15, K1
-	VMINPS    Z15, Z2, Z15
-	VPBLENDMD Z1, Z15, K1, Z15
-	VMULPS    Z4, Z15, Z16
-	VADDPS    Z3, Z16, Z16
-	VSUBPS    Z3, Z16, Z16
-	VMULPS    Z5, Z16, Z17
-	VSUBPS    Z17, Z15, Z15
-	VMULPS    Z6, Z16, Z17
-	VSUBPS    Z17, Z15, Z15
-	VMULPS    Z15, Z15, Z17
-	VMULPS    Z9, Z17, Z18
-	VMULPS    Z10, Z15, Z19
-	VADDPS    Z8, Z19, Z19
-	VADDPS    Z19, Z18, Z18
-	VMULPS    Z18, Z17, Z18
-	VMULPS    Z11, Z15, Z19
-	VADDPS    Z7, Z19, Z19
-	VADDPS    Z19, Z18, Z18
-	VMULPS    Z18, Z17, Z17
-	VADDPS    Z17, Z15, Z15
-	VADDPS    Z12, Z15, Z15
-	VSCALEFPS Z16, Z15, Z15
-	VPBLENDMD Z1, Z15, K1, Z15
-	VCMPPS    $0x00, Z15, Z15, K1
-	VPBLENDMD Z15, Z13, K1, Z15
-	VMOVDQU64 Z15, (AX)(R10*4)
-	LEAQ      16(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU64    (DX)(R10*4), Z4
+	VMOVDQU64    64(DX)(R10*4), Z5
+	VMOVDQU64    128(DX)(R10*4), Z6
+	VMOVDQU64    192(DX)(R10*4), Z7
+	VMOVDQU64    (SI)(R10*4), Z8
+	VMOVDQU64    64(SI)(R10*4), Z9
+	VMOVDQU64    128(SI)(R10*4), Z10
+	VMOVDQU64    192(SI)(R10*4), Z11
+	VSUBPS       Z8, Z4, Z4
+	VSUBPS       Z9, Z5, Z5
+	VSUBPS       Z10, Z6, Z6
+	VSUBPS       Z11, Z7, Z7
+	VCMPPS       $0x01, Z0, Z4, K1
+	VCMPPS       $0x01, Z0, Z5, K2
+	VCMPPS       $0x01, Z0, Z6, K3
+	VCMPPS       $0x01, Z0, Z7, K4
+	VMINPS       Z4, Z2, Z4
+	VMINPS       Z5, Z2, Z5
+	VMINPS       Z6, Z2, Z6
+	VMINPS       Z7, Z2, Z7
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VPBLENDMD    Z1, Z5, K2, Z5
+	VPBLENDMD    Z1, Z6, K3, Z6
+	VPBLENDMD    Z1, Z7, K4, Z7
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z8
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z10
+	VMULPS       Z9, Z5, Z11
+	VMULPS       Z9, Z6, Z12
+	VMULPS       Z9, Z7, Z9
+	VADDPS       Z8, Z10, Z10
+	VADDPS       Z8, Z11, Z11
+	VADDPS       Z8, Z12, Z12
+	VADDPS       Z8, Z9, Z9
+	VSUBPS       Z8, Z10, Z10
+	VSUBPS       Z8, Z11, Z11
+	VSUBPS       Z8, Z12, Z12
+	VSUBPS       Z8, Z9, Z8
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z9
+	VMULPS       Z9, Z10, Z13
+	VMULPS       Z9, Z11, Z14
+	VMULPS       Z9, Z12, Z15
+	VMULPS       Z9, Z8, Z9
+	VSUBPS       Z13, Z4, Z4
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z9, Z7, Z7
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z9
+	VMULPS       Z9, Z10, Z13
+	VMULPS       Z9, Z11, Z14
+	VMULPS       Z9, Z12, Z15
+	VMULPS       Z9, Z8, Z9
+	VSUBPS       Z13, Z4, Z4
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z9, Z7, Z7
+	VMULPS       Z4, Z4, Z9
+	VMULPS       Z5, Z5, Z13
+	VMULPS       Z6, Z6, Z14
+	VMULPS       Z7, Z7, Z15
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z16
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z16
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z16
+	VMULPS       Z16, Z9, Z17
+	VMULPS       Z16, Z13, Z18
+	VMULPS       Z16, Z14, Z19
+	VMULPS       Z16, Z15, Z16
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z20
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z21
+	VMULPS       Z21, Z4, Z22
+	VMULPS       Z21, Z5, Z23
+	VMULPS       Z21, Z6, Z24
+	VMULPS       Z21, Z7, Z21
+	VADDPS       Z20, Z22, Z22
+	VADDPS       Z20, Z23, Z23
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z21, Z20
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z20, Z16, Z16
+	VMULPS       Z17, Z9, Z17
+	VMULPS       Z18, Z13, Z18
+	VMULPS       Z19, Z14, Z19
+	VMULPS       Z16, Z15, Z16
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z20
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z21
+	VMULPS       Z21, Z4, Z22
+	VMULPS       Z21, Z5, Z23
+	VMULPS       Z21, Z6, Z24
+	VMULPS       Z21, Z7, Z21
+	VADDPS       Z20, Z22, Z22
+	VADDPS       Z20, Z23, Z23
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z21, Z20
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z20, Z16, Z16
+	VMULPS       Z17, Z9, Z9
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z19, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+	VADDPS       Z9, Z4, Z4
+	VADDPS       Z13, Z5, Z5
+	VADDPS       Z14, Z6, Z6
+	VADDPS       Z15, Z7, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z4, Z4
+	VADDPS       Z9, Z5, Z5
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z9, Z7, Z7
+	VSCALEFPS    Z10, Z4, Z4
+	VSCALEFPS    Z11, Z5, Z5
+	VSCALEFPS    Z12, Z6, Z6
+	VSCALEFPS    Z8, Z7, Z7
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VPBLENDMD    Z1, Z5, K2, Z5
+	VPBLENDMD    Z1, Z6, K3, Z6
+	VPBLENDMD    Z1, Z7, K4, Z7
+	VCMPPS       $0x00, Z4, Z4, K1
+	VCMPPS       $0x00, Z5, Z5, K2
+	VCMPPS       $0x00, Z6, Z6, K3
+	VCMPPS       $0x00, Z7, Z7, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z8
+	VPBLENDMD    Z4, Z8, K1, Z4
+	VPBLENDMD    Z5, Z8, K2, Z5
+	VPBLENDMD    Z6, Z8, K3, Z6
+	VPBLENDMD    Z7, Z8, K4, Z7
+	VMOVDQU64    Z4, (AX)(R10*4)
+	VMOVDQU64    Z5, 64(AX)(R10*4)
+	VMOVDQU64    Z6, 128(AX)(R10*4)
+	VMOVDQU64    Z7, 192(AX)(R10*4)
+	LEAQ         64(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU64 Z14, (AX)(R8*4)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R10*4), Z4
+	VMOVDQU64    (SI)(R10*4), Z5
+	VSUBPS       Z5, Z4, Z4
+	VCMPPS       $0x01, Z0, Z4, K1
+	VMINPS       Z4, Z2, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z5
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VADDPS       Z5, Z6, Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VMULPS       Z4, Z4, Z6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z7
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VADDPS       Z6, Z4, Z4
+	VSCALEFPS    Z5, Z4, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z5
+	VPBLENDMD    Z4, Z5, K1, Z4
+	VMOVDQU64    Z4, (AX)(R10*4)
+	LEAQ         16(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU64 Z3, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -58619,122 +64267,130 @@ l3:
 // func expDiffFloat32ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expDiffFloat32ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y1
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y2
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -8(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTD (SI), Y5
-	VMOVDQU      (DX)(R8*4), Y6
-	VSUBPS       Y5, Y6, Y6
-	VCMPPS       $0x01, Y0, Y6, Y7
-	VMINPS       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPS       Y3, Y6, Y8
-	VADDPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y8, Y9
-	VMULPS       Y4, Y9, Y10
-	VSUBPS       Y10, Y6, Y6
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y9
-	VSUBPS       Y9, Y6, Y6
-	VMULPS       Y6, Y6, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y6, Y6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VADDPS       Y9, Y6, Y6
-	VPSRLD       $0x01, Y8, Y9
-	VPSLLD       $0x17, Y9, Y9
-	VMULPS       Y9, Y6, Y6
-	VPSLLD       $0x17, Y8, Y8
-	VPSUBD       Y9, Y8, Y8
-	VMULPS       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VPBROADCASTD (SI), Y0
+	VMOVDQU      (DX)(R8*4), Y1
+	VSUBPS       Y0, Y1, Y1
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y3
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VSUBPS       Y5, Y1, Y1
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       Y1, Y1, Y3
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VPSRLD       $0x01, Y4, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y1, Y1
+	VPSLLD       $0x17, Y4, Y4
+	VPSUBD       Y3, Y4, Y3
+	VMULPS       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R10*4), Y7
-	VSUBPS       Y5, Y7, Y7
-	VCMPPS       $0x01, Y0, Y7, Y8
-	VMINPS       Y7, Y1, Y7
-	VPANDN       Y7, Y8, Y7
-	VMULPS       Y3, Y7, Y9
-	VADDPS       Y2, Y9, Y9
-	VSUBPS       Y2, Y9, Y10
-	VMULPS       Y4, Y10, Y11
-	VSUBPS       Y11, Y7, Y7
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y10
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       Y7, Y7, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y12
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y13
-	VMULPS       Y13, Y7, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y12
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y13
-	VMULPS       Y13, Y7, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y10
-	VADDPS       Y10, Y7, Y7
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
-	VADDPS       Y10, Y7, Y7
-	VPSRLD       $0x01, Y9, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y7, Y7
-	VPSLLD       $0x17, Y9, Y9
-	VPSUBD       Y10, Y9, Y9
-	VMULPS       Y9, Y7, Y7
-	VPANDN       Y7, Y8, Y7
-	VCMPPS       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R10*4)
+	VMOVDQU      (DX)(R10*4), Y2
+	VSUBPS       Y0, Y2, Y2
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y4
+	VMINPS       Y2, Y4, Y2
+	VPANDN       Y2, Y3, Y2
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y4
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y5
+	VMULPS       Y5, Y2, Y5
+	VADDPS       Y4, Y5, Y5
+	VSUBPS       Y4, Y5, Y4
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y6
+	VSUBPS       Y6, Y2, Y2
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y2, Y2, Y4
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y7
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y7
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VPSRLD       $0x01, Y5, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VPSLLD       $0x17, Y5, Y5
+	VPSUBD       Y4, Y5, Y4
+	VMULPS       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y2, Y3, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, (AX)(R10*4)
 	LEAQ         8(R10), R10
 	CMPQ         R10, R8
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(R8*4)
+	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -58750,17 +64406,6 @@ TEXT ·expDiffFloat32ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Z2
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z3
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z4
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z5
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z9
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z11
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z13
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -58772,75 +64417,240 @@ TEXT ·expDiffFloat32ScalarYAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPBROADCASTD (SI), Z14
-	VMOVDQU64    (DX)(R8*4), Z15
-	VSUBPS       Z14, Z15, Z15
-	VCMPPS       $0x01, Z0, Z15, K1
-	VMINPS       Z15, Z2, Z15
-	VPBLENDMD    Z1, Z15, K1, Z15
-	VMULPS       Z4, Z15, Z16
-	VADDPS       Z3, Z16, Z16
-	VSUBPS       Z3, Z16, Z16
-	VMULPS       Z5, Z16, Z17
-	VSUBPS       Z17, Z15, Z15
-	VMULPS       Z6, Z16, Z17
-	VSUBPS       Z17, Z15, Z15
-	VMULPS       Z15, Z15, Z17
-	VMULPS       Z9, Z17, Z18
-	VMULPS       Z10, Z15, Z19
-	VADDPS       Z8, Z19, Z19
-	VADDPS       Z19, Z18, Z18
-	VMULPS       Z18, Z17, Z18
-	VMULPS       Z11, Z15, Z19
-	VADDPS       Z7, Z19, Z19
-	VADDPS       Z19, Z18, Z18
-	VMULPS       Z18, Z17, Z17
-	VADDPS       Z17, Z15, Z15
-	VADDPS       Z12, Z15, Z15
-	VSCALEFPS    Z16, Z15, Z15
-	VPBLENDMD    Z1, Z15, K1, Z15
-	VCMPPS       $0x00, Z15, Z15, K1
-	VPBLENDMD    Z15, Z13, K1, Z15
+	VPBROADCASTD (SI), Z3
+	VMOVDQU64    (DX)(R8*4), Z4
+	VSUBPS       Z3, Z4, Z4
+	VCMPPS       $0x01, Z0, Z4, K1
+	VMINPS       Z4, Z2, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z5
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VADDPS       Z5, Z6, Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VMULPS       Z4, Z4, Z6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z7
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VADDPS       Z6, Z4, Z4
+	VSCALEFPS    Z5, Z4, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z5
+	VPBLENDMD    Z4, Z5, K1, Z4
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R10*4), Z16
-	VSUBPS    Z14, Z16, Z16
-	VCMPPS    $0x01, Z0, Z16, K1
-	VMINPS    Z16, Z2, Z16
-	VPBLENDMD Z1, Z16, K1, Z16
-	VMULPS    Z4, Z16, Z17
-	VADDPS    Z3, Z17, Z17
-	VSUBPS    Z3, Z17, Z17
-	VMULPS    Z5, Z17, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z6, Z17, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z16, Z16, Z18
-	VMULPS    Z9, Z18, Z19
-	VMULPS    Z10, Z16, Z20
-	VADDPS    Z8, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z19
-	VMULPS    Z11, Z16, Z20
-	VADDPS    Z7, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z18
-	VADDPS    Z18, Z16, Z16
-	VADDPS    Z12, Z16, Z16
-	VSCALEFPS Z17, Z16, Z16
-	VPBLENDMD Z1, Z16, K1, Z16
-	VCMPPS    $0x00, Z16, Z16, K1
-	VPBLENDMD Z16, Z13, K1, Z16
-	VMOVDQU64 Z16, (AX)(R10*4)
-	LEAQ      16(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU64    (DX)(R10*4), Z5
+	VMOVDQU64    64(DX)(R10*4), Z6
+	VMOVDQU64    128(DX)(R10*4), Z7
+	VMOVDQU64    192(DX)(R10*4), Z8
+	VSUBPS       Z3, Z5, Z5
+	VSUBPS       Z3, Z6, Z6
+	VSUBPS       Z3, Z7, Z7
+	VSUBPS       Z3, Z8, Z8
+	VCMPPS       $0x01, Z0, Z5, K1
+	VCMPPS       $0x01, Z0, Z6, K2
+	VCMPPS       $0x01, Z0, Z7, K3
+	VCMPPS       $0x01, Z0, Z8, K4
+	VMINPS       Z5, Z2, Z5
+	VMINPS       Z6, Z2, Z6
+	VMINPS       Z7, Z2, Z7
+	VMINPS       Z8, Z2, Z8
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBLENDMD    Z1, Z6, K2, Z6
+	VPBLENDMD    Z1, Z7, K3, Z7
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z9
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z11
+	VMULPS       Z10, Z6, Z12
+	VMULPS       Z10, Z7, Z13
+	VMULPS       Z10, Z8, Z10
+	VADDPS       Z9, Z11, Z11
+	VADDPS       Z9, Z12, Z12
+	VADDPS       Z9, Z13, Z13
+	VADDPS       Z9, Z10, Z10
+	VSUBPS       Z9, Z11, Z11
+	VSUBPS       Z9, Z12, Z12
+	VSUBPS       Z9, Z13, Z13
+	VSUBPS       Z9, Z10, Z9
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z10
+	VMULPS       Z10, Z11, Z14
+	VMULPS       Z10, Z12, Z15
+	VMULPS       Z10, Z13, Z16
+	VMULPS       Z10, Z9, Z10
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z16, Z7, Z7
+	VSUBPS       Z10, Z8, Z8
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z10
+	VMULPS       Z10, Z11, Z14
+	VMULPS       Z10, Z12, Z15
+	VMULPS       Z10, Z13, Z16
+	VMULPS       Z10, Z9, Z10
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z16, Z7, Z7
+	VSUBPS       Z10, Z8, Z8
+	VMULPS       Z5, Z5, Z10
+	VMULPS       Z6, Z6, Z14
+	VMULPS       Z7, Z7, Z15
+	VMULPS       Z8, Z8, Z16
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z17
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z17
+	VMULPS       Z17, Z10, Z18
+	VMULPS       Z17, Z14, Z19
+	VMULPS       Z17, Z15, Z20
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z21
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z22
+	VMULPS       Z22, Z5, Z23
+	VMULPS       Z22, Z6, Z24
+	VMULPS       Z22, Z7, Z25
+	VMULPS       Z22, Z8, Z22
+	VADDPS       Z21, Z23, Z23
+	VADDPS       Z21, Z24, Z24
+	VADDPS       Z21, Z25, Z25
+	VADDPS       Z21, Z22, Z21
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z25, Z20, Z20
+	VADDPS       Z21, Z17, Z17
+	VMULPS       Z18, Z10, Z18
+	VMULPS       Z19, Z14, Z19
+	VMULPS       Z20, Z15, Z20
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z21
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z22
+	VMULPS       Z22, Z5, Z23
+	VMULPS       Z22, Z6, Z24
+	VMULPS       Z22, Z7, Z25
+	VMULPS       Z22, Z8, Z22
+	VADDPS       Z21, Z23, Z23
+	VADDPS       Z21, Z24, Z24
+	VADDPS       Z21, Z25, Z25
+	VADDPS       Z21, Z22, Z21
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z25, Z20, Z20
+	VADDPS       Z21, Z17, Z17
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z19, Z14, Z14
+	VMULPS       Z20, Z15, Z15
+	VMULPS       Z17, Z16, Z16
+	VADDPS       Z10, Z5, Z5
+	VADDPS       Z14, Z6, Z6
+	VADDPS       Z15, Z7, Z7
+	VADDPS       Z16, Z8, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z10
+	VADDPS       Z10, Z5, Z5
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z10, Z7, Z7
+	VADDPS       Z10, Z8, Z8
+	VSCALEFPS    Z11, Z5, Z5
+	VSCALEFPS    Z12, Z6, Z6
+	VSCALEFPS    Z13, Z7, Z7
+	VSCALEFPS    Z9, Z8, Z8
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBLENDMD    Z1, Z6, K2, Z6
+	VPBLENDMD    Z1, Z7, K3, Z7
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VCMPPS       $0x00, Z5, Z5, K1
+	VCMPPS       $0x00, Z6, Z6, K2
+	VCMPPS       $0x00, Z7, Z7, K3
+	VCMPPS       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z9
+	VPBLENDMD    Z5, Z9, K1, Z5
+	VPBLENDMD    Z6, Z9, K2, Z6
+	VPBLENDMD    Z7, Z9, K3, Z7
+	VPBLENDMD    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R10*4)
+	VMOVDQU64    Z6, 64(AX)(R10*4)
+	VMOVDQU64    Z7, 128(AX)(R10*4)
+	VMOVDQU64    Z8, 192(AX)(R10*4)
+	LEAQ         64(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU64 Z15, (AX)(R8*4)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R10*4), Z5
+	VSUBPS       Z3, Z5, Z5
+	VCMPPS       $0x01, Z0, Z5, K1
+	VMINPS       Z5, Z2, Z5
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z6
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z7
+	VMULPS       Z7, Z5, Z7
+	VADDPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z7, Z6
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VSUBPS       Z7, Z5, Z5
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z5, Z5, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z9
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z9
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z5, Z5
+	VSCALEFPS    Z6, Z5, Z5
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z6
+	VPBLENDMD    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R10*4)
+	LEAQ         16(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -58853,122 +64663,130 @@ l3:
 // func expDiffFloat32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expDiffFloat32ScalarXAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y1
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y2
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y3
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -8(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTD (DX), Y5
-	VMOVDQU      (SI)(R8*4), Y6
-	VSUBPS       Y6, Y5, Y6
-	VCMPPS       $0x01, Y0, Y6, Y7
-	VMINPS       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPS       Y3, Y6, Y8
-	VADDPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y8, Y9
-	VMULPS       Y4, Y9, Y10
-	VSUBPS       Y10, Y6, Y6
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y9
-	VSUBPS       Y9, Y6, Y6
-	VMULPS       Y6, Y6, Y9
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y10
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y12
-	VMULPS       Y12, Y6, Y12
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y11, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y6, Y6
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
-	VADDPS       Y9, Y6, Y6
-	VPSRLD       $0x01, Y8, Y9
-	VPSLLD       $0x17, Y9, Y9
-	VMULPS       Y9, Y6, Y6
-	VPSLLD       $0x17, Y8, Y8
-	VPSUBD       Y9, Y8, Y8
-	VMULPS       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VPBROADCASTD (DX), Y0
+	VMOVDQU      (SI)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y1
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y3
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VSUBPS       Y5, Y1, Y1
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       Y1, Y1, Y3
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y5
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y5
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VADDPS       Y3, Y1, Y1
+	VPSRLD       $0x01, Y4, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y1, Y1
+	VPSLLD       $0x17, Y4, Y4
+	VPSUBD       Y3, Y4, Y3
+	VMULPS       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
 
 l2:
-	VMOVDQU      (SI)(R10*4), Y7
-	VSUBPS       Y7, Y5, Y7
-	VCMPPS       $0x01, Y0, Y7, Y8
-	VMINPS       Y7, Y1, Y7
-	VPANDN       Y7, Y8, Y7
-	VMULPS       Y3, Y7, Y9
-	VADDPS       Y2, Y9, Y9
-	VSUBPS       Y2, Y9, Y10
-	VMULPS       Y4, Y10, Y11
-	VSUBPS       Y11, Y7, Y7
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y10
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       Y7, Y7, Y10
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y11
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y12
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y13
-	VMULPS       Y13, Y7, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y11
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y12
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y13
-	VMULPS       Y13, Y7, Y13
-	VADDPS       Y12, Y13, Y12
-	VADDPS       Y12, Y11, Y11
-	VMULPS       Y11, Y10, Y10
-	VADDPS       Y10, Y7, Y7
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
-	VADDPS       Y10, Y7, Y7
-	VPSRLD       $0x01, Y9, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y7, Y7
-	VPSLLD       $0x17, Y9, Y9
-	VPSUBD       Y10, Y9, Y9
-	VMULPS       Y9, Y7, Y7
-	VPANDN       Y7, Y8, Y7
-	VCMPPS       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R10*4)
+	VMOVDQU      (SI)(R10*4), Y2
+	VSUBPS       Y2, Y0, Y2
+	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Y4
+	VMINPS       Y2, Y4, Y2
+	VPANDN       Y2, Y3, Y2
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Y4
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Y5
+	VMULPS       Y5, Y2, Y5
+	VADDPS       Y4, Y5, Y5
+	VSUBPS       Y4, Y5, Y4
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y6
+	VSUBPS       Y6, Y2, Y2
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y4
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       Y2, Y2, Y4
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y6
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y6
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Y7
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Y7
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VADDPS       Y4, Y2, Y2
+	VPSRLD       $0x01, Y5, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VPSLLD       $0x17, Y5, Y5
+	VPSUBD       Y4, Y5, Y4
+	VMULPS       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y2, Y3, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, (AX)(R10*4)
 	LEAQ         8(R10), R10
 	CMPQ         R10, R8
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(R8*4)
+	VMOVDQU Y1, (AX)(R8*4)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -58984,17 +64802,6 @@ TEXT ·expDiffFloat32ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bitsc2d00000c2d00000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits42b2000042b20000<>+0(SB), Z2
-	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z3
-	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z4
-	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z5
-	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
-	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
-	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
-	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z9
-	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
-	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z11
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z13
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -59006,75 +64813,240 @@ TEXT ·expDiffFloat32ScalarXAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPBROADCASTD (DX), Z14
-	VMOVDQU64    (SI)(R8*4), Z15
-	VSUBPS       Z15, Z14, Z15
-	VCMPPS       $0x01, Z0, Z15, K1
-	VMINPS       Z15, Z2, Z15
-	VPBLENDMD    Z1, Z15, K1, Z15
-	VMULPS       Z4, Z15, Z16
-	VADDPS       Z3, Z16, Z16
-	VSUBPS       Z3, Z16, Z16
-	VMULPS       Z5, Z16, Z17
-	VSUBPS       Z17, Z15, Z15
-	VMULPS       Z6, Z16, Z17
-	VSUBPS       Z17, Z15, Z15
-	VMULPS       Z15, Z15, Z17
-	VMULPS       Z9, Z17, Z18
-	VMULPS       Z10, Z15, Z19
-	VADDPS       Z8, Z19, Z19
-	VADDPS       Z19, Z18, Z18
-	VMULPS       Z18, Z17, Z18
-	VMULPS       Z11, Z15, Z19
-	VADDPS       Z7, Z19, Z19
-	VADDPS       Z19, Z18, Z18
-	VMULPS       Z18, Z17, Z17
-	VADDPS       Z17, Z15, Z15
-	VADDPS       Z12, Z15, Z15
-	VSCALEFPS    Z16, Z15, Z15
-	VPBLENDMD    Z1, Z15, K1, Z15
-	VCMPPS       $0x00, Z15, Z15, K1
-	VPBLENDMD    Z15, Z13, K1, Z15
+	VPBROADCASTD (DX), Z3
+	VMOVDQU64    (SI)(R8*4), Z4
+	VSUBPS       Z4, Z3, Z4
+	VCMPPS       $0x01, Z0, Z4, K1
+	VMINPS       Z4, Z2, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z5
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VADDPS       Z5, Z6, Z6
+	VSUBPS       Z5, Z6, Z5
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z6
+	VSUBPS       Z6, Z4, Z4
+	VMULPS       Z4, Z4, Z6
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z7
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z9
+	VADDPS       Z8, Z9, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VADDPS       Z6, Z4, Z4
+	VSCALEFPS    Z5, Z4, Z4
+	VPBLENDMD    Z1, Z4, K1, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z5
+	VPBLENDMD    Z4, Z5, K1, Z4
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -48(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU64 (SI)(R10*4), Z16
-	VSUBPS    Z16, Z14, Z16
-	VCMPPS    $0x01, Z0, Z16, K1
-	VMINPS    Z16, Z2, Z16
-	VPBLENDMD Z1, Z16, K1, Z16
-	VMULPS    Z4, Z16, Z17
-	VADDPS    Z3, Z17, Z17
-	VSUBPS    Z3, Z17, Z17
-	VMULPS    Z5, Z17, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z6, Z17, Z18
-	VSUBPS    Z18, Z16, Z16
-	VMULPS    Z16, Z16, Z18
-	VMULPS    Z9, Z18, Z19
-	VMULPS    Z10, Z16, Z20
-	VADDPS    Z8, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z19
-	VMULPS    Z11, Z16, Z20
-	VADDPS    Z7, Z20, Z20
-	VADDPS    Z20, Z19, Z19
-	VMULPS    Z19, Z18, Z18
-	VADDPS    Z18, Z16, Z16
-	VADDPS    Z12, Z16, Z16
-	VSCALEFPS Z17, Z16, Z16
-	VPBLENDMD Z1, Z16, K1, Z16
-	VCMPPS    $0x00, Z16, Z16, K1
-	VPBLENDMD Z16, Z13, K1, Z16
-	VMOVDQU64 Z16, (AX)(R10*4)
-	LEAQ      16(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU64    (SI)(R10*4), Z5
+	VMOVDQU64    64(SI)(R10*4), Z6
+	VMOVDQU64    128(SI)(R10*4), Z7
+	VMOVDQU64    192(SI)(R10*4), Z8
+	VSUBPS       Z5, Z3, Z5
+	VSUBPS       Z6, Z3, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z3, Z8
+	VCMPPS       $0x01, Z0, Z5, K1
+	VCMPPS       $0x01, Z0, Z6, K2
+	VCMPPS       $0x01, Z0, Z7, K3
+	VCMPPS       $0x01, Z0, Z8, K4
+	VMINPS       Z5, Z2, Z5
+	VMINPS       Z6, Z2, Z6
+	VMINPS       Z7, Z2, Z7
+	VMINPS       Z8, Z2, Z8
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBLENDMD    Z1, Z6, K2, Z6
+	VPBLENDMD    Z1, Z7, K3, Z7
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z9
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z11
+	VMULPS       Z10, Z6, Z12
+	VMULPS       Z10, Z7, Z13
+	VMULPS       Z10, Z8, Z10
+	VADDPS       Z9, Z11, Z11
+	VADDPS       Z9, Z12, Z12
+	VADDPS       Z9, Z13, Z13
+	VADDPS       Z9, Z10, Z10
+	VSUBPS       Z9, Z11, Z11
+	VSUBPS       Z9, Z12, Z12
+	VSUBPS       Z9, Z13, Z13
+	VSUBPS       Z9, Z10, Z9
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z10
+	VMULPS       Z10, Z11, Z14
+	VMULPS       Z10, Z12, Z15
+	VMULPS       Z10, Z13, Z16
+	VMULPS       Z10, Z9, Z10
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z16, Z7, Z7
+	VSUBPS       Z10, Z8, Z8
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z10
+	VMULPS       Z10, Z11, Z14
+	VMULPS       Z10, Z12, Z15
+	VMULPS       Z10, Z13, Z16
+	VMULPS       Z10, Z9, Z10
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z16, Z7, Z7
+	VSUBPS       Z10, Z8, Z8
+	VMULPS       Z5, Z5, Z10
+	VMULPS       Z6, Z6, Z14
+	VMULPS       Z7, Z7, Z15
+	VMULPS       Z8, Z8, Z16
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z17
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z17
+	VMULPS       Z17, Z10, Z18
+	VMULPS       Z17, Z14, Z19
+	VMULPS       Z17, Z15, Z20
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z21
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z22
+	VMULPS       Z22, Z5, Z23
+	VMULPS       Z22, Z6, Z24
+	VMULPS       Z22, Z7, Z25
+	VMULPS       Z22, Z8, Z22
+	VADDPS       Z21, Z23, Z23
+	VADDPS       Z21, Z24, Z24
+	VADDPS       Z21, Z25, Z25
+	VADDPS       Z21, Z22, Z21
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z25, Z20, Z20
+	VADDPS       Z21, Z17, Z17
+	VMULPS       Z18, Z10, Z18
+	VMULPS       Z19, Z14, Z19
+	VMULPS       Z20, Z15, Z20
+	VMULPS       Z17, Z16, Z17
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z21
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z22
+	VMULPS       Z22, Z5, Z23
+	VMULPS       Z22, Z6, Z24
+	VMULPS       Z22, Z7, Z25
+	VMULPS       Z22, Z8, Z22
+	VADDPS       Z21, Z23, Z23
+	VADDPS       Z21, Z24, Z24
+	VADDPS       Z21, Z25, Z25
+	VADDPS       Z21, Z22, Z21
+	VADDPS       Z23, Z18, Z18
+	VADDPS       Z24, Z19, Z19
+	VADDPS       Z25, Z20, Z20
+	VADDPS       Z21, Z17, Z17
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z19, Z14, Z14
+	VMULPS       Z20, Z15, Z15
+	VMULPS       Z17, Z16, Z16
+	VADDPS       Z10, Z5, Z5
+	VADDPS       Z14, Z6, Z6
+	VADDPS       Z15, Z7, Z7
+	VADDPS       Z16, Z8, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z10
+	VADDPS       Z10, Z5, Z5
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z10, Z7, Z7
+	VADDPS       Z10, Z8, Z8
+	VSCALEFPS    Z11, Z5, Z5
+	VSCALEFPS    Z12, Z6, Z6
+	VSCALEFPS    Z13, Z7, Z7
+	VSCALEFPS    Z9, Z8, Z8
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBLENDMD    Z1, Z6, K2, Z6
+	VPBLENDMD    Z1, Z7, K3, Z7
+	VPBLENDMD    Z1, Z8, K4, Z8
+	VCMPPS       $0x00, Z5, Z5, K1
+	VCMPPS       $0x00, Z6, Z6, K2
+	VCMPPS       $0x00, Z7, Z7, K3
+	VCMPPS       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z9
+	VPBLENDMD    Z5, Z9, K1, Z5
+	VPBLENDMD    Z6, Z9, K2, Z6
+	VPBLENDMD    Z7, Z9, K3, Z7
+	VPBLENDMD    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R10*4)
+	VMOVDQU64    Z6, 64(AX)(R10*4)
+	VMOVDQU64    Z7, 128(AX)(R10*4)
+	VMOVDQU64    Z8, 192(AX)(R10*4)
+	LEAQ         64(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU64 Z15, (AX)(R8*4)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64    (SI)(R10*4), Z5
+	VSUBPS       Z5, Z3, Z5
+	VCMPPS       $0x01, Z0, Z5, K1
+	VMINPS       Z5, Z2, Z5
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VPBROADCASTQ bits4b4000fe4b4000fe<>+0(SB), Z6
+	VPBROADCASTQ bits3fb8aa3b3fb8aa3b<>+0(SB), Z7
+	VMULPS       Z7, Z5, Z7
+	VADDPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z7, Z6
+	VPBROADCASTQ bits3f3172003f317200<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VSUBPS       Z7, Z5, Z5
+	VPBROADCASTQ bits35bfbe8e35bfbe8e<>+0(SB), Z7
+	VMULPS       Z7, Z6, Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z5, Z5, Z7
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z8
+	VPBROADCASTQ bits3ab688be3ab688be<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3d2aaa8c3d2aaa8c<>+0(SB), Z9
+	VPBROADCASTQ bits3c0905f13c0905f1<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z8
+	VPBROADCASTQ bits3f0000003f000000<>+0(SB), Z9
+	VPBROADCASTQ bits3e2aaa6e3e2aaa6e<>+0(SB), Z10
+	VMULPS       Z10, Z5, Z10
+	VADDPS       Z9, Z10, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z5, Z5
+	VSCALEFPS    Z6, Z5, Z5
+	VPBLENDMD    Z1, Z5, K1, Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z6
+	VPBLENDMD    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R10*4)
+	LEAQ         16(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(R8*4)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -65587,10 +71559,44 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -12(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VMOVDQU   96(DX)(R10*8), Y5
+	VMOVDQU   (SI)(R10*8), Y6
+	VMOVDQU   32(SI)(R10*8), Y7
+	VMOVDQU   64(SI)(R10*8), Y8
+	VMOVDQU   96(SI)(R10*8), Y9
+	VADDPD    Y6, Y2, Y2
+	VADDPD    Y7, Y3, Y3
+	VADDPD    Y8, Y4, Y4
+	VADDPD    Y9, Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	VMOVDQU   Y5, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VMOVDQU   (SI)(R10*8), Y3
 	VADDPD    Y3, Y2, Y2
@@ -65599,9 +71605,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -65636,10 +71642,44 @@ l1:
 	VCMPPD    $0x00, Z1, Z1, K1
 	VPBLENDMQ Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VADDPD    Z6, Z2, Z2
+	VADDPD    Z7, Z3, Z3
+	VADDPD    Z8, Z4, Z4
+	VADDPD    Z9, Z5, Z5
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z2, Z0, K1, Z2
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VADDPD    Z3, Z2, Z2
@@ -65648,9 +71688,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -65682,10 +71722,40 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VMOVDQU   64(DX)(R10*8), Y5
+	VMOVDQU   96(DX)(R10*8), Y6
+	VADDPD    Y1, Y3, Y3
+	VADDPD    Y1, Y4, Y4
+	VADDPD    Y1, Y5, Y5
+	VADDPD    Y1, Y6, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VADDPD    Y1, Y3, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
@@ -65693,9 +71763,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -65727,10 +71797,40 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VADDPD    Z1, Z3, Z3
+	VADDPD    Z1, Z4, Z4
+	VADDPD    Z1, Z5, Z5
+	VADDPD    Z1, Z6, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VADDPD    Z1, Z3, Z3
 	VCMPPD    $0x00, Z3, Z3, K1
@@ -65738,9 +71838,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -65772,10 +71872,44 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -12(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VMOVDQU   96(DX)(R10*8), Y5
+	VMOVDQU   (SI)(R10*8), Y6
+	VMOVDQU   32(SI)(R10*8), Y7
+	VMOVDQU   64(SI)(R10*8), Y8
+	VMOVDQU   96(SI)(R10*8), Y9
+	VSUBPD    Y6, Y2, Y2
+	VSUBPD    Y7, Y3, Y3
+	VSUBPD    Y8, Y4, Y4
+	VSUBPD    Y9, Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	VMOVDQU   Y5, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VMOVDQU   (SI)(R10*8), Y3
 	VSUBPD    Y3, Y2, Y2
@@ -65784,9 +71918,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -65818,10 +71952,44 @@ l1:
 	VCMPPD    $0x00, Z1, Z1, K1
 	VPBLENDMQ Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VSUBPD    Z6, Z2, Z2
+	VSUBPD    Z7, Z3, Z3
+	VSUBPD    Z8, Z4, Z4
+	VSUBPD    Z9, Z5, Z5
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z2, Z0, K1, Z2
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VSUBPD    Z3, Z2, Z2
@@ -65830,9 +71998,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -65864,10 +72032,40 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VMOVDQU   64(DX)(R10*8), Y5
+	VMOVDQU   96(DX)(R10*8), Y6
+	VSUBPD    Y1, Y3, Y3
+	VSUBPD    Y1, Y4, Y4
+	VSUBPD    Y1, Y5, Y5
+	VSUBPD    Y1, Y6, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VSUBPD    Y1, Y3, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
@@ -65875,9 +72073,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -65909,10 +72107,40 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VSUBPD    Z1, Z3, Z3
+	VSUBPD    Z1, Z4, Z4
+	VSUBPD    Z1, Z5, Z5
+	VSUBPD    Z1, Z6, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VSUBPD    Z1, Z3, Z3
 	VCMPPD    $0x00, Z3, Z3, K1
@@ -65920,9 +72148,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -65954,10 +72182,40 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (SI)(R10*8), Y3
+	VMOVDQU   32(SI)(R10*8), Y4
+	VMOVDQU   64(SI)(R10*8), Y5
+	VMOVDQU   96(SI)(R10*8), Y6
+	VSUBPD    Y3, Y1, Y3
+	VSUBPD    Y4, Y1, Y4
+	VSUBPD    Y5, Y1, Y5
+	VSUBPD    Y6, Y1, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (SI)(R10*8), Y3
 	VSUBPD    Y3, Y1, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
@@ -65965,9 +72223,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -65999,10 +72257,40 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*8), Z3
+	VMOVDQU64 64(SI)(R10*8), Z4
+	VMOVDQU64 128(SI)(R10*8), Z5
+	VMOVDQU64 192(SI)(R10*8), Z6
+	VSUBPD    Z3, Z1, Z3
+	VSUBPD    Z4, Z1, Z4
+	VSUBPD    Z5, Z1, Z5
+	VSUBPD    Z6, Z1, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*8), Z3
 	VSUBPD    Z3, Z1, Z3
 	VCMPPD    $0x00, Z3, Z3, K1
@@ -66010,9 +72298,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66044,10 +72332,44 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -12(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VMOVDQU   96(DX)(R10*8), Y5
+	VMOVDQU   (SI)(R10*8), Y6
+	VMOVDQU   32(SI)(R10*8), Y7
+	VMOVDQU   64(SI)(R10*8), Y8
+	VMOVDQU   96(SI)(R10*8), Y9
+	VMULPD    Y6, Y2, Y2
+	VMULPD    Y7, Y3, Y3
+	VMULPD    Y8, Y4, Y4
+	VMULPD    Y9, Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	VMOVDQU   Y5, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VMOVDQU   (SI)(R10*8), Y3
 	VMULPD    Y3, Y2, Y2
@@ -66056,9 +72378,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66090,10 +72412,44 @@ l1:
 	VCMPPD    $0x00, Z1, Z1, K1
 	VPBLENDMQ Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VMULPD    Z6, Z2, Z2
+	VMULPD    Z7, Z3, Z3
+	VMULPD    Z8, Z4, Z4
+	VMULPD    Z9, Z5, Z5
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z2, Z0, K1, Z2
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VMULPD    Z3, Z2, Z2
@@ -66102,9 +72458,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66136,10 +72492,40 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VMOVDQU   64(DX)(R10*8), Y5
+	VMOVDQU   96(DX)(R10*8), Y6
+	VMULPD    Y1, Y3, Y3
+	VMULPD    Y1, Y4, Y4
+	VMULPD    Y1, Y5, Y5
+	VMULPD    Y1, Y6, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VMULPD    Y1, Y3, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
@@ -66147,9 +72533,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66181,10 +72567,40 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VMULPD    Z1, Z3, Z3
+	VMULPD    Z1, Z4, Z4
+	VMULPD    Z1, Z5, Z5
+	VMULPD    Z1, Z6, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VMULPD    Z1, Z3, Z3
 	VCMPPD    $0x00, Z3, Z3, K1
@@ -66192,9 +72608,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66226,10 +72642,44 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -12(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VMOVDQU   96(DX)(R10*8), Y5
+	VMOVDQU   (SI)(R10*8), Y6
+	VMOVDQU   32(SI)(R10*8), Y7
+	VMOVDQU   64(SI)(R10*8), Y8
+	VMOVDQU   96(SI)(R10*8), Y9
+	VDIVPD    Y6, Y2, Y2
+	VDIVPD    Y7, Y3, Y3
+	VDIVPD    Y8, Y4, Y4
+	VDIVPD    Y9, Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	VMOVDQU   Y5, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VMOVDQU   (SI)(R10*8), Y3
 	VDIVPD    Y3, Y2, Y2
@@ -66238,9 +72688,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66272,10 +72722,44 @@ l1:
 	VCMPPD    $0x00, Z1, Z1, K1
 	VPBLENDMQ Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VDIVPD    Z6, Z2, Z2
+	VDIVPD    Z7, Z3, Z3
+	VDIVPD    Z8, Z4, Z4
+	VDIVPD    Z9, Z5, Z5
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z2, Z0, K1, Z2
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VDIVPD    Z3, Z2, Z2
@@ -66284,9 +72768,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66318,10 +72802,40 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VMOVDQU   64(DX)(R10*8), Y5
+	VMOVDQU   96(DX)(R10*8), Y6
+	VDIVPD    Y1, Y3, Y3
+	VDIVPD    Y1, Y4, Y4
+	VDIVPD    Y1, Y5, Y5
+	VDIVPD    Y1, Y6, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VDIVPD    Y1, Y3, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
@@ -66329,9 +72843,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66363,10 +72877,40 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VDIVPD    Z1, Z3, Z3
+	VDIVPD    Z1, Z4, Z4
+	VDIVPD    Z1, Z5, Z5
+	VDIVPD    Z1, Z6, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VDIVPD    Z1, Z3, Z3
 	VCMPPD    $0x00, Z3, Z3, K1
@@ -66374,9 +72918,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66408,10 +72952,40 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (SI)(R10*8), Y3
+	VMOVDQU   32(SI)(R10*8), Y4
+	VMOVDQU   64(SI)(R10*8), Y5
+	VMOVDQU   96(SI)(R10*8), Y6
+	VDIVPD    Y3, Y1, Y3
+	VDIVPD    Y4, Y1, Y4
+	VDIVPD    Y5, Y1, Y5
+	VDIVPD    Y6, Y1, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (SI)(R10*8), Y3
 	VDIVPD    Y3, Y1, Y3
 	VCMPPD    $0x00, Y3, Y3, Y4
@@ -66419,9 +72993,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66453,10 +73027,40 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (SI)(R10*8), Z3
+	VMOVDQU64 64(SI)(R10*8), Z4
+	VMOVDQU64 128(SI)(R10*8), Z5
+	VMOVDQU64 192(SI)(R10*8), Z6
+	VDIVPD    Z3, Z1, Z3
+	VDIVPD    Z4, Z1, Z4
+	VDIVPD    Z5, Z1, Z5
+	VDIVPD    Z6, Z1, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (SI)(R10*8), Z3
 	VDIVPD    Z3, Z1, Z3
 	VCMPPD    $0x00, Z3, Z3, K1
@@ -66464,9 +73068,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66500,10 +73104,52 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -12(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VMOVDQU   96(DX)(R10*8), Y5
+	VMOVDQU   (SI)(R10*8), Y6
+	VMOVDQU   32(SI)(R10*8), Y7
+	VMOVDQU   64(SI)(R10*8), Y8
+	VMOVDQU   96(SI)(R10*8), Y9
+	VMINPD    Y6, Y2, Y10
+	VMINPD    Y2, Y6, Y2
+	VPOR      Y2, Y10, Y2
+	VMINPD    Y7, Y3, Y6
+	VMINPD    Y3, Y7, Y3
+	VPOR      Y3, Y6, Y3
+	VMINPD    Y8, Y4, Y6
+	VMINPD    Y4, Y8, Y4
+	VPOR      Y4, Y6, Y4
+	VMINPD    Y9, Y5, Y6
+	VMINPD    Y5, Y9, Y5
+	VPOR      Y5, Y6, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	VMOVDQU   Y5, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VMOVDQU   (SI)(R10*8), Y3
 	VMINPD    Y3, Y2, Y4
@@ -66514,9 +73160,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66550,10 +73196,52 @@ l1:
 	VCMPPD    $0x00, Z3, Z3, K1
 	VPBLENDMQ Z3, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VRANGEPD  $0x04, Z6, Z2, Z10
+	VCMPPD    $0x03, Z6, Z2, K1
+	VADDPD    Z6, Z2, K1, Z10
+	VRANGEPD  $0x04, Z7, Z3, Z2
+	VCMPPD    $0x03, Z7, Z3, K1
+	VADDPD    Z7, Z3, K1, Z2
+	VRANGEPD  $0x04, Z8, Z4, Z3
+	VCMPPD    $0x03, Z8, Z4, K1
+	VADDPD    Z8, Z4, K1, Z3
+	VRANGEPD  $0x04, Z9, Z5, Z4
+	VCMPPD    $0x03, Z9, Z5, K1
+	VADDPD    Z9, Z5, K1, Z4
+	VCMPPD    $0x00, Z10, Z10, K1
+	VCMPPD    $0x00, Z2, Z2, K2
+	VCMPPD    $0x00, Z3, Z3, K3
+	VCMPPD    $0x00, Z4, Z4, K4
+	VPBLENDMQ Z10, Z0, K1, Z5
+	VPBLENDMQ Z2, Z0, K2, Z2
+	VPBLENDMQ Z3, Z0, K3, Z3
+	VPBLENDMQ Z4, Z0, K4, Z4
+	VMOVDQU64 Z5, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VRANGEPD  $0x04, Z3, Z2, Z4
@@ -66564,9 +73252,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66600,10 +73288,48 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VMOVDQU   64(DX)(R10*8), Y5
+	VMOVDQU   96(DX)(R10*8), Y6
+	VMINPD    Y1, Y3, Y7
+	VMINPD    Y3, Y1, Y3
+	VPOR      Y3, Y7, Y3
+	VMINPD    Y1, Y4, Y7
+	VMINPD    Y4, Y1, Y4
+	VPOR      Y4, Y7, Y4
+	VMINPD    Y1, Y5, Y7
+	VMINPD    Y5, Y1, Y5
+	VPOR      Y5, Y7, Y5
+	VMINPD    Y1, Y6, Y7
+	VMINPD    Y6, Y1, Y6
+	VPOR      Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VMINPD    Y1, Y3, Y4
 	VMINPD    Y3, Y1, Y3
@@ -66613,9 +73339,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66649,10 +73375,48 @@ l1:
 	VCMPPD       $0x00, Z3, Z3, K1
 	VPBLENDMQ    Z3, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VRANGEPD  $0x04, Z1, Z3, Z7
+	VCMPPD    $0x03, Z1, Z3, K1
+	VADDPD    Z1, Z3, K1, Z7
+	VRANGEPD  $0x04, Z1, Z4, Z3
+	VCMPPD    $0x03, Z1, Z4, K1
+	VADDPD    Z1, Z4, K1, Z3
+	VRANGEPD  $0x04, Z1, Z5, Z4
+	VCMPPD    $0x03, Z1, Z5, K1
+	VADDPD    Z1, Z5, K1, Z4
+	VRANGEPD  $0x04, Z1, Z6, Z5
+	VCMPPD    $0x03, Z1, Z6, K1
+	VADDPD    Z1, Z6, K1, Z5
+	VCMPPD    $0x00, Z7, Z7, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z7, Z0, K1, Z6
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z6, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VRANGEPD  $0x04, Z1, Z3, Z4
 	VCMPPD    $0x03, Z1, Z3, K1
@@ -66662,9 +73426,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66700,10 +73464,60 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -12(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y2
+	VMOVDQU   32(DX)(R10*8), Y3
+	VMOVDQU   64(DX)(R10*8), Y4
+	VMOVDQU   96(DX)(R10*8), Y5
+	VMOVDQU   (SI)(R10*8), Y6
+	VMOVDQU   32(SI)(R10*8), Y7
+	VMOVDQU   64(SI)(R10*8), Y8
+	VMOVDQU   96(SI)(R10*8), Y9
+	VMAXPD    Y6, Y2, Y10
+	VMAXPD    Y2, Y6, Y11
+	VPAND     Y11, Y10, Y10
+	VCMPPD    $0x03, Y6, Y2, Y2
+	VPOR      Y2, Y10, Y2
+	VMAXPD    Y7, Y3, Y6
+	VMAXPD    Y3, Y7, Y10
+	VPAND     Y10, Y6, Y6
+	VCMPPD    $0x03, Y7, Y3, Y3
+	VPOR      Y3, Y6, Y3
+	VMAXPD    Y8, Y4, Y6
+	VMAXPD    Y4, Y8, Y7
+	VPAND     Y7, Y6, Y6
+	VCMPPD    $0x03, Y8, Y4, Y4
+	VPOR      Y4, Y6, Y4
+	VMAXPD    Y9, Y5, Y6
+	VMAXPD    Y5, Y9, Y7
+	VPAND     Y7, Y6, Y6
+	VCMPPD    $0x03, Y9, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R10*8)
+	VMOVDQU   Y3, 32(AX)(R10*8)
+	VMOVDQU   Y4, 64(AX)(R10*8)
+	VMOVDQU   Y5, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y2
 	VMOVDQU   (SI)(R10*8), Y3
 	VMAXPD    Y3, Y2, Y4
@@ -66716,9 +73530,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66752,10 +73566,52 @@ l1:
 	VCMPPD    $0x00, Z3, Z3, K1
 	VPBLENDMQ Z3, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VRANGEPD  $0x05, Z6, Z2, Z10
+	VCMPPD    $0x03, Z6, Z2, K1
+	VADDPD    Z6, Z2, K1, Z10
+	VRANGEPD  $0x05, Z7, Z3, Z2
+	VCMPPD    $0x03, Z7, Z3, K1
+	VADDPD    Z7, Z3, K1, Z2
+	VRANGEPD  $0x05, Z8, Z4, Z3
+	VCMPPD    $0x03, Z8, Z4, K1
+	VADDPD    Z8, Z4, K1, Z3
+	VRANGEPD  $0x05, Z9, Z5, Z4
+	VCMPPD    $0x03, Z9, Z5, K1
+	VADDPD    Z9, Z5, K1, Z4
+	VCMPPD    $0x00, Z10, Z10, K1
+	VCMPPD    $0x00, Z2, Z2, K2
+	VCMPPD    $0x00, Z3, Z3, K3
+	VCMPPD    $0x00, Z4, Z4, K4
+	VPBLENDMQ Z10, Z0, K1, Z5
+	VPBLENDMQ Z2, Z0, K2, Z2
+	VPBLENDMQ Z3, Z0, K3, Z3
+	VPBLENDMQ Z4, Z0, K4, Z4
+	VMOVDQU64 Z5, (AX)(R10*8)
+	VMOVDQU64 Z2, 64(AX)(R10*8)
+	VMOVDQU64 Z3, 128(AX)(R10*8)
+	VMOVDQU64 Z4, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VRANGEPD  $0x05, Z3, Z2, Z4
@@ -66766,9 +73622,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66804,10 +73660,56 @@ l1:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VPBLENDVB    Y3, Y2, Y0, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -12(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU   (DX)(R10*8), Y3
+	VMOVDQU   32(DX)(R10*8), Y4
+	VMOVDQU   64(DX)(R10*8), Y5
+	VMOVDQU   96(DX)(R10*8), Y6
+	VMAXPD    Y1, Y3, Y7
+	VMAXPD    Y3, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x03, Y1, Y3, Y3
+	VPOR      Y3, Y7, Y3
+	VMAXPD    Y1, Y4, Y7
+	VMAXPD    Y4, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x03, Y1, Y4, Y4
+	VPOR      Y4, Y7, Y4
+	VMAXPD    Y1, Y5, Y7
+	VMAXPD    Y5, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x03, Y1, Y5, Y5
+	VPOR      Y5, Y7, Y5
+	VMAXPD    Y1, Y6, Y7
+	VMAXPD    Y6, Y1, Y8
+	VPAND     Y8, Y7, Y7
+	VCMPPD    $0x03, Y1, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VCMPPD    $0x00, Y6, Y6, Y10
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VPBLENDVB Y10, Y6, Y0, Y6
+	VMOVDQU   Y3, (AX)(R10*8)
+	VMOVDQU   Y4, 32(AX)(R10*8)
+	VMOVDQU   Y5, 64(AX)(R10*8)
+	VMOVDQU   Y6, 96(AX)(R10*8)
+	LEAQ      16(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R10*8), Y3
 	VMAXPD    Y1, Y3, Y4
 	VMAXPD    Y3, Y1, Y5
@@ -66819,9 +73721,9 @@ l2:
 	VMOVDQU   Y3, (AX)(R10*8)
 	LEAQ      4(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -66855,10 +73757,48 @@ l1:
 	VCMPPD       $0x00, Z3, Z3, K1
 	VPBLENDMQ    Z3, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VRANGEPD  $0x05, Z1, Z3, Z7
+	VCMPPD    $0x03, Z1, Z3, K1
+	VADDPD    Z1, Z3, K1, Z7
+	VRANGEPD  $0x05, Z1, Z4, Z3
+	VCMPPD    $0x03, Z1, Z4, K1
+	VADDPD    Z1, Z4, K1, Z3
+	VRANGEPD  $0x05, Z1, Z5, Z4
+	VCMPPD    $0x03, Z1, Z5, K1
+	VADDPD    Z1, Z5, K1, Z4
+	VRANGEPD  $0x05, Z1, Z6, Z5
+	VCMPPD    $0x03, Z1, Z6, K1
+	VADDPD    Z1, Z6, K1, Z5
+	VCMPPD    $0x00, Z7, Z7, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z7, Z0, K1, Z6
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z6, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VRANGEPD  $0x05, Z1, Z3, Z4
 	VCMPPD    $0x03, Z1, Z3, K1
@@ -66868,9 +73808,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -66884,54 +73824,102 @@ l3:
 // func clipFloat64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·clipFloat64ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (SI), Y1
-	VPBROADCASTQ 8(SI), Y2
-	VMOVDQU      (DX)(R8*8), Y3
-	VMAXPD       Y1, Y3, Y4
-	VMAXPD       Y3, Y1, Y5
-	VPAND        Y5, Y4, Y4
-	VCMPPD       $0x03, Y1, Y3, Y3
-	VPOR         Y3, Y4, Y3
-	VMINPD       Y2, Y3, Y4
-	VMINPD       Y3, Y2, Y3
-	VPOR         Y3, Y4, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y3
+	VPBROADCASTQ (SI), Y0
+	VPBROADCASTQ 8(SI), Y1
+	VMOVDQU      (DX)(R8*8), Y2
+	VMAXPD       Y0, Y2, Y3
+	VMAXPD       Y2, Y0, Y4
+	VPAND        Y4, Y3, Y3
+	VCMPPD       $0x03, Y0, Y2, Y2
+	VPOR         Y2, Y3, Y2
+	VMINPD       Y1, Y2, Y3
+	VMINPD       Y2, Y1, Y2
+	VPOR         Y2, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -8(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R10*8), Y4
-	VMAXPD    Y1, Y4, Y5
-	VMAXPD    Y4, Y1, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x03, Y1, Y4, Y4
-	VPOR      Y4, Y5, Y4
-	VMINPD    Y2, Y4, Y5
-	VMINPD    Y4, Y2, Y4
-	VPOR      Y4, Y5, Y4
-	VCMPPD    $0x00, Y4, Y4, Y5
-	VPBLENDVB Y5, Y4, Y0, Y4
-	VMOVDQU   Y4, (AX)(R10*8)
-	LEAQ      4(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU      (DX)(R10*8), Y3
+	VMOVDQU      32(DX)(R10*8), Y4
+	VMOVDQU      64(DX)(R10*8), Y5
+	VMAXPD       Y0, Y3, Y6
+	VMAXPD       Y3, Y0, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPD       $0x03, Y0, Y3, Y3
+	VPOR         Y3, Y6, Y3
+	VMAXPD       Y0, Y4, Y6
+	VMAXPD       Y4, Y0, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPD       $0x03, Y0, Y4, Y4
+	VPOR         Y4, Y6, Y4
+	VMAXPD       Y0, Y5, Y6
+	VMAXPD       Y5, Y0, Y7
+	VPAND        Y7, Y6, Y6
+	VCMPPD       $0x03, Y0, Y5, Y5
+	VPOR         Y5, Y6, Y5
+	VMINPD       Y1, Y3, Y6
+	VMINPD       Y3, Y1, Y3
+	VPOR         Y3, Y6, Y3
+	VMINPD       Y1, Y4, Y6
+	VMINPD       Y4, Y1, Y4
+	VPOR         Y4, Y6, Y4
+	VMINPD       Y1, Y5, Y6
+	VMINPD       Y5, Y1, Y5
+	VPOR         Y5, Y6, Y5
+	VCMPPD       $0x00, Y3, Y3, Y6
+	VCMPPD       $0x00, Y4, Y4, Y7
+	VCMPPD       $0x00, Y5, Y5, Y8
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
+	VPBLENDVB    Y6, Y3, Y9, Y3
+	VPBLENDVB    Y7, Y4, Y9, Y4
+	VPBLENDVB    Y8, Y5, Y9, Y5
+	VMOVDQU      Y3, (AX)(R10*8)
+	VMOVDQU      Y4, 32(AX)(R10*8)
+	VMOVDQU      Y5, 64(AX)(R10*8)
+	LEAQ         12(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU Y3, (AX)(R8*8)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*8), Y3
+	VMAXPD       Y0, Y3, Y4
+	VMAXPD       Y3, Y0, Y5
+	VPAND        Y5, Y4, Y4
+	VCMPPD       $0x03, Y0, Y3, Y3
+	VPOR         Y3, Y4, Y3
+	VMINPD       Y1, Y3, Y4
+	VMINPD       Y3, Y1, Y3
+	VPOR         Y3, Y4, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -66968,10 +73956,60 @@ l1:
 	VCMPPD       $0x00, Z3, Z3, K1
 	VPBLENDMQ    Z3, Z0, K1, Z3
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z4
+	VMOVDQU64 64(DX)(R10*8), Z5
+	VMOVDQU64 128(DX)(R10*8), Z6
+	VMOVDQU64 192(DX)(R10*8), Z7
+	VRANGEPD  $0x05, Z1, Z4, Z8
+	VCMPPD    $0x03, Z1, Z4, K1
+	VADDPD    Z1, Z4, K1, Z8
+	VRANGEPD  $0x05, Z1, Z5, Z4
+	VCMPPD    $0x03, Z1, Z5, K1
+	VADDPD    Z1, Z5, K1, Z4
+	VRANGEPD  $0x05, Z1, Z6, Z5
+	VCMPPD    $0x03, Z1, Z6, K1
+	VADDPD    Z1, Z6, K1, Z5
+	VRANGEPD  $0x05, Z1, Z7, Z6
+	VCMPPD    $0x03, Z1, Z7, K1
+	VADDPD    Z1, Z7, K1, Z6
+	VRANGEPD  $0x04, Z2, Z8, Z7
+	VCMPPD    $0x03, Z2, Z8, K1
+	VADDPD    Z2, Z8, K1, Z7
+	VRANGEPD  $0x04, Z2, Z4, Z8
+	VCMPPD    $0x03, Z2, Z4, K1
+	VADDPD    Z2, Z4, K1, Z8
+	VRANGEPD  $0x04, Z2, Z5, Z4
+	VCMPPD    $0x03, Z2, Z5, K1
+	VADDPD    Z2, Z5, K1, Z4
+	VRANGEPD  $0x04, Z2, Z6, Z5
+	VCMPPD    $0x03, Z2, Z6, K1
+	VADDPD    Z2, Z6, K1, Z5
+	VCMPPD    $0x00, Z7, Z7, K1
+	VCMPPD    $0x00, Z8, Z8, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z7, Z0, K1, Z6
+	VPBLENDMQ Z8, Z0, K2, Z7
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z6, (AX)(R10*8)
+	VMOVDQU64 Z7, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z4
 	VRANGEPD  $0x05, Z1, Z4, Z5
 	VCMPPD    $0x03, Z1, Z4, K1
@@ -66984,9 +74022,9 @@ l2:
 	VMOVDQU64 Z4, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z3, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -68993,18 +76031,40 @@ l1:
 	VMOVDQU (DX)(SI*8), Y1
 	VPXOR   Y0, Y1, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -12(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*8), Y2
+	VMOVDQU 32(DX)(R8*8), Y3
+	VMOVDQU 64(DX)(R8*8), Y4
+	VMOVDQU 96(DX)(R8*8), Y5
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y0, Y3, Y3
+	VPXOR   Y0, Y4, Y4
+	VPXOR   Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R8*8)
+	VMOVDQU Y3, 32(AX)(R8*8)
+	VMOVDQU Y4, 64(AX)(R8*8)
+	VMOVDQU Y5, 96(AX)(R8*8)
+	LEAQ    16(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*8), Y2
 	VPXOR   Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    4(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -69030,18 +76090,40 @@ l1:
 	VMOVDQU64 (DX)(SI*8), Z1
 	VPXORQ    Z0, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*8), Z2
+	VMOVDQU64 64(DX)(R8*8), Z3
+	VMOVDQU64 128(DX)(R8*8), Z4
+	VMOVDQU64 192(DX)(R8*8), Z5
+	VPXORQ    Z0, Z2, Z2
+	VPXORQ    Z0, Z3, Z3
+	VPXORQ    Z0, Z4, Z4
+	VPXORQ    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*8)
+	VMOVDQU64 Z3, 64(AX)(R8*8)
+	VMOVDQU64 Z4, 128(AX)(R8*8)
+	VMOVDQU64 Z5, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*8), Z2
 	VPXORQ    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -69067,18 +76149,40 @@ l1:
 	VMOVDQU (DX)(SI*8), Y1
 	VPAND   Y0, Y1, Y1
 	MOVQ    $+0, R8
-	CMPQ    SI, R8
+	LEAQ    -12(SI), R9
+	CMPQ    R9, R8
 	JLE     l3
 
 l2:
+	VMOVDQU (DX)(R8*8), Y2
+	VMOVDQU 32(DX)(R8*8), Y3
+	VMOVDQU 64(DX)(R8*8), Y4
+	VMOVDQU 96(DX)(R8*8), Y5
+	VPAND   Y0, Y2, Y2
+	VPAND   Y0, Y3, Y3
+	VPAND   Y0, Y4, Y4
+	VPAND   Y0, Y5, Y5
+	VMOVDQU Y2, (AX)(R8*8)
+	VMOVDQU Y3, 32(AX)(R8*8)
+	VMOVDQU Y4, 64(AX)(R8*8)
+	VMOVDQU Y5, 96(AX)(R8*8)
+	LEAQ    16(R8), R8
+	CMPQ    R8, R9
+	JL      l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU (DX)(R8*8), Y2
 	VPAND   Y0, Y2, Y2
 	VMOVDQU Y2, (AX)(R8*8)
 	LEAQ    4(R8), R8
 	CMPQ    R8, SI
-	JL      l2
+	JL      l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -69104,18 +76208,40 @@ l1:
 	VMOVDQU64 (DX)(SI*8), Z1
 	VPANDQ    Z0, Z1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*8), Z2
+	VMOVDQU64 64(DX)(R8*8), Z3
+	VMOVDQU64 128(DX)(R8*8), Z4
+	VMOVDQU64 192(DX)(R8*8), Z5
+	VPANDQ    Z0, Z2, Z2
+	VPANDQ    Z0, Z3, Z3
+	VPANDQ    Z0, Z4, Z4
+	VPANDQ    Z0, Z5, Z5
+	VMOVDQU64 Z2, (AX)(R8*8)
+	VMOVDQU64 Z3, 64(AX)(R8*8)
+	VMOVDQU64 Z4, 128(AX)(R8*8)
+	VMOVDQU64 Z5, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*8), Z2
 	VPANDQ    Z0, Z2, Z2
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -69143,10 +76269,40 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -12(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R8*8), Y2
+	VMOVDQU   32(DX)(R8*8), Y3
+	VMOVDQU   64(DX)(R8*8), Y4
+	VMOVDQU   96(DX)(R8*8), Y5
+	VROUNDPD  $0x09, Y2, Y2
+	VROUNDPD  $0x09, Y3, Y3
+	VROUNDPD  $0x09, Y4, Y4
+	VROUNDPD  $0x09, Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R8*8)
+	VMOVDQU   Y3, 32(AX)(R8*8)
+	VMOVDQU   Y4, 64(AX)(R8*8)
+	VMOVDQU   Y5, 96(AX)(R8*8)
+	LEAQ      16(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R8*8), Y2
 	VROUNDPD  $0x09, Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
@@ -69154,9 +76310,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R8*8)
 	LEAQ      4(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -69184,10 +76340,40 @@ l1:
 	VCMPPD      $0x00, Z1, Z1, K1
 	VPBLENDMQ   Z1, Z0, K1, Z1
 	MOVQ        $+0, R8
-	CMPQ        SI, R8
+	LEAQ        -24(SI), R9
+	CMPQ        R9, R8
 	JLE         l3
 
 l2:
+	VMOVDQU64   (DX)(R8*8), Z2
+	VMOVDQU64   64(DX)(R8*8), Z3
+	VMOVDQU64   128(DX)(R8*8), Z4
+	VMOVDQU64   192(DX)(R8*8), Z5
+	VRNDSCALEPD $0x09, Z2, Z2
+	VRNDSCALEPD $0x09, Z3, Z3
+	VRNDSCALEPD $0x09, Z4, Z4
+	VRNDSCALEPD $0x09, Z5, Z5
+	VCMPPD      $0x00, Z2, Z2, K1
+	VCMPPD      $0x00, Z3, Z3, K2
+	VCMPPD      $0x00, Z4, Z4, K3
+	VCMPPD      $0x00, Z5, Z5, K4
+	VPBLENDMQ   Z2, Z0, K1, Z2
+	VPBLENDMQ   Z3, Z0, K2, Z3
+	VPBLENDMQ   Z4, Z0, K3, Z4
+	VPBLENDMQ   Z5, Z0, K4, Z5
+	VMOVDQU64   Z2, (AX)(R8*8)
+	VMOVDQU64   Z3, 64(AX)(R8*8)
+	VMOVDQU64   Z4, 128(AX)(R8*8)
+	VMOVDQU64   Z5, 192(AX)(R8*8)
+	LEAQ        32(R8), R8
+	CMPQ        R8, R9
+	JL          l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64   (DX)(R8*8), Z2
 	VRNDSCALEPD $0x09, Z2, Z2
 	VCMPPD      $0x00, Z2, Z2, K1
@@ -69195,9 +76381,9 @@ l2:
 	VMOVDQU64   Z2, (AX)(R8*8)
 	LEAQ        8(R8), R8
 	CMPQ        R8, SI
-	JL          l2
+	JL          l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -69225,10 +76411,40 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -12(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R8*8), Y2
+	VMOVDQU   32(DX)(R8*8), Y3
+	VMOVDQU   64(DX)(R8*8), Y4
+	VMOVDQU   96(DX)(R8*8), Y5
+	VROUNDPD  $0x08, Y2, Y2
+	VROUNDPD  $0x08, Y3, Y3
+	VROUNDPD  $0x08, Y4, Y4
+	VROUNDPD  $0x08, Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R8*8)
+	VMOVDQU   Y3, 32(AX)(R8*8)
+	VMOVDQU   Y4, 64(AX)(R8*8)
+	VMOVDQU   Y5, 96(AX)(R8*8)
+	LEAQ      16(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R8*8), Y2
 	VROUNDPD  $0x08, Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
@@ -69236,9 +76452,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R8*8)
 	LEAQ      4(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -69266,10 +76482,40 @@ l1:
 	VCMPPD      $0x00, Z1, Z1, K1
 	VPBLENDMQ   Z1, Z0, K1, Z1
 	MOVQ        $+0, R8
-	CMPQ        SI, R8
+	LEAQ        -24(SI), R9
+	CMPQ        R9, R8
 	JLE         l3
 
 l2:
+	VMOVDQU64   (DX)(R8*8), Z2
+	VMOVDQU64   64(DX)(R8*8), Z3
+	VMOVDQU64   128(DX)(R8*8), Z4
+	VMOVDQU64   192(DX)(R8*8), Z5
+	VRNDSCALEPD $0x08, Z2, Z2
+	VRNDSCALEPD $0x08, Z3, Z3
+	VRNDSCALEPD $0x08, Z4, Z4
+	VRNDSCALEPD $0x08, Z5, Z5
+	VCMPPD      $0x00, Z2, Z2, K1
+	VCMPPD      $0x00, Z3, Z3, K2
+	VCMPPD      $0x00, Z4, Z4, K3
+	VCMPPD      $0x00, Z5, Z5, K4
+	VPBLENDMQ   Z2, Z0, K1, Z2
+	VPBLENDMQ   Z3, Z0, K2, Z3
+	VPBLENDMQ   Z4, Z0, K3, Z4
+	VPBLENDMQ   Z5, Z0, K4, Z5
+	VMOVDQU64   Z2, (AX)(R8*8)
+	VMOVDQU64   Z3, 64(AX)(R8*8)
+	VMOVDQU64   Z4, 128(AX)(R8*8)
+	VMOVDQU64   Z5, 192(AX)(R8*8)
+	LEAQ        32(R8), R8
+	CMPQ        R8, R9
+	JL          l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64   (DX)(R8*8), Z2
 	VRNDSCALEPD $0x08, Z2, Z2
 	VCMPPD      $0x00, Z2, Z2, K1
@@ -69277,9 +76523,9 @@ l2:
 	VMOVDQU64   Z2, (AX)(R8*8)
 	LEAQ        8(R8), R8
 	CMPQ        R8, SI
-	JL          l2
+	JL          l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -69307,10 +76553,40 @@ l1:
 	VCMPPD    $0x00, Y1, Y1, Y2
 	VPBLENDVB Y2, Y1, Y0, Y1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -12(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU   (DX)(R8*8), Y2
+	VMOVDQU   32(DX)(R8*8), Y3
+	VMOVDQU   64(DX)(R8*8), Y4
+	VMOVDQU   96(DX)(R8*8), Y5
+	VSQRTPD   Y2, Y2
+	VSQRTPD   Y3, Y3
+	VSQRTPD   Y4, Y4
+	VSQRTPD   Y5, Y5
+	VCMPPD    $0x00, Y2, Y2, Y6
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VCMPPD    $0x00, Y4, Y4, Y8
+	VCMPPD    $0x00, Y5, Y5, Y9
+	VPBLENDVB Y6, Y2, Y0, Y2
+	VPBLENDVB Y7, Y3, Y0, Y3
+	VPBLENDVB Y8, Y4, Y0, Y4
+	VPBLENDVB Y9, Y5, Y0, Y5
+	VMOVDQU   Y2, (AX)(R8*8)
+	VMOVDQU   Y3, 32(AX)(R8*8)
+	VMOVDQU   Y4, 64(AX)(R8*8)
+	VMOVDQU   Y5, 96(AX)(R8*8)
+	LEAQ      16(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU   (DX)(R8*8), Y2
 	VSQRTPD   Y2, Y2
 	VCMPPD    $0x00, Y2, Y2, Y3
@@ -69318,9 +76594,9 @@ l2:
 	VMOVDQU   Y2, (AX)(R8*8)
 	LEAQ      4(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU Y1, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
@@ -69348,10 +76624,40 @@ l1:
 	VCMPPD    $0x00, Z1, Z1, K1
 	VPBLENDMQ Z1, Z0, K1, Z1
 	MOVQ      $+0, R8
-	CMPQ      SI, R8
+	LEAQ      -24(SI), R9
+	CMPQ      R9, R8
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R8*8), Z2
+	VMOVDQU64 64(DX)(R8*8), Z3
+	VMOVDQU64 128(DX)(R8*8), Z4
+	VMOVDQU64 192(DX)(R8*8), Z5
+	VSQRTPD   Z2, Z2
+	VSQRTPD   Z3, Z3
+	VSQRTPD   Z4, Z4
+	VSQRTPD   Z5, Z5
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z2, Z0, K1, Z2
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R8*8)
+	VMOVDQU64 Z3, 64(AX)(R8*8)
+	VMOVDQU64 Z4, 128(AX)(R8*8)
+	VMOVDQU64 Z5, 192(AX)(R8*8)
+	LEAQ      32(R8), R8
+	CMPQ      R8, R9
+	JL        l2
+
+l3:
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R8*8), Z2
 	VSQRTPD   Z2, Z2
 	VCMPPD    $0x00, Z2, Z2, K1
@@ -69359,9 +76665,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      8(R8), R8
 	CMPQ      R8, SI
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -69374,151 +76680,279 @@ l3:
 // func expFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expFloat64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits4086300000000000<>+0(SB), Y1
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y2
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -4(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -4(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*8), Y5
-	VCMPPD       $0x01, Y0, Y5, Y6
-	VMINPD       Y5, Y1, Y5
-	VPANDN       Y5, Y6, Y5
-	VMULPD       Y3, Y5, Y7
-	VADDPD       Y2, Y7, Y7
-	VSUBPD       Y2, Y7, Y8
-	VMULPD       Y4, Y8, Y9
-	VSUBPD       Y9, Y5, Y5
+	VMOVDQU      (DX)(SI*8), Y0
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y1
+	VCMPPD       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VPANDN       Y0, Y1, Y0
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y2
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
+	VMULPD       Y3, Y0, Y3
+	VADDPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VSUBPD       Y4, Y0, Y0
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VSUBPD       Y2, Y0, Y0
+	VMULPD       Y0, Y0, Y2
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y4
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y4
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y4
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y4
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y4
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y5
+	VMULPD       Y5, Y0, Y5
+	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VPSRLQ       $0x01, Y3, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VPSUBQ       Y2, Y3, Y2
+	VMULPD       Y2, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPANDN       Y0, Y1, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	MOVQ         $+0, R8
+	LEAQ         -4(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
+
+l2:
+	VMOVDQU      (DX)(R8*8), Y1
+	VMOVDQU      32(DX)(R8*8), Y2
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y1, Y4
+	VCMPPD       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y5
+	VMINPD       Y1, Y5, Y1
+	VMINPD       Y2, Y5, Y2
+	VPANDN       Y1, Y4, Y1
+	VPANDN       Y2, Y3, Y2
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y5
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y7
+	VMULPD       Y6, Y2, Y6
+	VADDPD       Y5, Y7, Y7
+	VADDPD       Y5, Y6, Y6
+	VSUBPD       Y5, Y7, Y8
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y10
+	VMULPD       Y9, Y5, Y9
+	VSUBPD       Y10, Y1, Y1
+	VSUBPD       Y9, Y2, Y2
 	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y9
 	VMULPD       Y9, Y8, Y8
-	VSUBPD       Y8, Y5, Y5
-	VMULPD       Y5, Y5, Y8
+	VMULPD       Y9, Y5, Y5
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y5, Y2, Y2
+	VMULPD       Y1, Y1, Y5
+	VMULPD       Y2, Y2, Y8
 	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y9
 	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y9
 	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y9
 	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y9
 	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y9
 	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y10
-	VMULPD       Y10, Y5, Y10
+	VMULPD       Y10, Y1, Y11
+	VMULPD       Y10, Y2, Y10
+	VADDPD       Y9, Y11, Y11
 	VADDPD       Y9, Y10, Y9
+	VMULPD       Y11, Y5, Y10
 	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y8
-	VADDPD       Y8, Y5, Y5
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y5, Y5
-	VPSRLQ       $0x01, Y7, Y8
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y5, Y5
-	VPSLLQ       $0x34, Y7, Y7
-	VPSUBQ       Y8, Y7, Y7
-	VMULPD       Y7, Y5, Y5
-	VPANDN       Y5, Y6, Y5
-	VCMPPD       $0x00, Y5, Y5, Y6
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y7
-	VPBLENDVB    Y6, Y5, Y7, Y5
-	MOVQ         $+0, R8
-	CMPQ         SI, R8
-	JLE          l3
-
-l2:
-	VMOVDQU      (DX)(R8*8), Y6
-	VCMPPD       $0x01, Y0, Y6, Y7
-	VMINPD       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y8
-	VADDPD       Y2, Y8, Y8
-	VSUBPD       Y2, Y8, Y9
-	VMULPD       Y4, Y9, Y10
-	VSUBPD       Y10, Y6, Y6
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y10
-	VMULPD       Y10, Y9, Y9
-	VSUBPD       Y9, Y6, Y6
-	VMULPD       Y6, Y6, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y10
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y11
-	VMULPD       Y11, Y6, Y11
-	VADDPD       Y10, Y11, Y10
-	VMULPD       Y10, Y9, Y10
 	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
 	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
+	VMULPD       Y12, Y1, Y13
+	VMULPD       Y12, Y2, Y12
+	VADDPD       Y11, Y13, Y13
 	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y9, Y8, Y9
 	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
 	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
+	VMULPD       Y12, Y1, Y13
+	VMULPD       Y12, Y2, Y12
+	VADDPD       Y11, Y13, Y13
 	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y9, Y8, Y9
 	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
 	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
+	VMULPD       Y12, Y1, Y13
+	VMULPD       Y12, Y2, Y12
+	VADDPD       Y11, Y13, Y13
 	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y9, Y8, Y9
 	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
 	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
+	VMULPD       Y12, Y1, Y13
+	VMULPD       Y12, Y2, Y12
+	VADDPD       Y11, Y13, Y13
 	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y9
-	VADDPD       Y9, Y6, Y6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y6, Y6
-	VPSRLQ       $0x01, Y8, Y9
-	VPSLLQ       $0x34, Y9, Y9
-	VMULPD       Y9, Y6, Y6
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y8, Y2, Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VPSRLQ       $0x01, Y7, Y5
+	VPSRLQ       $0x01, Y6, Y8
+	VPSLLQ       $0x34, Y5, Y5
 	VPSLLQ       $0x34, Y8, Y8
-	VPSUBQ       Y9, Y8, Y8
-	VMULPD       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VMOVDQU      Y6, (AX)(R8*8)
-	LEAQ         4(R8), R8
-	CMPQ         R8, SI
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y6, Y6
+	VPSUBQ       Y5, Y7, Y5
+	VPSUBQ       Y8, Y6, Y6
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPANDN       Y1, Y4, Y1
+	VPANDN       Y2, Y3, Y2
+	VCMPPD       $0x00, Y1, Y1, Y3
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VPBLENDVB    Y4, Y2, Y5, Y2
+	VMOVDQU      Y1, (AX)(R8*8)
+	VMOVDQU      Y2, 32(AX)(R8*8)
+	LEAQ         8(R8), R8
+	CMPQ         R8, R9
 	JL           l2
 
 l3:
-	VMOVDQU Y5, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R8*8), Y1
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y3
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VADDPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VSUBPD       Y5, Y1, Y1
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y3, Y1, Y1
+	VMULPD       Y1, Y1, Y3
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y5
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y4, Y4
+	VPSUBQ       Y3, Y4, Y3
+	VMULPD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*8)
+	LEAQ         4(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -69585,21 +77019,6 @@ TEXT ·expFloat64AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits4086300000000000<>+0(SB), Z2
 	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z3
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z4
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z5
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z13
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z14
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z15
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z16
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -69609,92 +77028,311 @@ TEXT ·expFloat64AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*8), Z19
-	VCMPPD    $0x01, Z0, Z19, K1
-	VMINPD    Z19, Z2, Z19
-	VPBLENDMQ Z1, Z19, K1, Z19
-	VMULPD    Z4, Z19, Z20
-	VADDPD    Z3, Z20, Z20
-	VSUBPD    Z3, Z20, Z20
-	VMULPD    Z5, Z20, Z21
-	VSUBPD    Z21, Z19, Z19
-	VMULPD    Z6, Z20, Z21
-	VSUBPD    Z21, Z19, Z19
-	VMULPD    Z19, Z19, Z21
-	VMULPD    Z12, Z19, Z22
-	VADDPD    Z11, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z13, Z19, Z23
-	VADDPD    Z10, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z14, Z19, Z23
-	VADDPD    Z9, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z15, Z19, Z23
-	VADDPD    Z8, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z16, Z19, Z23
-	VADDPD    Z7, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z21
-	VADDPD    Z21, Z19, Z19
-	VADDPD    Z17, Z19, Z19
-	VSCALEFPD Z20, Z19, Z19
-	VPBLENDMQ Z1, Z19, K1, Z19
-	VCMPPD    $0x00, Z19, Z19, K1
-	VPBLENDMQ Z19, Z18, K1, Z19
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*8), Z4
+	VCMPPD       $0x01, Z0, Z4, K1
+	VMINPD       Z4, Z2, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z5
+	VMULPD       Z5, Z4, Z5
+	VADDPD       Z3, Z5, Z5
+	VSUBPD       Z3, Z5, Z5
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VMULPD       Z4, Z4, Z6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z7
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z7
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z8
+	VMULPD       Z8, Z4, Z8
+	VADDPD       Z7, Z8, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z6
+	VADDPD       Z6, Z4, Z4
+	VSCALEFPD    Z5, Z4, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z5
+	VPBLENDMQ    Z4, Z5, K1, Z4
+	MOVQ         $+0, R8
+	LEAQ         -24(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*8), Z20
-	VCMPPD    $0x01, Z0, Z20, K1
-	VMINPD    Z20, Z2, Z20
-	VPBLENDMQ Z1, Z20, K1, Z20
-	VMULPD    Z4, Z20, Z21
-	VADDPD    Z3, Z21, Z21
-	VSUBPD    Z3, Z21, Z21
-	VMULPD    Z5, Z21, Z22
-	VSUBPD    Z22, Z20, Z20
-	VMULPD    Z6, Z21, Z22
-	VSUBPD    Z22, Z20, Z20
-	VMULPD    Z20, Z20, Z22
-	VMULPD    Z12, Z20, Z23
-	VADDPD    Z11, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z13, Z20, Z24
-	VADDPD    Z10, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z14, Z20, Z24
-	VADDPD    Z9, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z15, Z20, Z24
-	VADDPD    Z8, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z16, Z20, Z24
-	VADDPD    Z7, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z22
-	VADDPD    Z22, Z20, Z20
-	VADDPD    Z17, Z20, Z20
-	VSCALEFPD Z21, Z20, Z20
-	VPBLENDMQ Z1, Z20, K1, Z20
-	VCMPPD    $0x00, Z20, Z20, K1
-	VPBLENDMQ Z20, Z18, K1, Z20
-	VMOVDQU64 Z20, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*8), Z5
+	VMOVDQU64    64(DX)(R8*8), Z6
+	VMOVDQU64    128(DX)(R8*8), Z7
+	VMOVDQU64    192(DX)(R8*8), Z8
+	VCMPPD       $0x01, Z0, Z5, K1
+	VCMPPD       $0x01, Z0, Z6, K2
+	VCMPPD       $0x01, Z0, Z7, K3
+	VCMPPD       $0x01, Z0, Z8, K4
+	VMINPD       Z5, Z2, Z5
+	VMINPD       Z6, Z2, Z6
+	VMINPD       Z7, Z2, Z7
+	VMINPD       Z8, Z2, Z8
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBLENDMQ    Z1, Z6, K2, Z6
+	VPBLENDMQ    Z1, Z7, K3, Z7
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z10
+	VMULPD       Z9, Z6, Z11
+	VMULPD       Z9, Z7, Z12
+	VMULPD       Z9, Z8, Z9
+	VADDPD       Z3, Z10, Z10
+	VADDPD       Z3, Z11, Z11
+	VADDPD       Z3, Z12, Z12
+	VADDPD       Z3, Z9, Z9
+	VSUBPD       Z3, Z10, Z10
+	VSUBPD       Z3, Z11, Z11
+	VSUBPD       Z3, Z12, Z12
+	VSUBPD       Z3, Z9, Z9
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z13
+	VMULPD       Z13, Z10, Z14
+	VMULPD       Z13, Z11, Z15
+	VMULPD       Z13, Z12, Z16
+	VMULPD       Z13, Z9, Z13
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z16, Z7, Z7
+	VSUBPD       Z13, Z8, Z8
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z13
+	VMULPD       Z13, Z10, Z14
+	VMULPD       Z13, Z11, Z15
+	VMULPD       Z13, Z12, Z16
+	VMULPD       Z13, Z9, Z13
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z16, Z7, Z7
+	VSUBPD       Z13, Z8, Z8
+	VMULPD       Z5, Z5, Z13
+	VMULPD       Z6, Z6, Z14
+	VMULPD       Z7, Z7, Z15
+	VMULPD       Z8, Z8, Z16
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z17
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z17
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z18
+	VMULPD       Z18, Z5, Z19
+	VMULPD       Z18, Z6, Z20
+	VMULPD       Z18, Z7, Z21
+	VMULPD       Z18, Z8, Z18
+	VADDPD       Z17, Z19, Z19
+	VADDPD       Z17, Z20, Z20
+	VADDPD       Z17, Z21, Z21
+	VADDPD       Z17, Z18, Z17
+	VMULPD       Z19, Z13, Z18
+	VMULPD       Z20, Z14, Z19
+	VMULPD       Z21, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z21
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z21
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z21
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z21
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z13, Z13
+	VMULPD       Z19, Z14, Z14
+	VMULPD       Z20, Z15, Z15
+	VMULPD       Z17, Z16, Z16
+	VADDPD       Z13, Z5, Z5
+	VADDPD       Z14, Z6, Z6
+	VADDPD       Z15, Z7, Z7
+	VADDPD       Z16, Z8, Z8
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z13
+	VADDPD       Z13, Z5, Z5
+	VADDPD       Z13, Z6, Z6
+	VADDPD       Z13, Z7, Z7
+	VADDPD       Z13, Z8, Z8
+	VSCALEFPD    Z10, Z5, Z5
+	VSCALEFPD    Z11, Z6, Z6
+	VSCALEFPD    Z12, Z7, Z7
+	VSCALEFPD    Z9, Z8, Z8
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBLENDMQ    Z1, Z6, K2, Z6
+	VPBLENDMQ    Z1, Z7, K3, Z7
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VCMPPD       $0x00, Z5, Z5, K1
+	VCMPPD       $0x00, Z6, Z6, K2
+	VCMPPD       $0x00, Z7, Z7, K3
+	VCMPPD       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z9
+	VPBLENDMQ    Z5, Z9, K1, Z5
+	VPBLENDMQ    Z6, Z9, K2, Z6
+	VPBLENDMQ    Z7, Z9, K3, Z7
+	VPBLENDMQ    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R8*8)
+	VMOVDQU64    Z6, 64(AX)(R8*8)
+	VMOVDQU64    Z7, 128(AX)(R8*8)
+	VMOVDQU64    Z8, 192(AX)(R8*8)
+	LEAQ         32(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z19, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*8), Z5
+	VCMPPD       $0x01, Z0, Z5, K1
+	VMINPD       Z5, Z2, Z5
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VADDPD       Z3, Z6, Z6
+	VSUBPD       Z3, Z6, Z6
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VSUBPD       Z7, Z5, Z5
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VSUBPD       Z7, Z5, Z5
+	VMULPD       Z5, Z5, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z8
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z9
+	VADDPD       Z8, Z9, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z9
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z9
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z9
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z7
+	VADDPD       Z7, Z5, Z5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z7
+	VADDPD       Z7, Z5, Z5
+	VSCALEFPD    Z6, Z5, Z5
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VCMPPD       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z6
+	VPBLENDMQ    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R8*8)
+	LEAQ         8(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -69706,163 +77344,171 @@ l3:
 // func logFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·logFloat64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0010000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits4330000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits00095f619980c433<>+0(SB), Y2
-	VPBROADCASTQ bits4330000000000433<>+0(SB), Y3
-	VPBROADCASTQ bits43300000000003ff<>+0(SB), Y4
-	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -4(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -4(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*8), Y6
-	VCMPPD       $0x01, Y0, Y6, Y7
-	VMULPD       Y1, Y6, Y8
-	VPBLENDVB    Y7, Y8, Y6, Y8
-	VPADDQ       Y2, Y8, Y8
-	VPSRLQ       $0x34, Y8, Y9
-	VPOR         Y1, Y9, Y9
-	VPBLENDVB    Y7, Y3, Y4, Y7
-	VSUBPD       Y7, Y9, Y7
-	VPAND        Y5, Y8, Y8
-	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Y9
-	VPADDQ       Y9, Y8, Y8
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VSUBPD       Y9, Y8, Y8
-	VPBROADCASTQ bits4000000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y8, Y9
-	VDIVPD       Y9, Y8, Y9
-	VMULPD       Y9, Y9, Y10
-	VMULPD       Y10, Y10, Y11
-	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y12
-	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y12
-	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y12
-	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Y12
-	VMULPD       Y12, Y11, Y12
-	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y13
-	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Y14
-	VMULPD       Y14, Y10, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y12
-	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y13
-	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Y14
-	VMULPD       Y14, Y10, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y11
-	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y12
-	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Y13
-	VMULPD       Y13, Y10, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VSUBPD       Y10, Y8, Y10
-	VMULPD       Y10, Y9, Y9
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y10
-	VMULPD       Y10, Y7, Y10
-	VSUBPD       Y10, Y9, Y9
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y10
-	VMULPD       Y10, Y7, Y7
-	VSUBPD       Y9, Y8, Y8
-	VADDPD       Y8, Y7, Y7
-	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y8
-	VCMPPD       $0x01, Y8, Y6, Y8
-	VPBLENDVB    Y8, Y7, Y6, Y7
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
-	VCMPPD       $0x01, Y8, Y6, Y8
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y9, Y7, Y7
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
-	VCMPPD       $0x00, Y8, Y6, Y6
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y8
-	VPBLENDVB    Y6, Y8, Y7, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      (DX)(SI*8), Y0
+	VPBROADCASTQ bits0010000000000000<>+0(SB), Y1
+	VCMPPD       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Y2
+	VMULPD       Y2, Y0, Y2
+	VPBLENDVB    Y1, Y2, Y0, Y2
+	VPBROADCASTQ bits00095f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Y4
+	VPOR         Y4, Y3, Y3
+	VPBROADCASTQ bits4330000000000433<>+0(SB), Y4
+	VPBROADCASTQ bits43300000000003ff<>+0(SB), Y5
+	VPBLENDVB    Y1, Y4, Y5, Y1
+	VSUBPD       Y1, Y3, Y1
+	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Y3
+	VPAND        Y3, Y2, Y2
+	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y4, Y4, Y5
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y6
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y6
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y6
+	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y7
+	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y6
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y7
+	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y6
+	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Y7
+	VMULPD       Y7, Y4, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VSUBPD       Y4, Y2, Y4
+	VMULPD       Y4, Y3, Y3
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VSUBPD       Y4, Y3, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y0, Y2
+	VPBLENDVB    Y2, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y0, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPD       $0x00, Y2, Y0, Y0
+	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y2
+	VPBLENDVB    Y0, Y2, Y1, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
 	CMPQ         SI, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*8), Y7
-	VCMPPD       $0x01, Y0, Y7, Y8
-	VMULPD       Y1, Y7, Y9
-	VPBLENDVB    Y8, Y9, Y7, Y9
-	VPADDQ       Y2, Y9, Y9
-	VPSRLQ       $0x34, Y9, Y10
-	VPOR         Y1, Y10, Y10
-	VPBLENDVB    Y8, Y3, Y4, Y8
-	VSUBPD       Y8, Y10, Y8
-	VPAND        Y5, Y9, Y9
-	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Y10
-	VPADDQ       Y10, Y9, Y9
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
-	VSUBPD       Y10, Y9, Y9
-	VPBROADCASTQ bits4000000000000000<>+0(SB), Y10
-	VADDPD       Y10, Y9, Y10
-	VDIVPD       Y10, Y9, Y10
-	VMULPD       Y10, Y10, Y11
-	VMULPD       Y11, Y11, Y12
-	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y13
-	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y13
-	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y13
-	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Y13
-	VMULPD       Y13, Y12, Y13
-	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y14
-	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Y15
-	VMULPD       Y15, Y11, Y15
-	VADDPD       Y14, Y15, Y14
-	VADDPD       Y14, Y13, Y13
-	VMULPD       Y13, Y12, Y13
-	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y14
-	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Y15
-	VMULPD       Y15, Y11, Y15
-	VADDPD       Y14, Y15, Y14
-	VADDPD       Y14, Y13, Y13
-	VMULPD       Y13, Y12, Y12
-	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y13
-	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Y14
-	VMULPD       Y14, Y11, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y11
-	VSUBPD       Y11, Y9, Y11
-	VMULPD       Y11, Y10, Y10
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y11
-	VMULPD       Y11, Y8, Y11
-	VSUBPD       Y11, Y10, Y10
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y11
-	VMULPD       Y11, Y8, Y8
-	VSUBPD       Y10, Y9, Y9
-	VADDPD       Y9, Y8, Y8
-	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y9
-	VCMPPD       $0x01, Y9, Y7, Y9
-	VPBLENDVB    Y9, Y8, Y7, Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VCMPPD       $0x01, Y9, Y7, Y9
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y10
-	VPBLENDVB    Y9, Y10, Y8, Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VCMPPD       $0x00, Y9, Y7, Y7
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y9
-	VPBLENDVB    Y7, Y9, Y8, Y7
-	VCMPPD       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R8*8)
+	VMOVDQU      (DX)(R8*8), Y1
+	VPBROADCASTQ bits0010000000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VPBLENDVB    Y2, Y3, Y1, Y3
+	VPBROADCASTQ bits00095f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Y5
+	VPOR         Y5, Y4, Y4
+	VPBROADCASTQ bits4330000000000433<>+0(SB), Y5
+	VPBROADCASTQ bits43300000000003ff<>+0(SB), Y6
+	VPBLENDVB    Y2, Y5, Y6, Y2
+	VSUBPD       Y2, Y4, Y2
+	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Y4
+	VPAND        Y4, Y3, Y3
+	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y3, Y4
+	VDIVPD       Y4, Y3, Y4
+	VMULPD       Y4, Y4, Y5
+	VMULPD       Y5, Y5, Y6
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y7
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y7
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y7
+	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y7
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Y8
+	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Y9
+	VMULPD       Y9, Y5, Y9
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y8, Y7, Y7
+	VMULPD       Y7, Y6, Y7
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Y8
+	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Y9
+	VMULPD       Y9, Y5, Y9
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y8, Y7, Y7
+	VMULPD       Y7, Y6, Y6
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Y7
+	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Y8
+	VMULPD       Y8, Y5, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VSUBPD       Y5, Y3, Y5
+	VMULPD       Y5, Y4, Y4
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VSUBPD       Y5, Y4, Y4
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y1, Y3
+	VPBLENDVB    Y3, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPD       $0x00, Y3, Y1, Y1
+	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y3
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*8)
 	LEAQ         4(R8), R8
 	CMPQ         R8, SI
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(SI*8)
+	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -69925,137 +77571,344 @@ GLOBL bitsfff0000000000000<>(SB), RODATA|NOPTR, $8
 // func logFloat64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
 TEXT ·logFloat64AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits0010000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits4330000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits00095f619980c433<>+0(SB), Z2
-	VPBROADCASTQ bits4330000000000433<>+0(SB), Z3
-	VPBROADCASTQ bits43300000000003ff<>+0(SB), Z4
-	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Z5
-	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Z6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z7
-	VPBROADCASTQ bits4000000000000000<>+0(SB), Z8
-	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z9
-	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z10
-	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z11
-	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Z12
-	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Z13
-	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Z14
-	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Z15
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z16
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z17
-	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Z18
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z19
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z20
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Z21
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -8(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*8), Z22
-	VCMPPD    $0x01, Z0, Z22, K1
-	VMULPD    Z1, Z22, Z23
-	VPBLENDMQ Z23, Z22, K1, Z23
-	VPADDQ    Z2, Z23, Z23
-	VPSRLQ    $0x34, Z23, Z24
-	VPORQ     Z1, Z24, Z24
-	VPBLENDMQ Z3, Z4, K1, Z25
-	VSUBPD    Z25, Z24, Z24
-	VPANDQ    Z5, Z23, Z23
-	VPADDQ    Z6, Z23, Z23
-	VSUBPD    Z7, Z23, Z23
-	VADDPD    Z8, Z23, Z25
-	VDIVPD    Z25, Z23, Z25
-	VMULPD    Z25, Z25, Z26
-	VMULPD    Z26, Z26, Z27
-	VMULPD    Z12, Z27, Z28
-	VMULPD    Z13, Z26, Z29
-	VADDPD    Z11, Z29, Z29
-	VADDPD    Z29, Z28, Z28
-	VMULPD    Z28, Z27, Z28
-	VMULPD    Z14, Z26, Z29
-	VADDPD    Z10, Z29, Z29
-	VADDPD    Z29, Z28, Z28
-	VMULPD    Z28, Z27, Z27
-	VMULPD    Z15, Z26, Z28
-	VADDPD    Z9, Z28, Z28
-	VADDPD    Z28, Z27, Z27
-	VMULPD    Z27, Z26, Z26
-	VSUBPD    Z26, Z23, Z26
-	VMULPD    Z26, Z25, Z25
-	VMULPD    Z16, Z24, Z26
-	VSUBPD    Z26, Z25, Z25
-	VMULPD    Z17, Z24, Z24
-	VSUBPD    Z25, Z23, Z23
-	VADDPD    Z23, Z24, Z23
-	VCMPPD    $0x01, Z18, Z22, K1
-	VPBLENDMQ Z23, Z22, K1, Z23
-	VCMPPD    $0x01, Z19, Z22, K1
-	VPBLENDMQ Z20, Z23, K1, Z23
-	VCMPPD    $0x00, Z19, Z22, K1
-	VPBLENDMQ Z21, Z23, K1, Z22
-	VCMPPD    $0x00, Z22, Z22, K1
-	VPBLENDMQ Z22, Z20, K1, Z22
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*8), Z0
+	VPBROADCASTQ bits0010000000000000<>+0(SB), Z1
+	VCMPPD       $0x01, Z1, Z0, K1
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VPBLENDMQ    Z1, Z0, K1, Z1
+	VPBROADCASTQ bits00095f619980c433<>+0(SB), Z2
+	VPADDQ       Z2, Z1, Z1
+	VPSRLQ       $0x34, Z1, Z2
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Z3
+	VPORQ        Z3, Z2, Z2
+	VPBROADCASTQ bits4330000000000433<>+0(SB), Z3
+	VPBROADCASTQ bits43300000000003ff<>+0(SB), Z4
+	VPBLENDMQ    Z3, Z4, K1, Z3
+	VSUBPD       Z3, Z2, Z2
+	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Z3
+	VPANDQ       Z3, Z1, Z1
+	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Z3
+	VADDPD       Z3, Z1, Z3
+	VDIVPD       Z3, Z1, Z3
+	VMULPD       Z3, Z3, Z4
+	VMULPD       Z4, Z4, Z5
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z6
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z6
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z6
+	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z7
+	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Z8
+	VMULPD       Z8, Z4, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z6
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z7
+	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Z8
+	VMULPD       Z8, Z4, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z5
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z6
+	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Z7
+	VMULPD       Z7, Z4, Z7
+	VADDPD       Z6, Z7, Z6
+	VADDPD       Z6, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VSUBPD       Z4, Z1, Z4
+	VMULPD       Z4, Z3, Z3
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z4
+	VMULPD       Z4, Z2, Z4
+	VSUBPD       Z4, Z3, Z3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z4
+	VMULPD       Z4, Z2, Z2
+	VSUBPD       Z3, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Z2
+	VCMPPD       $0x01, Z2, Z0, K1
+	VPBLENDMQ    Z1, Z0, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPD       $0x01, Z2, Z0, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBLENDMQ    Z2, Z1, K1, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPD       $0x00, Z2, Z0, K1
+	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Z0
+	VPBLENDMQ    Z0, Z1, K1, Z0
+	VCMPPD       $0x00, Z0, Z0, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z1
+	VPBLENDMQ    Z0, Z1, K1, Z0
+	MOVQ         $+0, R8
+	LEAQ         -16(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*8), Z23
-	VCMPPD    $0x01, Z0, Z23, K1
-	VMULPD    Z1, Z23, Z24
-	VPBLENDMQ Z24, Z23, K1, Z24
-	VPADDQ    Z2, Z24, Z24
-	VPSRLQ    $0x34, Z24, Z25
-	VPORQ     Z1, Z25, Z25
-	VPBLENDMQ Z3, Z4, K1, Z26
-	VSUBPD    Z26, Z25, Z25
-	VPANDQ    Z5, Z24, Z24
-	VPADDQ    Z6, Z24, Z24
-	VSUBPD    Z7, Z24, Z24
-	VADDPD    Z8, Z24, Z26
-	VDIVPD    Z26, Z24, Z26
-	VMULPD    Z26, Z26, Z27
-	VMULPD    Z27, Z27, Z28
-	VMULPD    Z12, Z28, Z29
-	VMULPD    Z13, Z27, Z30
-	VADDPD    Z11, Z30, Z30
-	VADDPD    Z30, Z29, Z29
-	VMULPD    Z29, Z28, Z29
-	VMULPD    Z14, Z27, Z30
-	VADDPD    Z10, Z30, Z30
-	VADDPD    Z30, Z29, Z29
-	VMULPD    Z29, Z28, Z28
-	VMULPD    Z15, Z27, Z29
-	VADDPD    Z9, Z29, Z29
-	VADDPD    Z29, Z28, Z28
-	VMULPD    Z28, Z27, Z27
-	VSUBPD    Z27, Z24, Z27
-	VMULPD    Z27, Z26, Z26
-	VMULPD    Z16, Z25, Z27
-	VSUBPD    Z27, Z26, Z26
-	VMULPD    Z17, Z25, Z25
-	VSUBPD    Z26, Z24, Z24
-	VADDPD    Z24, Z25, Z24
-	VCMPPD    $0x01, Z18, Z23, K1
-	VPBLENDMQ Z24, Z23, K1, Z24
-	VCMPPD    $0x01, Z19, Z23, K1
-	VPBLENDMQ Z20, Z24, K1, Z24
-	VCMPPD    $0x00, Z19, Z23, K1
-	VPBLENDMQ Z21, Z24, K1, Z23
-	VCMPPD    $0x00, Z23, Z23, K1
-	VPBLENDMQ Z23, Z20, K1, Z23
-	VMOVDQU64 Z23, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*8), Z1
+	VMOVDQU64    64(DX)(R8*8), Z2
+	VMOVDQU64    128(DX)(R8*8), Z3
+	VPBROADCASTQ bits0010000000000000<>+0(SB), Z4
+	VCMPPD       $0x01, Z4, Z1, K1
+	VCMPPD       $0x01, Z4, Z2, K2
+	VCMPPD       $0x01, Z4, Z3, K3
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Z4
+	VMULPD       Z4, Z1, Z5
+	VMULPD       Z4, Z2, Z6
+	VMULPD       Z4, Z3, Z4
+	VPBLENDMQ    Z5, Z1, K1, Z5
+	VPBLENDMQ    Z6, Z2, K2, Z6
+	VPBLENDMQ    Z4, Z3, K3, Z4
+	VPBROADCASTQ bits00095f619980c433<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
+	VPADDQ       Z7, Z4, Z4
+	VPSRLQ       $0x34, Z5, Z7
+	VPSRLQ       $0x34, Z6, Z8
+	VPSRLQ       $0x34, Z4, Z9
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Z10
+	VPORQ        Z10, Z7, Z7
+	VPORQ        Z10, Z8, Z8
+	VPORQ        Z10, Z9, Z9
+	VPBROADCASTQ bits4330000000000433<>+0(SB), Z10
+	VPBROADCASTQ bits43300000000003ff<>+0(SB), Z11
+	VPBLENDMQ    Z10, Z11, K1, Z12
+	VPBLENDMQ    Z10, Z11, K2, Z13
+	VPBLENDMQ    Z10, Z11, K3, Z10
+	VSUBPD       Z12, Z7, Z7
+	VSUBPD       Z13, Z8, Z8
+	VSUBPD       Z10, Z9, Z9
+	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Z10
+	VPANDQ       Z10, Z5, Z5
+	VPANDQ       Z10, Z6, Z6
+	VPANDQ       Z10, Z4, Z4
+	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Z10
+	VPADDQ       Z10, Z5, Z5
+	VPADDQ       Z10, Z6, Z6
+	VPADDQ       Z10, Z4, Z4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z10
+	VSUBPD       Z10, Z5, Z5
+	VSUBPD       Z10, Z6, Z6
+	VSUBPD       Z10, Z4, Z4
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Z10
+	VADDPD       Z10, Z5, Z11
+	VADDPD       Z10, Z6, Z12
+	VADDPD       Z10, Z4, Z10
+	VDIVPD       Z11, Z5, Z11
+	VDIVPD       Z12, Z6, Z12
+	VDIVPD       Z10, Z4, Z10
+	VMULPD       Z11, Z11, Z13
+	VMULPD       Z12, Z12, Z14
+	VMULPD       Z10, Z10, Z15
+	VMULPD       Z13, Z13, Z16
+	VMULPD       Z14, Z14, Z17
+	VMULPD       Z15, Z15, Z18
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z19
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z19
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z19
+	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Z19
+	VMULPD       Z19, Z16, Z20
+	VMULPD       Z19, Z17, Z21
+	VMULPD       Z19, Z18, Z19
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z22
+	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Z23
+	VMULPD       Z23, Z13, Z24
+	VMULPD       Z23, Z14, Z25
+	VMULPD       Z23, Z15, Z23
+	VADDPD       Z22, Z24, Z24
+	VADDPD       Z22, Z25, Z25
+	VADDPD       Z22, Z23, Z22
+	VADDPD       Z24, Z20, Z20
+	VADDPD       Z25, Z21, Z21
+	VADDPD       Z22, Z19, Z19
+	VMULPD       Z20, Z16, Z20
+	VMULPD       Z21, Z17, Z21
+	VMULPD       Z19, Z18, Z19
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z22
+	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Z23
+	VMULPD       Z23, Z13, Z24
+	VMULPD       Z23, Z14, Z25
+	VMULPD       Z23, Z15, Z23
+	VADDPD       Z22, Z24, Z24
+	VADDPD       Z22, Z25, Z25
+	VADDPD       Z22, Z23, Z22
+	VADDPD       Z24, Z20, Z20
+	VADDPD       Z25, Z21, Z21
+	VADDPD       Z22, Z19, Z19
+	VMULPD       Z20, Z16, Z16
+	VMULPD       Z21, Z17, Z17
+	VMULPD       Z19, Z18, Z18
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z19
+	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Z20
+	VMULPD       Z20, Z13, Z21
+	VMULPD       Z20, Z14, Z22
+	VMULPD       Z20, Z15, Z20
+	VADDPD       Z19, Z21, Z21
+	VADDPD       Z19, Z22, Z22
+	VADDPD       Z19, Z20, Z19
+	VADDPD       Z21, Z16, Z16
+	VADDPD       Z22, Z17, Z17
+	VADDPD       Z19, Z18, Z18
+	VMULPD       Z16, Z13, Z13
+	VMULPD       Z17, Z14, Z14
+	VMULPD       Z18, Z15, Z15
+	VSUBPD       Z13, Z5, Z13
+	VSUBPD       Z14, Z6, Z14
+	VSUBPD       Z15, Z4, Z15
+	VMULPD       Z13, Z11, Z11
+	VMULPD       Z14, Z12, Z12
+	VMULPD       Z15, Z10, Z10
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z13
+	VMULPD       Z13, Z7, Z14
+	VMULPD       Z13, Z8, Z15
+	VMULPD       Z13, Z9, Z13
+	VSUBPD       Z14, Z11, Z11
+	VSUBPD       Z15, Z12, Z12
+	VSUBPD       Z13, Z10, Z10
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z13
+	VMULPD       Z13, Z7, Z7
+	VMULPD       Z13, Z8, Z8
+	VMULPD       Z13, Z9, Z9
+	VSUBPD       Z11, Z5, Z5
+	VSUBPD       Z12, Z6, Z6
+	VSUBPD       Z10, Z4, Z4
+	VADDPD       Z5, Z7, Z5
+	VADDPD       Z6, Z8, Z6
+	VADDPD       Z4, Z9, Z4
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Z7
+	VCMPPD       $0x01, Z7, Z1, K1
+	VCMPPD       $0x01, Z7, Z2, K2
+	VCMPPD       $0x01, Z7, Z3, K3
+	VPBLENDMQ    Z5, Z1, K1, Z5
+	VPBLENDMQ    Z6, Z2, K2, Z6
+	VPBLENDMQ    Z4, Z3, K3, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VCMPPD       $0x01, Z7, Z1, K1
+	VCMPPD       $0x01, Z7, Z2, K2
+	VCMPPD       $0x01, Z7, Z3, K3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z7
+	VPBLENDMQ    Z7, Z5, K1, Z5
+	VPBLENDMQ    Z7, Z6, K2, Z6
+	VPBLENDMQ    Z7, Z4, K3, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VCMPPD       $0x00, Z7, Z1, K1
+	VCMPPD       $0x00, Z7, Z2, K2
+	VCMPPD       $0x00, Z7, Z3, K3
+	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Z1
+	VPBLENDMQ    Z1, Z5, K1, Z2
+	VPBLENDMQ    Z1, Z6, K2, Z3
+	VPBLENDMQ    Z1, Z4, K3, Z1
+	VCMPPD       $0x00, Z2, Z2, K1
+	VCMPPD       $0x00, Z3, Z3, K2
+	VCMPPD       $0x00, Z1, Z1, K3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
+	VPBLENDMQ    Z2, Z4, K1, Z2
+	VPBLENDMQ    Z3, Z4, K2, Z3
+	VPBLENDMQ    Z1, Z4, K3, Z1
+	VMOVDQU64    Z2, (AX)(R8*8)
+	VMOVDQU64    Z3, 64(AX)(R8*8)
+	VMOVDQU64    Z1, 128(AX)(R8*8)
+	LEAQ         24(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z22, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*8), Z1
+	VPBROADCASTQ bits0010000000000000<>+0(SB), Z2
+	VCMPPD       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Z2
+	VMULPD       Z2, Z1, Z2
+	VPBLENDMQ    Z2, Z1, K1, Z2
+	VPBROADCASTQ bits00095f619980c433<>+0(SB), Z3
+	VPADDQ       Z3, Z2, Z2
+	VPSRLQ       $0x34, Z2, Z3
+	VPBROADCASTQ bits4330000000000000<>+0(SB), Z4
+	VPORQ        Z4, Z3, Z3
+	VPBROADCASTQ bits4330000000000433<>+0(SB), Z4
+	VPBROADCASTQ bits43300000000003ff<>+0(SB), Z5
+	VPBLENDMQ    Z4, Z5, K1, Z4
+	VSUBPD       Z4, Z3, Z3
+	VPBROADCASTQ bits000fffffffffffff<>+0(SB), Z4
+	VPANDQ       Z4, Z2, Z2
+	VPBROADCASTQ bits3fe6a09e667f3bcd<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z2
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Z4
+	VADDPD       Z4, Z2, Z4
+	VDIVPD       Z4, Z2, Z4
+	VMULPD       Z4, Z4, Z5
+	VMULPD       Z5, Z5, Z6
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z7
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z7
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z7
+	VPBROADCASTQ bits3fc2b584aae78a57<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fc7462b4ab2ef6b<>+0(SB), Z8
+	VPBROADCASTQ bits3fc39fe606542dde<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fd2492492df148d<>+0(SB), Z8
+	VPBROADCASTQ bits3fcc71c62e5800a1<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VPBROADCASTQ bits3fe5555555555558<>+0(SB), Z7
+	VPBROADCASTQ bits3fd99999999952e2<>+0(SB), Z8
+	VMULPD       Z8, Z5, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z5
+	VSUBPD       Z5, Z2, Z5
+	VMULPD       Z5, Z4, Z4
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z5
+	VMULPD       Z5, Z3, Z5
+	VSUBPD       Z5, Z4, Z4
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z5
+	VMULPD       Z5, Z3, Z3
+	VSUBPD       Z4, Z2, Z2
+	VADDPD       Z2, Z3, Z2
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x01, Z3, Z1, K1
+	VPBLENDMQ    Z2, Z1, K1, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPD       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z3
+	VPBLENDMQ    Z3, Z2, K1, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPD       $0x00, Z3, Z1, K1
+	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Z1
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	VCMPPD       $0x00, Z1, Z1, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBLENDMQ    Z1, Z2, K1, Z1
+	VMOVDQU64    Z1, (AX)(R8*8)
+	LEAQ         8(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z0, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -70067,169 +77920,179 @@ l3:
 // func sigmoidFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·sigmoidFloat64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc044000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y2
-	VPBROADCASTQ bits4086300000000000<>+0(SB), Y3
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y4
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -4(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -4(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*8), Y6
-	VCMPPD       $0x01, Y0, Y6, Y7
-	VSUBPD       Y6, Y1, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VCMPPD       $0x01, Y2, Y6, Y8
-	VMINPD       Y6, Y3, Y6
-	VPANDN       Y6, Y8, Y6
-	VMULPD       Y5, Y6, Y9
-	VADDPD       Y4, Y9, Y9
-	VSUBPD       Y4, Y9, Y10
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y11
-	VMULPD       Y11, Y10, Y11
-	VSUBPD       Y11, Y6, Y6
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y11
-	VMULPD       Y11, Y10, Y10
-	VSUBPD       Y10, Y6, Y6
-	VMULPD       Y6, Y6, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y13
-	VMULPD       Y13, Y6, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y12
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y13
-	VMULPD       Y13, Y6, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y12
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y13
-	VMULPD       Y13, Y6, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y12
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y13
-	VMULPD       Y13, Y6, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VADDPD       Y10, Y6, Y6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
-	VADDPD       Y10, Y6, Y6
-	VPSRLQ       $0x01, Y9, Y10
-	VPSLLQ       $0x34, Y10, Y10
-	VMULPD       Y10, Y6, Y6
-	VPSLLQ       $0x34, Y9, Y9
-	VPSUBQ       Y10, Y9, Y9
-	VMULPD       Y9, Y6, Y6
-	VPANDN       Y6, Y8, Y6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y8
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y6, Y9
-	VDIVPD       Y9, Y8, Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      (DX)(SI*8), Y0
+	VPBROADCASTQ bitsc044000000000000<>+0(SB), Y1
+	VCMPPD       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VSUBPD       Y0, Y2, Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y0, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VPANDN       Y0, Y2, Y0
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y3
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y4
+	VMULPD       Y4, Y0, Y4
+	VADDPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VSUBPD       Y5, Y0, Y0
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y3, Y0, Y0
+	VMULPD       Y0, Y0, Y3
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y5
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y7
+	VMULPD       Y7, Y0, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	VADDPD       Y3, Y0, Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y0
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VPSLLQ       $0x34, Y4, Y4
+	VPSUBQ       Y3, Y4, Y3
+	VMULPD       Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y0, Y2, Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y2, Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
 	CMPQ         SI, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*8), Y7
-	VCMPPD       $0x01, Y0, Y7, Y8
-	VSUBPD       Y7, Y1, Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VCMPPD       $0x01, Y2, Y7, Y9
-	VMINPD       Y7, Y3, Y7
-	VPANDN       Y7, Y9, Y7
-	VMULPD       Y5, Y7, Y10
-	VADDPD       Y4, Y10, Y10
-	VSUBPD       Y4, Y10, Y11
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y12
-	VMULPD       Y12, Y11, Y12
-	VSUBPD       Y12, Y7, Y7
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y12
-	VMULPD       Y12, Y11, Y11
-	VSUBPD       Y11, Y7, Y7
-	VMULPD       Y7, Y7, Y11
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y12
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y12
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y12
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y12
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y12
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VMULPD       Y12, Y11, Y12
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y13
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y14
-	VMULPD       Y14, Y7, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y12
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y13
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y14
-	VMULPD       Y14, Y7, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y12
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y13
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y14
-	VMULPD       Y14, Y7, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y12
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y13
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y14
-	VMULPD       Y14, Y7, Y14
-	VADDPD       Y13, Y14, Y13
-	VADDPD       Y13, Y12, Y12
-	VMULPD       Y12, Y11, Y11
-	VADDPD       Y11, Y7, Y7
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y11
-	VADDPD       Y11, Y7, Y7
-	VPSRLQ       $0x01, Y10, Y11
-	VPSLLQ       $0x34, Y11, Y11
-	VMULPD       Y11, Y7, Y7
-	VPSLLQ       $0x34, Y10, Y10
-	VPSUBQ       Y11, Y10, Y10
-	VMULPD       Y10, Y7, Y7
-	VPANDN       Y7, Y9, Y7
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
-	VADDPD       Y10, Y7, Y10
-	VDIVPD       Y10, Y9, Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VCMPPD       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R8*8)
+	VMOVDQU      (DX)(R8*8), Y1
+	VPBROADCASTQ bitsc044000000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VSUBPD       Y1, Y3, Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y4
+	VMINPD       Y1, Y4, Y1
+	VPANDN       Y1, Y3, Y1
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y4
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VADDPD       Y4, Y5, Y5
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y6
+	VSUBPD       Y6, Y1, Y1
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y4
+	VSUBPD       Y4, Y1, Y1
+	VMULPD       Y1, Y1, Y4
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y6
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y7
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y8
+	VMULPD       Y8, Y1, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y7
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y8
+	VMULPD       Y8, Y1, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y7
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y8
+	VMULPD       Y8, Y1, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y7
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y8
+	VMULPD       Y8, Y1, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y1, Y1
+	VPSRLQ       $0x01, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y1, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VPSUBQ       Y4, Y5, Y4
+	VMULPD       Y4, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y1, Y3, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y1, Y4
+	VDIVPD       Y4, Y3, Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*8)
 	LEAQ         4(R8), R8
 	CMPQ         R8, SI
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(SI*8)
+	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -70251,19 +78114,6 @@ TEXT ·sigmoidFloat64AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z4
 	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z5
 	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z6
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z7
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z9
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z11
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z12
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z13
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z14
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z15
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z16
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z17
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z18
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z19
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -70273,104 +78123,303 @@ TEXT ·sigmoidFloat64AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*8), Z20
-	VCMPPD    $0x01, Z0, Z20, K1
-	VSUBPD    Z20, Z1, Z21
-	VPBLENDMQ Z20, Z21, K1, Z20
-	VCMPPD    $0x01, Z2, Z20, K2
-	VMINPD    Z20, Z3, Z20
-	VPBLENDMQ Z1, Z20, K2, Z20
-	VMULPD    Z5, Z20, Z21
-	VADDPD    Z4, Z21, Z21
-	VSUBPD    Z4, Z21, Z21
-	VMULPD    Z6, Z21, Z22
-	VSUBPD    Z22, Z20, Z20
-	VMULPD    Z7, Z21, Z22
-	VSUBPD    Z22, Z20, Z20
-	VMULPD    Z20, Z20, Z22
-	VMULPD    Z13, Z20, Z23
-	VADDPD    Z12, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z14, Z20, Z24
-	VADDPD    Z11, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z15, Z20, Z24
-	VADDPD    Z10, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z16, Z20, Z24
-	VADDPD    Z9, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z17, Z20, Z24
-	VADDPD    Z8, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z22
-	VADDPD    Z22, Z20, Z20
-	VADDPD    Z18, Z20, Z20
-	VSCALEFPD Z21, Z20, Z20
-	VPBLENDMQ Z1, Z20, K2, Z20
-	VADDPD    Z18, Z20, Z21
-	VDIVPD    Z21, Z18, Z21
-	VPBLENDMQ Z20, Z21, K1, Z20
-	VCMPPD    $0x00, Z20, Z20, K1
-	VPBLENDMQ Z20, Z19, K1, Z20
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*8), Z7
+	VCMPPD       $0x01, Z0, Z7, K1
+	VSUBPD       Z7, Z1, Z8
+	VPBLENDMQ    Z7, Z8, K1, Z7
+	VCMPPD       $0x01, Z2, Z7, K2
+	VMINPD       Z7, Z3, Z7
+	VPBLENDMQ    Z1, Z7, K2, Z7
+	VMULPD       Z5, Z7, Z8
+	VADDPD       Z4, Z8, Z8
+	VSUBPD       Z4, Z8, Z8
+	VMULPD       Z6, Z8, Z9
+	VSUBPD       Z9, Z7, Z7
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z9
+	VMULPD       Z9, Z8, Z9
+	VSUBPD       Z9, Z7, Z7
+	VMULPD       Z7, Z7, Z9
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z10
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z10
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z10
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z10
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z10
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z11
+	VMULPD       Z11, Z7, Z11
+	VADDPD       Z10, Z11, Z10
+	VMULPD       Z10, Z9, Z10
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z11
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z12
+	VMULPD       Z12, Z7, Z12
+	VADDPD       Z11, Z12, Z11
+	VADDPD       Z11, Z10, Z10
+	VMULPD       Z10, Z9, Z10
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z11
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z12
+	VMULPD       Z12, Z7, Z12
+	VADDPD       Z11, Z12, Z11
+	VADDPD       Z11, Z10, Z10
+	VMULPD       Z10, Z9, Z10
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z11
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z12
+	VMULPD       Z12, Z7, Z12
+	VADDPD       Z11, Z12, Z11
+	VADDPD       Z11, Z10, Z10
+	VMULPD       Z10, Z9, Z10
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z11
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z12
+	VMULPD       Z12, Z7, Z12
+	VADDPD       Z11, Z12, Z11
+	VADDPD       Z11, Z10, Z10
+	VMULPD       Z10, Z9, Z9
+	VADDPD       Z9, Z7, Z7
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z9
+	VADDPD       Z9, Z7, Z7
+	VSCALEFPD    Z8, Z7, Z7
+	VPBLENDMQ    Z1, Z7, K2, Z7
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z8
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z9
+	VADDPD       Z9, Z7, Z9
+	VDIVPD       Z9, Z8, Z8
+	VPBLENDMQ    Z7, Z8, K1, Z7
+	VCMPPD       $0x00, Z7, Z7, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z8
+	VPBLENDMQ    Z7, Z8, K1, Z7
+	MOVQ         $+0, R8
+	LEAQ         -16(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*8), Z21
-	VCMPPD    $0x01, Z0, Z21, K1
-	VSUBPD    Z21, Z1, Z22
-	VPBLENDMQ Z21, Z22, K1, Z21
-	VCMPPD    $0x01, Z2, Z21, K2
-	VMINPD    Z21, Z3, Z21
-	VPBLENDMQ Z1, Z21, K2, Z21
-	VMULPD    Z5, Z21, Z22
-	VADDPD    Z4, Z22, Z22
-	VSUBPD    Z4, Z22, Z22
-	VMULPD    Z6, Z22, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z7, Z22, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z21, Z21, Z23
-	VMULPD    Z13, Z21, Z24
-	VADDPD    Z12, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z14, Z21, Z25
-	VADDPD    Z11, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z15, Z21, Z25
-	VADDPD    Z10, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z16, Z21, Z25
-	VADDPD    Z9, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z17, Z21, Z25
-	VADDPD    Z8, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z23
-	VADDPD    Z23, Z21, Z21
-	VADDPD    Z18, Z21, Z21
-	VSCALEFPD Z22, Z21, Z21
-	VPBLENDMQ Z1, Z21, K2, Z21
-	VADDPD    Z18, Z21, Z22
-	VDIVPD    Z22, Z18, Z22
-	VPBLENDMQ Z21, Z22, K1, Z21
-	VCMPPD    $0x00, Z21, Z21, K1
-	VPBLENDMQ Z21, Z19, K1, Z21
-	VMOVDQU64 Z21, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*8), Z8
+	VMOVDQU64    64(DX)(R8*8), Z9
+	VMOVDQU64    128(DX)(R8*8), Z10
+	VCMPPD       $0x01, Z0, Z8, K1
+	VCMPPD       $0x01, Z0, Z9, K2
+	VCMPPD       $0x01, Z0, Z10, K3
+	VSUBPD       Z8, Z1, Z11
+	VSUBPD       Z9, Z1, Z12
+	VSUBPD       Z10, Z1, Z13
+	VPBLENDMQ    Z8, Z11, K1, Z8
+	VPBLENDMQ    Z9, Z12, K2, Z9
+	VPBLENDMQ    Z10, Z13, K3, Z10
+	VCMPPD       $0x01, Z2, Z8, K4
+	VCMPPD       $0x01, Z2, Z9, K5
+	VCMPPD       $0x01, Z2, Z10, K6
+	VMINPD       Z8, Z3, Z8
+	VMINPD       Z9, Z3, Z9
+	VMINPD       Z10, Z3, Z10
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VPBLENDMQ    Z1, Z9, K5, Z9
+	VPBLENDMQ    Z1, Z10, K6, Z10
+	VMULPD       Z5, Z8, Z11
+	VMULPD       Z5, Z9, Z12
+	VMULPD       Z5, Z10, Z13
+	VADDPD       Z4, Z11, Z11
+	VADDPD       Z4, Z12, Z12
+	VADDPD       Z4, Z13, Z13
+	VSUBPD       Z4, Z11, Z11
+	VSUBPD       Z4, Z12, Z12
+	VSUBPD       Z4, Z13, Z13
+	VMULPD       Z6, Z11, Z14
+	VMULPD       Z6, Z12, Z15
+	VMULPD       Z6, Z13, Z16
+	VSUBPD       Z14, Z8, Z8
+	VSUBPD       Z15, Z9, Z9
+	VSUBPD       Z16, Z10, Z10
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z14
+	VMULPD       Z14, Z11, Z15
+	VMULPD       Z14, Z12, Z16
+	VMULPD       Z14, Z13, Z14
+	VSUBPD       Z15, Z8, Z8
+	VSUBPD       Z16, Z9, Z9
+	VSUBPD       Z14, Z10, Z10
+	VMULPD       Z8, Z8, Z14
+	VMULPD       Z9, Z9, Z15
+	VMULPD       Z10, Z10, Z16
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z17
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z17
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z18
+	VMULPD       Z18, Z8, Z19
+	VMULPD       Z18, Z9, Z20
+	VMULPD       Z18, Z10, Z18
+	VADDPD       Z17, Z19, Z19
+	VADDPD       Z17, Z20, Z20
+	VADDPD       Z17, Z18, Z17
+	VMULPD       Z19, Z14, Z18
+	VMULPD       Z20, Z15, Z19
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z20
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z21
+	VMULPD       Z21, Z8, Z22
+	VMULPD       Z21, Z9, Z23
+	VMULPD       Z21, Z10, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z18, Z18
+	VADDPD       Z23, Z19, Z19
+	VADDPD       Z20, Z17, Z17
+	VMULPD       Z18, Z14, Z18
+	VMULPD       Z19, Z15, Z19
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z20
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z21
+	VMULPD       Z21, Z8, Z22
+	VMULPD       Z21, Z9, Z23
+	VMULPD       Z21, Z10, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z18, Z18
+	VADDPD       Z23, Z19, Z19
+	VADDPD       Z20, Z17, Z17
+	VMULPD       Z18, Z14, Z18
+	VMULPD       Z19, Z15, Z19
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z20
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z21
+	VMULPD       Z21, Z8, Z22
+	VMULPD       Z21, Z9, Z23
+	VMULPD       Z21, Z10, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z18, Z18
+	VADDPD       Z23, Z19, Z19
+	VADDPD       Z20, Z17, Z17
+	VMULPD       Z18, Z14, Z18
+	VMULPD       Z19, Z15, Z19
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z20
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z21
+	VMULPD       Z21, Z8, Z22
+	VMULPD       Z21, Z9, Z23
+	VMULPD       Z21, Z10, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z18, Z18
+	VADDPD       Z23, Z19, Z19
+	VADDPD       Z20, Z17, Z17
+	VMULPD       Z18, Z14, Z14
+	VMULPD       Z19, Z15, Z15
+	VMULPD       Z17, Z16, Z16
+	VADDPD       Z14, Z8, Z8
+	VADDPD       Z15, Z9, Z9
+	VADDPD       Z16, Z10, Z10
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z14
+	VADDPD       Z14, Z8, Z8
+	VADDPD       Z14, Z9, Z9
+	VADDPD       Z14, Z10, Z10
+	VSCALEFPD    Z11, Z8, Z8
+	VSCALEFPD    Z12, Z9, Z9
+	VSCALEFPD    Z13, Z10, Z10
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VPBLENDMQ    Z1, Z9, K5, Z9
+	VPBLENDMQ    Z1, Z10, K6, Z10
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z12
+	VADDPD       Z12, Z8, Z13
+	VADDPD       Z12, Z9, Z14
+	VADDPD       Z12, Z10, Z12
+	VDIVPD       Z13, Z11, Z13
+	VDIVPD       Z14, Z11, Z14
+	VDIVPD       Z12, Z11, Z11
+	VPBLENDMQ    Z8, Z13, K1, Z8
+	VPBLENDMQ    Z9, Z14, K2, Z9
+	VPBLENDMQ    Z10, Z11, K3, Z10
+	VCMPPD       $0x00, Z8, Z8, K1
+	VCMPPD       $0x00, Z9, Z9, K2
+	VCMPPD       $0x00, Z10, Z10, K3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z11
+	VPBLENDMQ    Z8, Z11, K1, Z8
+	VPBLENDMQ    Z9, Z11, K2, Z9
+	VPBLENDMQ    Z10, Z11, K3, Z10
+	VMOVDQU64    Z8, (AX)(R8*8)
+	VMOVDQU64    Z9, 64(AX)(R8*8)
+	VMOVDQU64    Z10, 128(AX)(R8*8)
+	LEAQ         24(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z20, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*8), Z8
+	VCMPPD       $0x01, Z0, Z8, K1
+	VSUBPD       Z8, Z1, Z9
+	VPBLENDMQ    Z8, Z9, K1, Z8
+	VCMPPD       $0x01, Z2, Z8, K2
+	VMINPD       Z8, Z3, Z8
+	VPBLENDMQ    Z1, Z8, K2, Z8
+	VMULPD       Z5, Z8, Z9
+	VADDPD       Z4, Z9, Z9
+	VSUBPD       Z4, Z9, Z9
+	VMULPD       Z6, Z9, Z10
+	VSUBPD       Z10, Z8, Z8
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z10
+	VMULPD       Z10, Z9, Z10
+	VSUBPD       Z10, Z8, Z8
+	VMULPD       Z8, Z8, Z10
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z11
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z11
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z11
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z11
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z11
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z12
+	VMULPD       Z12, Z8, Z12
+	VADDPD       Z11, Z12, Z11
+	VMULPD       Z11, Z10, Z11
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z12
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z13
+	VMULPD       Z13, Z8, Z13
+	VADDPD       Z12, Z13, Z12
+	VADDPD       Z12, Z11, Z11
+	VMULPD       Z11, Z10, Z11
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z12
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z13
+	VMULPD       Z13, Z8, Z13
+	VADDPD       Z12, Z13, Z12
+	VADDPD       Z12, Z11, Z11
+	VMULPD       Z11, Z10, Z11
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z12
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z13
+	VMULPD       Z13, Z8, Z13
+	VADDPD       Z12, Z13, Z12
+	VADDPD       Z12, Z11, Z11
+	VMULPD       Z11, Z10, Z11
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z12
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z13
+	VMULPD       Z13, Z8, Z13
+	VADDPD       Z12, Z13, Z12
+	VADDPD       Z12, Z11, Z11
+	VMULPD       Z11, Z10, Z10
+	VADDPD       Z10, Z8, Z8
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z10
+	VADDPD       Z10, Z8, Z8
+	VSCALEFPD    Z9, Z8, Z8
+	VPBLENDMQ    Z1, Z8, K2, Z8
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z9
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z10
+	VADDPD       Z10, Z8, Z10
+	VDIVPD       Z10, Z9, Z9
+	VPBLENDMQ    Z8, Z9, K1, Z8
+	VCMPPD       $0x00, Z8, Z8, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z9
+	VPBLENDMQ    Z8, Z9, K1, Z8
+	VMOVDQU64    Z8, (AX)(R8*8)
+	LEAQ         8(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z7, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -70382,153 +78431,279 @@ l3:
 // func tanhFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·tanhFloat64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y0
-	VPBROADCASTQ bits4034000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits43380000000003ff<>+0(SB), Y2
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         n+24(FP), SI
-	LEAQ         -4(SI), SI
-	MOVQ         rows+32(FP), DI
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ n+24(FP), SI
+	LEAQ -4(SI), SI
+	MOVQ rows+32(FP), DI
 
 l1:
-	VMOVDQU      (DX)(SI*8), Y6
-	VPAND        Y0, Y6, Y7
-	VMINPD       Y7, Y1, Y7
-	VADDPD       Y7, Y7, Y7
-	VMULPD       Y3, Y7, Y8
-	VADDPD       Y2, Y8, Y8
-	VSUBPD       Y2, Y8, Y9
-	VMULPD       Y4, Y9, Y10
-	VSUBPD       Y10, Y7, Y7
-	VMULPD       Y5, Y9, Y9
-	VSUBPD       Y9, Y7, Y7
-	VMULPD       Y7, Y7, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y10
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y11
-	VMULPD       Y11, Y7, Y11
-	VADDPD       Y10, Y11, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y12
-	VMULPD       Y12, Y7, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y12
-	VMULPD       Y12, Y7, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y12
-	VMULPD       Y12, Y7, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y12
-	VMULPD       Y12, Y7, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y9
-	VADDPD       Y9, Y7, Y7
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y7, Y7
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VSUBPD       Y9, Y8, Y8
-	VADDPD       Y8, Y7, Y7
-	VPBROADCASTQ bits4000000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y7, Y8
-	VDIVPD       Y8, Y7, Y7
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y8
-	VPAND        Y8, Y6, Y6
-	VPOR         Y6, Y7, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VMOVDQU      (DX)(SI*8), Y0
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y1
+	VPBROADCASTQ bits4034000000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VADDPD       Y1, Y1, Y1
+	VPBROADCASTQ bits43380000000003ff<>+0(SB), Y2
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VADDPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VSUBPD       Y4, Y1, Y1
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VSUBPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y4
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y4
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y4
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y4
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y4
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y3, Y2
+	VMULPD       Y2, Y1, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y1, Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y2
+	VPAND        Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R8
-	CMPQ         SI, R8
+	LEAQ         -4(SI), R9
+	CMPQ         R9, R8
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R8*8), Y7
-	VPAND        Y0, Y7, Y8
-	VMINPD       Y8, Y1, Y8
-	VADDPD       Y8, Y8, Y8
-	VMULPD       Y3, Y8, Y9
-	VADDPD       Y2, Y9, Y9
-	VSUBPD       Y2, Y9, Y10
-	VMULPD       Y4, Y10, Y11
-	VSUBPD       Y11, Y8, Y8
-	VMULPD       Y5, Y10, Y10
-	VSUBPD       Y10, Y8, Y8
-	VMULPD       Y8, Y8, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y12
-	VMULPD       Y12, Y8, Y12
-	VADDPD       Y11, Y12, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y13
-	VMULPD       Y13, Y8, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y12
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y13
-	VMULPD       Y13, Y8, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y12
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y13
-	VMULPD       Y13, Y8, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y12
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y13
-	VMULPD       Y13, Y8, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VADDPD       Y10, Y8, Y8
-	VPSLLQ       $0x34, Y9, Y9
+	VMOVDQU      (DX)(R8*8), Y1
+	VMOVDQU      32(DX)(R8*8), Y2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
+	VPAND        Y3, Y1, Y4
+	VPAND        Y3, Y2, Y3
+	VPBROADCASTQ bits4034000000000000<>+0(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VMINPD       Y3, Y5, Y3
+	VADDPD       Y4, Y4, Y4
+	VADDPD       Y3, Y3, Y3
+	VPBROADCASTQ bits43380000000003ff<>+0(SB), Y5
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y7
+	VMULPD       Y6, Y3, Y6
+	VADDPD       Y5, Y7, Y7
+	VADDPD       Y5, Y6, Y6
+	VSUBPD       Y5, Y7, Y8
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y10
+	VMULPD       Y9, Y5, Y9
+	VSUBPD       Y10, Y4, Y4
+	VSUBPD       Y9, Y3, Y3
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y9
 	VMULPD       Y9, Y8, Y8
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
-	VSUBPD       Y10, Y9, Y9
-	VADDPD       Y9, Y8, Y8
-	VPBROADCASTQ bits4000000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y8, Y9
-	VDIVPD       Y9, Y8, Y8
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Y9
-	VPAND        Y9, Y7, Y7
-	VPOR         Y7, Y8, Y7
-	VCMPPD       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R8*8)
-	LEAQ         4(R8), R8
-	CMPQ         R8, SI
+	VMULPD       Y9, Y5, Y5
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y5, Y3, Y3
+	VMULPD       Y4, Y4, Y5
+	VMULPD       Y3, Y3, Y8
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y9
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y9
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y9
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y9
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y9
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y10
+	VMULPD       Y10, Y4, Y11
+	VMULPD       Y10, Y3, Y10
+	VADDPD       Y9, Y11, Y11
+	VADDPD       Y9, Y10, Y9
+	VMULPD       Y11, Y5, Y10
+	VMULPD       Y9, Y8, Y9
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y12
+	VMULPD       Y12, Y4, Y13
+	VMULPD       Y12, Y3, Y12
+	VADDPD       Y11, Y13, Y13
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y9, Y8, Y9
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y12
+	VMULPD       Y12, Y4, Y13
+	VMULPD       Y12, Y3, Y12
+	VADDPD       Y11, Y13, Y13
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y9, Y8, Y9
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y12
+	VMULPD       Y12, Y4, Y13
+	VMULPD       Y12, Y3, Y12
+	VADDPD       Y11, Y13, Y13
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y9, Y8, Y9
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y12
+	VMULPD       Y12, Y4, Y13
+	VMULPD       Y12, Y3, Y12
+	VADDPD       Y11, Y13, Y13
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y8, Y3, Y3
+	VPSLLQ       $0x34, Y7, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y6, Y3, Y3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y6, Y3, Y3
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y6
+	VADDPD       Y5, Y3, Y5
+	VDIVPD       Y6, Y4, Y4
+	VDIVPD       Y5, Y3, Y3
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y5
+	VPAND        Y5, Y1, Y1
+	VPAND        Y5, Y2, Y2
+	VPOR         Y1, Y4, Y1
+	VPOR         Y2, Y3, Y2
+	VCMPPD       $0x00, Y1, Y1, Y3
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VPBLENDVB    Y4, Y2, Y5, Y2
+	VMOVDQU      Y1, (AX)(R8*8)
+	VMOVDQU      Y2, 32(AX)(R8*8)
+	LEAQ         8(R8), R8
+	CMPQ         R8, R9
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R8*8), Y1
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
+	VPAND        Y2, Y1, Y2
+	VPBROADCASTQ bits4034000000000000<>+0(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VADDPD       Y2, Y2, Y2
+	VPBROADCASTQ bits43380000000003ff<>+0(SB), Y3
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VADDPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VSUBPD       Y5, Y2, Y2
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y5
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y3, Y2, Y2
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y3
+	VPAND        Y3, Y1, Y1
+	VPOR         Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R8*8)
+	LEAQ         4(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU Y0, (AX)(SI*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    -1(DI), DI
@@ -70550,22 +78725,6 @@ TEXT ·tanhFloat64AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits4034000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits43380000000003ff<>+0(SB), Z2
 	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z3
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z4
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z5
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z6
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z7
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z9
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z10
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z11
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z12
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z13
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z14
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z15
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z16
-	VPBROADCASTQ bits4000000000000000<>+0(SB), Z17
-	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z19
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -70575,102 +78734,344 @@ TEXT ·tanhFloat64AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), DI
 
 l1:
-	VMOVDQU64 (DX)(SI*8), Z20
-	VPANDQ    Z0, Z20, Z21
-	VMINPD    Z21, Z1, Z21
-	VADDPD    Z21, Z21, Z21
-	VMULPD    Z3, Z21, Z22
-	VADDPD    Z2, Z22, Z22
-	VSUBPD    Z2, Z22, Z23
-	VMULPD    Z4, Z23, Z24
-	VSUBPD    Z24, Z21, Z21
-	VMULPD    Z5, Z23, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z21, Z21, Z23
-	VMULPD    Z11, Z21, Z24
-	VADDPD    Z10, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z12, Z21, Z25
-	VADDPD    Z9, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z13, Z21, Z25
-	VADDPD    Z8, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z14, Z21, Z25
-	VADDPD    Z7, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z15, Z21, Z25
-	VADDPD    Z6, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z23
-	VADDPD    Z23, Z21, Z21
-	VPSLLQ    $0x34, Z22, Z22
-	VMULPD    Z22, Z21, Z21
-	VSUBPD    Z16, Z22, Z22
-	VADDPD    Z22, Z21, Z21
-	VADDPD    Z17, Z21, Z22
-	VDIVPD    Z22, Z21, Z21
-	VPANDQ    Z18, Z20, Z20
-	VPORQ     Z20, Z21, Z20
-	VCMPPD    $0x00, Z20, Z20, K1
-	VPBLENDMQ Z20, Z19, K1, Z20
-	MOVQ      $+0, R8
-	CMPQ      SI, R8
-	JLE       l3
+	VMOVDQU64    (DX)(SI*8), Z4
+	VPANDQ       Z0, Z4, Z5
+	VMINPD       Z5, Z1, Z5
+	VADDPD       Z5, Z5, Z5
+	VMULPD       Z3, Z5, Z6
+	VADDPD       Z2, Z6, Z6
+	VSUBPD       Z2, Z6, Z7
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z8
+	VMULPD       Z8, Z7, Z8
+	VSUBPD       Z8, Z5, Z5
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z8
+	VMULPD       Z8, Z7, Z7
+	VSUBPD       Z7, Z5, Z5
+	VMULPD       Z5, Z5, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z8
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z9
+	VADDPD       Z8, Z9, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z9
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z9
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z9
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z7
+	VADDPD       Z7, Z5, Z5
+	VPSLLQ       $0x34, Z6, Z6
+	VMULPD       Z6, Z5, Z5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z7
+	VSUBPD       Z7, Z6, Z6
+	VADDPD       Z6, Z5, Z5
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Z6
+	VADDPD       Z6, Z5, Z6
+	VDIVPD       Z6, Z5, Z5
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z6
+	VPANDQ       Z6, Z4, Z4
+	VPORQ        Z4, Z5, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z5
+	VPBLENDMQ    Z4, Z5, K1, Z4
+	MOVQ         $+0, R8
+	LEAQ         -24(SI), R9
+	CMPQ         R9, R8
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R8*8), Z21
-	VPANDQ    Z0, Z21, Z22
-	VMINPD    Z22, Z1, Z22
-	VADDPD    Z22, Z22, Z22
-	VMULPD    Z3, Z22, Z23
-	VADDPD    Z2, Z23, Z23
-	VSUBPD    Z2, Z23, Z24
-	VMULPD    Z4, Z24, Z25
-	VSUBPD    Z25, Z22, Z22
-	VMULPD    Z5, Z24, Z24
-	VSUBPD    Z24, Z22, Z22
-	VMULPD    Z22, Z22, Z24
-	VMULPD    Z11, Z22, Z25
-	VADDPD    Z10, Z25, Z25
-	VMULPD    Z25, Z24, Z25
-	VMULPD    Z12, Z22, Z26
-	VADDPD    Z9, Z26, Z26
-	VADDPD    Z26, Z25, Z25
-	VMULPD    Z25, Z24, Z25
-	VMULPD    Z13, Z22, Z26
-	VADDPD    Z8, Z26, Z26
-	VADDPD    Z26, Z25, Z25
-	VMULPD    Z25, Z24, Z25
-	VMULPD    Z14, Z22, Z26
-	VADDPD    Z7, Z26, Z26
-	VADDPD    Z26, Z25, Z25
-	VMULPD    Z25, Z24, Z25
-	VMULPD    Z15, Z22, Z26
-	VADDPD    Z6, Z26, Z26
-	VADDPD    Z26, Z25, Z25
-	VMULPD    Z25, Z24, Z24
-	VADDPD    Z24, Z22, Z22
-	VPSLLQ    $0x34, Z23, Z23
-	VMULPD    Z23, Z22, Z22
-	VSUBPD    Z16, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VADDPD    Z17, Z22, Z23
-	VDIVPD    Z23, Z22, Z22
-	VPANDQ    Z18, Z21, Z21
-	VPORQ     Z21, Z22, Z21
-	VCMPPD    $0x00, Z21, Z21, K1
-	VPBLENDMQ Z21, Z19, K1, Z21
-	VMOVDQU64 Z21, (AX)(R8*8)
-	LEAQ      8(R8), R8
-	CMPQ      R8, SI
-	JL        l2
+	VMOVDQU64    (DX)(R8*8), Z5
+	VMOVDQU64    64(DX)(R8*8), Z6
+	VMOVDQU64    128(DX)(R8*8), Z7
+	VMOVDQU64    192(DX)(R8*8), Z8
+	VPANDQ       Z0, Z5, Z9
+	VPANDQ       Z0, Z6, Z10
+	VPANDQ       Z0, Z7, Z11
+	VPANDQ       Z0, Z8, Z12
+	VMINPD       Z9, Z1, Z9
+	VMINPD       Z10, Z1, Z10
+	VMINPD       Z11, Z1, Z11
+	VMINPD       Z12, Z1, Z12
+	VADDPD       Z9, Z9, Z9
+	VADDPD       Z10, Z10, Z10
+	VADDPD       Z11, Z11, Z11
+	VADDPD       Z12, Z12, Z12
+	VMULPD       Z3, Z9, Z13
+	VMULPD       Z3, Z10, Z14
+	VMULPD       Z3, Z11, Z15
+	VMULPD       Z3, Z12, Z16
+	VADDPD       Z2, Z13, Z13
+	VADDPD       Z2, Z14, Z14
+	VADDPD       Z2, Z15, Z15
+	VADDPD       Z2, Z16, Z16
+	VSUBPD       Z2, Z13, Z17
+	VSUBPD       Z2, Z14, Z18
+	VSUBPD       Z2, Z15, Z19
+	VSUBPD       Z2, Z16, Z20
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z21
+	VMULPD       Z21, Z17, Z22
+	VMULPD       Z21, Z18, Z23
+	VMULPD       Z21, Z19, Z24
+	VMULPD       Z21, Z20, Z21
+	VSUBPD       Z22, Z9, Z9
+	VSUBPD       Z23, Z10, Z10
+	VSUBPD       Z24, Z11, Z11
+	VSUBPD       Z21, Z12, Z12
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z21
+	VMULPD       Z21, Z17, Z17
+	VMULPD       Z21, Z18, Z18
+	VMULPD       Z21, Z19, Z19
+	VMULPD       Z21, Z20, Z20
+	VSUBPD       Z17, Z9, Z9
+	VSUBPD       Z18, Z10, Z10
+	VSUBPD       Z19, Z11, Z11
+	VSUBPD       Z20, Z12, Z12
+	VMULPD       Z9, Z9, Z17
+	VMULPD       Z10, Z10, Z18
+	VMULPD       Z11, Z11, Z19
+	VMULPD       Z12, Z12, Z20
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z21
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z21
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z21
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z21
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z21
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z22
+	VMULPD       Z22, Z9, Z23
+	VMULPD       Z22, Z10, Z24
+	VMULPD       Z22, Z11, Z25
+	VMULPD       Z22, Z12, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VMULPD       Z23, Z17, Z22
+	VMULPD       Z24, Z18, Z23
+	VMULPD       Z25, Z19, Z24
+	VMULPD       Z21, Z20, Z21
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z25
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z26
+	VMULPD       Z26, Z9, Z27
+	VMULPD       Z26, Z10, Z28
+	VMULPD       Z26, Z11, Z29
+	VMULPD       Z26, Z12, Z26
+	VADDPD       Z25, Z27, Z27
+	VADDPD       Z25, Z28, Z28
+	VADDPD       Z25, Z29, Z29
+	VADDPD       Z25, Z26, Z25
+	VADDPD       Z27, Z22, Z22
+	VADDPD       Z28, Z23, Z23
+	VADDPD       Z29, Z24, Z24
+	VADDPD       Z25, Z21, Z21
+	VMULPD       Z22, Z17, Z22
+	VMULPD       Z23, Z18, Z23
+	VMULPD       Z24, Z19, Z24
+	VMULPD       Z21, Z20, Z21
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z25
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z26
+	VMULPD       Z26, Z9, Z27
+	VMULPD       Z26, Z10, Z28
+	VMULPD       Z26, Z11, Z29
+	VMULPD       Z26, Z12, Z26
+	VADDPD       Z25, Z27, Z27
+	VADDPD       Z25, Z28, Z28
+	VADDPD       Z25, Z29, Z29
+	VADDPD       Z25, Z26, Z25
+	VADDPD       Z27, Z22, Z22
+	VADDPD       Z28, Z23, Z23
+	VADDPD       Z29, Z24, Z24
+	VADDPD       Z25, Z21, Z21
+	VMULPD       Z22, Z17, Z22
+	VMULPD       Z23, Z18, Z23
+	VMULPD       Z24, Z19, Z24
+	VMULPD       Z21, Z20, Z21
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z25
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z26
+	VMULPD       Z26, Z9, Z27
+	VMULPD       Z26, Z10, Z28
+	VMULPD       Z26, Z11, Z29
+	VMULPD       Z26, Z12, Z26
+	VADDPD       Z25, Z27, Z27
+	VADDPD       Z25, Z28, Z28
+	VADDPD       Z25, Z29, Z29
+	VADDPD       Z25, Z26, Z25
+	VADDPD       Z27, Z22, Z22
+	VADDPD       Z28, Z23, Z23
+	VADDPD       Z29, Z24, Z24
+	VADDPD       Z25, Z21, Z21
+	VMULPD       Z22, Z17, Z22
+	VMULPD       Z23, Z18, Z23
+	VMULPD       Z24, Z19, Z24
+	VMULPD       Z21, Z20, Z21
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z25
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z26
+	VMULPD       Z26, Z9, Z27
+	VMULPD       Z26, Z10, Z28
+	VMULPD       Z26, Z11, Z29
+	VMULPD       Z26, Z12, Z26
+	VADDPD       Z25, Z27, Z27
+	VADDPD       Z25, Z28, Z28
+	VADDPD       Z25, Z29, Z29
+	VADDPD       Z25, Z26, Z25
+	VADDPD       Z27, Z22, Z22
+	VADDPD       Z28, Z23, Z23
+	VADDPD       Z29, Z24, Z24
+	VADDPD       Z25, Z21, Z21
+	VMULPD       Z22, Z17, Z17
+	VMULPD       Z23, Z18, Z18
+	VMULPD       Z24, Z19, Z19
+	VMULPD       Z21, Z20, Z20
+	VADDPD       Z17, Z9, Z9
+	VADDPD       Z18, Z10, Z10
+	VADDPD       Z19, Z11, Z11
+	VADDPD       Z20, Z12, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VPSLLQ       $0x34, Z14, Z14
+	VPSLLQ       $0x34, Z15, Z15
+	VPSLLQ       $0x34, Z16, Z16
+	VMULPD       Z13, Z9, Z9
+	VMULPD       Z14, Z10, Z10
+	VMULPD       Z15, Z11, Z11
+	VMULPD       Z16, Z12, Z12
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
+	VSUBPD       Z17, Z13, Z13
+	VSUBPD       Z17, Z14, Z14
+	VSUBPD       Z17, Z15, Z15
+	VSUBPD       Z17, Z16, Z16
+	VADDPD       Z13, Z9, Z9
+	VADDPD       Z14, Z10, Z10
+	VADDPD       Z15, Z11, Z11
+	VADDPD       Z16, Z12, Z12
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Z13
+	VADDPD       Z13, Z9, Z14
+	VADDPD       Z13, Z10, Z15
+	VADDPD       Z13, Z11, Z16
+	VADDPD       Z13, Z12, Z13
+	VDIVPD       Z14, Z9, Z9
+	VDIVPD       Z15, Z10, Z10
+	VDIVPD       Z16, Z11, Z11
+	VDIVPD       Z13, Z12, Z12
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z13
+	VPANDQ       Z13, Z5, Z5
+	VPANDQ       Z13, Z6, Z6
+	VPANDQ       Z13, Z7, Z7
+	VPANDQ       Z13, Z8, Z8
+	VPORQ        Z5, Z9, Z5
+	VPORQ        Z6, Z10, Z6
+	VPORQ        Z7, Z11, Z7
+	VPORQ        Z8, Z12, Z8
+	VCMPPD       $0x00, Z5, Z5, K1
+	VCMPPD       $0x00, Z6, Z6, K2
+	VCMPPD       $0x00, Z7, Z7, K3
+	VCMPPD       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z9
+	VPBLENDMQ    Z5, Z9, K1, Z5
+	VPBLENDMQ    Z6, Z9, K2, Z6
+	VPBLENDMQ    Z7, Z9, K3, Z7
+	VPBLENDMQ    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R8*8)
+	VMOVDQU64    Z6, 64(AX)(R8*8)
+	VMOVDQU64    Z7, 128(AX)(R8*8)
+	VMOVDQU64    Z8, 192(AX)(R8*8)
+	LEAQ         32(R8), R8
+	CMPQ         R8, R9
+	JL           l2
 
 l3:
-	VMOVDQU64 Z20, (AX)(SI*8)
+	CMPQ SI, R8
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R8*8), Z5
+	VPANDQ       Z0, Z5, Z6
+	VMINPD       Z6, Z1, Z6
+	VADDPD       Z6, Z6, Z6
+	VMULPD       Z3, Z6, Z7
+	VADDPD       Z2, Z7, Z7
+	VSUBPD       Z2, Z7, Z8
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z9
+	VMULPD       Z9, Z8, Z9
+	VSUBPD       Z9, Z6, Z6
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z9
+	VMULPD       Z9, Z8, Z8
+	VSUBPD       Z8, Z6, Z6
+	VMULPD       Z6, Z6, Z8
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z9
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z9
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z9
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z9
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z10
+	VMULPD       Z10, Z6, Z10
+	VADDPD       Z9, Z10, Z9
+	VMULPD       Z9, Z8, Z9
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z10
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z11
+	VMULPD       Z11, Z6, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z9, Z8, Z9
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z10
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z11
+	VMULPD       Z11, Z6, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z9, Z8, Z9
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z10
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z11
+	VMULPD       Z11, Z6, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z9, Z8, Z9
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z10
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z11
+	VMULPD       Z11, Z6, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VADDPD       Z8, Z6, Z6
+	VPSLLQ       $0x34, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z8
+	VSUBPD       Z8, Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VPBROADCASTQ bits4000000000000000<>+0(SB), Z7
+	VADDPD       Z7, Z6, Z7
+	VDIVPD       Z7, Z6, Z6
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VPORQ        Z5, Z6, Z5
+	VCMPPD       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z6
+	VPBLENDMQ    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R8*8)
+	LEAQ         8(R8), R8
+	CMPQ         R8, SI
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(SI*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      -1(DI), DI
@@ -70682,157 +79083,165 @@ l3:
 // func expDiffFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expDiffFloat64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits4086300000000000<>+0(SB), Y1
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y2
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VMOVDQU      (DX)(R8*8), Y5
-	VMOVDQU      (SI)(R8*8), Y6
-	VSUBPD       Y6, Y5, Y5
-	VCMPPD       $0x01, Y0, Y5, Y6
-	VMINPD       Y5, Y1, Y5
-	VPANDN       Y5, Y6, Y5
-	VMULPD       Y3, Y5, Y7
-	VADDPD       Y2, Y7, Y7
-	VSUBPD       Y2, Y7, Y8
-	VMULPD       Y4, Y8, Y9
-	VSUBPD       Y9, Y5, Y5
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y9
-	VMULPD       Y9, Y8, Y8
-	VSUBPD       Y8, Y5, Y5
-	VMULPD       Y5, Y5, Y8
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y9
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y9
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y9
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y9
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y10
-	VMULPD       Y10, Y5, Y10
-	VADDPD       Y9, Y10, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y11
-	VMULPD       Y11, Y5, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y9
-	VMULPD       Y9, Y8, Y8
-	VADDPD       Y8, Y5, Y5
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y5, Y5
-	VPSRLQ       $0x01, Y7, Y8
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y5, Y5
-	VPSLLQ       $0x34, Y7, Y7
-	VPSUBQ       Y8, Y7, Y7
-	VMULPD       Y7, Y5, Y5
-	VPANDN       Y5, Y6, Y5
-	VCMPPD       $0x00, Y5, Y5, Y6
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y7
-	VPBLENDVB    Y6, Y5, Y7, Y5
+	VMOVDQU      (DX)(R8*8), Y0
+	VMOVDQU      (SI)(R8*8), Y1
+	VSUBPD       Y1, Y0, Y0
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y1
+	VCMPPD       $0x01, Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VPANDN       Y0, Y1, Y0
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y2
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
+	VMULPD       Y3, Y0, Y3
+	VADDPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y3, Y2
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VSUBPD       Y4, Y0, Y0
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VSUBPD       Y2, Y0, Y0
+	VMULPD       Y0, Y0, Y2
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y4
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y4
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y4
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y4
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y4
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y5
+	VMULPD       Y5, Y0, Y5
+	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y4
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VPSRLQ       $0x01, Y3, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VPSUBQ       Y2, Y3, Y2
+	VMULPD       Y2, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPANDN       Y0, Y1, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R10*8), Y6
-	VMOVDQU      (SI)(R10*8), Y7
-	VSUBPD       Y7, Y6, Y6
-	VCMPPD       $0x01, Y0, Y6, Y7
-	VMINPD       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y8
-	VADDPD       Y2, Y8, Y8
-	VSUBPD       Y2, Y8, Y9
-	VMULPD       Y4, Y9, Y10
-	VSUBPD       Y10, Y6, Y6
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y10
-	VMULPD       Y10, Y9, Y9
-	VSUBPD       Y9, Y6, Y6
-	VMULPD       Y6, Y6, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y10
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y11
-	VMULPD       Y11, Y6, Y11
-	VADDPD       Y10, Y11, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y9
-	VADDPD       Y9, Y6, Y6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y6, Y6
-	VPSRLQ       $0x01, Y8, Y9
-	VPSLLQ       $0x34, Y9, Y9
-	VMULPD       Y9, Y6, Y6
-	VPSLLQ       $0x34, Y8, Y8
-	VPSUBQ       Y9, Y8, Y8
-	VMULPD       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VMOVDQU      Y6, (AX)(R10*8)
+	VMOVDQU      (DX)(R10*8), Y1
+	VMOVDQU      (SI)(R10*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y3
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VADDPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VSUBPD       Y5, Y1, Y1
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y3, Y1, Y1
+	VMULPD       Y1, Y1, Y3
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y5
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y4, Y4
+	VPSUBQ       Y3, Y4, Y3
+	VMULPD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
 	JL           l2
 
 l3:
-	VMOVDQU Y5, (AX)(R8*8)
+	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -70848,22 +79257,6 @@ TEXT ·expDiffFloat64AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bitsc087500000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits4086300000000000<>+0(SB), Z2
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z3
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z4
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z5
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z13
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z14
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z15
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z16
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -70875,96 +79268,326 @@ TEXT ·expDiffFloat64AVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VMOVDQU64 (DX)(R8*8), Z19
-	VMOVDQU64 (SI)(R8*8), Z20
-	VSUBPD    Z20, Z19, Z19
-	VCMPPD    $0x01, Z0, Z19, K1
-	VMINPD    Z19, Z2, Z19
-	VPBLENDMQ Z1, Z19, K1, Z19
-	VMULPD    Z4, Z19, Z20
-	VADDPD    Z3, Z20, Z20
-	VSUBPD    Z3, Z20, Z20
-	VMULPD    Z5, Z20, Z21
-	VSUBPD    Z21, Z19, Z19
-	VMULPD    Z6, Z20, Z21
-	VSUBPD    Z21, Z19, Z19
-	VMULPD    Z19, Z19, Z21
-	VMULPD    Z12, Z19, Z22
-	VADDPD    Z11, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z13, Z19, Z23
-	VADDPD    Z10, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z14, Z19, Z23
-	VADDPD    Z9, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z15, Z19, Z23
-	VADDPD    Z8, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z22
-	VMULPD    Z16, Z19, Z23
-	VADDPD    Z7, Z23, Z23
-	VADDPD    Z23, Z22, Z22
-	VMULPD    Z22, Z21, Z21
-	VADDPD    Z21, Z19, Z19
-	VADDPD    Z17, Z19, Z19
-	VSCALEFPD Z20, Z19, Z19
-	VPBLENDMQ Z1, Z19, K1, Z19
-	VCMPPD    $0x00, Z19, Z19, K1
-	VPBLENDMQ Z19, Z18, K1, Z19
-	MOVQ      $+0, R10
-	CMPQ      R8, R10
-	JLE       l3
+	VMOVDQU64    (DX)(R8*8), Z3
+	VMOVDQU64    (SI)(R8*8), Z4
+	VSUBPD       Z4, Z3, Z3
+	VCMPPD       $0x01, Z0, Z3, K1
+	VMINPD       Z3, Z2, Z3
+	VPBLENDMQ    Z1, Z3, K1, Z3
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z4
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z5
+	VMULPD       Z5, Z3, Z5
+	VADDPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z5, Z4
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z5
+	VMULPD       Z5, Z4, Z5
+	VSUBPD       Z5, Z3, Z3
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z5
+	VMULPD       Z5, Z4, Z5
+	VSUBPD       Z5, Z3, Z3
+	VMULPD       Z3, Z3, Z5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z6
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z6
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z7
+	VMULPD       Z7, Z3, Z7
+	VADDPD       Z6, Z7, Z6
+	VMULPD       Z6, Z5, Z6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z7
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z8
+	VMULPD       Z8, Z3, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z7
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z8
+	VMULPD       Z8, Z3, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z7
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z8
+	VMULPD       Z8, Z3, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z8
+	VMULPD       Z8, Z3, Z8
+	VADDPD       Z7, Z8, Z7
+	VADDPD       Z7, Z6, Z6
+	VMULPD       Z6, Z5, Z5
+	VADDPD       Z5, Z3, Z3
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z5
+	VADDPD       Z5, Z3, Z3
+	VSCALEFPD    Z4, Z3, Z3
+	VPBLENDMQ    Z1, Z3, K1, Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
+	VPBLENDMQ    Z3, Z4, K1, Z3
+	MOVQ         $+0, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R10*8), Z20
-	VMOVDQU64 (SI)(R10*8), Z21
-	VSUBPD    Z21, Z20, Z20
-	VCMPPD    $0x01, Z0, Z20, K1
-	VMINPD    Z20, Z2, Z20
-	VPBLENDMQ Z1, Z20, K1, Z20
-	VMULPD    Z4, Z20, Z21
-	VADDPD    Z3, Z21, Z21
-	VSUBPD    Z3, Z21, Z21
-	VMULPD    Z5, Z21, Z22
-	VSUBPD    Z22, Z20, Z20
-	VMULPD    Z6, Z21, Z22
-	VSUBPD    Z22, Z20, Z20
-	VMULPD    Z20, Z20, Z22
-	VMULPD    Z12, Z20, Z23
-	VADDPD    Z11, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z13, Z20, Z24
-	VADDPD    Z10, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z14, Z20, Z24
-	VADDPD    Z9, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z15, Z20, Z24
-	VADDPD    Z8, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z23
-	VMULPD    Z16, Z20, Z24
-	VADDPD    Z7, Z24, Z24
-	VADDPD    Z24, Z23, Z23
-	VMULPD    Z23, Z22, Z22
-	VADDPD    Z22, Z20, Z20
-	VADDPD    Z17, Z20, Z20
-	VSCALEFPD Z21, Z20, Z20
-	VPBLENDMQ Z1, Z20, K1, Z20
-	VCMPPD    $0x00, Z20, Z20, K1
-	VPBLENDMQ Z20, Z18, K1, Z20
-	VMOVDQU64 Z20, (AX)(R10*8)
-	LEAQ      8(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU64    (DX)(R10*8), Z4
+	VMOVDQU64    64(DX)(R10*8), Z5
+	VMOVDQU64    128(DX)(R10*8), Z6
+	VMOVDQU64    192(DX)(R10*8), Z7
+	VMOVDQU64    (SI)(R10*8), Z8
+	VMOVDQU64    64(SI)(R10*8), Z9
+	VMOVDQU64    128(SI)(R10*8), Z10
+	VMOVDQU64    192(SI)(R10*8), Z11
+	VSUBPD       Z8, Z4, Z4
+	VSUBPD       Z9, Z5, Z5
+	VSUBPD       Z10, Z6, Z6
+	VSUBPD       Z11, Z7, Z7
+	VCMPPD       $0x01, Z0, Z4, K1
+	VCMPPD       $0x01, Z0, Z5, K2
+	VCMPPD       $0x01, Z0, Z6, K3
+	VCMPPD       $0x01, Z0, Z7, K4
+	VMINPD       Z4, Z2, Z4
+	VMINPD       Z5, Z2, Z5
+	VMINPD       Z6, Z2, Z6
+	VMINPD       Z7, Z2, Z7
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VPBLENDMQ    Z1, Z5, K2, Z5
+	VPBLENDMQ    Z1, Z6, K3, Z6
+	VPBLENDMQ    Z1, Z7, K4, Z7
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z8
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z10
+	VMULPD       Z9, Z5, Z11
+	VMULPD       Z9, Z6, Z12
+	VMULPD       Z9, Z7, Z9
+	VADDPD       Z8, Z10, Z10
+	VADDPD       Z8, Z11, Z11
+	VADDPD       Z8, Z12, Z12
+	VADDPD       Z8, Z9, Z9
+	VSUBPD       Z8, Z10, Z10
+	VSUBPD       Z8, Z11, Z11
+	VSUBPD       Z8, Z12, Z12
+	VSUBPD       Z8, Z9, Z8
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z9
+	VMULPD       Z9, Z10, Z13
+	VMULPD       Z9, Z11, Z14
+	VMULPD       Z9, Z12, Z15
+	VMULPD       Z9, Z8, Z9
+	VSUBPD       Z13, Z4, Z4
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z9, Z7, Z7
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z9
+	VMULPD       Z9, Z10, Z13
+	VMULPD       Z9, Z11, Z14
+	VMULPD       Z9, Z12, Z15
+	VMULPD       Z9, Z8, Z9
+	VSUBPD       Z13, Z4, Z4
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z9, Z7, Z7
+	VMULPD       Z4, Z4, Z9
+	VMULPD       Z5, Z5, Z13
+	VMULPD       Z6, Z6, Z14
+	VMULPD       Z7, Z7, Z15
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z16
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z16
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z16
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z16
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z16
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z17
+	VMULPD       Z17, Z4, Z18
+	VMULPD       Z17, Z5, Z19
+	VMULPD       Z17, Z6, Z20
+	VMULPD       Z17, Z7, Z17
+	VADDPD       Z16, Z18, Z18
+	VADDPD       Z16, Z19, Z19
+	VADDPD       Z16, Z20, Z20
+	VADDPD       Z16, Z17, Z16
+	VMULPD       Z18, Z9, Z17
+	VMULPD       Z19, Z13, Z18
+	VMULPD       Z20, Z14, Z19
+	VMULPD       Z16, Z15, Z16
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z20
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z21
+	VMULPD       Z21, Z4, Z22
+	VMULPD       Z21, Z5, Z23
+	VMULPD       Z21, Z6, Z24
+	VMULPD       Z21, Z7, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z24, Z24
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z17, Z17
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z20, Z16, Z16
+	VMULPD       Z17, Z9, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z16, Z15, Z16
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z20
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z21
+	VMULPD       Z21, Z4, Z22
+	VMULPD       Z21, Z5, Z23
+	VMULPD       Z21, Z6, Z24
+	VMULPD       Z21, Z7, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z24, Z24
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z17, Z17
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z20, Z16, Z16
+	VMULPD       Z17, Z9, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z16, Z15, Z16
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z20
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z21
+	VMULPD       Z21, Z4, Z22
+	VMULPD       Z21, Z5, Z23
+	VMULPD       Z21, Z6, Z24
+	VMULPD       Z21, Z7, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z24, Z24
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z17, Z17
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z20, Z16, Z16
+	VMULPD       Z17, Z9, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z16, Z15, Z16
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z20
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z21
+	VMULPD       Z21, Z4, Z22
+	VMULPD       Z21, Z5, Z23
+	VMULPD       Z21, Z6, Z24
+	VMULPD       Z21, Z7, Z21
+	VADDPD       Z20, Z22, Z22
+	VADDPD       Z20, Z23, Z23
+	VADDPD       Z20, Z24, Z24
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z22, Z17, Z17
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z20, Z16, Z16
+	VMULPD       Z17, Z9, Z9
+	VMULPD       Z18, Z13, Z13
+	VMULPD       Z19, Z14, Z14
+	VMULPD       Z16, Z15, Z15
+	VADDPD       Z9, Z4, Z4
+	VADDPD       Z13, Z5, Z5
+	VADDPD       Z14, Z6, Z6
+	VADDPD       Z15, Z7, Z7
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z9
+	VADDPD       Z9, Z4, Z4
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z9, Z7, Z7
+	VSCALEFPD    Z10, Z4, Z4
+	VSCALEFPD    Z11, Z5, Z5
+	VSCALEFPD    Z12, Z6, Z6
+	VSCALEFPD    Z8, Z7, Z7
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VPBLENDMQ    Z1, Z5, K2, Z5
+	VPBLENDMQ    Z1, Z6, K3, Z6
+	VPBLENDMQ    Z1, Z7, K4, Z7
+	VCMPPD       $0x00, Z4, Z4, K1
+	VCMPPD       $0x00, Z5, Z5, K2
+	VCMPPD       $0x00, Z6, Z6, K3
+	VCMPPD       $0x00, Z7, Z7, K4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z8
+	VPBLENDMQ    Z4, Z8, K1, Z4
+	VPBLENDMQ    Z5, Z8, K2, Z5
+	VPBLENDMQ    Z6, Z8, K3, Z6
+	VPBLENDMQ    Z7, Z8, K4, Z7
+	VMOVDQU64    Z4, (AX)(R10*8)
+	VMOVDQU64    Z5, 64(AX)(R10*8)
+	VMOVDQU64    Z6, 128(AX)(R10*8)
+	VMOVDQU64    Z7, 192(AX)(R10*8)
+	LEAQ         32(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU64 Z19, (AX)(R8*8)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R10*8), Z4
+	VMOVDQU64    (SI)(R10*8), Z5
+	VSUBPD       Z5, Z4, Z4
+	VCMPPD       $0x01, Z0, Z4, K1
+	VMINPD       Z4, Z2, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z5
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z6
+	VMULPD       Z6, Z4, Z6
+	VADDPD       Z5, Z6, Z6
+	VSUBPD       Z5, Z6, Z5
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VMULPD       Z4, Z4, Z6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z7
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z7
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z8
+	VMULPD       Z8, Z4, Z8
+	VADDPD       Z7, Z8, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z6
+	VADDPD       Z6, Z4, Z4
+	VSCALEFPD    Z5, Z4, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z5
+	VPBLENDMQ    Z4, Z5, K1, Z4
+	VMOVDQU64    Z4, (AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU64 Z3, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -70977,156 +79600,164 @@ l3:
 // func expDiffFloat64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expDiffFloat64ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits4086300000000000<>+0(SB), Y1
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y2
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (SI), Y5
-	VMOVDQU      (DX)(R8*8), Y6
-	VSUBPD       Y5, Y6, Y6
-	VCMPPD       $0x01, Y0, Y6, Y7
-	VMINPD       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y8
-	VADDPD       Y2, Y8, Y8
-	VSUBPD       Y2, Y8, Y9
-	VMULPD       Y4, Y9, Y10
-	VSUBPD       Y10, Y6, Y6
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y10
-	VMULPD       Y10, Y9, Y9
-	VSUBPD       Y9, Y6, Y6
-	VMULPD       Y6, Y6, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y10
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y11
-	VMULPD       Y11, Y6, Y11
-	VADDPD       Y10, Y11, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y9
-	VADDPD       Y9, Y6, Y6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y6, Y6
-	VPSRLQ       $0x01, Y8, Y9
-	VPSLLQ       $0x34, Y9, Y9
-	VMULPD       Y9, Y6, Y6
-	VPSLLQ       $0x34, Y8, Y8
-	VPSUBQ       Y9, Y8, Y8
-	VMULPD       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VPBROADCASTQ (SI), Y0
+	VMOVDQU      (DX)(R8*8), Y1
+	VSUBPD       Y0, Y1, Y1
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y3
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VADDPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VSUBPD       Y5, Y1, Y1
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y3, Y1, Y1
+	VMULPD       Y1, Y1, Y3
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y5
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y4, Y4
+	VPSUBQ       Y3, Y4, Y3
+	VMULPD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
 
 l2:
-	VMOVDQU      (DX)(R10*8), Y7
-	VSUBPD       Y5, Y7, Y7
-	VCMPPD       $0x01, Y0, Y7, Y8
-	VMINPD       Y7, Y1, Y7
-	VPANDN       Y7, Y8, Y7
-	VMULPD       Y3, Y7, Y9
-	VADDPD       Y2, Y9, Y9
-	VSUBPD       Y2, Y9, Y10
-	VMULPD       Y4, Y10, Y11
-	VSUBPD       Y11, Y7, Y7
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y11
-	VMULPD       Y11, Y10, Y10
-	VSUBPD       Y10, Y7, Y7
-	VMULPD       Y7, Y7, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y12
-	VMULPD       Y12, Y7, Y12
-	VADDPD       Y11, Y12, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y12
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y12
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y12
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VADDPD       Y10, Y7, Y7
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
-	VADDPD       Y10, Y7, Y7
-	VPSRLQ       $0x01, Y9, Y10
-	VPSLLQ       $0x34, Y10, Y10
-	VMULPD       Y10, Y7, Y7
-	VPSLLQ       $0x34, Y9, Y9
-	VPSUBQ       Y10, Y9, Y9
-	VMULPD       Y9, Y7, Y7
-	VPANDN       Y7, Y8, Y7
-	VCMPPD       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R10*8)
+	VMOVDQU      (DX)(R10*8), Y2
+	VSUBPD       Y0, Y2, Y2
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VPANDN       Y2, Y3, Y2
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y4
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VADDPD       Y4, Y5, Y5
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y6
+	VSUBPD       Y6, Y2, Y2
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y4
+	VSUBPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y6
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VADDPD       Y6, Y7, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y7
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y7
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y7
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y7
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VPSRLQ       $0x01, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y5, Y5
+	VPSUBQ       Y4, Y5, Y4
+	VMULPD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y2, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(R8*8)
+	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -71142,22 +79773,6 @@ TEXT ·expDiffFloat64ScalarYAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bitsc087500000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits4086300000000000<>+0(SB), Z2
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z3
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z4
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z5
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z13
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z14
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z15
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z16
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -71169,95 +79784,321 @@ TEXT ·expDiffFloat64ScalarYAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (SI), Z19
-	VMOVDQU64    (DX)(R8*8), Z20
-	VSUBPD       Z19, Z20, Z20
-	VCMPPD       $0x01, Z0, Z20, K1
-	VMINPD       Z20, Z2, Z20
-	VPBLENDMQ    Z1, Z20, K1, Z20
-	VMULPD       Z4, Z20, Z21
-	VADDPD       Z3, Z21, Z21
-	VSUBPD       Z3, Z21, Z21
-	VMULPD       Z5, Z21, Z22
-	VSUBPD       Z22, Z20, Z20
-	VMULPD       Z6, Z21, Z22
-	VSUBPD       Z22, Z20, Z20
-	VMULPD       Z20, Z20, Z22
-	VMULPD       Z12, Z20, Z23
-	VADDPD       Z11, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z13, Z20, Z24
-	VADDPD       Z10, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z14, Z20, Z24
-	VADDPD       Z9, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z15, Z20, Z24
-	VADDPD       Z8, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z16, Z20, Z24
-	VADDPD       Z7, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z22
-	VADDPD       Z22, Z20, Z20
-	VADDPD       Z17, Z20, Z20
-	VSCALEFPD    Z21, Z20, Z20
-	VPBLENDMQ    Z1, Z20, K1, Z20
-	VCMPPD       $0x00, Z20, Z20, K1
-	VPBLENDMQ    Z20, Z18, K1, Z20
+	VPBROADCASTQ (SI), Z3
+	VMOVDQU64    (DX)(R8*8), Z4
+	VSUBPD       Z3, Z4, Z4
+	VCMPPD       $0x01, Z0, Z4, K1
+	VMINPD       Z4, Z2, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z5
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z6
+	VMULPD       Z6, Z4, Z6
+	VADDPD       Z5, Z6, Z6
+	VSUBPD       Z5, Z6, Z5
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VMULPD       Z4, Z4, Z6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z7
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z7
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z8
+	VMULPD       Z8, Z4, Z8
+	VADDPD       Z7, Z8, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z6
+	VADDPD       Z6, Z4, Z4
+	VSCALEFPD    Z5, Z4, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z5
+	VPBLENDMQ    Z4, Z5, K1, Z4
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU64 (DX)(R10*8), Z21
-	VSUBPD    Z19, Z21, Z21
-	VCMPPD    $0x01, Z0, Z21, K1
-	VMINPD    Z21, Z2, Z21
-	VPBLENDMQ Z1, Z21, K1, Z21
-	VMULPD    Z4, Z21, Z22
-	VADDPD    Z3, Z22, Z22
-	VSUBPD    Z3, Z22, Z22
-	VMULPD    Z5, Z22, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z6, Z22, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z21, Z21, Z23
-	VMULPD    Z12, Z21, Z24
-	VADDPD    Z11, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z13, Z21, Z25
-	VADDPD    Z10, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z14, Z21, Z25
-	VADDPD    Z9, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z15, Z21, Z25
-	VADDPD    Z8, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z16, Z21, Z25
-	VADDPD    Z7, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z23
-	VADDPD    Z23, Z21, Z21
-	VADDPD    Z17, Z21, Z21
-	VSCALEFPD Z22, Z21, Z21
-	VPBLENDMQ Z1, Z21, K1, Z21
-	VCMPPD    $0x00, Z21, Z21, K1
-	VPBLENDMQ Z21, Z18, K1, Z21
-	VMOVDQU64 Z21, (AX)(R10*8)
-	LEAQ      8(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU64    (DX)(R10*8), Z5
+	VMOVDQU64    64(DX)(R10*8), Z6
+	VMOVDQU64    128(DX)(R10*8), Z7
+	VMOVDQU64    192(DX)(R10*8), Z8
+	VSUBPD       Z3, Z5, Z5
+	VSUBPD       Z3, Z6, Z6
+	VSUBPD       Z3, Z7, Z7
+	VSUBPD       Z3, Z8, Z8
+	VCMPPD       $0x01, Z0, Z5, K1
+	VCMPPD       $0x01, Z0, Z6, K2
+	VCMPPD       $0x01, Z0, Z7, K3
+	VCMPPD       $0x01, Z0, Z8, K4
+	VMINPD       Z5, Z2, Z5
+	VMINPD       Z6, Z2, Z6
+	VMINPD       Z7, Z2, Z7
+	VMINPD       Z8, Z2, Z8
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBLENDMQ    Z1, Z6, K2, Z6
+	VPBLENDMQ    Z1, Z7, K3, Z7
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z9
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z11
+	VMULPD       Z10, Z6, Z12
+	VMULPD       Z10, Z7, Z13
+	VMULPD       Z10, Z8, Z10
+	VADDPD       Z9, Z11, Z11
+	VADDPD       Z9, Z12, Z12
+	VADDPD       Z9, Z13, Z13
+	VADDPD       Z9, Z10, Z10
+	VSUBPD       Z9, Z11, Z11
+	VSUBPD       Z9, Z12, Z12
+	VSUBPD       Z9, Z13, Z13
+	VSUBPD       Z9, Z10, Z9
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z10
+	VMULPD       Z10, Z11, Z14
+	VMULPD       Z10, Z12, Z15
+	VMULPD       Z10, Z13, Z16
+	VMULPD       Z10, Z9, Z10
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z16, Z7, Z7
+	VSUBPD       Z10, Z8, Z8
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z10
+	VMULPD       Z10, Z11, Z14
+	VMULPD       Z10, Z12, Z15
+	VMULPD       Z10, Z13, Z16
+	VMULPD       Z10, Z9, Z10
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z16, Z7, Z7
+	VSUBPD       Z10, Z8, Z8
+	VMULPD       Z5, Z5, Z10
+	VMULPD       Z6, Z6, Z14
+	VMULPD       Z7, Z7, Z15
+	VMULPD       Z8, Z8, Z16
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z17
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z17
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z18
+	VMULPD       Z18, Z5, Z19
+	VMULPD       Z18, Z6, Z20
+	VMULPD       Z18, Z7, Z21
+	VMULPD       Z18, Z8, Z18
+	VADDPD       Z17, Z19, Z19
+	VADDPD       Z17, Z20, Z20
+	VADDPD       Z17, Z21, Z21
+	VADDPD       Z17, Z18, Z17
+	VMULPD       Z19, Z10, Z18
+	VMULPD       Z20, Z14, Z19
+	VMULPD       Z21, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z21
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z21
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z21
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z21
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z19, Z14, Z14
+	VMULPD       Z20, Z15, Z15
+	VMULPD       Z17, Z16, Z16
+	VADDPD       Z10, Z5, Z5
+	VADDPD       Z14, Z6, Z6
+	VADDPD       Z15, Z7, Z7
+	VADDPD       Z16, Z8, Z8
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z10
+	VADDPD       Z10, Z5, Z5
+	VADDPD       Z10, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z10, Z8, Z8
+	VSCALEFPD    Z11, Z5, Z5
+	VSCALEFPD    Z12, Z6, Z6
+	VSCALEFPD    Z13, Z7, Z7
+	VSCALEFPD    Z9, Z8, Z8
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBLENDMQ    Z1, Z6, K2, Z6
+	VPBLENDMQ    Z1, Z7, K3, Z7
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VCMPPD       $0x00, Z5, Z5, K1
+	VCMPPD       $0x00, Z6, Z6, K2
+	VCMPPD       $0x00, Z7, Z7, K3
+	VCMPPD       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z9
+	VPBLENDMQ    Z5, Z9, K1, Z5
+	VPBLENDMQ    Z6, Z9, K2, Z6
+	VPBLENDMQ    Z7, Z9, K3, Z7
+	VPBLENDMQ    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R10*8)
+	VMOVDQU64    Z6, 64(AX)(R10*8)
+	VMOVDQU64    Z7, 128(AX)(R10*8)
+	VMOVDQU64    Z8, 192(AX)(R10*8)
+	LEAQ         32(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU64 Z20, (AX)(R8*8)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64    (DX)(R10*8), Z5
+	VSUBPD       Z3, Z5, Z5
+	VCMPPD       $0x01, Z0, Z5, K1
+	VMINPD       Z5, Z2, Z5
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z6
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z7
+	VMULPD       Z7, Z5, Z7
+	VADDPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z7, Z6
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VSUBPD       Z7, Z5, Z5
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VSUBPD       Z7, Z5, Z5
+	VMULPD       Z5, Z5, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z8
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z9
+	VADDPD       Z8, Z9, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z9
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z9
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z9
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z7
+	VADDPD       Z7, Z5, Z5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z7
+	VADDPD       Z7, Z5, Z5
+	VSCALEFPD    Z6, Z5, Z5
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VCMPPD       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z6
+	VPBLENDMQ    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -71270,156 +80111,164 @@ l3:
 // func expDiffFloat64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·expDiffFloat64ScalarXAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits4086300000000000<>+0(SB), Y1
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y2
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y3
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y4
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (DX), Y5
-	VMOVDQU      (SI)(R8*8), Y6
-	VSUBPD       Y6, Y5, Y6
-	VCMPPD       $0x01, Y0, Y6, Y7
-	VMINPD       Y6, Y1, Y6
-	VPANDN       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y8
-	VADDPD       Y2, Y8, Y8
-	VSUBPD       Y2, Y8, Y9
-	VMULPD       Y4, Y9, Y10
-	VSUBPD       Y10, Y6, Y6
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y10
-	VMULPD       Y10, Y9, Y9
-	VSUBPD       Y9, Y6, Y6
-	VMULPD       Y6, Y6, Y9
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y10
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y11
-	VMULPD       Y11, Y6, Y11
-	VADDPD       Y10, Y11, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y12
-	VMULPD       Y12, Y6, Y12
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y11, Y10, Y10
-	VMULPD       Y10, Y9, Y9
-	VADDPD       Y9, Y6, Y6
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y6, Y6
-	VPSRLQ       $0x01, Y8, Y9
-	VPSLLQ       $0x34, Y9, Y9
-	VMULPD       Y9, Y6, Y6
-	VPSLLQ       $0x34, Y8, Y8
-	VPSUBQ       Y9, Y8, Y8
-	VMULPD       Y8, Y6, Y6
-	VPANDN       Y6, Y7, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
+	VPBROADCASTQ (DX), Y0
+	VMOVDQU      (SI)(R8*8), Y1
+	VSUBPD       Y1, Y0, Y1
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VPANDN       Y1, Y2, Y1
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y3
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VADDPD       Y3, Y4, Y4
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VSUBPD       Y5, Y1, Y1
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VSUBPD       Y3, Y1, Y1
+	VMULPD       Y1, Y1, Y3
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y5
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y5
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y6
+	VMULPD       Y6, Y1, Y6
+	VADDPD       Y5, Y6, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y3
+	VADDPD       Y3, Y1, Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y4, Y4
+	VPSUBQ       Y3, Y4, Y3
+	VMULPD       Y3, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPANDN       Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
 	MOVQ         $+0, R10
 	CMPQ         R8, R10
 	JLE          l3
 
 l2:
-	VMOVDQU      (SI)(R10*8), Y7
-	VSUBPD       Y7, Y5, Y7
-	VCMPPD       $0x01, Y0, Y7, Y8
-	VMINPD       Y7, Y1, Y7
-	VPANDN       Y7, Y8, Y7
-	VMULPD       Y3, Y7, Y9
-	VADDPD       Y2, Y9, Y9
-	VSUBPD       Y2, Y9, Y10
-	VMULPD       Y4, Y10, Y11
-	VSUBPD       Y11, Y7, Y7
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y11
-	VMULPD       Y11, Y10, Y10
-	VSUBPD       Y10, Y7, Y7
-	VMULPD       Y7, Y7, Y10
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y11
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y12
-	VMULPD       Y12, Y7, Y12
-	VADDPD       Y11, Y12, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y12
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y12
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y11
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y12
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y13
-	VMULPD       Y13, Y7, Y13
-	VADDPD       Y12, Y13, Y12
-	VADDPD       Y12, Y11, Y11
-	VMULPD       Y11, Y10, Y10
-	VADDPD       Y10, Y7, Y7
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
-	VADDPD       Y10, Y7, Y7
-	VPSRLQ       $0x01, Y9, Y10
-	VPSLLQ       $0x34, Y10, Y10
-	VMULPD       Y10, Y7, Y7
-	VPSLLQ       $0x34, Y9, Y9
-	VPSUBQ       Y10, Y9, Y9
-	VMULPD       Y9, Y7, Y7
-	VPANDN       Y7, Y8, Y7
-	VCMPPD       $0x00, Y7, Y7, Y8
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
-	VPBLENDVB    Y8, Y7, Y9, Y7
-	VMOVDQU      Y7, (AX)(R10*8)
+	VMOVDQU      (SI)(R10*8), Y2
+	VSUBPD       Y2, Y0, Y2
+	VPBROADCASTQ bitsc087500000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y2, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits4086300000000000<>+0(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VPANDN       Y2, Y3, Y2
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Y4
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VADDPD       Y4, Y5, Y5
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y6
+	VSUBPD       Y6, Y2, Y2
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y4
+	VSUBPD       Y4, Y2, Y2
+	VMULPD       Y2, Y2, Y4
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y6
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Y6
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VADDPD       Y6, Y7, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Y7
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Y7
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Y7
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Y7
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VPSRLQ       $0x01, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y5, Y5
+	VPSUBQ       Y4, Y5, Y4
+	VMULPD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y2, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, (AX)(R10*8)
 	LEAQ         4(R10), R10
 	CMPQ         R10, R8
 	JL           l2
 
 l3:
-	VMOVDQU Y6, (AX)(R8*8)
+	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -71435,22 +80284,6 @@ TEXT ·expDiffFloat64ScalarXAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bitsc087500000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPBROADCASTQ bits4086300000000000<>+0(SB), Z2
-	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z3
-	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z4
-	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z5
-	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
-	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
-	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
-	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
-	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z10
-	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z11
-	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z12
-	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z13
-	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z14
-	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z15
-	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z16
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	MOVQ         dst+0(FP), AX
 	MOVQ         dstStride+40(FP), CX
 	MOVQ         x+8(FP), DX
@@ -71462,95 +80295,321 @@ TEXT ·expDiffFloat64ScalarXAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (DX), Z19
-	VMOVDQU64    (SI)(R8*8), Z20
-	VSUBPD       Z20, Z19, Z20
-	VCMPPD       $0x01, Z0, Z20, K1
-	VMINPD       Z20, Z2, Z20
-	VPBLENDMQ    Z1, Z20, K1, Z20
-	VMULPD       Z4, Z20, Z21
-	VADDPD       Z3, Z21, Z21
-	VSUBPD       Z3, Z21, Z21
-	VMULPD       Z5, Z21, Z22
-	VSUBPD       Z22, Z20, Z20
-	VMULPD       Z6, Z21, Z22
-	VSUBPD       Z22, Z20, Z20
-	VMULPD       Z20, Z20, Z22
-	VMULPD       Z12, Z20, Z23
-	VADDPD       Z11, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z13, Z20, Z24
-	VADDPD       Z10, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z14, Z20, Z24
-	VADDPD       Z9, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z15, Z20, Z24
-	VADDPD       Z8, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z23
-	VMULPD       Z16, Z20, Z24
-	VADDPD       Z7, Z24, Z24
-	VADDPD       Z24, Z23, Z23
-	VMULPD       Z23, Z22, Z22
-	VADDPD       Z22, Z20, Z20
-	VADDPD       Z17, Z20, Z20
-	VSCALEFPD    Z21, Z20, Z20
-	VPBLENDMQ    Z1, Z20, K1, Z20
-	VCMPPD       $0x00, Z20, Z20, K1
-	VPBLENDMQ    Z20, Z18, K1, Z20
+	VPBROADCASTQ (DX), Z3
+	VMOVDQU64    (SI)(R8*8), Z4
+	VSUBPD       Z4, Z3, Z4
+	VCMPPD       $0x01, Z0, Z4, K1
+	VMINPD       Z4, Z2, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z5
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z6
+	VMULPD       Z6, Z4, Z6
+	VADDPD       Z5, Z6, Z6
+	VSUBPD       Z5, Z6, Z5
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z6
+	VMULPD       Z6, Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VMULPD       Z4, Z4, Z6
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z7
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z7
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z8
+	VMULPD       Z8, Z4, Z8
+	VADDPD       Z7, Z8, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z9
+	VMULPD       Z9, Z4, Z9
+	VADDPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z6
+	VADDPD       Z6, Z4, Z4
+	VSCALEFPD    Z5, Z4, Z4
+	VPBLENDMQ    Z1, Z4, K1, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z5
+	VPBLENDMQ    Z4, Z5, K1, Z4
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU64 (SI)(R10*8), Z21
-	VSUBPD    Z21, Z19, Z21
-	VCMPPD    $0x01, Z0, Z21, K1
-	VMINPD    Z21, Z2, Z21
-	VPBLENDMQ Z1, Z21, K1, Z21
-	VMULPD    Z4, Z21, Z22
-	VADDPD    Z3, Z22, Z22
-	VSUBPD    Z3, Z22, Z22
-	VMULPD    Z5, Z22, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z6, Z22, Z23
-	VSUBPD    Z23, Z21, Z21
-	VMULPD    Z21, Z21, Z23
-	VMULPD    Z12, Z21, Z24
-	VADDPD    Z11, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z13, Z21, Z25
-	VADDPD    Z10, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z14, Z21, Z25
-	VADDPD    Z9, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z15, Z21, Z25
-	VADDPD    Z8, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z24
-	VMULPD    Z16, Z21, Z25
-	VADDPD    Z7, Z25, Z25
-	VADDPD    Z25, Z24, Z24
-	VMULPD    Z24, Z23, Z23
-	VADDPD    Z23, Z21, Z21
-	VADDPD    Z17, Z21, Z21
-	VSCALEFPD Z22, Z21, Z21
-	VPBLENDMQ Z1, Z21, K1, Z21
-	VCMPPD    $0x00, Z21, Z21, K1
-	VPBLENDMQ Z21, Z18, K1, Z21
-	VMOVDQU64 Z21, (AX)(R10*8)
-	LEAQ      8(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU64    (SI)(R10*8), Z5
+	VMOVDQU64    64(SI)(R10*8), Z6
+	VMOVDQU64    128(SI)(R10*8), Z7
+	VMOVDQU64    192(SI)(R10*8), Z8
+	VSUBPD       Z5, Z3, Z5
+	VSUBPD       Z6, Z3, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z3, Z8
+	VCMPPD       $0x01, Z0, Z5, K1
+	VCMPPD       $0x01, Z0, Z6, K2
+	VCMPPD       $0x01, Z0, Z7, K3
+	VCMPPD       $0x01, Z0, Z8, K4
+	VMINPD       Z5, Z2, Z5
+	VMINPD       Z6, Z2, Z6
+	VMINPD       Z7, Z2, Z7
+	VMINPD       Z8, Z2, Z8
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBLENDMQ    Z1, Z6, K2, Z6
+	VPBLENDMQ    Z1, Z7, K3, Z7
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z9
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z11
+	VMULPD       Z10, Z6, Z12
+	VMULPD       Z10, Z7, Z13
+	VMULPD       Z10, Z8, Z10
+	VADDPD       Z9, Z11, Z11
+	VADDPD       Z9, Z12, Z12
+	VADDPD       Z9, Z13, Z13
+	VADDPD       Z9, Z10, Z10
+	VSUBPD       Z9, Z11, Z11
+	VSUBPD       Z9, Z12, Z12
+	VSUBPD       Z9, Z13, Z13
+	VSUBPD       Z9, Z10, Z9
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z10
+	VMULPD       Z10, Z11, Z14
+	VMULPD       Z10, Z12, Z15
+	VMULPD       Z10, Z13, Z16
+	VMULPD       Z10, Z9, Z10
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z16, Z7, Z7
+	VSUBPD       Z10, Z8, Z8
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z10
+	VMULPD       Z10, Z11, Z14
+	VMULPD       Z10, Z12, Z15
+	VMULPD       Z10, Z13, Z16
+	VMULPD       Z10, Z9, Z10
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z16, Z7, Z7
+	VSUBPD       Z10, Z8, Z8
+	VMULPD       Z5, Z5, Z10
+	VMULPD       Z6, Z6, Z14
+	VMULPD       Z7, Z7, Z15
+	VMULPD       Z8, Z8, Z16
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z17
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z17
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z18
+	VMULPD       Z18, Z5, Z19
+	VMULPD       Z18, Z6, Z20
+	VMULPD       Z18, Z7, Z21
+	VMULPD       Z18, Z8, Z18
+	VADDPD       Z17, Z19, Z19
+	VADDPD       Z17, Z20, Z20
+	VADDPD       Z17, Z21, Z21
+	VADDPD       Z17, Z18, Z17
+	VMULPD       Z19, Z10, Z18
+	VMULPD       Z20, Z14, Z19
+	VMULPD       Z21, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z21
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z21
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z21
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z18
+	VMULPD       Z19, Z14, Z19
+	VMULPD       Z20, Z15, Z20
+	VMULPD       Z17, Z16, Z17
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z21
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z22
+	VMULPD       Z22, Z5, Z23
+	VMULPD       Z22, Z6, Z24
+	VMULPD       Z22, Z7, Z25
+	VMULPD       Z22, Z8, Z22
+	VADDPD       Z21, Z23, Z23
+	VADDPD       Z21, Z24, Z24
+	VADDPD       Z21, Z25, Z25
+	VADDPD       Z21, Z22, Z21
+	VADDPD       Z23, Z18, Z18
+	VADDPD       Z24, Z19, Z19
+	VADDPD       Z25, Z20, Z20
+	VADDPD       Z21, Z17, Z17
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z19, Z14, Z14
+	VMULPD       Z20, Z15, Z15
+	VMULPD       Z17, Z16, Z16
+	VADDPD       Z10, Z5, Z5
+	VADDPD       Z14, Z6, Z6
+	VADDPD       Z15, Z7, Z7
+	VADDPD       Z16, Z8, Z8
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z10
+	VADDPD       Z10, Z5, Z5
+	VADDPD       Z10, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z10, Z8, Z8
+	VSCALEFPD    Z11, Z5, Z5
+	VSCALEFPD    Z12, Z6, Z6
+	VSCALEFPD    Z13, Z7, Z7
+	VSCALEFPD    Z9, Z8, Z8
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBLENDMQ    Z1, Z6, K2, Z6
+	VPBLENDMQ    Z1, Z7, K3, Z7
+	VPBLENDMQ    Z1, Z8, K4, Z8
+	VCMPPD       $0x00, Z5, Z5, K1
+	VCMPPD       $0x00, Z6, Z6, K2
+	VCMPPD       $0x00, Z7, Z7, K3
+	VCMPPD       $0x00, Z8, Z8, K4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z9
+	VPBLENDMQ    Z5, Z9, K1, Z5
+	VPBLENDMQ    Z6, Z9, K2, Z6
+	VPBLENDMQ    Z7, Z9, K3, Z7
+	VPBLENDMQ    Z8, Z9, K4, Z8
+	VMOVDQU64    Z5, (AX)(R10*8)
+	VMOVDQU64    Z6, 64(AX)(R10*8)
+	VMOVDQU64    Z7, 128(AX)(R10*8)
+	VMOVDQU64    Z8, 192(AX)(R10*8)
+	LEAQ         32(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU64 Z20, (AX)(R8*8)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU64    (SI)(R10*8), Z5
+	VSUBPD       Z5, Z3, Z5
+	VCMPPD       $0x01, Z0, Z5, K1
+	VMINPD       Z5, Z2, Z5
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VPBROADCASTQ bits43380000000007fe<>+0(SB), Z6
+	VPBROADCASTQ bits3ff71547652b82fe<>+0(SB), Z7
+	VMULPD       Z7, Z5, Z7
+	VADDPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z7, Z6
+	VPBROADCASTQ bits3fe62e42fee00000<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VSUBPD       Z7, Z5, Z5
+	VPBROADCASTQ bits3dea39ef35793c76<>+0(SB), Z7
+	VMULPD       Z7, Z6, Z7
+	VSUBPD       Z7, Z5, Z5
+	VMULPD       Z5, Z5, Z7
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z8
+	VPBROADCASTQ bits3e92891d4ffbb0f9<>+0(SB), Z8
+	VPBROADCASTQ bits3e5af390ba7e6f47<>+0(SB), Z9
+	VMULPD       Z9, Z5, Z9
+	VADDPD       Z8, Z9, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3efa019b8ca26fcf<>+0(SB), Z9
+	VPBROADCASTQ bits3ec71de0d85293b8<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3f56c16c1789d1d7<>+0(SB), Z9
+	VPBROADCASTQ bits3f2a01a01a7cebcd<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fa5555555553d37<>+0(SB), Z9
+	VPBROADCASTQ bits3f811111111109a6<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z8
+	VPBROADCASTQ bits3fe0000000000001<>+0(SB), Z9
+	VPBROADCASTQ bits3fc5555555555556<>+0(SB), Z10
+	VMULPD       Z10, Z5, Z10
+	VADDPD       Z9, Z10, Z9
+	VADDPD       Z9, Z8, Z8
+	VMULPD       Z8, Z7, Z7
+	VADDPD       Z7, Z5, Z5
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z7
+	VADDPD       Z7, Z5, Z5
+	VSCALEFPD    Z6, Z5, Z5
+	VPBLENDMQ    Z1, Z5, K1, Z5
+	VCMPPD       $0x00, Z5, Z5, K1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z6
+	VPBLENDMQ    Z5, Z6, K1, Z5
+	VMOVDQU64    Z5, (AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU64 Z4, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
 	LEAQ      (SI)(DI*1), SI
@@ -71563,50 +80622,84 @@ l3:
 // func sumErrorFloat64AVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·sumErrorFloat64AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VMOVDQU   (DX)(R8*8), Y1
-	VMOVDQU   (SI)(R8*8), Y2
-	VADDPD    Y2, Y1, Y3
-	VSUBPD    Y1, Y3, Y4
-	VSUBPD    Y4, Y3, Y3
-	VSUBPD    Y3, Y1, Y1
-	VSUBPD    Y4, Y2, Y2
-	VADDPD    Y2, Y1, Y1
-	VCMPPD    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R10
-	CMPQ      R8, R10
-	JLE       l3
+	VMOVDQU      (DX)(R8*8), Y0
+	VMOVDQU      (SI)(R8*8), Y1
+	VADDPD       Y1, Y0, Y2
+	VSUBPD       Y0, Y2, Y3
+	VSUBPD       Y3, Y2, Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	MOVQ         $+0, R10
+	LEAQ         -4(R8), R11
+	CMPQ         R11, R10
+	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R10*8), Y2
-	VMOVDQU   (SI)(R10*8), Y3
-	VADDPD    Y3, Y2, Y4
-	VSUBPD    Y2, Y4, Y5
-	VSUBPD    Y5, Y4, Y4
-	VSUBPD    Y4, Y2, Y2
-	VSUBPD    Y5, Y3, Y3
-	VADDPD    Y3, Y2, Y2
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R10*8)
-	LEAQ      4(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU      (DX)(R10*8), Y1
+	VMOVDQU      32(DX)(R10*8), Y2
+	VMOVDQU      (SI)(R10*8), Y3
+	VMOVDQU      32(SI)(R10*8), Y4
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y4, Y2, Y6
+	VSUBPD       Y1, Y5, Y7
+	VSUBPD       Y2, Y6, Y8
+	VSUBPD       Y7, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y8, Y4, Y4
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VCMPPD       $0x00, Y1, Y1, Y3
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VPBLENDVB    Y4, Y2, Y5, Y2
+	VMOVDQU      Y1, (AX)(R10*8)
+	VMOVDQU      Y2, 32(AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU Y1, (AX)(R8*8)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*8), Y1
+	VMOVDQU      (SI)(R10*8), Y2
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y1, Y3, Y4
+	VSUBPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y0, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -71642,10 +80735,64 @@ l1:
 	VCMPPD    $0x00, Z1, Z1, K1
 	VPBLENDMQ Z1, Z0, K1, Z1
 	MOVQ      $+0, R10
-	CMPQ      R8, R10
+	LEAQ      -24(R8), R11
+	CMPQ      R11, R10
 	JLE       l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z2
+	VMOVDQU64 64(DX)(R10*8), Z3
+	VMOVDQU64 128(DX)(R10*8), Z4
+	VMOVDQU64 192(DX)(R10*8), Z5
+	VMOVDQU64 (SI)(R10*8), Z6
+	VMOVDQU64 64(SI)(R10*8), Z7
+	VMOVDQU64 128(SI)(R10*8), Z8
+	VMOVDQU64 192(SI)(R10*8), Z9
+	VADDPD    Z6, Z2, Z10
+	VADDPD    Z7, Z3, Z11
+	VADDPD    Z8, Z4, Z12
+	VADDPD    Z9, Z5, Z13
+	VSUBPD    Z2, Z10, Z14
+	VSUBPD    Z3, Z11, Z15
+	VSUBPD    Z4, Z12, Z16
+	VSUBPD    Z5, Z13, Z17
+	VSUBPD    Z14, Z10, Z10
+	VSUBPD    Z15, Z11, Z11
+	VSUBPD    Z16, Z12, Z12
+	VSUBPD    Z17, Z13, Z13
+	VSUBPD    Z10, Z2, Z2
+	VSUBPD    Z11, Z3, Z3
+	VSUBPD    Z12, Z4, Z4
+	VSUBPD    Z13, Z5, Z5
+	VSUBPD    Z14, Z6, Z6
+	VSUBPD    Z15, Z7, Z7
+	VSUBPD    Z16, Z8, Z8
+	VSUBPD    Z17, Z9, Z9
+	VADDPD    Z6, Z2, Z2
+	VADDPD    Z7, Z3, Z3
+	VADDPD    Z8, Z4, Z4
+	VADDPD    Z9, Z5, Z5
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VPBLENDMQ Z2, Z0, K1, Z2
+	VPBLENDMQ Z3, Z0, K2, Z3
+	VPBLENDMQ Z4, Z0, K3, Z4
+	VPBLENDMQ Z5, Z0, K4, Z5
+	VMOVDQU64 Z2, (AX)(R10*8)
+	VMOVDQU64 Z3, 64(AX)(R10*8)
+	VMOVDQU64 Z4, 128(AX)(R10*8)
+	VMOVDQU64 Z5, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z2
 	VMOVDQU64 (SI)(R10*8), Z3
 	VADDPD    Z3, Z2, Z4
@@ -71659,9 +80806,9 @@ l2:
 	VMOVDQU64 Z2, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z1, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
@@ -71675,49 +80822,81 @@ l3:
 // func sumErrorFloat64ScalarYAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·sumErrorFloat64ScalarYAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         dstStride+40(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         xStride+48(FP), BX
-	MOVQ         y+16(FP), SI
-	MOVQ         yStride+56(FP), DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R8
-	MOVQ         rows+32(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+40(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ xStride+48(FP), BX
+	MOVQ y+16(FP), SI
+	MOVQ yStride+56(FP), DI
+	MOVQ n+24(FP), R8
+	LEAQ -4(R8), R8
+	MOVQ rows+32(FP), R9
 
 l1:
-	VPBROADCASTQ (SI), Y1
-	VMOVDQU      (DX)(R8*8), Y2
-	VADDPD       Y1, Y2, Y3
-	VSUBPD       Y2, Y3, Y4
-	VSUBPD       Y4, Y3, Y3
+	VPBROADCASTQ (SI), Y0
+	VMOVDQU      (DX)(R8*8), Y1
+	VADDPD       Y0, Y1, Y2
+	VSUBPD       Y1, Y2, Y3
 	VSUBPD       Y3, Y2, Y2
-	VSUBPD       Y4, Y1, Y3
-	VADDPD       Y3, Y2, Y2
-	VCMPPD       $0x00, Y2, Y2, Y3
-	VPBLENDVB    Y3, Y2, Y0, Y2
+	VSUBPD       Y2, Y1, Y1
+	VSUBPD       Y3, Y0, Y2
+	VADDPD       Y2, Y1, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -4(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
-	VMOVDQU   (DX)(R10*8), Y3
-	VADDPD    Y1, Y3, Y4
-	VSUBPD    Y3, Y4, Y5
-	VSUBPD    Y5, Y4, Y4
-	VSUBPD    Y4, Y3, Y3
-	VSUBPD    Y5, Y1, Y4
-	VADDPD    Y4, Y3, Y3
-	VCMPPD    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y0, Y3
-	VMOVDQU   Y3, (AX)(R10*8)
-	LEAQ      4(R10), R10
-	CMPQ      R10, R8
-	JL        l2
+	VMOVDQU      (DX)(R10*8), Y2
+	VMOVDQU      32(DX)(R10*8), Y3
+	VADDPD       Y0, Y2, Y4
+	VADDPD       Y0, Y3, Y5
+	VSUBPD       Y2, Y4, Y6
+	VSUBPD       Y3, Y5, Y7
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y7, Y5, Y5
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y6, Y0, Y4
+	VSUBPD       Y7, Y0, Y5
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VCMPPD       $0x00, Y3, Y3, Y5
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y6
+	VPBLENDVB    Y4, Y2, Y6, Y2
+	VPBLENDVB    Y5, Y3, Y6, Y3
+	VMOVDQU      Y2, (AX)(R10*8)
+	VMOVDQU      Y3, 32(AX)(R10*8)
+	LEAQ         8(R10), R10
+	CMPQ         R10, R11
+	JL           l2
 
 l3:
-	VMOVDQU Y2, (AX)(R8*8)
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
+	VMOVDQU      (DX)(R10*8), Y2
+	VADDPD       Y0, Y2, Y3
+	VSUBPD       Y2, Y3, Y4
+	VSUBPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VSUBPD       Y4, Y0, Y3
+	VADDPD       Y3, Y2, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, (AX)(R10*8)
+	LEAQ         4(R10), R10
+	CMPQ         R10, R8
+	JL           l4
+
+l5:
+	VMOVDQU Y1, (AX)(R8*8)
 	LEAQ    (AX)(CX*1), AX
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (SI)(DI*1), SI
@@ -71753,10 +80932,60 @@ l1:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VPBLENDMQ    Z2, Z0, K1, Z2
 	MOVQ         $+0, R10
-	CMPQ         R8, R10
+	LEAQ         -24(R8), R11
+	CMPQ         R11, R10
 	JLE          l3
 
 l2:
+	VMOVDQU64 (DX)(R10*8), Z3
+	VMOVDQU64 64(DX)(R10*8), Z4
+	VMOVDQU64 128(DX)(R10*8), Z5
+	VMOVDQU64 192(DX)(R10*8), Z6
+	VADDPD    Z1, Z3, Z7
+	VADDPD    Z1, Z4, Z8
+	VADDPD    Z1, Z5, Z9
+	VADDPD    Z1, Z6, Z10
+	VSUBPD    Z3, Z7, Z11
+	VSUBPD    Z4, Z8, Z12
+	VSUBPD    Z5, Z9, Z13
+	VSUBPD    Z6, Z10, Z14
+	VSUBPD    Z11, Z7, Z7
+	VSUBPD    Z12, Z8, Z8
+	VSUBPD    Z13, Z9, Z9
+	VSUBPD    Z14, Z10, Z10
+	VSUBPD    Z7, Z3, Z3
+	VSUBPD    Z8, Z4, Z4
+	VSUBPD    Z9, Z5, Z5
+	VSUBPD    Z10, Z6, Z6
+	VSUBPD    Z11, Z1, Z7
+	VSUBPD    Z12, Z1, Z8
+	VSUBPD    Z13, Z1, Z9
+	VSUBPD    Z14, Z1, Z10
+	VADDPD    Z7, Z3, Z3
+	VADDPD    Z8, Z4, Z4
+	VADDPD    Z9, Z5, Z5
+	VADDPD    Z10, Z6, Z6
+	VCMPPD    $0x00, Z3, Z3, K1
+	VCMPPD    $0x00, Z4, Z4, K2
+	VCMPPD    $0x00, Z5, Z5, K3
+	VCMPPD    $0x00, Z6, Z6, K4
+	VPBLENDMQ Z3, Z0, K1, Z3
+	VPBLENDMQ Z4, Z0, K2, Z4
+	VPBLENDMQ Z5, Z0, K3, Z5
+	VPBLENDMQ Z6, Z0, K4, Z6
+	VMOVDQU64 Z3, (AX)(R10*8)
+	VMOVDQU64 Z4, 64(AX)(R10*8)
+	VMOVDQU64 Z5, 128(AX)(R10*8)
+	VMOVDQU64 Z6, 192(AX)(R10*8)
+	LEAQ      32(R10), R10
+	CMPQ      R10, R11
+	JL        l2
+
+l3:
+	CMPQ R8, R10
+	JLE  l5
+
+l4:
 	VMOVDQU64 (DX)(R10*8), Z3
 	VADDPD    Z1, Z3, Z4
 	VSUBPD    Z3, Z4, Z5
@@ -71769,9 +80998,9 @@ l2:
 	VMOVDQU64 Z3, (AX)(R10*8)
 	LEAQ      8(R10), R10
 	CMPQ      R10, R8
-	JL        l2
+	JL        l4
 
-l3:
+l5:
 	VMOVDQU64 Z2, (AX)(R8*8)
 	LEAQ      (AX)(CX*1), AX
 	LEAQ      (DX)(BX*1), DX
