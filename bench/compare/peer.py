@@ -5,10 +5,10 @@ spelling, and checks each against the answer it was sent.
 
 A spelling is Python over these names:
   the job's inputs, which are tensors for PyTorch and otherwise NumPy arrays
-  out, out2     room for the results      shape, dtype  those of the first
-  axis, k       the Spec's Axis and Count
+  out, out2...  room for the results      shape, dtype  those of the first
+  axis, k       the Spec's Axis and Count     threads  1 or 2
   np, and the library: torch, cv2, pl, pa and pc, numba, or ort and onnx_call
-It leaves its results in out and out2, or else calls them r (a tuple, for two).
+It leaves its results in out and out2, or else calls them r (a tuple, for several).
 If it has a line "---", what comes before runs once and is not timed.
 """
 
@@ -40,6 +40,8 @@ if torch:
     torch.set_num_threads(THREADS)
 if LIBRARY == "OpenCV":
     MODULES["cv2"].setNumThreads(THREADS)
+
+COMMON = dict(MODULES, np=np, onnx_call=onnx_call, threads=THREADS)
 
 # NumPy lacks these types, so their bits travel as integers.
 STORED_AS = {"bfloat16": "uint16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -77,10 +79,10 @@ class Operation:
         self.load, self.codes = load, load["Spellings"]
         self.want = [as_numpy(own_form(array, operand)) for array, operand in zip(want, load["Want"])]
         self.names = {o["Name"]: own_form(arrays[o["Name"]], o) for o in load["Operands"]}
-        self.outs = ["out", "out2"][:len(want)]
+        self.outs = ["out", "out2", "out3"][:len(want)]
         for name, operand in zip(self.outs, load["Want"]):
             self.names[name] = own_form(empty(operand["Shape"], operand["Type"]), operand)
-        self.names.update(MODULES, np=np, onnx_call=onnx_call, axis=load["Spec"]["Axis"], k=load["Spec"]["Count"],
+        self.names.update(axis=load["Spec"]["Axis"], k=load["Spec"]["Count"],
                           shape=tuple(load["Result"]), dtype=self.names["out"].dtype)
         self.target = arrays.get(load["Target"])
 
@@ -102,7 +104,8 @@ class Selection:
 
     def __init__(self, load, arrays, want):
         self.job, self.want, self.buffer = Indexing(load), want[0], arrays["a"]
-        self.names, self.codes = indexing_names(self.job, arrays), indexing_spellings(self.job)
+        self.names = dict(indexing_names(self.job, arrays), buffer=self.buffer)
+        self.codes = load["Spellings"] or indexing_spellings(self.job)
         self.target = self.buffer if self.job.Verb != "get" else None
         self.outs = [name for name in ("out", "pos") if name in self.names]
 
@@ -135,7 +138,7 @@ def allocates(code):
 def prepare(job, spelling):
     """Runs a spelling once from dirty outputs. Returns a report on it, and its timer if it ran."""
     setup, _, code = textwrap.dedent(spelling).strip().rpartition("\n---\n")
-    report, names = {"Code": "; ".join(code.splitlines()), "Allocates": allocates(code)}, dict(job.names)
+    report, names = {"Code": "; ".join(code.splitlines()), "Allocates": allocates(code)}, dict(job.names, **COMMON)
     for name in job.outs:
         (names[name].view(-1).view(torch.uint8).numpy() if torch else as_bytes(names[name])).fill(0xA5)
     before = None if job.target is None else job.target.copy()
@@ -173,7 +176,7 @@ def load(request, stream):
 
     sent = request["Load"]
     arrays, want = {o["Name"]: read(o) for o in sent["Operands"]}, [read(o) for o in sent["Want"]]
-    job = (Operation if sent["Spellings"] else Selection)(sent, arrays, want)
+    job = (Selection if sent["Indexing"] else Operation)(sent, arrays, want)
     reports, timers = map(list, zip(*(prepare(job, code) for code in job.codes)))
     rank(reports, timers, request["Seconds"])
     return reports, timers

@@ -36,7 +36,8 @@ type rival struct {
 
 var rivals = []rival{
 	{work.NumPy, 0}, {work.PyTorch, 1}, {work.PyTorch, 2}, {gorgonia, 0},
-	{work.OpenCV, 1}, {work.OpenCV, 2}, {work.Polars, 0}, {work.Arrow, 0}, {work.Numba, 0}, {work.ONNX, 0},
+	{work.OpenCV, 1}, {work.OpenCV, 2}, {work.Polars, 0}, {work.Arrow, 0},
+	{work.Numba, 1}, {work.Numba, 2}, {work.ONNX, 1}, {work.ONNX, 2},
 }
 
 func isSpecialist(library string) bool {
@@ -53,7 +54,7 @@ func enters(library string, job *work.Job) bool {
 	case isSpecialist(library):
 		return *specialists != "" && job.Spellings[library] != nil
 	}
-	return job.IsIndexing() || job.Spellings[library] != nil
+	return job.IsIndexing() && job.Specialists == nil || job.Spellings[library] != nil
 }
 
 // process returns the process of a rival, and starts it when it is first needed.

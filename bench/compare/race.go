@@ -147,7 +147,7 @@ func (r *referee) enter(who rival, name string, job *work.Job, want []spec.Opera
 	}
 	spellings, err := p.Load(peer.Load{
 		Spec: job.Spec, Result: job.Result, Operands: job.Operands(), Want: want,
-		Spellings: job.Spellings[who.library], Target: job.Target, Error: job.Error, Outliers: job.Outliers,
+		Indexing: job.IsIndexing(), Spellings: job.Spellings[who.library], Target: job.Target, Error: job.Error, Outliers: job.Outliers,
 	}, r.budget/15)
 	if err != nil {
 		return nil, err

@@ -19,11 +19,13 @@ type Load struct {
 	Result         []int
 	Operands, Want []spec.Operand
 
+	Indexing  bool     // the Spec is of an indexing family
+	Spellings []string // which NumPy and PyTorch work out themselves for such a family
+
 	// These are for an operation: see work.Job.
-	Spellings []string
-	Target    string
-	Error     float64
-	Outliers  int
+	Target   string
+	Error    float64
+	Outliers int
 }
 
 // Reply answers a Request. A peer also sends one with its Version when it starts.

@@ -90,6 +90,9 @@ type Spec struct {
 	Density float64 // the chance that a mask entry is true
 	Run     int     // how many mask entries in a row share one draw
 
+	// Specialists has Python for an indexing family, by the library that it is for.
+	Specialists map[string][]string `json:"-"`
+
 	Seed uint64 // chooses the variant of an operation if Via is empty
 
 	// AnyOrder gives duplicate positions equal values in a Set, for peers

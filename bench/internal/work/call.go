@@ -82,6 +82,14 @@ func ours2[U, V any](c *call, f func() (nd.Array[U], nd.Array[V], error)) {
 	c.bind(func() (err error) { r, s, err = f(); return err }, func() []spec.Operand { return []spec.Operand{copyOf(r), copyOf(s)} })
 }
 
+// ours3 is ours for a call with three results.
+func ours3[U, V, W any](c *call, f func() (nd.Array[U], nd.Array[V], nd.Array[W], error)) {
+	var r nd.Array[U]
+	var s nd.Array[V]
+	var t nd.Array[W]
+	c.bind(func() (err error) { r, s, t, err = f(); return err }, func() []spec.Operand { return []spec.Operand{copyOf(r), copyOf(s), copyOf(t)} })
+}
+
 // into follows ours, and gives a form that reuses memory without a workspace.
 func into[U any](c *call, f func(buf []U) (nd.Array[U], error)) {
 	if c.mode == Reuse && c.err == nil {
@@ -135,6 +143,14 @@ func loop2[U, V any](c *call, f func(out []U, out2 []V)) {
 	c.plain = func(want []spec.Operand, m Mode) (func(), func() []spec.Operand) {
 		r, s := newRoom[U](c, want[0], m), newRoom[V](c, want[1], m)
 		return func() { f(r.next(), s.next()); r.finish(); s.finish() }, func() []spec.Operand { return []spec.Operand{r.Operand, s.Operand} }
+	}
+}
+
+// loop3 is loop for three results, none of small floats.
+func loop3[U, V, W any](c *call, f func(out []U, out2 []V, out3 []W)) {
+	c.plain = func(want []spec.Operand, m Mode) (func(), func() []spec.Operand) {
+		r, s, t := newRoom[U](c, want[0], m), newRoom[V](c, want[1], m), newRoom[W](c, want[2], m)
+		return func() { f(r.next(), s.next(), t.next()) }, func() []spec.Operand { return []spec.Operand{r.Operand, s.Operand, t.Operand} }
 	}
 }
 

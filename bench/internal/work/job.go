@@ -64,7 +64,7 @@ type body interface {
 func New(s spec.Spec) *Job {
 	j := &Job{Spec: s, Spellings: map[string][]string{}}
 	if _, ok := compiled[s.Type]; ok && s.IsIndexing() {
-		j.body = newIndexing(j)
+		j.body, j.Spellings = newIndexing(j), s.Specialists
 	} else if j.body = newCall(j); j.Ours[Reuse] == nil {
 		return nil
 	}
