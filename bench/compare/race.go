@@ -28,9 +28,10 @@ type wrongAnswer struct{ error }
 
 // The contestants that are not peers or lower tiers.
 const (
-	ours      = "ours"
-	plainLoop = "loop"
-	denseCopy = "copy" // of as many bytes as the result
+	ours        = "ours"
+	inWorkspace = "workspace" // where ours reuses a buffer
+	plainLoop   = "loop"
+	denseCopy   = "copy" // of as many bytes as the result
 )
 
 // entry is one contestant in one mode.
@@ -101,6 +102,9 @@ func goEntries(job *work.Job) (entries []entry) {
 			}
 		}
 		add(ours, job.Ours[mode], isa.Active())
+		if mode == work.Reuse {
+			add(inWorkspace, job.InWorkspace, isa.Active())
+		}
 		add(plainLoop, job.Loop[mode], isa.Active())
 		add(denseCopy, copies[mode], isa.Active())
 		for _, tier := range lowerTiers() {

@@ -52,6 +52,7 @@ func columns() []column {
 		{"× specialist", work.Reuse, func(r result) string { return marked(r.specialistRatio(), 1) }},
 		{"× peer", work.Reuse, overPeer}, {"× loop", work.Reuse, overLoop},
 		{"÷ limit", work.Reuse, func(r result) string { return timing.Figure(r.overLimit()) }},
+		{"In a workspace", work.Reuse, micros(inWorkspace)},
 		{"Allocating", work.Alloc, micros(ours)}, {"× peer", work.Alloc, overPeer}, {"× loop", work.Alloc, overLoop},
 	}
 	for _, tier := range lowerTiers() {
@@ -100,6 +101,14 @@ func (rep report) means() string {
 			}
 		}
 		add(isa.Active().String(), func(r result) float64 { return r.time(ours) })
+		if slices.ContainsFunc(t.results[work.Reuse], func(r result) bool { return r.time(inWorkspace) > 0 }) {
+			add("with a workspace for each buffer", func(r result) float64 {
+				if seconds := r.time(inWorkspace); seconds > 0 {
+					return seconds
+				}
+				return r.time(ours)
+			})
+		}
 		for _, tier := range lowerTiers() {
 			add(tier.String(), func(r result) float64 { return r.time(tier.String()) })
 		}

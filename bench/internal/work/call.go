@@ -19,18 +19,20 @@ type call struct {
 	single bool  // the call has no result to allocate
 	heap   bool  // the call has no way to reuse memory
 
-	variants []spec.Via
-	inputs   []spec.Operand
-	library  [2]libraryCall
-	plain    func(want []spec.Operand, m Mode) (run func(), results func() []spec.Operand)
-	byLoop   [2]func() []spec.Operand
-	want     []spec.Operand // the library's first answer, which sizes every buffer
-	err      error          // of that call
+	workspace nd.Workspace
+	variants  []spec.Via
+	inputs    []spec.Operand
+	library   [2]libraryCall
+	plain     func(want []spec.Operand, m Mode) (run func(), results func() []spec.Operand)
+	byLoop    [2]func() []spec.Operand
+	want      []spec.Operand // the library's first answer, which sizes every buffer
+	err       error          // of that call
 }
 
 // libraryCall is a call of the library, with what reads the results of its last run.
 type libraryCall struct {
 	run     func() error
+	resets  bool // the workspace before it runs
 	results func() []spec.Operand
 }
 
@@ -61,6 +63,9 @@ func newCall(j *Job) *call {
 	for m, call := range c.library {
 		if Mode(m) == Reuse || c.Target == "" && !c.single {
 			c.Ours[m] = func() { _ = call.run() } // Check has seen the error to be nil
+			if call.resets && !c.single {
+				c.Ours[m] = func() { c.workspace.Reset(); _ = call.run() }
+			}
 			if c.plain != nil && c.err == nil {
 				c.Loop[m], c.byLoop[m] = c.plain(c.want, c.loopMode(Mode(m)))
 			}
@@ -95,6 +100,7 @@ func into[U any](c *call, f func(buf []U) (nd.Array[U], error)) {
 	if c.mode == Reuse && c.err == nil {
 		buf := recast[U](newBytes(len(c.want[0].Data)))
 		ours(c, func() (nd.Array[U], error) { return f(buf) })
+		c.library[Reuse].resets = false
 	}
 }
 
@@ -122,7 +128,7 @@ func (c *call) loopMode(m Mode) Mode {
 }
 
 func (c *call) bind(run func() error, results func() []spec.Operand) {
-	c.library[c.mode] = libraryCall{run, results}
+	c.library[c.mode] = libraryCall{run, c.mode == Reuse && c.Target == "", results}
 }
 
 func copyOf[T any](a nd.Array[T]) spec.Operand {

@@ -113,7 +113,11 @@ func layoutOf(o spec.Operand) spec.Layout {
 
 func arrayOf[T any](c *call, o spec.Operand) nd.Array[T] {
 	l := layoutOf(o)
-	return nd.Must(nd.FromStrides(recast[T](o.Data), l.Offset, l.Shape, l.Strides))
+	a := nd.Must(nd.FromStrides(recast[T](o.Data), l.Offset, l.Shape, l.Strides))
+	if c.mode == Reuse {
+		return a.In(&c.workspace)
+	}
+	return a
 }
 
 func flat[N any](o spec.Operand) func() []N {

@@ -29,10 +29,11 @@ const (
 type Job struct {
 	spec.Spec
 	body
-	About      string    // the work in a few words
-	Whole      bool      // it is a whole job of several steps, with floors of its own
-	Result     []int     // the shape of the selection or the first result
-	Ours, Loop [2]func() // by Mode; nil where there is none
+	About       string    // the work in a few words
+	Whole       bool      // it is a whole job of several steps, with floors of its own
+	Result      []int     // the shape of the selection or the first result
+	Ours, Loop  [2]func() // by Mode; nil where there is none
+	InWorkspace func()    // Get in a workspace, for an indexing family, whose Ours reuses a buffer
 
 	// Spellings has the Python of an operation, by library. That of the indexing families is in bench/compare.
 	Spellings map[string][]string
