@@ -19,8 +19,11 @@ const minTurns = 3
 func Best(rounds int, d time.Duration, turns ...Turn) []float64 {
 	best, taken := make([]float64, len(turns)), make([]float64, len(turns))
 	for round := range rounds {
-		for k, turn := range turns {
-			switch {
+		for k := range turns {
+			if round%2 == 1 { // so that none always inherits the same caches
+				k = len(turns) - 1 - k
+			}
+			switch turn := turns[k]; {
 			case turn == nil:
 				best[k] = math.NaN()
 			case round == 0:
