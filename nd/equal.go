@@ -16,11 +16,10 @@ import (
 // It panics with [ErrTooLarge] if both are views that repeat their elements in
 // different ways, and into more than would fit in memory.
 func (a Array[T]) Equal(b Array[T]) (equal bool) {
-	if !slices.EqualFunc(a.v.Dims(), b.v.Dims(), func(x, y view.Dim) bool { return x.N == y.N }) {
-		return false
-	}
 	err := view.Guard(func() (err error) {
-		equal, err = elementwise.Equal(element[T]{}, &a.v, &b.v, sameValue[T])
+		if slices.EqualFunc(a.v.Dims(), b.v.Dims(), func(x, y view.Dim) bool { return x.N == y.N }) {
+			equal, err = elementwise.Equal(element[T]{}, &a.v, &b.v, sameValue[T])
+		}
 		return err
 	}, &a.v, &b.v)
 	return Must(equal, err)

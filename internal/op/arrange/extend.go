@@ -1,11 +1,9 @@
 package arrange
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -13,135 +11,136 @@ import (
 // borders. Each combination of runs is a box that one strided copy fills. Since those of a last
 // axis share cache lines, a large result is done a tile at a time, while that is in the cache.
 
-// tileBytes leaves room in the second-level cache for the source. The rows of set "arrange" in bench/compare set it.
+// tileBytes leaves room in the second-level cache for the source. The padding rows of bench/compare set it.
 const tileBytes = walk.LargeTile / 2
-
-// extension is the kernel of Extend.
-type extension struct {
-	dst, src walk.Operand
-	fill     unsafe.Pointer
-	starts   []int
-	border   Border
-}
-
-var extensions = sync.Pool{New: func() any { return new(extension) }}
 
 // Extend sets dst from src, which has the same rank and continues beyond its ends as the border says.
 // The first axes of src start at the given positions of dst, and the others at 0. For Constant,
 // fill points to the value, on the heap. For the others, src is not empty unless dst is.
 func Extend(e walk.Element, dst, src *view.View, starts []int, border Border, fill unsafe.Pointer) {
-	if dst.Size() == 0 || dst.Width == 0 {
+	size, to, from := dst.Size(), dst.Dims(), src.Dims()
+	if size == 0 || dst.Width == 0 {
 		return
 	}
-	x := extensions.Get().(*extension)
-	x.dst = operand(e, dst, dst.Data, append(x.dst.Dims[:0], dst.Dims()...))
-	x.src = operand(e, src, src.Data, append(x.src.Dims[:0], src.Dims()...))
-	for n := len(starts); n > 0 && starts[n-1] == 0 && x.dst.Dims[n-1].N == x.src.Dims[n-1].N; n-- {
+	for n := len(starts); n > 0 && starts[n-1] == 0 && to[n-1].N == from[n-1].N; n-- {
 		starts = starts[:n-1] // that axis stays as it is
 	}
-	x.starts, x.border, x.fill = append(x.starts[:0], starts...), border, fill
-	switch {
-	case src.Size() == 0: // it has no addresses to step through
-		walk.Combine(nest.Write, &x.dst, &walk.Operand{Data: fill})
-	case x.needsTiles():
-		w := walk.Over(dst)
-		w.Cut(tileBytes / x.dst.Width)
-		w.Run(x, walk.Cost(dst.Size(), 2*x.dst.Width))
-		w.End()
-	default:
-		x.copyBoxes(nil)
+	empty := src.Size() == 0
+	if !empty && size*int(dst.Width) > tileBytes && interleave(to, from, len(starts)) {
+		extendTiles(e, dst, src, starts, border, fill)
+		return
 	}
-	x.dst.Data, x.src.Data, x.fill = nil, nil, nil
-	extensions.Put(x)
+	b := boxes{copier: newCopier(e, src), dst: dst.Data, src: src.Data, fill: fill, border: border}
+	if a := (layout{to: to, from: from, starts: starts}); empty {
+		b.fillFrom(&a, 0, 0, 0)
+	} else {
+		b.cut(&a, 0, 0, 0, 0)
+	}
+	b.release()
 }
 
-// needsTiles reports whether the boxes interleave in a result of several tiles. A transposed
-// source is left to the tiles of each copy, which take whole cache lines of it.
-func (x *extension) needsTiles() bool {
+// interleave reports whether a tile would hold parts of several boxes, when so many axes change. A
+// transposed source is left to the tiles of each copy, which take whole cache lines of it.
+func interleave(to, from []view.Dim, changed int) bool {
 	const cacheLine = 64
-	if len(x.starts) < 2 || x.dst.Width > cacheLine {
+	if changed < 2 {
 		return false
 	}
-	first, last, step := x.dst.Dims[0], x.dst.Dims[len(x.starts)-1], x.src.Inner().Stride
-	return first.N*first.Stride > tileBytes && last.N*last.Stride < tileBytes && max(step, -step) < cacheLine
+	last, step := to[changed-1], from[len(from)-1].Stride
+	return last.N*last.Stride < tileBytes && max(step, -step) < cacheLine
+}
+
+// extension is the kernel of extendTiles.
+type extension struct {
+	element  walk.Element
+	dst, src view.View
+	fill     unsafe.Pointer
+	border   Border
+	changed  int
+	starts   [view.MaxRank]int
+}
+
+var extensions walk.Pool[extension]
+
+func extendTiles(e walk.Element, dst, src *view.View, starts []int, border Border, fill unsafe.Pointer) {
+	x, w := extensions.Get(), walk.Over(dst)
+	defer extensions.Put(x)
+	defer w.End()
+	x.element, x.dst, x.src, x.fill, x.border, x.changed = e, *dst, *src, fill, border, copy(x.starts[:], starts)
+	w.Cut(tileBytes / int(dst.Width))
+	w.Run(x, walk.Cost(dst.Size(), 2*int(dst.Width)))
 }
 
 func (x *extension) Run(t *walk.Tile) {
+	b := boxes{copier: newCopier(x.element, &x.src), dst: x.dst.Data, src: x.src.Data, fill: x.fill, border: x.border}
 	for t.Next() {
-		x.copyBoxes(t.Axes)
+		b.cut(&layout{x.dst.Dims(), x.src.Dims(), x.starts[:x.changed], t.Axes}, 0, 0, 0, 0)
 	}
+	b.release()
 }
 
-// copyBoxes fills a tile of the result, or all of it if tile is nil. A tile cuts none of the axes after those of starts.
-func (x *extension) copyBoxes(tile []walk.Cut) {
-	b := boxes{x, tile, axesPool.Get().(*axes)}
-	b.cut(0, 0, 0, 0)
-	axesPool.Put(b.axes)
+// layout says where the source lies in the result, and which part of that to fill.
+type layout struct {
+	to, from []view.Dim
+	starts   []int
+	tile     []walk.Cut // nil for the whole; it cuts no axis after those of starts
 }
 
-// boxes is one thread's work on a tile.
+// span returns the tile's positions on an axis.
+func (a *layout) span(axis int) (at, end int) {
+	if a.tile == nil {
+		return 0, a.to[axis].N
+	}
+	return a.tile[axis].Start, a.tile[axis].Start + a.tile[axis].N
+}
+
+// boxes is one thread's work. Its layout is kept apart, which lets the compiler leave that on the stack.
 type boxes struct {
-	*extension
-	tile []walk.Cut
-	axes *axes // of the box so far
+	*copier
+	dst, src, fill unsafe.Pointer
+	border         Border
 }
 
 // cut cuts the axes from the given one on into runs, and copies each combination of them.
 // The earlier ones have given the box rank axes, and its offsets in bytes to and from.
-func (b *boxes) cut(axis, rank, to, from int) {
-	if axis == len(b.starts) {
-		for ; axis < len(b.dst.Dims); axis++ {
-			rank = b.axes.add(rank, b.dst.Dims[axis].N, b.dst.Dims[axis].Stride, b.src.Dims[axis].Stride)
+func (b *boxes) cut(a *layout, axis, rank, to, from int) {
+	if axis == len(a.starts) {
+		for ; axis < len(a.to); axis++ {
+			rank = b.add(rank, a.to[axis].N, a.to[axis].Stride, a.from[axis].Stride)
 		}
-		b.copy(rank, to, unsafe.Add(b.src.Data, from), b.axes.from[:rank])
+		b.copy(rank, unsafe.Add(b.dst, to), unsafe.Add(b.src, from), false)
 		return
 	}
-	at, end := b.span(axis)
-	if period := b.border.period(b.src.Dims[axis].N); period > 0 && (end-at)/2 >= period {
+	at, end := a.span(axis)
+	if period := b.border.period(a.from[axis].N); period > 0 && (end-at)/2 >= period {
 		times := (end - at) / period
-		b.cutRuns(axis, at, at+period, b.axes.add(rank, times, period*b.dst.Dims[axis].Stride, 0), to, from)
+		b.cutRuns(a, axis, at, at+period, b.add(rank, times, period*a.to[axis].Stride, 0), to, from)
 		at += times * period
 	}
-	b.cutRuns(axis, at, end, rank, to, from)
+	b.cutRuns(a, axis, at, end, rank, to, from)
 }
 
 // cutRuns is cut for the positions from at up to end.
-func (b *boxes) cutRuns(axis, at, end, rank, to, from int) {
-	d, s := b.dst.Dims[axis], b.src.Dims[axis]
+func (b *boxes) cutRuns(a *layout, axis, at, end, rank, to, from int) {
+	d, s := a.to[axis], a.from[axis]
 	for at < end {
-		first, step, n := b.border.run(at-b.starts[axis], s.N)
+		first, step, n := b.border.run(at-a.starts[axis], s.N)
 		n = min(n, end-at)
-		deeper := b.axes.add(rank, n, d.Stride, step*s.Stride)
+		deeper := b.add(rank, n, d.Stride, step*s.Stride)
 		if first >= 0 {
-			b.cut(axis+1, deeper, to+at*d.Stride, from+first*s.Stride)
+			b.cut(a, axis+1, deeper, to+at*d.Stride, from+first*s.Stride)
 		} else {
-			b.fillFrom(axis+1, deeper, to+at*d.Stride)
+			b.fillFrom(a, axis+1, deeper, to+at*d.Stride)
 		}
 		at += n
 	}
 }
 
 // fillFrom is cut for a box that holds the constant throughout.
-func (b *boxes) fillFrom(axis, rank, to int) {
-	for ; axis < len(b.dst.Dims); axis++ {
-		at, end := b.span(axis)
-		stride := b.dst.Dims[axis].Stride
-		rank, to = b.axes.add(rank, end-at, stride, 0), to+at*stride
+func (b *boxes) fillFrom(a *layout, axis, rank, to int) {
+	for ; axis < len(a.to); axis++ {
+		at, end := a.span(axis)
+		rank, to = b.add(rank, end-at, a.to[axis].Stride, 0), to+at*a.to[axis].Stride
 	}
-	b.copy(rank, to, b.fill, nil)
-}
-
-// span returns the tile's positions on an axis.
-func (b *boxes) span(axis int) (at, end int) {
-	if b.tile == nil {
-		return 0, b.dst.Dims[axis].N
-	}
-	return b.tile[axis].Start, b.tile[axis].Start + b.tile[axis].N
-}
-
-func (b *boxes) copy(rank, to int, from unsafe.Pointer, fromDims []view.Dim) {
-	dst, src := b.dst, b.src
-	dst.Data, dst.Dims = unsafe.Add(dst.Data, to), b.axes.to[:rank]
-	src.Data, src.Dims = from, fromDims
-	walk.Combine(nest.Write, &dst, &src)
+	b.copy(rank, unsafe.Add(b.dst, to), b.fill, true)
 }

@@ -1,6 +1,7 @@
 package arrange
 
 import (
+	"encoding/binary"
 	"sync"
 	"unsafe"
 
@@ -25,8 +26,11 @@ type gather struct {
 	term      [1]index.Term
 	list      [1]view.Dim // the layout of positions
 	to, from  [view.MaxRank]view.Dim
-	positions [batch + burst]int32
+	positions positions
 }
+
+// positions is a list of int32, kept as bytes so that two can be stored at once.
+type positions [4 * (batch + burst)]byte
 
 var gathers = sync.Pool{New: func() any { return new(gather) }}
 
@@ -38,12 +42,13 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 	}
 	g := gathers.Get().(*gather)
 	defer gathers.Put(g)
-	a, b := operand(e, src, src.Data, nil), operand(e, dst, dst.Data, append(g.to[:0], dst.Dims()...))
+	a := walk.Operand{Data: src.Data, Element: e, Width: int(src.Width), Type: src.Type, Mapped: src.Owner != nil}
+	b := walk.Operand{Dims: append(g.to[:0], dst.Dims()...)}
 	g.selection.Dims, g.selection.Terms = append(g.from[:0], src.Dims()...), g.term[:]
 	to, from := dst.Dims()[axis], src.Dims()[axis]
 	for at, first, done := 0, 0, 0; at < to.N; {
 		some := counts[first:min(first+batch, len(counts))]
-		n, passed, partial := expand(&g.positions, min(to.N-at, batch), some, done)
+		n, passed, partial := g.positions.expand(min(to.N-at, batch), some, done)
 		if n > 0 {
 			g.list[0], g.from[axis], g.to[axis].N = view.Dim{N: n, Stride: 4}, view.Dim{N: n}, n
 			g.term[0] = index.Term{
@@ -63,13 +68,13 @@ func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 // expand lists each position of counts as many times as its count, up to room entries. The first has
 // been listed done times already. It returns the number of entries, how many counts it has
 // finished, and how many times it has listed the next.
-func expand(list *[batch + burst]int32, room int, counts []int, done int) (n, passed, partial int) {
+func (l *positions) expand(room int, counts []int, done int) (n, passed, partial int) {
 	for i, count := range counts {
-		left, p := count-done, int32(i)
-		*(*[burst]int32)(list[n:]) = [burst]int32{p, p, p, p, p, p, p, p}
+		left := count - done
+		l.store(n, i)
 		if uint(left) > uint(min(burst, room-n)) {
 			for j := n + burst; j < n+min(left, room-n); j += burst {
-				*(*[burst]int32)(list[j:]) = [burst]int32{p, p, p, p, p, p, p, p}
+				l.store(j, i)
 			}
 			if uint(left) > uint(room-n) {
 				return room, i, done + room - n
@@ -78,4 +83,13 @@ func expand(list *[batch + burst]int32, room int, counts []int, done int) (n, pa
 		n, done = n+left, 0
 	}
 	return n, len(counts), 0
+}
+
+// store sets burst entries of the list, from the nth, to i.
+func (l *positions) store(n, i int) {
+	entries, two := (*[4 * burst]byte)(l[4*n:]), uint64(i)<<32|uint64(i)
+	binary.NativeEndian.PutUint64(entries[0:], two)
+	binary.NativeEndian.PutUint64(entries[8:], two)
+	binary.NativeEndian.PutUint64(entries[16:], two)
+	binary.NativeEndian.PutUint64(entries[24:], two)
 }

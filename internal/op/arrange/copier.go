@@ -1,0 +1,92 @@
+package arrange
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/walk"
+)
+
+// smallBytes is the size of a box up to which planning its copy costs more than a better kernel could save.
+const smallBytes = 1 << 10
+
+// copier copies boxes of elements on one thread. It is pooled, since a
+// box may have more axes than a View holds without allocating.
+type copier struct {
+	element walk.Element
+	mapped  bool
+	axes    [view.MaxRank]nest.Loop // of the box: A is the stride in the result, and B in the source
+
+	kernel   nest.Nest // always a write of a slice
+	loops    [nest.MaxRank]nest.Loop
+	to, from [view.MaxRank]view.Dim
+}
+
+var copiers = sync.Pool{New: func() any { return &copier{kernel: nest.Nest{Family: nest.Slice, Op: nest.Write}} }}
+
+// newCopier returns a copier of src's elements. The caller must release it.
+func newCopier(e walk.Element, src *view.View) *copier {
+	c := copiers.Get().(*copier)
+	c.element, c.mapped, c.kernel.Type, c.kernel.Width = e, src.Owner != nil, src.Type, int(src.Width)
+	return c
+}
+
+func (c *copier) release() { copiers.Put(c) }
+
+// add sets the box's axis after the first rank, and returns the new rank. It leaves out
+// an axis of length 1, so that no box whose size an int can count has too many.
+func (c *copier) add(rank, n, to, from int) int {
+	if n == 1 {
+		return rank
+	}
+	l := &c.axes[rank]
+	l.N, l.A, l.B = n, to, from
+	return rank + 1
+}
+
+// copy copies the box of the first rank axes. For a fill, from is the one value.
+func (c *copier) copy(rank int, to, from unsafe.Pointer, fill bool) {
+	bytes, axes := max(c.kernel.Width, 1), c.axes[:rank]
+	for i := range axes {
+		bytes *= axes[i].N
+	}
+	if bytes <= smallBytes && rank <= nest.MaxRank && !c.mapped {
+		c.copySmall(axes, to, from, fill)
+		return
+	}
+	for i, l := range axes {
+		c.to[i], c.from[i] = view.Dim{N: l.N, Stride: l.A}, view.Dim{N: l.N, Stride: l.B}
+	}
+	dst, src := c.operand(to, c.to[:rank]), c.operand(from, c.from[:rank])
+	if src.Mapped = c.mapped; fill {
+		src.Dims, src.Mapped = nil, false
+	}
+	walk.Combine(nest.Write, &dst, &src)
+}
+
+// copySmall runs the generated kernel on the axes in the order given, joining those that chain.
+func (c *copier) copySmall(axes []nest.Loop, to, from unsafe.Pointer, fill bool) {
+	last := 0
+	c.loops[0].N = 1
+	for i := range axes {
+		n, a, b, l := axes[i].N, axes[i].A, axes[i].B, &c.loops[last]
+		if fill {
+			b = 0
+		}
+		if i == 0 || l.A == n*a && l.B == n*b {
+			n *= l.N
+		} else {
+			last++
+			l = &c.loops[last]
+		}
+		l.N, l.A, l.B = n, a, b
+	}
+	c.kernel.Loops = c.loops[:last+1]
+	walk.Invoke(c.element, &c.kernel, to, from, nil)
+}
+
+func (c *copier) operand(data unsafe.Pointer, dims []view.Dim) walk.Operand {
+	return walk.Operand{Data: data, Dims: dims, Element: c.element, Width: c.kernel.Width, Type: c.kernel.Type}
+}
