@@ -64,27 +64,36 @@ func withValue[T any](v T, f func(value view.View) error) error {
 
 // unwritten returns a new row-major array with arbitrary contents. The caller
 // must write every element before a user sees it.
-func unwritten[T any](shape []int) (Array[T], error) { return unwrittenIn[T](nil, shape) }
+func unwritten[T any](shape []int) (Array[T], error) {
+	var a Array[T]
+	return orZero(&a, a.allocate(shape))
+}
 
-// unwrittenIn is unwritten in a workspace, which may be nil.
-func unwrittenIn[T any](w *alloc.Workspace, shape []int) (Array[T], error) {
-	a := over[T](nil)
-	a.v.Workspace = w
+// allocate is unwritten for a, which is zero but for the workspace to allocate in.
+// Small calls use it, since copying a header costs them as much as their work.
+func (a *Array[T]) allocate(shape []int) error {
+	a.v.Width, a.v.Type = uint32(widthOf[T]()), dtype.Of[T]()
 	size, err := a.v.SetShape(shape)
-	if err == nil {
-		err = a.v.Allocate(element[T]{}, size)
+	if err != nil {
+		return err
 	}
-	return orZero(&a, err)
+	return a.v.Allocate(element[T]{}, size)
 }
 
 // frontOf returns the row-major array of the given shape at the front of buf.
 func frontOf[T any](buf []T, shape []int) (Array[T], error) {
-	a := over(buf)
+	var a Array[T]
+	return orZero(&a, a.occupy(buf, shape))
+}
+
+// occupy is to frontOf as allocate is to unwritten.
+func (a *Array[T]) occupy(buf []T, shape []int) error {
+	a.v.Data, a.v.Width, a.v.Type = addressOf(buf), uint32(widthOf[T]()), dtype.Of[T]()
 	size, err := a.v.SetShape(shape)
 	if err == nil && size > len(buf) {
 		err = errs.ShortBuffer(len(buf), size)
 	}
-	return orZero(&a, err)
+	return err
 }
 
 // orZero returns *a, or the zero Array if there is an error or a is a view of a released array.

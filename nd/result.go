@@ -23,11 +23,10 @@ func inPlace[T any](buf []T) destination[T] { return destination[T]{buf, true, t
 
 // produce returns an array of the given shape, whose every element fill has set from the sources.
 func produce[T any](d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (out Array[T], err error) {
-	if w := view.WorkspaceOf(sources...); d.given {
-		out, err = frontOf(d.buf, shape)
-		out.v.Workspace = w
+	if out.v.Workspace = view.WorkspaceOf(sources...); d.given {
+		err = out.occupy(d.buf, shape)
 	} else {
-		out, err = unwrittenIn[T](w, shape)
+		err = out.allocate(shape)
 	}
 	if err != nil {
 		return Array[T]{}, err
@@ -38,7 +37,10 @@ func produce[T any](d destination[T], shape []int, fill func(dst view.View) erro
 		}
 		return fill(out.v)
 	}, sources...)
-	return orZero(&out, err)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	return out, nil
 }
 
 // shapeBuffer holds a shape on the stack, up to the rank at which arrays allocate anyway.
