@@ -1,6 +1,6 @@
 // Package asm is the layer that every assembly generator is written on. A Package
-// collects the leaves of one kernel package and the slots that list them, and a
-// Gen emits one leaf for amd64.
+// collects the leaves of one kernel package and the slots that list them, a
+// Gen emits one leaf for amd64, and an ARM one for arm64.
 package asm
 
 import (
@@ -40,6 +40,7 @@ var (
 type Package struct {
 	*File // its assembly for amd64
 
+	arm    armFile
 	dir    string
 	types  map[string]*ast.FuncType
 	slots  []*Slot
@@ -99,6 +100,11 @@ func (p *Package) Slot(name, funcType string, lengths ...string) *Slot {
 	return s
 }
 
+// Declared returns the variable that Slot declared under a name.
+func (p *Package) Declared(name string) *Slot {
+	return p.slots[slices.IndexFunc(p.slots, func(s *Slot) bool { return s.name == name })]
+}
+
 // At returns an element of an array. Each index is printed as a Go constant.
 func (s *Slot) At(indices ...any) *Slot {
 	for _, index := range indices {
@@ -125,13 +131,15 @@ func (p *Package) X86(name string, t Tier, body func(g *Gen) (least int), slots 
 
 func (p *Package) add(name string, t Tier, slots []*Slot, emit func(symbol string, f *ast.FuncType) (least int)) {
 	f := p.types[slots[0].funcType]
-	l := leaf{symbol: strings.ToLower(name[:1]) + name[1:] + t.Name, signature: strings.TrimPrefix(types.ExprString(f), "func"), tier: t}
+	l := leaf{symbol: symbolOf(name, t), signature: strings.TrimPrefix(types.ExprString(f), "func"), tier: t}
 	l.least = emit(l.symbol, f)
 	p.leaves = append(p.leaves, l)
 	for _, s := range slots {
 		s.leaves = append(s.leaves, l)
 	}
 }
+
+func symbolOf(name string, t Tier) string { return strings.ToLower(name[:1]) + name[1:] + t.Name }
 
 // literal returns the contents of s on an architecture, without the outer braces.
 func (s *Slot) literal(arch string) string {
@@ -157,7 +165,7 @@ func (p *Package) Write() {
 	for _, arch := range []struct {
 		name     string
 		assembly func() []byte
-	}{{"amd64", p.assembly}} {
+	}{{"amd64", p.assembly}, {"arm64", p.arm.assembly}} {
 		if slices.ContainsFunc(p.leaves, func(l leaf) bool { return l.tier.Arch == arch.name }) {
 			p.save("leaves_"+arch.name+".s", "!purego", arch.assembly())
 			p.save("leaves_"+arch.name+".go", "!purego", p.source(arch.name))

@@ -41,6 +41,8 @@ func main() {
 	g.lists(setBits)
 	g.positions()
 	g.sieves(setBits)
+	g.neonMasks()
+	g.neonMoves()
 	g.Write()
 }
 

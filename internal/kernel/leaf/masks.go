@@ -20,6 +20,7 @@ const batchWords = 256
 //	}
 //
 // A leaf that is not Masked may read all 64 rows of a word from a, and touch b up to 8 rows too far.
+// Its Least is how many of 64 rows must be chosen for it to pay.
 // A leaf for odd rows takes a bit in starts for the first byte of each row in a vector, and fills from a Swatch.
 type maskFunc func(a, b, words unsafe.Pointer, n, bytes, starts int)
 
@@ -131,7 +132,7 @@ func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
 func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) {
 	bytes := m.rows.bytes
 	// A vector costs about as much as walking to a set bit or two.
-	if m.lanes != nil && count*m.lanes.Vector > n*bytes*(1+bytes/9) {
+	if m.lanes != nil && count*m.lanes.Vector > n*bytes*(1+bytes/9) && count*nest.Word >= n*m.lanes.Least {
 		whole, from := len(words), b
 		if !m.lanes.Masked { // leave it enough words to overrun into
 			after := room - count
