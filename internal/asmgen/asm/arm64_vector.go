@@ -14,11 +14,11 @@ import (
 // opcodes has the bits of each instruction, without its registers and lane width, for 8-byte vectors.
 var opcodes = map[string]uint32{
 	"and": 0x0e201c00, "bic": 0x0e601c00, "orr": 0x0ea01c00, "eor": 0x2e201c00, "mvn": 0x2e205800,
-	"bsl": 0x2e601c00, "bit": 0x2ea01c00, "cnt": 0x0e205800,
+	"bsl": 0x2e601c00, "cnt": 0x0e205800,
 
-	"add": 0x0e208400, "sub": 0x2e208400, "mul": 0x0e209c00, "addp": 0x0e20bc00, "umaxp": 0x2e20a400,
+	"add": 0x0e208400, "sub": 0x2e208400, "mul": 0x0e209c00, "addp": 0x0e20bc00, "umaxp": 0x2e20a400, "uminp": 0x2e20ac00,
 	"smax": 0x0e206400, "smin": 0x0e206c00, "umax": 0x2e206400, "umin": 0x2e206c00,
-	"cmeq": 0x2e208c00, "cmtst": 0x0e208c00, "cmgt": 0x0e203400, "cmge": 0x0e203c00, "cmhi": 0x2e203400, "cmhs": 0x2e203c00,
+	"cmeq": 0x2e208c00, "cmtst": 0x0e208c00, "cmgt": 0x0e203400, "cmge": 0x0e203c00, "cmhi": 0x2e203400, "cmhs": 0x2e203c00, "cmlt": 0x0e20a800,
 	"uzp1": 0x0e001800, "uzp2": 0x0e005800, "zip1": 0x0e003800, "zip2": 0x0e007800,
 	"shl": 0x0f005400, "ushr": 0x2f000400,
 
@@ -27,8 +27,7 @@ var opcodes = map[string]uint32{
 	"fcmeq": 0x0e20e400, "fcmge": 0x2e20e400, "fcmgt": 0x2ea0e400,
 	"scvtf": 0x0e21d800, "ucvtf": 0x2e21d800, "fcvtzs": 0x0ea1b800, "fcvtzu": 0x2ea1b800,
 
-	"sxtl": 0x0f00a400, "uxtl": 0x2f00a400, "fcvtl": 0x0e217800, "uadalp": 0x2e206800,
-	"sqxtn": 0x0e214800, "uqxtn": 0x2e214800, "fcvtn": 0x0e216800, "fcvtxn": 0x2e216800,
+	"sxtl": 0x0f00a400, "uxtl": 0x2f00a400, "fcvtl": 0x0e217800, "fcvtn": 0x0e216800, "uadalp": 0x2e206800,
 }
 
 // whole is the bit that makes an instruction work on all 16 bytes, or on the upper half of its narrow operand.
@@ -43,7 +42,7 @@ func opcode(name string, width int) uint32 {
 	switch name {
 	case "sxtl", "uxtl", "shl", "ushr":
 		return code | uint32(8*width)<<16
-	case "fcvtl", "fcvtn", "fcvtxn":
+	case "fcvtl", "fcvtn":
 		return code | uint32(width/4)<<22
 	}
 	if strings.Contains(name, "f") {
@@ -87,6 +86,13 @@ func (a *ARM) Into(result *Reg, name string, width int, sources ...*Reg) *Reg {
 // Select returns the bits of yes where mask has a 1, and of no elsewhere.
 func (a *ARM) Select(mask, yes, no *Reg) *Reg { return a.Into(a.Copy(mask), "bsl", 1, yes, no) }
 
+// Negative returns the mask of the lanes whose top bit is set.
+func (a *ARM) Negative(width int, v *Reg) *Reg {
+	result := NewVec()
+	a.encode(opcode("cmlt", width)|whole, "cmlt "+lanes(16, width)+", "+lanes(16, width)+", #0", result, v)
+	return result
+}
+
 // Shift moves the bits of each lane left, or right if count is negative. It fills with zeros.
 func (a *ARM) Shift(width int, v *Reg, count int) *Reg {
 	name, field, result := "shl", count, NewVec()
@@ -104,7 +110,7 @@ func (a *ARM) Widen(name string, width int, v *Reg, half int) *Reg {
 	return result
 }
 
-// Narrow packs two vectors into one with lanes of the given width, by an instruction such as "sqxtn".
+// Narrow packs two vectors into one with lanes of the given width, by an instruction such as "fcvtn".
 func (a *ARM) Narrow(name string, width int, first, second *Reg) *Reg {
 	result := NewVec()
 	for half, v := range []*Reg{first, second} {

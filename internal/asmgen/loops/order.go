@@ -1,276 +1,291 @@
 package main
 
 import (
-	"math/bits"
-
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"fmt"
 
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
+	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 )
 
-// folder returns the vector form of loops.Format.fold.
-func (g *gen) folder(e elem) func(asm.Vec) asm.Vec {
-	if e.integer() {
-		return func(v asm.Vec) asm.Vec { return v }
+// searches emits the leaves that look for great keys in elements of type e.
+func (o output) searches(e elem) {
+	emit := func(name string, describe func(k keyer) int, slot *asm.Slot) {
+		Emit(o.Package, name+e.name(), func(m Machine) int { return describe(newKeyer(m, e)) }, slot)
 	}
-	w := e.width
-	sign, zero := g.Constant(w, signBit(w)), g.Constant(w, 0)
-	return func(v asm.Vec) asm.Vec {
-		negated := g.Binary("VPSUB"+asm.Suffix(w), sign.Low(v.Len), v)
-		if g.Tier == asm.AVX2 && w >= 4 {
-			return g.To(v.Len, "VBLENDV"+asm.Packed(w), v, negated, v)
-		}
-		return g.Choose(w, g.Greater(w, zero.Low(v.Len), v), negated, v)
-	}
+	slot := func(name, funcType string) *asm.Slot { return o.Slot(fmt.Sprint(name, e.name(), "Leaves"), funcType) }
+	rows := slot("rows", "Rows")
+	emit("keys", keyer.keys, slot("keys", "Each"))
+	emit("rows", keyer.rows, rows)
+	emit("longRows", keyer.longRows, rows)
+	emit("columns", keyer.columns, slot("columns", "Columns"))
+	emit("maxima", keyer.maxima, slot("maxima", "Each"))
+	emit("above", keyer.above, slot("above", "Above"))
 }
 
-// keyer returns the vector form of loops.Order.Key, given the arguments p and q.
-func (g *gen) keyer(e elem) func(asm.Vec) asm.Vec {
-	w := e.width
-	flip := g.Splat(w, g.Arg("p"))
-	flipped := func(v asm.Vec) asm.Vec { return g.Bitwise("VPXOR", v, flip.Low(v.Len)) }
-	if e.integer() {
-		return flipped
+// keyer is the vector form of loops.Order.Key, for a leaf whose arguments p and q are the Flip and the Inf.
+type keyer struct {
+	Machine
+	elem
+	own, wide         Math // signed lanes of the element's width, and of the width that keys are kept in
+	native            bool // whether the processor can compare the elements as floats
+	flip, offset, nan Vec
+}
+
+func newKeyer(m Machine, e elem) keyer {
+	k := keyer{Machine: m, elem: e, native: e == f32 || e == f64, flip: m.Argument(e.width, "p")}
+	k.own, k.wide = Math{Lanes: m, Type: Type{Class: Int, Width: e.width}}, Math{Lanes: m, Type: Type{Class: Int, Width: e.lane()}}
+	if !e.integer() {
+		inf := m.Argument(e.width, "q")
+		k.offset = k.own.Add(inf, k.own.Bits(k.own.SignBit()))
+		k.nan = k.own.Add(k.own.Add(k.offset, inf), k.own.Bits(1))
 	}
-	add, fold, inf := "VPADD"+asm.Suffix(w), g.folder(e), g.Splat(w, g.Arg("q"))
-	offset := g.Binary(add, inf, g.Constant(w, signBit(w)))
-	nan := g.Binary(add, g.Binary(add, offset, inf), g.Constant(w, 1))
-	return func(v asm.Vec) asm.Vec {
-		v = g.Binary(add, fold(flipped(v)), offset.Low(v.Len))
-		g.Keep("MIN", w, nan.Low(v.Len), v)
+	return k
+}
+
+func (k keyer) floats() Type { return Type{Class: Float, Width: k.width} }
+
+// at addresses an element, some elements past x[i].
+func (k keyer) at(x, i Reg, ahead int) Mem {
+	return Mem{Base: x, Index: i, Scale: k.width, Offset: ahead * k.width}
+}
+
+// flipped loads a vector of elements, and does the first step of making their keys.
+func (k keyer) flipped(from Mem) Vec { return k.own.Xor(k.Load(k.own.Type, k.own.Type, from), k.flip) }
+
+// key does the other steps.
+func (k keyer) key(v Vec) Vec {
+	if k.integer() {
 		return v
 	}
+	folded := k.IfNegative(k.width, v, k.own.Sub(k.own.Bits(k.own.SignBit()), v), v)
+	return k.own.Min(k.own.Add(folded, k.offset), k.nan)
 }
 
-// keyLoader returns how many keys fill a vector, and a function that loads them.
-func (g *gen) keyLoader(e elem) (lanes int, load func(operand.Op) asm.Vec) {
-	lanes = g.Size / e.lane()
-	key := g.keyer(e)
-	return lanes, func(from operand.Op) asm.Vec {
-		v := key(g.LoadVec(lanes*e.width, from))
-		if e.width < e.lane() {
-			v = g.Extend("SX", lanes, e.width, e.lane(), v)
-		}
-		return v
+// lanes is how many keys fill a vector once they are wide.
+func (k keyer) lanes() int { return k.Size() / k.lane() }
+
+func (k keyer) wideKeys(from Mem) Vec {
+	v := k.key(k.own.Xor(k.LoadPart(k.own.Type, k.own.Type, from, k.lanes()), k.flip))
+	if k.width < k.lane() {
+		v = k.Widen(k.wide.Type, k.own.Type, v)
 	}
+	return v
 }
 
-func (g *gen) keys(e elem) int {
-	dst, x := g.Arg("dst"), g.Arg("x")
-	lanes, load := g.keyLoader(e)
-	invert := g.Splat(e.lane(), g.Arg("r"))
-	return g.Sweep(lanes, func(i reg.Register) {
-		g.StoreVec(g.Bitwise("VPXOR", load(asm.At(x, i, e.width, 0)), invert), asm.At(dst, i, e.lane(), 0))
+// cover runs body on the elements from i to n, step at a time. The last step is moved back to end at n.
+func (k keyer) cover(i, n Reg, step int, body func()) {
+	last, top, done := k.Address(Mem{Base: n, Offset: -step}), k.NewLabel(), k.NewLabel()
+	check := k.NewLabel()
+	k.JumpIf(last, Less, i, check)
+	k.Mark(top)
+	body()
+	k.Point(i, Mem{Base: i, Offset: step})
+	k.JumpIf(i, LessEqual, last, top)
+	k.Mark(check)
+	k.JumpIf(n, LessEqual, i, done)
+	k.Point(i, Mem{Base: last})
+	k.JumpIf(i, Less, n, top)
+	k.Mark(done)
+}
+
+// across returns a vector whose first lane combines all those of v.
+func (k keyer) across(m Math, combine func(m Math, a, b Vec) Vec, v Vec) Vec {
+	for half := k.Size() / 2; half >= m.Width; half /= 2 {
+		v = combine(m, v, k.Next(v, half))
+	}
+	return v
+}
+
+// visit notes position in the lanes where v is greater than the best so far.
+func (k keyer) visit(best, where, v, position Vec) {
+	k.Assign(where, k.wide.If(k.wide.Less(best, v), position, where))
+	k.Assign(best, k.wide.Max(best, v))
+}
+
+func (k keyer) keys() int {
+	dst, x, i, invert := k.Arg("dst"), k.Arg("x"), k.Int(0), k.Argument(k.lane(), "r")
+	k.cover(i, k.Arg("n"), k.lanes(), func() {
+		k.Store(Mem{Base: dst, Index: i, Scale: k.lane()}, k.wide.Xor(k.wideKeys(k.at(x, i, 0)), invert), k.Size())
+	})
+	return k.lanes()
+}
+
+// eachRow stores, for each row, the position that find returns.
+func (k keyer) eachRow(find func(x, n Reg, result Mem)) {
+	dst, x, n, stride := k.Arg("dst"), k.Arg("x"), k.Arg("n"), k.Arg("stride")
+	Repeat(k, k.Arg("rows"), func() {
+		find(x, n, Mem{Base: dst})
+		k.Point(dst, Mem{Base: dst, Offset: 8})
+		Advance(k, stride, x)
 	})
 }
 
 // rows keeps each lane's best key and the step that brought it, then takes the
 // lowest position among the lanes that hold the best of all.
-func (g *gen) rows(e elem) int {
-	w := e.lane()
-	dst, x, n, stride := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Arg("stride")
-	lanes, load := g.keyLoader(e)
-	offsets := g.Extend("ZX", lanes, 1, w, g.Bytes16([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}))
-	step, nowhere := g.Constant(w, uint64(lanes)), g.Constant(w, signBit(w)-1)
-	tail := g.Binary("VPADD"+asm.Suffix(w), offsets, g.Splat(w, g.Address(operand.Mem{Base: n, Disp: -lanes})))
-	g.Repeat(g.Arg("rows"), func() {
-		best, where, now := load(operand.Mem{Base: x}), g.LoadVec(g.Size, offsets), g.LoadVec(g.Size, offsets)
-		visit := func(v, position asm.Vec) {
-			g.Update(w, g.Greater(w, v, best), position, where)
-			g.Keep("MAX", w, v, best)
-		}
-		i := g.Copy(asm.Imm(lanes))
-		g.Strides(i, n, lanes, func() {
-			g.Op("VPADD"+asm.Suffix(w), step, now, now)
-			visit(load(asm.At(x, i, e.width, 0)), now)
+func (k keyer) rows() int {
+	w, lanes, counting := k.wide, k.lanes(), make([]byte, 16)
+	for i := range counting {
+		counting[i] = byte(i)
+	}
+	offsets, step := k.Load(w.Type, Type{Class: Uint, Width: 1}, Mem{Base: k.Data(counting)}), w.Bits(uint64(lanes))
+	tail := w.Add(offsets, w.Sub(k.Argument(w.Width, "n"), step))
+	k.eachRow(func(x, n Reg, result Mem) {
+		best, where, now, i := k.Copy(k.wideKeys(Mem{Base: x})), k.Copy(offsets), k.Copy(offsets), k.Int(lanes)
+		Below(k, i, k.Address(Mem{Base: n, Offset: -lanes}), lanes, func() {
+			k.Assign(now, w.Add(now, step))
+			k.visit(best, where, k.wideKeys(k.at(x, i, 0)), now)
 		})
-		visit(load(asm.At(x, n, e.width, -lanes)), tail)
-		first := g.Reduce("MIN", w, g.Choose(w, g.Equal(w, best, g.Reduce("MAX", w, best)), where, nowhere))
-		position := g.GP64()
-		g.Op("VMOVD", first.Low(16), position.As32())
-		g.Op("MOVQ", position, operand.Mem{Base: dst})
-		g.Op("ADDQ", asm.Imm(8), dst)
-		g.Op("ADDQ", stride, x)
+		k.visit(best, where, k.wideKeys(k.at(x, n, -lanes)), tail)
+		greatest := k.First(w.Width, k.across(w, Math.Max, best))
+		first := k.across(w, Math.Min, w.If(w.Equal(best, greatest), where, w.Bits(w.SignBit()-1)))
+		if w.Width < 8 {
+			first = k.Widen(Type{Class: Uint, Width: 8}, w.Unsigned().Type, first)
+		}
+		k.Store(result, first, 8)
 	})
 	return lanes
+}
+
+// longRows keeps no positions in vectors. It finds the first block that holds the
+// greatest key, which takes a maximum for each vector, and then looks through that block.
+func (k keyer) longRows() int {
+	const vectors, leastBlocks = 8, 4
+	lanes := k.Size() / k.width
+	k.eachRow(func(x, n Reg, result Mem) {
+		best, block, i := k.Copy(k.own.Bits(k.own.SignBit())), k.Int(0), k.Int(0)
+		var greatest func(first, count int) Vec // of some vectors from x[i]; if native, not yet as keys
+		greatest = func(first, count int) Vec {
+			switch {
+			case count > 1 && k.native:
+				return k.Do(Max, k.floats(), greatest(first, count/2), greatest(first+count/2, count/2))
+			case count > 1:
+				return k.own.Max(greatest(first, count/2), greatest(first+count/2, count/2))
+			case k.native:
+				return k.flipped(k.at(x, i, first*lanes))
+			}
+			return k.key(k.flipped(k.at(x, i, first*lanes)))
+		}
+		k.cover(i, n, vectors*lanes, func() {
+			v, next := greatest(0, vectors), k.NewLabel()
+			if k.native {
+				v = k.key(v)
+			}
+			k.JumpIfNone(next, k.own.Less(best, v))
+			k.Assign(best, k.First(k.width, k.across(k.own, Math.Max, v)))
+			k.Point(block, Mem{Base: i})
+			k.Mark(next)
+		})
+		// The search stops at the block's last vector even if a racing writer has removed the key.
+		top, found, last := k.NewLabel(), k.NewLabel(), k.Address(Mem{Base: block, Offset: (vectors - 1) * lanes})
+		k.StoreInt(result, block)
+		k.Point(block, Mem{Base: block, Offset: -lanes})
+		k.Mark(top)
+		k.JumpIf(last, LessEqual, block, found)
+		k.Point(block, Mem{Base: block, Offset: lanes})
+		same := k.own.Equal(k.key(k.flipped(k.at(x, block, 0))), best)
+		k.JumpIfNone(top, same)
+		k.StoreInt(result, k.Address(Mem{Base: block, Index: k.TakeBit(k.Bits(k.width, same)), Scale: 1}))
+		k.Mark(found)
+	})
+	return leastBlocks * vectors * lanes
 }
 
 // columns walks down the rows with a vector of columns at a time.
-func (g *gen) columns(e elem) int {
-	w := e.lane()
-	bests, wheres, x := g.Arg("best"), g.Arg("at"), g.Arg("x")
-	rows, stride, first := g.Arg("rows"), g.Arg("stride"), g.Arg("first")
-	lanes, load := g.keyLoader(e)
-	start, one, lowest := g.Splat(w, first), g.Constant(w, 1), g.Constant(w, signBit(w))
-	return g.Sweep(lanes, func(i reg.Register) {
-		best, where, now := g.LoadVec(g.Size, lowest), g.LoadVec(g.Size, start), g.LoadVec(g.Size, start)
-		fresh, row := g.NewLabel("fresh"), g.Address(asm.At(x, i, e.width, 0))
-		g.Op("TESTQ", first, first)
-		g.Op("JZ", fresh)
-		g.Op(g.MoveName(g.Size), asm.At(bests, i, w, 0), best)
-		g.Op(g.MoveName(g.Size), asm.At(wheres, i, w, 0), where)
-		g.Mark(fresh)
-		g.Repeat(rows, func() {
-			v := load(operand.Mem{Base: row})
-			g.Update(w, g.Greater(w, v, best), now, where)
-			g.Keep("MAX", w, v, best)
-			g.Op("VPADD"+asm.Suffix(w), one, now, now)
-			g.Op("ADDQ", stride, row)
+func (k keyer) columns() int {
+	w := k.wide
+	bests, wheres, x, stride, first := k.Arg("best"), k.Arg("at"), k.Arg("x"), k.Arg("stride"), k.Arg("first")
+	start, i := k.Argument(w.Width, "first"), k.Int(0)
+	k.cover(i, k.Arg("n"), k.lanes(), func() {
+		best, where, now := k.Copy(w.Bits(w.SignBit())), k.Copy(start), k.Copy(start)
+		bestAt, whereAt := Mem{Base: bests, Index: i, Scale: w.Width}, Mem{Base: wheres, Index: i, Scale: w.Width}
+		fresh, row := k.NewLabel(), k.Address(k.at(x, i, 0))
+		k.JumpIf(first, Equal, 0, fresh)
+		k.Assign(best, k.Load(w.Type, w.Type, bestAt))
+		k.Assign(where, k.Load(w.Type, w.Type, whereAt))
+		k.Mark(fresh)
+		Repeat(k, k.Arg("rows"), func() {
+			k.visit(best, where, k.wideKeys(Mem{Base: row}), now)
+			k.Assign(now, w.Add(now, w.Bits(1)))
+			Advance(k, stride, row)
 		})
-		g.StoreVec(best, asm.At(bests, i, w, 0))
-		g.StoreVec(where, asm.At(wheres, i, w, 0))
+		k.Store(bestAt, best, k.Size())
+		k.Store(whereAt, where, k.Size())
 	})
+	return k.lanes()
 }
 
-// maxima takes floats' maxima as floats, in one instruction that passes over NaN.
-func (g *gen) maxima(e elem) int {
-	w, native := e.lane(), e == f32 || e == f64
-	dst, x, n, rows, i := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Arg("r"), g.Copy(asm.Imm(0))
-	lanes, load := g.keyLoader(e)
-	lowest := g.Constant(w, signBit(w))
-	if native {
-		lowest = g.Bitwise("VPOR", lowest, g.Splat(w, g.Arg("q"))) // -Inf
+// maxima takes the maxima of floats as floats, in one instruction that may pass over NaN.
+func (k keyer) maxima() int {
+	dst, x, n, i, lanes := k.Arg("dst"), k.Arg("x"), k.Arg("n"), k.Int(0), k.lanes()
+	lowest := k.wide.Bits(k.wide.SignBit())
+	if k.native {
+		lowest = k.offset // the bits of -Inf
 	}
 	walk := func(vectors int) {
-		best, row := make([]asm.Vec, vectors), g.Address(asm.At(x, i, e.width, 0))
+		best, row := make([]Vec, vectors), k.Address(k.at(x, i, 0))
 		for j := range best {
-			best[j] = g.LoadVec(g.Size, lowest)
+			best[j] = k.Copy(lowest)
 		}
-		g.Repeat(rows, func() {
+		Repeat(k, k.Arg("r"), func() {
 			for j, v := range best {
-				if from := (operand.Mem{Base: row, Disp: j * lanes * e.width}); native {
-					g.Op("VMAX"+asm.Packed(w), v, g.LoadVec(g.Size, from), v)
+				if from := (Mem{Base: row, Offset: j * lanes * k.width}); k.native {
+					k.Assign(v, k.RoughMax(k.width, v, k.flipped(from)))
 				} else {
-					g.Keep("MAX", w, load(from), v)
+					k.Assign(v, k.wide.Max(v, k.wideKeys(from)))
 				}
 			}
-			g.Op("LEAQ", asm.At(row, n, e.width, 0), row)
+			k.Point(row, k.at(row, n, 0))
 		})
 		for j, v := range best {
-			if native {
-				v = load(v)
+			if k.native {
+				v = k.key(v)
 			}
-			g.StoreVec(v, asm.At(dst, i, w, j*lanes))
+			k.Store(Mem{Base: dst, Index: i, Scale: k.lane(), Offset: j * k.Size()}, v, k.Size())
 		}
 	}
-	if native || g.Tier == asm.AVX512 { // there are registers enough
-		g.Strides(i, n, 8*lanes, func() { walk(8) })
+	for vectors := 8; vectors > 1; vectors /= 2 {
+		if vectors < 8 || k.native || k.Size() == 64 { // there are registers enough
+			Below(k, i, k.Address(Mem{Base: n, Offset: 1 - vectors*lanes}), vectors*lanes, func() { walk(vectors) })
+		}
 	}
-	g.Strides(i, n, 4*lanes, func() { walk(4) })
-	g.Strides(i, n, 2*lanes, func() { walk(2) })
-	g.Finish(i, n, lanes, func() { walk(1) })
+	k.cover(i, n, lanes, func() { walk(1) })
 	return lanes
 }
 
-// above tests four vectors at a time, and lists the lanes of the few that have any.
-func (g *gen) above(e elem) int {
-	const unroll = 4
-	w, lanes := e.width, g.Size/e.width
-	dst, x, n, i, count := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))
-	beats, done := g.beater(e), g.NewLabel("done")
-	list := func(hits reg.GPVirtual) {
-		top, lane := g.NewLabel("hit"), g.GP64()
-		g.Op("TESTQ", hits, hits)
-		g.Unless("JZ", func() {
-			g.Mark(top)
-			g.Op("TZCNTQ", hits, lane)
-			g.Op("ADDQ", i, lane)
-			g.Op("MOVQ", lane, asm.At(dst, count, 8, 0))
-			g.Op("INCQ", count)
-			g.Op("CMPQ", count, g.Slot("room"))
-			g.Op("JE", done)
-			g.Op("BLSRQ", hits, hits)
-			g.Op("JNZ", top)
-		})
+// above tests up to four vectors at a time, and lists the lanes of the few that have any. The first
+// vector is followed by aligned ones and the last ends at n, so a position may come up twice.
+func (k keyer) above() int {
+	lanes := k.Size() / k.width
+	dst, x, n, room, i, count, latest := k.Arg("dst"), k.Arg("x"), k.Arg("n"), k.Arg("room"), k.Int(0), k.Int(0), k.Int(-1)
+	t, key, done := k.own.Type, k.key, k.NewLabel()
+	if k.native {
+		t, key = k.floats(), func(v Vec) Vec { return v }
 	}
-	// The first vector is cut short where the loads become aligned.
-	head, hits := g.Copy(x), g.LaneBits(w, beats(asm.At(x, i, w, 0)))
-	g.Op("NEGQ", head)
-	g.Op("ANDQ", asm.Imm(g.Size-1), head)
-	g.Op("SHRQ", operand.U8(bits.TrailingZeros(uint(w))), head)
-	g.Op("BZHIQ", head, hits, hits)
-	list(hits)
-	g.Op("MOVQ", head, i)
-	together := min(unroll, 64/lanes)
-	g.Strides(i, n, together*lanes, func() {
-		each := []asm.Cond{beats(asm.At(x, i, w, 0))}
-		some := each[0]
-		for j := 1; j < together; j++ {
-			each = append(each, beats(asm.At(x, i, w, j*lanes)))
-			some = g.Either(some, each[j])
+	bar := key(k.own.Xor(k.Argument(k.width, "bar"), k.flip))
+	list := func(vectors int) {
+		masks, top, next := make([]Mask, vectors), k.NewLabel(), k.NewLabel()
+		for j := range masks {
+			masks[j] = k.Exceeds(t, key(k.flipped(k.at(x, i, j*lanes))), bar)
 		}
-		found := g.Bits(some)
-		g.Op("TESTQ", found, found)
-		g.Unless("JZ", func() {
-			all := g.LaneBits(w, each[0])
-			for j := 1; j < together; j++ {
-				more := g.LaneBits(w, each[j])
-				g.Op("SHLQ", operand.U8(j*lanes), more)
-				g.Op("ORQ", more, all)
-			}
-			list(all)
-		})
-	})
-	g.Strides(i, n, lanes, func() { list(g.LaneBits(w, beats(asm.At(x, i, w, 0)))) })
-	// The last vector ends at n, without the lanes that have been seen.
-	seen := g.Address(operand.Mem{Base: i, Disp: lanes})
-	g.Op("CMPQ", i, n)
-	g.Op("JE", done)
-	g.Op("SUBQ", n, seen)
-	hits = g.LaneBits(w, beats(asm.At(x, n, w, -lanes)))
-	g.Op("SHRXQ", seen, hits, hits)
-	list(hits)
-	g.Mark(done)
-	g.SetResult(count)
-	return lanes
-}
-
-// beater returns the test that a whole vector's keys exceed that of bar.
-func (g *gen) beater(e elem) func(operand.Mem) asm.Cond {
-	w := e.width
-	bar := g.Splat(w, g.Arg("bar"))
-	if e == f32 || e == f64 {
-		const notLessOrEqual = 0x16 // true of NaN
-		flip := g.Splat(w, g.Arg("p"))
-		bar = g.Bitwise("VPXOR", bar, flip)
-		return func(from operand.Mem) asm.Cond {
-			return g.Compare("VCMP"+asm.Packed(w), operand.U8(notLessOrEqual), bar, g.Bitwise("VPXOR", g.LoadVec(g.Size, from), flip))
-		}
+		k.JumpIfNone(next, masks...)
+		hits, seen := k.Bits(k.width, masks...), k.NewLabel()
+		k.Mark(top)
+		position := k.Address(Mem{Base: i, Index: k.TakeBit(hits), Scale: 1})
+		k.JumpIf(position, LessEqual, latest, seen)
+		k.Point(latest, Mem{Base: position})
+		k.StoreInt(Mem{Base: dst, Index: count, Scale: 8}, position)
+		k.Point(count, Mem{Base: count, Offset: 1})
+		k.JumpIf(count, Equal, room, done)
+		k.Mark(seen)
+		k.JumpIf(hits, NotEqual, 0, top)
+		k.Mark(next)
 	}
-	key := g.keyer(e)
-	bar = key(bar)
-	return func(from operand.Mem) asm.Cond { return g.Greater(w, key(g.LoadVec(g.Size, from)), bar) }
-}
-
-// ranks compares every key with up to four vectors of keys at a time.
-func (g *gen) ranks(w int) int {
-	const unroll = 4
-	lanes := g.Size / w
-	dst, x, n, i := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0))
-	zero, minusOne := g.Constant(w, 0), g.Constant(w, 1<<64-1)
-	count := func(vectors int) {
-		keys, counts := make([]asm.Vec, vectors), make([]asm.Vec, vectors)
-		for j := range keys {
-			keys[j], counts[j] = g.LoadVec(g.Size, asm.At(x, i, w, j*lanes)), g.LoadVec(g.Size, zero)
-		}
-		next := g.Copy(x)
-		g.Repeat(n, func() {
-			other := g.To(g.Size, "VPBROADCAST"+asm.Suffix(w), operand.Mem{Base: next})
-			for j, sum := range counts {
-				if c := g.Greater(w, keys[j], other); g.Tier == asm.AVX2 {
-					g.Op("VPSUB"+asm.Suffix(w), c, sum, sum)
-				} else {
-					g.Op("VPSUB"+asm.Suffix(w), minusOne, sum, c, sum)
-				}
-			}
-			g.Op("ADDQ", asm.Imm(w), next)
-		})
-		for j, sum := range counts {
-			g.StoreVec(sum, asm.At(dst, i, w, j*lanes))
-		}
-	}
-	g.Strides(i, n, unroll*lanes, func() { count(unroll) })
-	g.Finish(i, n, lanes, func() { count(1) })
+	list(1)
+	k.Point(i, Mem{Base: k.ToAligned(x, k.width)})
+	together := min(4, 64/lanes)
+	Below(k, i, k.Address(Mem{Base: n, Offset: 1 - together*lanes}), together*lanes, func() { list(together) })
+	k.cover(i, n, lanes, func() { list(1) })
+	k.Mark(done)
+	k.SetResult(count)
 	return lanes
 }

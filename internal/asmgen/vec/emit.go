@@ -19,7 +19,7 @@ type target struct {
 	emit      func(p *asm.Package, name string, leaf Leaf, slots []*asm.Slot)
 }
 
-var targets = []target{x86Target(asm.AVX2, 16), x86Target(asm.AVX512, 32)}
+var targets = []target{x86Target(asm.AVX2, 16), x86Target(asm.AVX512, 32), neonTarget}
 
 // working is how many vector registers are left for a leaf's own values, unless it asks for room. The rest may hold constants.
 const working = 10

@@ -100,6 +100,7 @@ type Lanes interface {
 // Machine emits a whole leaf. No address needs to be aligned.
 type Machine interface {
 	Lanes
+	Searcher
 
 	// Size returns the bytes in a vector: 16, 32 or 64.
 	Size() int

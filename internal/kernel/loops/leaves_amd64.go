@@ -15,14 +15,16 @@ var testInt1Leaves = table.Slot[Each]{
 	{Run: testInt1AVX2, Name: "testInt1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsInt1Leaves = table.Slot[Rows]{
+	{Run: longRowsInt1AVX512, Name: "longRowsInt1AVX512", Least: 2048, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsInt1AVX512, Name: "rowsInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsInt1AVX2, Name: "longRowsInt1AVX2", Least: 1024, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsInt1AVX2, Name: "rowsInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysInt1Leaves = table.Slot[Each]{
 	{Run: keysInt1AVX512, Name: "keysInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysInt1AVX2, Name: "keysInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsInt1Leaves = table.Slot[Rows]{
-	{Run: rowsInt1AVX512, Name: "rowsInt1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsInt1AVX2, Name: "rowsInt1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsInt1Leaves = table.Slot[Columns]{
@@ -45,14 +47,16 @@ var testInt2Leaves = table.Slot[Each]{
 	{Run: testInt2AVX2, Name: "testInt2AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsInt2Leaves = table.Slot[Rows]{
+	{Run: longRowsInt2AVX512, Name: "longRowsInt2AVX512", Least: 1024, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsInt2AVX512, Name: "rowsInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsInt2AVX2, Name: "longRowsInt2AVX2", Least: 512, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsInt2AVX2, Name: "rowsInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysInt2Leaves = table.Slot[Each]{
 	{Run: keysInt2AVX512, Name: "keysInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysInt2AVX2, Name: "keysInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsInt2Leaves = table.Slot[Rows]{
-	{Run: rowsInt2AVX512, Name: "rowsInt2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsInt2AVX2, Name: "rowsInt2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsInt2Leaves = table.Slot[Columns]{
@@ -75,14 +79,16 @@ var testInt4Leaves = table.Slot[Each]{
 	{Run: testInt4AVX2, Name: "testInt4AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsInt4Leaves = table.Slot[Rows]{
+	{Run: longRowsInt4AVX512, Name: "longRowsInt4AVX512", Least: 512, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsInt4AVX512, Name: "rowsInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsInt4AVX2, Name: "longRowsInt4AVX2", Least: 256, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsInt4AVX2, Name: "rowsInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysInt4Leaves = table.Slot[Each]{
 	{Run: keysInt4AVX512, Name: "keysInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysInt4AVX2, Name: "keysInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsInt4Leaves = table.Slot[Rows]{
-	{Run: rowsInt4AVX512, Name: "rowsInt4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsInt4AVX2, Name: "rowsInt4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsInt4Leaves = table.Slot[Columns]{
@@ -105,14 +111,16 @@ var testInt8Leaves = table.Slot[Each]{
 	{Run: testInt8AVX2, Name: "testInt8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsInt8Leaves = table.Slot[Rows]{
+	{Run: longRowsInt8AVX512, Name: "longRowsInt8AVX512", Least: 256, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsInt8AVX512, Name: "rowsInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsInt8AVX2, Name: "longRowsInt8AVX2", Least: 128, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsInt8AVX2, Name: "rowsInt8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysInt8Leaves = table.Slot[Each]{
 	{Run: keysInt8AVX512, Name: "keysInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysInt8AVX2, Name: "keysInt8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsInt8Leaves = table.Slot[Rows]{
-	{Run: rowsInt8AVX512, Name: "rowsInt8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsInt8AVX2, Name: "rowsInt8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsInt8Leaves = table.Slot[Columns]{
@@ -135,14 +143,16 @@ var testFloat1Leaves = table.Slot[Each]{
 	{Run: testFloat1AVX2, Name: "testFloat1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsFloat1Leaves = table.Slot[Rows]{
+	{Run: longRowsFloat1AVX512, Name: "longRowsFloat1AVX512", Least: 2048, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsFloat1AVX512, Name: "rowsFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsFloat1AVX2, Name: "longRowsFloat1AVX2", Least: 1024, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsFloat1AVX2, Name: "rowsFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysFloat1Leaves = table.Slot[Each]{
 	{Run: keysFloat1AVX512, Name: "keysFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysFloat1AVX2, Name: "keysFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsFloat1Leaves = table.Slot[Rows]{
-	{Run: rowsFloat1AVX512, Name: "rowsFloat1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsFloat1AVX2, Name: "rowsFloat1AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsFloat1Leaves = table.Slot[Columns]{
@@ -165,14 +175,16 @@ var testFloat2Leaves = table.Slot[Each]{
 	{Run: testFloat2AVX2, Name: "testFloat2AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsFloat2Leaves = table.Slot[Rows]{
+	{Run: longRowsFloat2AVX512, Name: "longRowsFloat2AVX512", Least: 1024, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsFloat2AVX512, Name: "rowsFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsFloat2AVX2, Name: "longRowsFloat2AVX2", Least: 512, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsFloat2AVX2, Name: "rowsFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysFloat2Leaves = table.Slot[Each]{
 	{Run: keysFloat2AVX512, Name: "keysFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysFloat2AVX2, Name: "keysFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsFloat2Leaves = table.Slot[Rows]{
-	{Run: rowsFloat2AVX512, Name: "rowsFloat2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsFloat2AVX2, Name: "rowsFloat2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsFloat2Leaves = table.Slot[Columns]{
@@ -195,14 +207,16 @@ var testFloat4Leaves = table.Slot[Each]{
 	{Run: testFloat4AVX2, Name: "testFloat4AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsFloat4Leaves = table.Slot[Rows]{
+	{Run: longRowsFloat4AVX512, Name: "longRowsFloat4AVX512", Least: 512, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsFloat4AVX512, Name: "rowsFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsFloat4AVX2, Name: "longRowsFloat4AVX2", Least: 256, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsFloat4AVX2, Name: "rowsFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysFloat4Leaves = table.Slot[Each]{
 	{Run: keysFloat4AVX512, Name: "keysFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysFloat4AVX2, Name: "keysFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsFloat4Leaves = table.Slot[Rows]{
-	{Run: rowsFloat4AVX512, Name: "rowsFloat4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsFloat4AVX2, Name: "rowsFloat4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsFloat4Leaves = table.Slot[Columns]{
@@ -225,14 +239,16 @@ var testFloat8Leaves = table.Slot[Each]{
 	{Run: testFloat8AVX2, Name: "testFloat8AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var rowsFloat8Leaves = table.Slot[Rows]{
+	{Run: longRowsFloat8AVX512, Name: "longRowsFloat8AVX512", Least: 256, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: rowsFloat8AVX512, Name: "rowsFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: longRowsFloat8AVX2, Name: "longRowsFloat8AVX2", Least: 128, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: rowsFloat8AVX2, Name: "rowsFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var keysFloat8Leaves = table.Slot[Each]{
 	{Run: keysFloat8AVX512, Name: "keysFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: keysFloat8AVX2, Name: "keysFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var rowsFloat8Leaves = table.Slot[Rows]{
-	{Run: rowsFloat8AVX512, Name: "rowsFloat8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: rowsFloat8AVX2, Name: "rowsFloat8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var columnsFloat8Leaves = table.Slot[Columns]{
@@ -1144,6 +1160,12 @@ func rowsInt1AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 func rowsInt1AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
+func longRowsInt1AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsInt1AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
 func columnsInt1AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
@@ -1178,6 +1200,12 @@ func rowsInt2AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func rowsInt2AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsInt2AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsInt2AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func columnsInt2AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
@@ -1216,6 +1244,12 @@ func rowsInt4AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 func rowsInt4AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
+func longRowsInt4AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsInt4AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
 func columnsInt4AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
@@ -1250,6 +1284,12 @@ func rowsInt8AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func rowsInt8AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsInt8AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsInt8AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func columnsInt8AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
@@ -1288,6 +1328,12 @@ func rowsFloat1AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint6
 func rowsFloat1AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
+func longRowsFloat1AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsFloat1AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
 func columnsFloat1AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
@@ -1322,6 +1368,12 @@ func rowsFloat2AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint6
 
 //go:noescape
 func rowsFloat2AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsFloat2AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsFloat2AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func columnsFloat2AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
@@ -1360,6 +1412,12 @@ func rowsFloat4AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint6
 func rowsFloat4AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
+func longRowsFloat4AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsFloat4AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
 func columnsFloat4AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 //go:noescape
@@ -1394,6 +1452,12 @@ func rowsFloat8AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint6
 
 //go:noescape
 func rowsFloat8AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsFloat8AVX2(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
+
+//go:noescape
+func longRowsFloat8AVX512(dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64)
 
 //go:noescape
 func columnsFloat8AVX2(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)

@@ -110,932 +110,1160 @@ l2:
 // func keysInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTB p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVQ     (CX)(DX*1), X2
-	VPXOR     X0, X2, X2
+	VPXOR     Y0, Y2, Y2
 	VPMOVSXBD X2, Y2
 	VPXOR     Y1, Y2, Y2
 	VMOVDQU   Y2, (AX)(DX*4)
-	ADDQ      $+8, DX
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·keysInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTB p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU64 (CX)(DX*1), X2
-	VPXORQ    X0, X2, X2
+	VPXORQ    Z0, Z2, Z2
 	VPMOVSXBD X2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VMOVDQU64 Z2, (AX)(DX*4)
-	ADDQ      $+16, DX
+	LEAQ      16(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsInt1AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000800000008<>+0(SB), Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPBROADCASTB p+48(FP), Y2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Y3
+	VPBROADCASTD n+16(FP), Y4
+	VPSUBD       Y0, Y4, Y4
+	VPADDD       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBD    X1, Y1
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Y3
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y1, Y4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVQ     (CX), X5
-	VPXOR     X0, X5, X5
+	VPXOR     Y2, Y5, Y5
 	VPMOVSXBD X5, Y5
-	VMOVDQU   Y1, Y6
-	VMOVDQU   Y1, Y7
+	VMOVDQU   Y5, Y5
+	VMOVDQU   Y3, Y6
+	VMOVDQU   Y3, Y7
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Y2, Y7, Y7
+l2:
+	VPADDD    Y0, Y7, Y7
+	VMOVDQU   Y7, Y7
 	VMOVQ     (CX)(DI*1), X8
-	VPXOR     X0, X8, X8
+	VPXOR     Y2, Y8, Y8
 	VPMOVSXBD X8, Y8
 	VPCMPGTD  Y5, Y8, Y9
 	VPBLENDVB Y9, Y7, Y6, Y6
+	VMOVDQU   Y6, Y6
 	VPMAXSD   Y8, Y5, Y5
-	ADDQ      $+8, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVQ     -8(CX)(DX*1), X7
-	VPXOR     X0, X7, X7
-	VPMOVSXBD X7, Y7
-	VPCMPGTD  Y5, Y7, Y8
-	VPBLENDVB Y8, Y4, Y6, Y6
-	VPMAXSD   Y7, Y5, Y5
-	VMOVDQU   Y5, Y7
-	VPERMQ    $0x4e, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPALIGNR  $0x08, Y7, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPALIGNR  $0x04, Y7, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPCMPEQD  Y7, Y5, Y5
-	VPBLENDVB Y5, Y6, Y3, Y5
 	VMOVDQU   Y5, Y5
-	VPERMQ    $0x4e, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VPALIGNR  $0x08, Y5, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VPALIGNR  $0x04, Y5, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VMOVD     X5, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	LEAQ      8(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVQ        -8(CX)(DX*1), X7
+	VPXOR        Y2, Y7, Y7
+	VPMOVSXBD    X7, Y7
+	VPCMPGTD     Y5, Y7, Y8
+	VPBLENDVB    Y8, Y4, Y6, Y6
+	VMOVDQU      Y6, Y6
+	VPMAXSD      Y7, Y5, Y5
+	VMOVDQU      Y5, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y7
+	VPMAXSD      Y7, Y5, Y7
+	VPSRLDQ      $0x08, Y7, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPSRLDQ      $0x04, Y7, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD X7, Y7
+	VPCMPEQD     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y6, Y1, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPSRLDQ      $0x08, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPSRLDQ      $0x04, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPMOVZXDQ    X5, Y5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
+
+DATA bits0000000800000008<>+0(SB)/8, $0x0000000800000008
+GLOBL bits0000000800000008<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+GLOBL bits7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
+
+DATA table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB)/8, $0x0706050403020100
+DATA table2f57eaee93cff23f8177f0c93cb989fd<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL table2f57eaee93cff23f8177f0c93cb989fd<>(SB), RODATA|NOPTR, $16
 
 // func rowsInt1AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·rowsInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000001000000010<>+0(SB), Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
+	VPBROADCASTB p+48(FP), Z2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Z3
+	VPBROADCASTD n+16(FP), Z4
+	VPSUBD       Z0, Z4, Z4
+	VPADDD       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBD    X1, Z1
-	MOVQ         $0x0000000000000010, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Z3
-	LEAQ         -16(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z1, Z4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU64 (CX), X5
-	VPXORQ    X0, X5, X5
+	VPXORQ    Z2, Z5, Z5
 	VPMOVSXBD X5, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 Z3, Z6
+	VMOVDQU64 Z3, Z7
 	MOVQ      $+16, DI
 	LEAQ      -16(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Z2, Z7, Z7
+l2:
+	VPADDD    Z0, Z7, Z7
+	VMOVDQU64 Z7, Z7
 	VMOVDQU64 (CX)(DI*1), X8
-	VPXORQ    X0, X8, X8
+	VPXORQ    Z2, Z8, Z8
 	VPMOVSXBD X8, Z8
-	VPCMPGTD  Z5, Z8, K1
+	VPCMPD    $0x01, Z8, Z5, K1
 	VPBLENDMD Z7, Z6, K1, Z6
+	VMOVDQU64 Z6, Z6
 	VPMAXSD   Z8, Z5, Z5
-	ADDQ      $+16, DI
+	VMOVDQU64 Z5, Z5
+	LEAQ      16(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -16(CX)(DX*1), X7
-	VPXORQ     X0, X7, X7
-	VPMOVSXBD  X7, Z7
-	VPCMPGTD   Z5, Z7, K1
-	VPBLENDMD  Z4, Z6, K1, Z6
-	VPMAXSD    Z7, Z5, Z5
-	VMOVDQU64  Z5, Z7
-	VSHUFI64X2 $0x4e, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VSHUFI64X2 $0xb1, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPALIGNR   $0x08, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPALIGNR   $0x04, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPCMPEQD   Z7, Z5, K1
-	VPBLENDMD  Z6, Z3, K1, Z5
-	VMOVDQU64  Z5, Z5
-	VSHUFI64X2 $0x4e, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VSHUFI64X2 $0xb1, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VPALIGNR   $0x08, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VPALIGNR   $0x04, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VMOVD      X5, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -16(CX)(DX*1), X7
+	VPXORQ       Z2, Z7, Z7
+	VPMOVSXBD    X7, Z7
+	VPCMPD       $0x01, Z7, Z5, K1
+	VPBLENDMD    Z4, Z6, K1, Z6
+	VMOVDQU64    Z6, Z6
+	VPMAXSD      Z7, Z5, Z5
+	VMOVDQU64    Z5, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z7
+	VPMAXSD      Z7, Z5, Z7
+	VALIGNQ      $0x02, Z7, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPSRLDQ      $0x08, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPSRLDQ      $0x04, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPBROADCASTD X7, Z7
+	VPCMPD       $0x00, Z7, Z5, K1
+	VPBLENDMD    Z6, Z1, K1, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VALIGNQ      $0x02, Z5, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPSRLDQ      $0x08, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPSRLDQ      $0x04, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPMOVZXDQ    Y5, Z5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+DATA bits0000001000000010<>+0(SB)/8, $0x0000001000000010
+GLOBL bits0000001000000010<>(SB), RODATA|NOPTR, $8
+
+// func longRowsInt1AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTB p+48(FP), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y2
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -256(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*1), Y3
+	VPXOR        Y1, Y3, Y3
+	VMOVDQU      32(CX)(R8*1), Y4
+	VPXOR        Y1, Y4, Y4
+	VPMAXSB      Y4, Y3, Y3
+	VMOVDQU      64(CX)(R8*1), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      96(CX)(R8*1), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMAXSB      Y5, Y4, Y4
+	VPMAXSB      Y4, Y3, Y3
+	VMOVDQU      128(CX)(R8*1), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      160(CX)(R8*1), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMAXSB      Y5, Y4, Y4
+	VMOVDQU      192(CX)(R8*1), Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      224(CX)(R8*1), Y6
+	VPXOR        Y1, Y6, Y6
+	VPMAXSB      Y6, Y5, Y5
+	VPMAXSB      Y5, Y4, Y4
+	VPMAXSB      Y4, Y3, Y3
+	VPCMPGTB     Y2, Y3, Y4
+	VPMOVMSKB    Y4, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y3, Y3, Y2
+	VPMAXSB      Y2, Y3, Y2
+	VPSRLDQ      $0x08, Y2, Y3
+	VPMAXSB      Y3, Y2, Y2
+	VPSRLDQ      $0x04, Y2, Y3
+	VPMAXSB      Y3, Y2, Y2
+	VPSRLDQ      $0x02, Y2, Y3
+	VPMAXSB      Y3, Y2, Y2
+	VPSRLDQ      $0x01, Y2, Y3
+	VPMAXSB      Y3, Y2, Y2
+	VPBROADCASTB X2, Y2
+	VMOVDQU      Y2, Y2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 256(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 224(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -32(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      32(DI), DI
+	VMOVDQU   (CX)(DI*1), Y3
+	VPXOR     Y1, Y3, Y3
+	VPCMPEQB  Y2, Y3, Y3
+	VPMOVMSKB Y3, R9
+	TESTQ     R9, R9
+	JE        l6
+	VPMOVMSKB Y3, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsInt1AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI
+TEXT ·longRowsInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTB p+48(FP), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z2
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -512(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*1), Z3
+	VPXORQ       Z1, Z3, Z3
+	VMOVDQU64    64(CX)(R8*1), Z4
+	VPXORQ       Z1, Z4, Z4
+	VPMAXSB      Z4, Z3, Z3
+	VMOVDQU64    128(CX)(R8*1), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    192(CX)(R8*1), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSB      Z5, Z4, Z4
+	VPMAXSB      Z4, Z3, Z3
+	VMOVDQU64    256(CX)(R8*1), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    320(CX)(R8*1), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSB      Z5, Z4, Z4
+	VMOVDQU64    384(CX)(R8*1), Z5
+	VPXORQ       Z1, Z5, Z5
+	VMOVDQU64    448(CX)(R8*1), Z6
+	VPXORQ       Z1, Z6, Z6
+	VPMAXSB      Z6, Z5, Z5
+	VPMAXSB      Z5, Z4, Z4
+	VPMAXSB      Z4, Z3, Z3
+	VPCMPB       $0x01, Z3, Z2, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z3, Z3, Z2
+	VPMAXSB      Z2, Z3, Z2
+	VALIGNQ      $0x02, Z2, Z2, Z3
+	VPMAXSB      Z3, Z2, Z2
+	VPSRLDQ      $0x08, Z2, Z3
+	VPMAXSB      Z3, Z2, Z2
+	VPSRLDQ      $0x04, Z2, Z3
+	VPMAXSB      Z3, Z2, Z2
+	VPSRLDQ      $0x02, Z2, Z3
+	VPMAXSB      Z3, Z2, Z2
+	VPSRLDQ      $0x01, Z2, Z3
+	VPMAXSB      Z3, Z2, Z2
+	VPBROADCASTB X2, Z2
+	VMOVDQU64    Z2, Z2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 512(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 448(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -64(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      64(DI), DI
+	VMOVDQU64 (CX)(DI*1), Z3
+	VPXORQ    Z1, Z3, Z3
+	VPCMPB    $0x00, Z2, Z3, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsInt1AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsInt1AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTB p+56(FP), Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTB X0, Y0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Y3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y3, Y4
-	VMOVDQU Y1, Y5
-	VMOVDQU Y1, Y6
-	LEAQ    (DX)(R8*1), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*4), Y4
-	VMOVDQU (CX)(R8*4), Y5
+l1:
+	VMOVDQU Y0, Y4
+	VMOVDQU Y3, Y5
+	VMOVDQU Y3, Y6
+	LEAQ    (DX)(DI*1), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*4), Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU (CX)(DI*4), Y5
+	VMOVDQU Y5, Y5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVQ     (R11), X7
-	VPXOR     X0, X7, X7
+l5:
+	VMOVQ     (R10), X7
+	VPXOR     Y2, Y7, Y7
 	VPMOVSXBD X7, Y7
 	VPCMPGTD  Y4, Y7, Y8
 	VPBLENDVB Y8, Y6, Y5, Y5
+	VMOVDQU   Y5, Y5
 	VPMAXSD   Y7, Y4, Y4
-	VPADDD    Y2, Y6, Y6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y4, (AX)(R8*4)
-	VMOVDQU   Y5, (CX)(R8*4)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU   Y4, Y4
+	VPADDD    Y1, Y6, Y6
+	VMOVDQU   Y6, Y6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y4, (AX)(DI*4)
+	VMOVDQU   Y5, (CX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
+
+DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000
+GLOBL bits8000000080000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits0000000100000001<>+0(SB)/8, $0x0000000100000001
+GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
 
 // func columnsInt1AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·columnsInt1AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTB p+56(FP), Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTB X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -16(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Z3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z3, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	LEAQ      (DX)(R8*1), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*4), Z4
-	VMOVDQU64 (CX)(R8*4), Z5
+l1:
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z3, Z5
+	VMOVDQU64 Z3, Z6
+	LEAQ      (DX)(DI*1), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*4), Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 (CX)(DI*4), Z5
+	VMOVDQU64 Z5, Z5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), X7
-	VPXORQ    X0, X7, X7
+l5:
+	VMOVDQU64 (R10), X7
+	VPXORQ    Z2, Z7, Z7
 	VPMOVSXBD X7, Z7
-	VPCMPGTD  Z4, Z7, K1
+	VPCMPD    $0x01, Z7, Z4, K1
 	VPBLENDMD Z6, Z5, K1, Z5
+	VMOVDQU64 Z5, Z5
 	VPMAXSD   Z7, Z4, Z4
-	VPADDD    Z2, Z6, Z6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z4, (AX)(R8*4)
-	VMOVDQU64 Z5, (CX)(R8*4)
-	ADDQ      $+16, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU64 Z4, Z4
+	VPADDD    Z1, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z4, (AX)(DI*4)
+	VMOVDQU64 Z5, (CX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTB p+40(FP), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	LEAQ         -32(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -31(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*1), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	VMOVDQU Y1, Y4
-	VMOVDQU Y1, Y5
-	MOVQ    BX, R9
+l1:
+	LEAQ    (CX)(BX*1), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVQ     (R8), X6
-	VPXOR     X0, X6, X6
+l3:
+	VMOVQ     (DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXBD X6, Y6
 	VPMAXSD   Y6, Y2, Y2
-	VMOVQ     8(R8), X6
-	VPXOR     X0, X6, X6
+	VMOVDQU   Y2, Y2
+	VMOVQ     8(DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXBD X6, Y6
 	VPMAXSD   Y6, Y3, Y3
-	VMOVQ     16(R8), X6
-	VPXOR     X0, X6, X6
+	VMOVDQU   Y3, Y3
+	VMOVQ     16(DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXBD X6, Y6
 	VPMAXSD   Y6, Y4, Y4
-	VMOVQ     24(R8), X6
-	VPXOR     X0, X6, X6
+	VMOVDQU   Y4, Y4
+	VMOVQ     24(DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXBD X6, Y6
 	VPMAXSD   Y6, Y5, Y5
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU   Y2, (AX)(SI*4)
-	VMOVDQU   Y3, 32(AX)(SI*4)
-	VMOVDQU   Y4, 64(AX)(SI*4)
-	VMOVDQU   Y5, 96(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU   Y5, Y5
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU   Y2, (AX)(BX*4)
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	VMOVDQU   Y4, 64(AX)(BX*4)
+	VMOVDQU   Y5, 96(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*1), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	MOVQ    BX, R9
+l4:
+	LEAQ    (CX)(BX*1), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVQ     (R8), X4
-	VPXOR     X0, X4, X4
+l6:
+	VMOVQ     (DI), X4
+	VPXOR     Y1, Y4, Y4
 	VPMOVSXBD X4, Y4
 	VPMAXSD   Y4, Y2, Y2
-	VMOVQ     8(R8), X4
-	VPXOR     X0, X4, X4
+	VMOVDQU   Y2, Y2
+	VMOVQ     8(DI), X4
+	VPXOR     Y1, Y4, Y4
 	VPMOVSXBD X4, Y4
 	VPMAXSD   Y4, Y3, Y3
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU   Y2, (AX)(SI*4)
-	VMOVDQU   Y3, 32(AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU   Y3, Y3
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU   Y2, (AX)(BX*4)
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l9
 
-stride7:
-	LEAQ    (CX)(SI*1), R8
-	VMOVDQU Y1, Y2
-	MOVQ    BX, R9
+l7:
+	LEAQ    (CX)(BX*1), DI
+	VMOVDQU Y0, Y2
+	MOVQ    r+56(FP), R8
 
-repeat9:
-	VMOVQ     (R8), X3
-	VPXOR     X0, X3, X3
+l10:
+	VMOVQ     (DI), X3
+	VPXOR     Y1, Y3, Y3
 	VPMOVSXBD X3, Y3
 	VPMAXSD   Y3, Y2, Y2
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y2, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU   Y2, Y2
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l10
+	VMOVDQU   Y2, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l7
 
-strided8:
-	CMPQ SI, DX
-	JGE  skip10
-	MOVQ DI, SI
-	JMP  stride7
+l9:
+	CMPQ DX, BX
+	JLE  l8
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l7
 
-skip10:
+l8:
 	VZEROUPPER
 	RET
 
 // func maximaInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·maximaInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTB p+40(FP), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	LEAQ         -128(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -127(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
-	VMOVDQU64 Z1, Z8
-	VMOVDQU64 Z1, Z9
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z8
+	VMOVDQU64 Z0, Z9
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), X10
-	VPXORQ    X0, X10, X10
+l3:
+	VMOVDQU64 (DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z2, Z2
-	VMOVDQU64 16(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 16(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z3, Z3
-	VMOVDQU64 32(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 32(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z4, Z4
-	VMOVDQU64 48(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 48(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z5, Z5
-	VMOVDQU64 64(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 64(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z6, Z6
-	VMOVDQU64 80(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 80(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z7, Z7
-	VMOVDQU64 96(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 96(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z8, Z8
-	VMOVDQU64 112(R8), X10
-	VPXORQ    X0, X10, X10
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 112(DI), X10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXBD X10, Z10
 	VPMAXSD   Z10, Z9, Z9
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	VMOVDQU64 Z4, 128(AX)(SI*4)
-	VMOVDQU64 Z5, 192(AX)(SI*4)
-	VMOVDQU64 Z6, 256(AX)(SI*4)
-	VMOVDQU64 Z7, 320(AX)(SI*4)
-	VMOVDQU64 Z8, 384(AX)(SI*4)
-	VMOVDQU64 Z9, 448(AX)(SI*4)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU64 Z9, Z9
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VMOVDQU64 Z4, 128(AX)(BX*4)
+	VMOVDQU64 Z5, 192(AX)(BX*4)
+	VMOVDQU64 Z6, 256(AX)(BX*4)
+	VMOVDQU64 Z7, 320(AX)(BX*4)
+	VMOVDQU64 Z8, 384(AX)(BX*4)
+	VMOVDQU64 Z9, 448(AX)(BX*4)
+	LEAQ      128(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -64(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -63(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), X6
-	VPXORQ    X0, X6, X6
+l6:
+	VMOVDQU64 (DI), X6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXBD X6, Z6
 	VPMAXSD   Z6, Z2, Z2
-	VMOVDQU64 16(R8), X6
-	VPXORQ    X0, X6, X6
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 16(DI), X6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXBD X6, Z6
 	VPMAXSD   Z6, Z3, Z3
-	VMOVDQU64 32(R8), X6
-	VPXORQ    X0, X6, X6
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 32(DI), X6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXBD X6, Z6
 	VPMAXSD   Z6, Z4, Z4
-	VMOVDQU64 48(R8), X6
-	VPXORQ    X0, X6, X6
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 48(DI), X6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXBD X6, Z6
 	VPMAXSD   Z6, Z5, Z5
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	VMOVDQU64 Z4, 128(AX)(SI*4)
-	VMOVDQU64 Z5, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU64 Z5, Z5
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VMOVDQU64 Z4, 128(AX)(BX*4)
+	VMOVDQU64 Z5, 192(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	MOVQ      r+56(FP), R8
 
-repeat9:
-	VMOVDQU64 (R8), X4
-	VPXORQ    X0, X4, X4
+l9:
+	VMOVDQU64 (DI), X4
+	VPXORQ    Z1, Z4, Z4
 	VPMOVSXBD X4, Z4
 	VPMAXSD   Z4, Z2, Z2
-	VMOVDQU64 16(R8), X4
-	VPXORQ    X0, X4, X4
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 16(DI), X4
+	VPXORQ    Z1, Z4, Z4
 	VPMOVSXBD X4, Z4
 	VPMAXSD   Z4, Z3, Z3
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU64 Z3, Z3
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided8:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided11
+l8:
+	LEAQ -16(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-stride10:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z1, Z2
-	MOVQ      BX, R9
+l10:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z0, Z2
+	MOVQ      r+56(FP), R8
 
-repeat12:
-	VMOVDQU64 (R8), X3
-	VPXORQ    X0, X3, X3
+l13:
+	VMOVDQU64 (DI), X3
+	VPXORQ    Z1, Z3, Z3
 	VPMOVSXBD X3, Z3
 	VPMAXSD   Z3, Z2, Z2
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z2, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	VMOVDQU64 Z2, Z2
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VMOVDQU64 Z2, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
 
-skip13:
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveInt1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTB p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Y1
-	VPXOR        Y1, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*1), Y2
-	VPXOR        Y1, Y2, Y2
-	VPCMPGTB     Y0, Y2, Y2
-	VPMOVMSKB    Y2, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x00, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTB bar+32(FP), Y1
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      (CX)(SI*1), Y2
+	VPXOR        Y0, Y2, Y2
+	VPCMPGTB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	TESTQ        R9, R9
+	JE           l3
+	VPMOVMSKB    Y2, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU   (CX)(BX*1), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTB  Y0, Y2, Y2
-	VMOVDQU   32(CX)(BX*1), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTB  Y0, Y3, Y3
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x00, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU   (CX)(SI*1), Y2
+	VPXOR     Y0, Y2, Y2
+	VPCMPGTB  Y1, Y2, Y2
+	VMOVDQU   32(CX)(SI*1), Y3
+	VPXOR     Y0, Y3, Y3
+	VPCMPGTB  Y1, Y3, Y3
 	VPOR      Y3, Y2, Y4
-	VPMOVMSKB Y4, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	VPMOVMSKB Y2, R8
-	VPMOVMSKB Y3, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+	VPMOVMSKB Y4, R10
+	TESTQ     R10, R10
+	JE        l8
+	VPMOVMSKB Y2, R10
+	VPMOVMSKB Y3, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU   (CX)(BX*1), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTB  Y0, Y2, Y2
-	VPMOVMSKB Y2, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l6:
+	LEAQ -32(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l10:
+	VMOVDQU   (CX)(SI*1), Y2
+	VPXOR     Y0, Y2, Y2
+	VPCMPGTB  Y1, Y2, Y2
+	VPMOVMSKB Y2, R10
+	TESTQ     R10, R10
+	JE        l14
+	VPMOVMSKB Y2, R10
 
-skip12:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride9
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided10:
-	LEAQ      32(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU   -32(CX)(DX*1), Y2
-	VPXOR     Y1, Y2, Y1
-	VPCMPGTB  Y0, Y1, Y0
-	VPMOVMSKB Y0, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l14:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveInt1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTB p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Z1
-	VPXORQ       Z1, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*1), Z2
-	VPXORQ       Z1, Z2, Z2
-	VPCMPGTB     Z0, Z2, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x00, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTB bar+32(FP), Z1
+	VPXORQ       Z0, Z1, Z1
+	VMOVDQU64    (CX)(SI*1), Z2
+	VPXORQ       Z0, Z2, Z2
+	VPCMPB       $0x01, Z2, Z1, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*1), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTB  Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x00, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU64 (CX)(SI*1), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPB    $0x01, Z2, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU64 (CX)(BX*1), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTB  Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -64(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU64 (CX)(SI*1), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPB    $0x01, Z2, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
 
-strided10:
-	LEAQ      64(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*1), Z2
-	VPXORQ    Z1, Z2, Z1
-	VPCMPGTB  Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1157,967 +1385,1172 @@ l2:
 // func keysInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTW p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU   (CX)(DX*2), X2
-	VPXOR     X0, X2, X2
+	VPXOR     Y0, Y2, Y2
 	VPMOVSXWD X2, Y2
 	VPXOR     Y1, Y2, Y2
 	VMOVDQU   Y2, (AX)(DX*4)
-	ADDQ      $+8, DX
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·keysInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTW p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU64 (CX)(DX*2), Y2
-	VPXORQ    Y0, Y2, Y2
+	VPXORQ    Z0, Z2, Z2
 	VPMOVSXWD Y2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VMOVDQU64 Z2, (AX)(DX*4)
-	ADDQ      $+16, DX
+	LEAQ      16(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsInt2AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000800000008<>+0(SB), Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPBROADCASTW p+48(FP), Y2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Y3
+	VPBROADCASTD n+16(FP), Y4
+	VPSUBD       Y0, Y4, Y4
+	VPADDD       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBD    X1, Y1
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Y3
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y1, Y4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU   (CX), X5
-	VPXOR     X0, X5, X5
+	VPXOR     Y2, Y5, Y5
 	VPMOVSXWD X5, Y5
-	VMOVDQU   Y1, Y6
-	VMOVDQU   Y1, Y7
+	VMOVDQU   Y5, Y5
+	VMOVDQU   Y3, Y6
+	VMOVDQU   Y3, Y7
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Y2, Y7, Y7
+l2:
+	VPADDD    Y0, Y7, Y7
+	VMOVDQU   Y7, Y7
 	VMOVDQU   (CX)(DI*2), X8
-	VPXOR     X0, X8, X8
+	VPXOR     Y2, Y8, Y8
 	VPMOVSXWD X8, Y8
 	VPCMPGTD  Y5, Y8, Y9
 	VPBLENDVB Y9, Y7, Y6, Y6
+	VMOVDQU   Y6, Y6
 	VPMAXSD   Y8, Y5, Y5
-	ADDQ      $+8, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVDQU   -16(CX)(DX*2), X7
-	VPXOR     X0, X7, X7
-	VPMOVSXWD X7, Y7
-	VPCMPGTD  Y5, Y7, Y8
-	VPBLENDVB Y8, Y4, Y6, Y6
-	VPMAXSD   Y7, Y5, Y5
-	VMOVDQU   Y5, Y7
-	VPERMQ    $0x4e, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPALIGNR  $0x08, Y7, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPALIGNR  $0x04, Y7, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPCMPEQD  Y7, Y5, Y5
-	VPBLENDVB Y5, Y6, Y3, Y5
 	VMOVDQU   Y5, Y5
-	VPERMQ    $0x4e, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VPALIGNR  $0x08, Y5, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VPALIGNR  $0x04, Y5, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VMOVD     X5, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	LEAQ      8(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVDQU      -16(CX)(DX*2), X7
+	VPXOR        Y2, Y7, Y7
+	VPMOVSXWD    X7, Y7
+	VPCMPGTD     Y5, Y7, Y8
+	VPBLENDVB    Y8, Y4, Y6, Y6
+	VMOVDQU      Y6, Y6
+	VPMAXSD      Y7, Y5, Y5
+	VMOVDQU      Y5, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y7
+	VPMAXSD      Y7, Y5, Y7
+	VPSRLDQ      $0x08, Y7, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPSRLDQ      $0x04, Y7, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD X7, Y7
+	VPCMPEQD     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y6, Y1, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPSRLDQ      $0x08, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPSRLDQ      $0x04, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPMOVZXDQ    X5, Y5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
 
 // func rowsInt2AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·rowsInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000001000000010<>+0(SB), Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
+	VPBROADCASTW p+48(FP), Z2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Z3
+	VPBROADCASTD n+16(FP), Z4
+	VPSUBD       Z0, Z4, Z4
+	VPADDD       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBD    X1, Z1
-	MOVQ         $0x0000000000000010, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Z3
-	LEAQ         -16(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z1, Z4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU64 (CX), Y5
-	VPXORQ    Y0, Y5, Y5
+	VPXORQ    Z2, Z5, Z5
 	VPMOVSXWD Y5, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 Z3, Z6
+	VMOVDQU64 Z3, Z7
 	MOVQ      $+16, DI
 	LEAQ      -16(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Z2, Z7, Z7
+l2:
+	VPADDD    Z0, Z7, Z7
+	VMOVDQU64 Z7, Z7
 	VMOVDQU64 (CX)(DI*2), Y8
-	VPXORQ    Y0, Y8, Y8
+	VPXORQ    Z2, Z8, Z8
 	VPMOVSXWD Y8, Z8
-	VPCMPGTD  Z5, Z8, K1
+	VPCMPD    $0x01, Z8, Z5, K1
 	VPBLENDMD Z7, Z6, K1, Z6
+	VMOVDQU64 Z6, Z6
 	VPMAXSD   Z8, Z5, Z5
-	ADDQ      $+16, DI
+	VMOVDQU64 Z5, Z5
+	LEAQ      16(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -32(CX)(DX*2), Y7
-	VPXORQ     Y0, Y7, Y7
-	VPMOVSXWD  Y7, Z7
-	VPCMPGTD   Z5, Z7, K1
-	VPBLENDMD  Z4, Z6, K1, Z6
-	VPMAXSD    Z7, Z5, Z5
-	VMOVDQU64  Z5, Z7
-	VSHUFI64X2 $0x4e, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VSHUFI64X2 $0xb1, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPALIGNR   $0x08, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPALIGNR   $0x04, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPCMPEQD   Z7, Z5, K1
-	VPBLENDMD  Z6, Z3, K1, Z5
-	VMOVDQU64  Z5, Z5
-	VSHUFI64X2 $0x4e, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VSHUFI64X2 $0xb1, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VPALIGNR   $0x08, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VPALIGNR   $0x04, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VMOVD      X5, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -32(CX)(DX*2), Y7
+	VPXORQ       Z2, Z7, Z7
+	VPMOVSXWD    Y7, Z7
+	VPCMPD       $0x01, Z7, Z5, K1
+	VPBLENDMD    Z4, Z6, K1, Z6
+	VMOVDQU64    Z6, Z6
+	VPMAXSD      Z7, Z5, Z5
+	VMOVDQU64    Z5, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z7
+	VPMAXSD      Z7, Z5, Z7
+	VALIGNQ      $0x02, Z7, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPSRLDQ      $0x08, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPSRLDQ      $0x04, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPBROADCASTD X7, Z7
+	VPCMPD       $0x00, Z7, Z5, K1
+	VPBLENDMD    Z6, Z1, K1, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VALIGNQ      $0x02, Z5, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPSRLDQ      $0x08, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPSRLDQ      $0x04, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPMOVZXDQ    Y5, Z5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+// func longRowsInt2AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTW p+48(FP), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y2
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -128(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*2), Y3
+	VPXOR        Y1, Y3, Y3
+	VMOVDQU      32(CX)(R8*2), Y4
+	VPXOR        Y1, Y4, Y4
+	VPMAXSW      Y4, Y3, Y3
+	VMOVDQU      64(CX)(R8*2), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      96(CX)(R8*2), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMAXSW      Y5, Y4, Y4
+	VPMAXSW      Y4, Y3, Y3
+	VMOVDQU      128(CX)(R8*2), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      160(CX)(R8*2), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMAXSW      Y5, Y4, Y4
+	VMOVDQU      192(CX)(R8*2), Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      224(CX)(R8*2), Y6
+	VPXOR        Y1, Y6, Y6
+	VPMAXSW      Y6, Y5, Y5
+	VPMAXSW      Y5, Y4, Y4
+	VPMAXSW      Y4, Y3, Y3
+	VPCMPGTW     Y2, Y3, Y4
+	VPMOVMSKB    Y4, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y3, Y3, Y2
+	VPMAXSW      Y2, Y3, Y2
+	VPSRLDQ      $0x08, Y2, Y3
+	VPMAXSW      Y3, Y2, Y2
+	VPSRLDQ      $0x04, Y2, Y3
+	VPMAXSW      Y3, Y2, Y2
+	VPSRLDQ      $0x02, Y2, Y3
+	VPMAXSW      Y3, Y2, Y2
+	VPBROADCASTW X2, Y2
+	VMOVDQU      Y2, Y2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 128(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 112(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -16(DI), DI
+
+l6:
+	CMPQ         R8, DI
+	JLE          l7
+	LEAQ         16(DI), DI
+	VMOVDQU      (CX)(DI*2), Y3
+	VPXOR        Y1, Y3, Y3
+	VPCMPEQW     Y2, Y3, Y3
+	VPMOVMSKB    Y3, R9
+	TESTQ        R9, R9
+	JE           l6
+	VEXTRACTI128 $0x01, Y3, X2
+	VPACKSSWB    X2, X3, X2
+	VPMOVMSKB    X2, R8
+	TZCNTQ       R8, R9
+	BLSRQ        R8, R8
+	LEAQ         (DI)(R9*1), DI
+	MOVQ         DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsInt2AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI
+TEXT ·longRowsInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTW p+48(FP), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z2
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -256(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*2), Z3
+	VPXORQ       Z1, Z3, Z3
+	VMOVDQU64    64(CX)(R8*2), Z4
+	VPXORQ       Z1, Z4, Z4
+	VPMAXSW      Z4, Z3, Z3
+	VMOVDQU64    128(CX)(R8*2), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    192(CX)(R8*2), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSW      Z5, Z4, Z4
+	VPMAXSW      Z4, Z3, Z3
+	VMOVDQU64    256(CX)(R8*2), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    320(CX)(R8*2), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSW      Z5, Z4, Z4
+	VMOVDQU64    384(CX)(R8*2), Z5
+	VPXORQ       Z1, Z5, Z5
+	VMOVDQU64    448(CX)(R8*2), Z6
+	VPXORQ       Z1, Z6, Z6
+	VPMAXSW      Z6, Z5, Z5
+	VPMAXSW      Z5, Z4, Z4
+	VPMAXSW      Z4, Z3, Z3
+	VPCMPW       $0x01, Z3, Z2, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z3, Z3, Z2
+	VPMAXSW      Z2, Z3, Z2
+	VALIGNQ      $0x02, Z2, Z2, Z3
+	VPMAXSW      Z3, Z2, Z2
+	VPSRLDQ      $0x08, Z2, Z3
+	VPMAXSW      Z3, Z2, Z2
+	VPSRLDQ      $0x04, Z2, Z3
+	VPMAXSW      Z3, Z2, Z2
+	VPSRLDQ      $0x02, Z2, Z3
+	VPMAXSW      Z3, Z2, Z2
+	VPBROADCASTW X2, Z2
+	VMOVDQU64    Z2, Z2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 256(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 224(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -32(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      32(DI), DI
+	VMOVDQU64 (CX)(DI*2), Z3
+	VPXORQ    Z1, Z3, Z3
+	VPCMPW    $0x00, Z2, Z3, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsInt2AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsInt2AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTW p+56(FP), Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTW X0, Y0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Y3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y3, Y4
-	VMOVDQU Y1, Y5
-	VMOVDQU Y1, Y6
-	LEAQ    (DX)(R8*2), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*4), Y4
-	VMOVDQU (CX)(R8*4), Y5
+l1:
+	VMOVDQU Y0, Y4
+	VMOVDQU Y3, Y5
+	VMOVDQU Y3, Y6
+	LEAQ    (DX)(DI*2), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*4), Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU (CX)(DI*4), Y5
+	VMOVDQU Y5, Y5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU   (R11), X7
-	VPXOR     X0, X7, X7
+l5:
+	VMOVDQU   (R10), X7
+	VPXOR     Y2, Y7, Y7
 	VPMOVSXWD X7, Y7
 	VPCMPGTD  Y4, Y7, Y8
 	VPBLENDVB Y8, Y6, Y5, Y5
+	VMOVDQU   Y5, Y5
 	VPMAXSD   Y7, Y4, Y4
-	VPADDD    Y2, Y6, Y6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y4, (AX)(R8*4)
-	VMOVDQU   Y5, (CX)(R8*4)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU   Y4, Y4
+	VPADDD    Y1, Y6, Y6
+	VMOVDQU   Y6, Y6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y4, (AX)(DI*4)
+	VMOVDQU   Y5, (CX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func columnsInt2AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·columnsInt2AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTW p+56(FP), Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTW X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -16(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Z3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z3, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	LEAQ      (DX)(R8*2), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*4), Z4
-	VMOVDQU64 (CX)(R8*4), Z5
+l1:
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z3, Z5
+	VMOVDQU64 Z3, Z6
+	LEAQ      (DX)(DI*2), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*4), Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 (CX)(DI*4), Z5
+	VMOVDQU64 Z5, Z5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), Y7
-	VPXORQ    Y0, Y7, Y7
+l5:
+	VMOVDQU64 (R10), Y7
+	VPXORQ    Z2, Z7, Z7
 	VPMOVSXWD Y7, Z7
-	VPCMPGTD  Z4, Z7, K1
+	VPCMPD    $0x01, Z7, Z4, K1
 	VPBLENDMD Z6, Z5, K1, Z5
+	VMOVDQU64 Z5, Z5
 	VPMAXSD   Z7, Z4, Z4
-	VPADDD    Z2, Z6, Z6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z4, (AX)(R8*4)
-	VMOVDQU64 Z5, (CX)(R8*4)
-	ADDQ      $+16, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU64 Z4, Z4
+	VPADDD    Z1, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z4, (AX)(DI*4)
+	VMOVDQU64 Z5, (CX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTW p+40(FP), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	LEAQ         -32(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -31(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*2), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	VMOVDQU Y1, Y4
-	VMOVDQU Y1, Y5
-	MOVQ    BX, R9
+l1:
+	LEAQ    (CX)(BX*2), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVDQU   (R8), X6
-	VPXOR     X0, X6, X6
+l3:
+	VMOVDQU   (DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXWD X6, Y6
 	VPMAXSD   Y6, Y2, Y2
-	VMOVDQU   16(R8), X6
-	VPXOR     X0, X6, X6
+	VMOVDQU   Y2, Y2
+	VMOVDQU   16(DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXWD X6, Y6
 	VPMAXSD   Y6, Y3, Y3
-	VMOVDQU   32(R8), X6
-	VPXOR     X0, X6, X6
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXWD X6, Y6
 	VPMAXSD   Y6, Y4, Y4
-	VMOVDQU   48(R8), X6
-	VPXOR     X0, X6, X6
+	VMOVDQU   Y4, Y4
+	VMOVDQU   48(DI), X6
+	VPXOR     Y1, Y6, Y6
 	VPMOVSXWD X6, Y6
 	VPMAXSD   Y6, Y5, Y5
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU   Y2, (AX)(SI*4)
-	VMOVDQU   Y3, 32(AX)(SI*4)
-	VMOVDQU   Y4, 64(AX)(SI*4)
-	VMOVDQU   Y5, 96(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU   Y5, Y5
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU   Y2, (AX)(BX*4)
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	VMOVDQU   Y4, 64(AX)(BX*4)
+	VMOVDQU   Y5, 96(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*2), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	MOVQ    BX, R9
+l4:
+	LEAQ    (CX)(BX*2), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVDQU   (R8), X4
-	VPXOR     X0, X4, X4
+l6:
+	VMOVDQU   (DI), X4
+	VPXOR     Y1, Y4, Y4
 	VPMOVSXWD X4, Y4
 	VPMAXSD   Y4, Y2, Y2
-	VMOVDQU   16(R8), X4
-	VPXOR     X0, X4, X4
+	VMOVDQU   Y2, Y2
+	VMOVDQU   16(DI), X4
+	VPXOR     Y1, Y4, Y4
 	VPMOVSXWD X4, Y4
 	VPMAXSD   Y4, Y3, Y3
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU   Y2, (AX)(SI*4)
-	VMOVDQU   Y3, 32(AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU   Y3, Y3
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU   Y2, (AX)(BX*4)
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l9
 
-stride7:
-	LEAQ    (CX)(SI*2), R8
-	VMOVDQU Y1, Y2
-	MOVQ    BX, R9
+l7:
+	LEAQ    (CX)(BX*2), DI
+	VMOVDQU Y0, Y2
+	MOVQ    r+56(FP), R8
 
-repeat9:
-	VMOVDQU   (R8), X3
-	VPXOR     X0, X3, X3
+l10:
+	VMOVDQU   (DI), X3
+	VPXOR     Y1, Y3, Y3
 	VPMOVSXWD X3, Y3
 	VPMAXSD   Y3, Y2, Y2
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y2, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU   Y2, Y2
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l10
+	VMOVDQU   Y2, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l7
 
-strided8:
-	CMPQ SI, DX
-	JGE  skip10
-	MOVQ DI, SI
-	JMP  stride7
+l9:
+	CMPQ DX, BX
+	JLE  l8
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l7
 
-skip10:
+l8:
 	VZEROUPPER
 	RET
 
 // func maximaInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·maximaInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTW p+40(FP), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	LEAQ         -128(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -127(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
-	VMOVDQU64 Z1, Z8
-	VMOVDQU64 Z1, Z9
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z8
+	VMOVDQU64 Z0, Z9
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), Y10
-	VPXORQ    Y0, Y10, Y10
+l3:
+	VMOVDQU64 (DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z2, Z2
-	VMOVDQU64 32(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 32(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z3, Z3
-	VMOVDQU64 64(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z4, Z4
-	VMOVDQU64 96(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 96(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z5, Z5
-	VMOVDQU64 128(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 128(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z6, Z6
-	VMOVDQU64 160(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 160(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z7, Z7
-	VMOVDQU64 192(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 192(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z8, Z8
-	VMOVDQU64 224(R8), Y10
-	VPXORQ    Y0, Y10, Y10
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 224(DI), Y10
+	VPXORQ    Z1, Z10, Z10
 	VPMOVSXWD Y10, Z10
 	VPMAXSD   Z10, Z9, Z9
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	VMOVDQU64 Z4, 128(AX)(SI*4)
-	VMOVDQU64 Z5, 192(AX)(SI*4)
-	VMOVDQU64 Z6, 256(AX)(SI*4)
-	VMOVDQU64 Z7, 320(AX)(SI*4)
-	VMOVDQU64 Z8, 384(AX)(SI*4)
-	VMOVDQU64 Z9, 448(AX)(SI*4)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU64 Z9, Z9
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VMOVDQU64 Z4, 128(AX)(BX*4)
+	VMOVDQU64 Z5, 192(AX)(BX*4)
+	VMOVDQU64 Z6, 256(AX)(BX*4)
+	VMOVDQU64 Z7, 320(AX)(BX*4)
+	VMOVDQU64 Z8, 384(AX)(BX*4)
+	VMOVDQU64 Z9, 448(AX)(BX*4)
+	LEAQ      128(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -64(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -63(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), Y6
-	VPXORQ    Y0, Y6, Y6
+l6:
+	VMOVDQU64 (DI), Y6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXWD Y6, Z6
 	VPMAXSD   Z6, Z2, Z2
-	VMOVDQU64 32(R8), Y6
-	VPXORQ    Y0, Y6, Y6
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 32(DI), Y6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXWD Y6, Z6
 	VPMAXSD   Z6, Z3, Z3
-	VMOVDQU64 64(R8), Y6
-	VPXORQ    Y0, Y6, Y6
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Y6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXWD Y6, Z6
 	VPMAXSD   Z6, Z4, Z4
-	VMOVDQU64 96(R8), Y6
-	VPXORQ    Y0, Y6, Y6
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 96(DI), Y6
+	VPXORQ    Z1, Z6, Z6
 	VPMOVSXWD Y6, Z6
 	VPMAXSD   Z6, Z5, Z5
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	VMOVDQU64 Z4, 128(AX)(SI*4)
-	VMOVDQU64 Z5, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU64 Z5, Z5
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VMOVDQU64 Z4, 128(AX)(BX*4)
+	VMOVDQU64 Z5, 192(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	MOVQ      r+56(FP), R8
 
-repeat9:
-	VMOVDQU64 (R8), Y4
-	VPXORQ    Y0, Y4, Y4
+l9:
+	VMOVDQU64 (DI), Y4
+	VPXORQ    Z1, Z4, Z4
 	VPMOVSXWD Y4, Z4
 	VPMAXSD   Z4, Z2, Z2
-	VMOVDQU64 32(R8), Y4
-	VPXORQ    Y0, Y4, Y4
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 32(DI), Y4
+	VPXORQ    Z1, Z4, Z4
 	VPMOVSXWD Y4, Z4
 	VPMAXSD   Z4, Z3, Z3
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU64 Z3, Z3
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided8:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided11
+l8:
+	LEAQ -16(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-stride10:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z1, Z2
-	MOVQ      BX, R9
+l10:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z0, Z2
+	MOVQ      r+56(FP), R8
 
-repeat12:
-	VMOVDQU64 (R8), Y3
-	VPXORQ    Y0, Y3, Y3
+l13:
+	VMOVDQU64 (DI), Y3
+	VPXORQ    Z1, Z3, Z3
 	VPMOVSXWD Y3, Z3
 	VPMAXSD   Z3, Z2, Z2
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z2, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	VMOVDQU64 Z2, Z2
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VMOVDQU64 Z2, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
 
-skip13:
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveInt2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTW p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Y1
-	VPXOR        Y1, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*2), Y2
-	VPXOR        Y1, Y2, Y2
-	VPCMPGTW     Y0, Y2, Y2
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTW bar+32(FP), Y1
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      (CX)(SI*2), Y2
+	VPXOR        Y0, Y2, Y2
+	VPCMPGTW     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	TESTQ        R9, R9
+	JE           l3
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKSSWB    X3, X2, X2
-	VPMOVMSKB    X2, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x01, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	VPMOVMSKB    X2, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU      (CX)(BX*2), Y2
-	VPXOR        Y1, Y2, Y2
-	VPCMPGTW     Y0, Y2, Y2
-	VMOVDQU      32(CX)(BX*2), Y3
-	VPXOR        Y1, Y3, Y3
-	VPCMPGTW     Y0, Y3, Y3
-	VPOR         Y3, Y2, Y4
-	VMOVDQU      64(CX)(BX*2), Y5
-	VPXOR        Y1, Y5, Y5
-	VPCMPGTW     Y0, Y5, Y5
-	VPOR         Y5, Y4, Y4
-	VMOVDQU      96(CX)(BX*2), Y6
-	VPXOR        Y1, Y6, Y6
-	VPCMPGTW     Y0, Y6, Y6
-	VPOR         Y6, Y4, Y4
-	VPMOVMSKB    Y4, R8
-	TESTQ        R8, R8
-	JZ           skip6
-	VEXTRACTI128 $0x01, Y2, X4
-	VPACKSSWB    X4, X2, X2
-	VPMOVMSKB    X2, R8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x01, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU      (CX)(SI*2), Y2
+	VPXOR        Y0, Y2, Y2
+	VPCMPGTW     Y1, Y2, Y2
+	VMOVDQU      32(CX)(SI*2), Y3
+	VPXOR        Y0, Y3, Y3
+	VPCMPGTW     Y1, Y3, Y3
+	VMOVDQU      64(CX)(SI*2), Y4
+	VPXOR        Y0, Y4, Y4
+	VPCMPGTW     Y1, Y4, Y4
+	VMOVDQU      96(CX)(SI*2), Y5
+	VPXOR        Y0, Y5, Y5
+	VPCMPGTW     Y1, Y5, Y5
+	VPOR         Y3, Y2, Y6
+	VPOR         Y4, Y6, Y6
+	VPOR         Y5, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	TESTQ        R10, R10
+	JE           l8
+	VEXTRACTI128 $0x01, Y2, X6
+	VPACKSSWB    X6, X2, X2
+	VPMOVMSKB    X2, R10
 	VEXTRACTI128 $0x01, Y3, X2
 	VPACKSSWB    X2, X3, X2
-	VPMOVMSKB    X2, R9
-	SHLQ         $0x10, R9
-	ORQ          R9, R8
+	VPMOVMSKB    X2, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	VEXTRACTI128 $0x01, Y4, X2
+	VPACKSSWB    X2, X4, X2
+	VPMOVMSKB    X2, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
 	VEXTRACTI128 $0x01, Y5, X2
 	VPACKSSWB    X2, X5, X2
-	VPMOVMSKB    X2, R9
-	SHLQ         $0x20, R9
-	ORQ          R9, R8
-	VEXTRACTI128 $0x01, Y6, X2
-	VPACKSSWB    X2, X6, X2
-	VPMOVMSKB    X2, R9
-	SHLQ         $0x30, R9
-	ORQ          R9, R8
-	TESTQ        R8, R8
-	JZ           skip8
+	VPMOVMSKB    X2, R11
+	SHLQ         $0x30, R11
+	ORQ          R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU      (CX)(BX*2), Y2
-	VPXOR        Y1, Y2, Y2
-	VPCMPGTW     Y0, Y2, Y2
+l6:
+	LEAQ -16(DX), R9
+	CMPQ R9, SI
+	JL   l12
+
+l10:
+	VMOVDQU      (CX)(SI*2), Y2
+	VPXOR        Y0, Y2, Y2
+	VPCMPGTW     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R10
+	TESTQ        R10, R10
+	JE           l14
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKSSWB    X3, X2, X2
-	VPMOVMSKB    X2, R8
-	TESTQ        R8, R8
-	JZ           skip12
+	VPMOVMSKB    X2, R10
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip12:
-	ADDQ $+16, BX
-	CMPQ BX, DI
-	JLE  stride9
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-strided10:
-	LEAQ         16(BX), DI
-	CMPQ         BX, DX
-	JE           done1
-	SUBQ         DX, DI
-	VMOVDQU      -32(CX)(DX*2), Y2
-	VPXOR        Y1, Y2, Y1
-	VPCMPGTW     Y0, Y1, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKSSWB    X1, X0, X0
-	VPMOVMSKB    X0, CX
-	SHRXQ        DI, CX, CX
-	TESTQ        CX, CX
-	JZ           skip14
+l14:
+	LEAQ 16(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveInt2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTW p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Z1
-	VPXORQ       Z1, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*2), Z2
-	VPXORQ       Z1, Z2, Z2
-	VPCMPGTW     Z0, Z2, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x01, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTW bar+32(FP), Z1
+	VPXORQ       Z0, Z1, Z1
+	VMOVDQU64    (CX)(SI*2), Z2
+	VPXORQ       Z0, Z2, Z2
+	VPCMPW       $0x01, Z2, Z1, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*2), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTW  Z0, Z2, K1
-	VMOVDQU64 64(CX)(BX*2), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTW  Z0, Z2, K2
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x01, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU64 (CX)(SI*2), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPW    $0x01, Z2, Z1, K1
+	VMOVDQU64 64(CX)(SI*2), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPW    $0x01, Z2, Z1, K2
 	KORQ      K1, K2, K3
-	KMOVQ     K3, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	KMOVQ     K2, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+	KMOVQ     K3, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
+	KMOVQ     K2, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU64 (CX)(BX*2), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTW  Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l6:
+	LEAQ -32(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l10:
+	VMOVDQU64 (CX)(SI*2), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPW    $0x01, Z2, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
 
-skip12:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride9
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided10:
-	LEAQ      32(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*2), Z2
-	VPXORQ    Z1, Z2, Z1
-	VPCMPGTW  Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l14:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2198,9 +2631,6 @@ l2:
 	VZEROUPPER
 	RET
 
-DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000
-GLOBL bits8000000080000000<>(SB), RODATA|NOPTR, $8
-
 // func testInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·testInt4AVX512(SB), NOSPLIT, $0-64
@@ -2275,935 +2705,1136 @@ l2:
 // func keysInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTD p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU (CX)(DX*4), Y2
 	VPXOR   Y0, Y2, Y2
 	VPXOR   Y1, Y2, Y2
 	VMOVDQU Y2, (AX)(DX*4)
-	ADDQ    $+8, DX
+	LEAQ    8(DX), DX
 	CMPQ    DX, SI
-	JLE     stride1
+	JLE     l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·keysInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTD p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU64 (CX)(DX*4), Z2
 	VPXORQ    Z0, Z2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VMOVDQU64 Z2, (AX)(DX*4)
-	ADDQ      $+16, DX
+	LEAQ      16(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsInt4AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000800000008<>+0(SB), Y0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
+	VPBROADCASTD p+48(FP), Y2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Y3
+	VPBROADCASTD n+16(FP), Y4
+	VPSUBD       Y0, Y4, Y4
+	VPADDD       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBD    X1, Y1
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Y3
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y1, Y4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU (CX), Y5
-	VPXOR   Y0, Y5, Y5
-	VMOVDQU Y1, Y6
-	VMOVDQU Y1, Y7
+	VPXOR   Y2, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU Y3, Y6
+	VMOVDQU Y3, Y7
 	MOVQ    $+8, DI
 	LEAQ    -8(DX), R8
-	CMPQ    DI, R8
-	JG      strided3
+	CMPQ    R8, DI
+	JLE     l3
 
-stride2:
-	VPADDD    Y2, Y7, Y7
+l2:
+	VPADDD    Y0, Y7, Y7
+	VMOVDQU   Y7, Y7
 	VMOVDQU   (CX)(DI*4), Y8
-	VPXOR     Y0, Y8, Y8
+	VPXOR     Y2, Y8, Y8
 	VPCMPGTD  Y5, Y8, Y9
 	VPBLENDVB Y9, Y7, Y6, Y6
+	VMOVDQU   Y6, Y6
 	VPMAXSD   Y8, Y5, Y5
-	ADDQ      $+8, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVDQU   -32(CX)(DX*4), Y7
-	VPXOR     Y0, Y7, Y7
-	VPCMPGTD  Y5, Y7, Y8
-	VPBLENDVB Y8, Y4, Y6, Y6
-	VPMAXSD   Y7, Y5, Y5
-	VMOVDQU   Y5, Y7
-	VPERMQ    $0x4e, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPALIGNR  $0x08, Y7, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPALIGNR  $0x04, Y7, Y7, Y8
-	VPMAXSD   Y8, Y7, Y7
-	VPCMPEQD  Y7, Y5, Y5
-	VPBLENDVB Y5, Y6, Y3, Y5
 	VMOVDQU   Y5, Y5
-	VPERMQ    $0x4e, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VPALIGNR  $0x08, Y5, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VPALIGNR  $0x04, Y5, Y5, Y6
-	VPMINSD   Y6, Y5, Y5
-	VMOVD     X5, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	LEAQ      8(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVDQU      -32(CX)(DX*4), Y7
+	VPXOR        Y2, Y7, Y7
+	VPCMPGTD     Y5, Y7, Y8
+	VPBLENDVB    Y8, Y4, Y6, Y6
+	VMOVDQU      Y6, Y6
+	VPMAXSD      Y7, Y5, Y5
+	VMOVDQU      Y5, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y7
+	VPMAXSD      Y7, Y5, Y7
+	VPSRLDQ      $0x08, Y7, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPSRLDQ      $0x04, Y7, Y8
+	VPMAXSD      Y8, Y7, Y7
+	VPBROADCASTD X7, Y7
+	VPCMPEQD     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y6, Y1, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPSRLDQ      $0x08, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPSRLDQ      $0x04, Y5, Y6
+	VPMINSD      Y6, Y5, Y5
+	VPMOVZXDQ    X5, Y5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
 
 // func rowsInt4AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·rowsInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000001000000010<>+0(SB), Z0
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
+	VPBROADCASTD p+48(FP), Z2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Z3
+	VPBROADCASTD n+16(FP), Z4
+	VPSUBD       Z0, Z4, Z4
+	VPADDD       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBD    X1, Z1
-	MOVQ         $0x0000000000000010, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Z3
-	LEAQ         -16(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z1, Z4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU64 (CX), Z5
-	VPXORQ    Z0, Z5, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
+	VPXORQ    Z2, Z5, Z5
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 Z3, Z6
+	VMOVDQU64 Z3, Z7
 	MOVQ      $+16, DI
 	LEAQ      -16(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Z2, Z7, Z7
+l2:
+	VPADDD    Z0, Z7, Z7
+	VMOVDQU64 Z7, Z7
 	VMOVDQU64 (CX)(DI*4), Z8
-	VPXORQ    Z0, Z8, Z8
-	VPCMPGTD  Z5, Z8, K1
+	VPXORQ    Z2, Z8, Z8
+	VPCMPD    $0x01, Z8, Z5, K1
 	VPBLENDMD Z7, Z6, K1, Z6
+	VMOVDQU64 Z6, Z6
 	VPMAXSD   Z8, Z5, Z5
-	ADDQ      $+16, DI
+	VMOVDQU64 Z5, Z5
+	LEAQ      16(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -64(CX)(DX*4), Z7
-	VPXORQ     Z0, Z7, Z7
-	VPCMPGTD   Z5, Z7, K1
-	VPBLENDMD  Z4, Z6, K1, Z6
-	VPMAXSD    Z7, Z5, Z5
-	VMOVDQU64  Z5, Z7
-	VSHUFI64X2 $0x4e, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VSHUFI64X2 $0xb1, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPALIGNR   $0x08, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPALIGNR   $0x04, Z7, Z7, Z8
-	VPMAXSD    Z8, Z7, Z7
-	VPCMPEQD   Z7, Z5, K1
-	VPBLENDMD  Z6, Z3, K1, Z5
-	VMOVDQU64  Z5, Z5
-	VSHUFI64X2 $0x4e, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VSHUFI64X2 $0xb1, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VPALIGNR   $0x08, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VPALIGNR   $0x04, Z5, Z5, Z6
-	VPMINSD    Z6, Z5, Z5
-	VMOVD      X5, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -64(CX)(DX*4), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPCMPD       $0x01, Z7, Z5, K1
+	VPBLENDMD    Z4, Z6, K1, Z6
+	VMOVDQU64    Z6, Z6
+	VPMAXSD      Z7, Z5, Z5
+	VMOVDQU64    Z5, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z7
+	VPMAXSD      Z7, Z5, Z7
+	VALIGNQ      $0x02, Z7, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPSRLDQ      $0x08, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPSRLDQ      $0x04, Z7, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPBROADCASTD X7, Z7
+	VPCMPD       $0x00, Z7, Z5, K1
+	VPBLENDMD    Z6, Z1, K1, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VALIGNQ      $0x02, Z5, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPSRLDQ      $0x08, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPSRLDQ      $0x04, Z5, Z6
+	VPMINSD      Z6, Z5, Z5
+	VPMOVZXDQ    Y5, Z5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+// func longRowsInt4AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTD p+48(FP), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y2
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -64(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*4), Y3
+	VPXOR        Y1, Y3, Y3
+	VMOVDQU      32(CX)(R8*4), Y4
+	VPXOR        Y1, Y4, Y4
+	VPMAXSD      Y4, Y3, Y3
+	VMOVDQU      64(CX)(R8*4), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      96(CX)(R8*4), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPMAXSD      Y4, Y3, Y3
+	VMOVDQU      128(CX)(R8*4), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      160(CX)(R8*4), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VMOVDQU      192(CX)(R8*4), Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      224(CX)(R8*4), Y6
+	VPXOR        Y1, Y6, Y6
+	VPMAXSD      Y6, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPMAXSD      Y4, Y3, Y3
+	VPCMPGTD     Y2, Y3, Y4
+	VPMOVMSKB    Y4, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y3, Y3, Y2
+	VPMAXSD      Y2, Y3, Y2
+	VPSRLDQ      $0x08, Y2, Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPSRLDQ      $0x04, Y2, Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD X2, Y2
+	VMOVDQU      Y2, Y2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 64(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 56(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -8(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      8(DI), DI
+	VMOVDQU   (CX)(DI*4), Y3
+	VPXOR     Y1, Y3, Y3
+	VPCMPEQD  Y2, Y3, Y3
+	VPMOVMSKB Y3, R9
+	TESTQ     R9, R9
+	JE        l6
+	VMOVMSKPS Y3, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsInt4AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI
+TEXT ·longRowsInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTD p+48(FP), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z2
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -128(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*4), Z3
+	VPXORQ       Z1, Z3, Z3
+	VMOVDQU64    64(CX)(R8*4), Z4
+	VPXORQ       Z1, Z4, Z4
+	VPMAXSD      Z4, Z3, Z3
+	VMOVDQU64    128(CX)(R8*4), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    192(CX)(R8*4), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSD      Z5, Z4, Z4
+	VPMAXSD      Z4, Z3, Z3
+	VMOVDQU64    256(CX)(R8*4), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    320(CX)(R8*4), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSD      Z5, Z4, Z4
+	VMOVDQU64    384(CX)(R8*4), Z5
+	VPXORQ       Z1, Z5, Z5
+	VMOVDQU64    448(CX)(R8*4), Z6
+	VPXORQ       Z1, Z6, Z6
+	VPMAXSD      Z6, Z5, Z5
+	VPMAXSD      Z5, Z4, Z4
+	VPMAXSD      Z4, Z3, Z3
+	VPCMPD       $0x01, Z3, Z2, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z3, Z3, Z2
+	VPMAXSD      Z2, Z3, Z2
+	VALIGNQ      $0x02, Z2, Z2, Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPSRLDQ      $0x08, Z2, Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPSRLDQ      $0x04, Z2, Z3
+	VPMAXSD      Z3, Z2, Z2
+	VPBROADCASTD X2, Z2
+	VMOVDQU64    Z2, Z2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 128(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 112(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -16(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      16(DI), DI
+	VMOVDQU64 (CX)(DI*4), Z3
+	VPXORQ    Z1, Z3, Z3
+	VPCMPD    $0x00, Z2, Z3, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsInt4AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsInt4AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTD p+56(FP), Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTD X0, Y0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Y3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y3, Y4
-	VMOVDQU Y1, Y5
-	VMOVDQU Y1, Y6
-	LEAQ    (DX)(R8*4), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*4), Y4
-	VMOVDQU (CX)(R8*4), Y5
+l1:
+	VMOVDQU Y0, Y4
+	VMOVDQU Y3, Y5
+	VMOVDQU Y3, Y6
+	LEAQ    (DX)(DI*4), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*4), Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU (CX)(DI*4), Y5
+	VMOVDQU Y5, Y5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU   (R11), Y7
-	VPXOR     Y0, Y7, Y7
+l5:
+	VMOVDQU   (R10), Y7
+	VPXOR     Y2, Y7, Y7
 	VPCMPGTD  Y4, Y7, Y8
 	VPBLENDVB Y8, Y6, Y5, Y5
+	VMOVDQU   Y5, Y5
 	VPMAXSD   Y7, Y4, Y4
-	VPADDD    Y2, Y6, Y6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y4, (AX)(R8*4)
-	VMOVDQU   Y5, (CX)(R8*4)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU   Y4, Y4
+	VPADDD    Y1, Y6, Y6
+	VMOVDQU   Y6, Y6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y4, (AX)(DI*4)
+	VMOVDQU   Y5, (CX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func columnsInt4AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX512F
 TEXT ·columnsInt4AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTD p+56(FP), Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTD X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -16(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Z3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z3, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	LEAQ      (DX)(R8*4), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*4), Z4
-	VMOVDQU64 (CX)(R8*4), Z5
+l1:
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z3, Z5
+	VMOVDQU64 Z3, Z6
+	LEAQ      (DX)(DI*4), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*4), Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 (CX)(DI*4), Z5
+	VMOVDQU64 Z5, Z5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), Z7
-	VPXORQ    Z0, Z7, Z7
-	VPCMPGTD  Z4, Z7, K1
+l5:
+	VMOVDQU64 (R10), Z7
+	VPXORQ    Z2, Z7, Z7
+	VPCMPD    $0x01, Z7, Z4, K1
 	VPBLENDMD Z6, Z5, K1, Z5
+	VMOVDQU64 Z5, Z5
 	VPMAXSD   Z7, Z4, Z4
-	VPADDD    Z2, Z6, Z6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z4, (AX)(R8*4)
-	VMOVDQU64 Z5, (CX)(R8*4)
-	ADDQ      $+16, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU64 Z4, Z4
+	VPADDD    Z1, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z4, (AX)(DI*4)
+	VMOVDQU64 Z5, (CX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTD p+40(FP), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	LEAQ         -32(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -31(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*4), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	VMOVDQU Y1, Y4
-	VMOVDQU Y1, Y5
-	MOVQ    BX, R9
+l1:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVDQU (R8), Y6
-	VPXOR   Y0, Y6, Y6
+l3:
+	VMOVDQU (DI), Y6
+	VPXOR   Y1, Y6, Y6
 	VPMAXSD Y6, Y2, Y2
-	VMOVDQU 32(R8), Y6
-	VPXOR   Y0, Y6, Y6
+	VMOVDQU Y2, Y2
+	VMOVDQU 32(DI), Y6
+	VPXOR   Y1, Y6, Y6
 	VPMAXSD Y6, Y3, Y3
-	VMOVDQU 64(R8), Y6
-	VPXOR   Y0, Y6, Y6
+	VMOVDQU Y3, Y3
+	VMOVDQU 64(DI), Y6
+	VPXOR   Y1, Y6, Y6
 	VPMAXSD Y6, Y4, Y4
-	VMOVDQU 96(R8), Y6
-	VPXOR   Y0, Y6, Y6
+	VMOVDQU Y4, Y4
+	VMOVDQU 96(DI), Y6
+	VPXOR   Y1, Y6, Y6
 	VPMAXSD Y6, Y5, Y5
-	LEAQ    (R8)(DX*4), R8
-	DECQ    R9
-	JNZ     repeat3
-	VMOVDQU Y2, (AX)(SI*4)
-	VMOVDQU Y3, 32(AX)(SI*4)
-	VMOVDQU Y4, 64(AX)(SI*4)
-	VMOVDQU Y5, 96(AX)(SI*4)
-	ADDQ    $+32, SI
-	CMPQ    SI, DI
-	JLE     stride1
+	VMOVDQU Y5, Y5
+	LEAQ    (DI)(DX*4), DI
+	LEAQ    -1(R8), R8
+	TESTQ   R8, R8
+	JNE     l3
+	VMOVDQU Y2, (AX)(BX*4)
+	VMOVDQU Y3, 32(AX)(BX*4)
+	VMOVDQU Y4, 64(AX)(BX*4)
+	VMOVDQU Y5, 96(AX)(BX*4)
+	LEAQ    32(BX), BX
+	CMPQ    BX, SI
+	JL      l1
 
-strided2:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*4), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	MOVQ    BX, R9
+l4:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVDQU (R8), Y4
-	VPXOR   Y0, Y4, Y4
+l6:
+	VMOVDQU (DI), Y4
+	VPXOR   Y1, Y4, Y4
 	VPMAXSD Y4, Y2, Y2
-	VMOVDQU 32(R8), Y4
-	VPXOR   Y0, Y4, Y4
+	VMOVDQU Y2, Y2
+	VMOVDQU 32(DI), Y4
+	VPXOR   Y1, Y4, Y4
 	VPMAXSD Y4, Y3, Y3
-	LEAQ    (R8)(DX*4), R8
-	DECQ    R9
-	JNZ     repeat6
-	VMOVDQU Y2, (AX)(SI*4)
-	VMOVDQU Y3, 32(AX)(SI*4)
-	ADDQ    $+16, SI
-	CMPQ    SI, DI
-	JLE     stride4
+	VMOVDQU Y3, Y3
+	LEAQ    (DI)(DX*4), DI
+	LEAQ    -1(R8), R8
+	TESTQ   R8, R8
+	JNE     l6
+	VMOVDQU Y2, (AX)(BX*4)
+	VMOVDQU Y3, 32(AX)(BX*4)
+	LEAQ    16(BX), BX
+	CMPQ    BX, SI
+	JL      l4
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l9
 
-stride7:
-	LEAQ    (CX)(SI*4), R8
-	VMOVDQU Y1, Y2
-	MOVQ    BX, R9
+l7:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y0, Y2
+	MOVQ    r+56(FP), R8
 
-repeat9:
-	VMOVDQU (R8), Y3
-	VPXOR   Y0, Y3, Y3
+l10:
+	VMOVDQU (DI), Y3
+	VPXOR   Y1, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
-	LEAQ    (R8)(DX*4), R8
-	DECQ    R9
-	JNZ     repeat9
-	VMOVDQU Y2, (AX)(SI*4)
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLE     stride7
+	VMOVDQU Y2, Y2
+	LEAQ    (DI)(DX*4), DI
+	LEAQ    -1(R8), R8
+	TESTQ   R8, R8
+	JNE     l10
+	VMOVDQU Y2, (AX)(BX*4)
+	LEAQ    8(BX), BX
+	CMPQ    BX, SI
+	JLE     l7
 
-strided8:
-	CMPQ SI, DX
-	JGE  skip10
-	MOVQ DI, SI
-	JMP  stride7
+l9:
+	CMPQ DX, BX
+	JLE  l8
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l7
 
-skip10:
+l8:
 	VZEROUPPER
 	RET
 
 // func maximaInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·maximaInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTD p+40(FP), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	LEAQ         -128(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -127(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
-	VMOVDQU64 Z1, Z8
-	VMOVDQU64 Z1, Z9
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z8
+	VMOVDQU64 Z0, Z9
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), Z10
-	VPXORQ    Z0, Z10, Z10
+l3:
+	VMOVDQU64 (DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z2, Z2
-	VMOVDQU64 64(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z3, Z3
-	VMOVDQU64 128(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z4, Z4
-	VMOVDQU64 192(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z5, Z5
-	VMOVDQU64 256(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 256(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z6, Z6
-	VMOVDQU64 320(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 320(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z7, Z7
-	VMOVDQU64 384(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 384(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z8, Z8
-	VMOVDQU64 448(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 448(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSD   Z10, Z9, Z9
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	VMOVDQU64 Z4, 128(AX)(SI*4)
-	VMOVDQU64 Z5, 192(AX)(SI*4)
-	VMOVDQU64 Z6, 256(AX)(SI*4)
-	VMOVDQU64 Z7, 320(AX)(SI*4)
-	VMOVDQU64 Z8, 384(AX)(SI*4)
-	VMOVDQU64 Z9, 448(AX)(SI*4)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU64 Z9, Z9
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VMOVDQU64 Z4, 128(AX)(BX*4)
+	VMOVDQU64 Z5, 192(AX)(BX*4)
+	VMOVDQU64 Z6, 256(AX)(BX*4)
+	VMOVDQU64 Z7, 320(AX)(BX*4)
+	VMOVDQU64 Z8, 384(AX)(BX*4)
+	VMOVDQU64 Z9, 448(AX)(BX*4)
+	LEAQ      128(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -64(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -63(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), Z6
-	VPXORQ    Z0, Z6, Z6
+l6:
+	VMOVDQU64 (DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSD   Z6, Z2, Z2
-	VMOVDQU64 64(R8), Z6
-	VPXORQ    Z0, Z6, Z6
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSD   Z6, Z3, Z3
-	VMOVDQU64 128(R8), Z6
-	VPXORQ    Z0, Z6, Z6
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSD   Z6, Z4, Z4
-	VMOVDQU64 192(R8), Z6
-	VPXORQ    Z0, Z6, Z6
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSD   Z6, Z5, Z5
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	VMOVDQU64 Z4, 128(AX)(SI*4)
-	VMOVDQU64 Z5, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU64 Z5, Z5
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VMOVDQU64 Z4, 128(AX)(BX*4)
+	VMOVDQU64 Z5, 192(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	MOVQ      r+56(FP), R8
 
-repeat9:
-	VMOVDQU64 (R8), Z4
-	VPXORQ    Z0, Z4, Z4
+l9:
+	VMOVDQU64 (DI), Z4
+	VPXORQ    Z1, Z4, Z4
 	VPMAXSD   Z4, Z2, Z2
-	VMOVDQU64 64(R8), Z4
-	VPXORQ    Z0, Z4, Z4
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(DI), Z4
+	VPXORQ    Z1, Z4, Z4
 	VPMAXSD   Z4, Z3, Z3
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z2, (AX)(SI*4)
-	VMOVDQU64 Z3, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU64 Z3, Z3
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VMOVDQU64 Z2, (AX)(BX*4)
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided8:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided11
+l8:
+	LEAQ -16(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-stride10:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z1, Z2
-	MOVQ      BX, R9
+l10:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z0, Z2
+	MOVQ      r+56(FP), R8
 
-repeat12:
-	VMOVDQU64 (R8), Z3
-	VPXORQ    Z0, Z3, Z3
+l13:
+	VMOVDQU64 (DI), Z3
+	VPXORQ    Z1, Z3, Z3
 	VPMAXSD   Z3, Z2, Z2
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z2, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	VMOVDQU64 Z2, Z2
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VMOVDQU64 Z2, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
 
-skip13:
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveInt4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTD p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	VPXOR        Y1, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*4), Y2
-	VPXOR        Y1, Y2, Y2
-	VPCMPGTD     Y0, Y2, Y2
-	VMOVMSKPS    Y2, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x02, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTD bar+32(FP), Y1
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      (CX)(SI*4), Y2
+	VPXOR        Y0, Y2, Y2
+	VPCMPGTD     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	TESTQ        R9, R9
+	JE           l3
+	VMOVMSKPS    Y2, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU   (CX)(BX*4), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTD  Y0, Y2, Y2
-	VMOVDQU   32(CX)(BX*4), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTD  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y4
-	VMOVDQU   64(CX)(BX*4), Y5
-	VPXOR     Y1, Y5, Y5
-	VPCMPGTD  Y0, Y5, Y5
-	VPOR      Y5, Y4, Y4
-	VMOVDQU   96(CX)(BX*4), Y6
-	VPXOR     Y1, Y6, Y6
-	VPCMPGTD  Y0, Y6, Y6
-	VPOR      Y6, Y4, Y4
-	VPMOVMSKB Y4, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	VMOVMSKPS Y2, R8
-	VMOVMSKPS Y3, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	VMOVMSKPS Y5, R9
-	SHLQ      $0x10, R9
-	ORQ       R9, R8
-	VMOVMSKPS Y6, R9
-	SHLQ      $0x18, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x02, SI
+	LEAQ (SI), SI
+	LEAQ -31(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU   (CX)(SI*4), Y2
+	VPXOR     Y0, Y2, Y2
+	VPCMPGTD  Y1, Y2, Y2
+	VMOVDQU   32(CX)(SI*4), Y3
+	VPXOR     Y0, Y3, Y3
+	VPCMPGTD  Y1, Y3, Y3
+	VMOVDQU   64(CX)(SI*4), Y4
+	VPXOR     Y0, Y4, Y4
+	VPCMPGTD  Y1, Y4, Y4
+	VMOVDQU   96(CX)(SI*4), Y5
+	VPXOR     Y0, Y5, Y5
+	VPCMPGTD  Y1, Y5, Y5
+	VPOR      Y3, Y2, Y6
+	VPOR      Y4, Y6, Y6
+	VPOR      Y5, Y6, Y6
+	VPMOVMSKB Y6, R10
+	TESTQ     R10, R10
+	JE        l8
+	VMOVMSKPS Y2, R10
+	VMOVMSKPS Y3, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	VMOVMSKPS Y4, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	VMOVMSKPS Y5, R11
+	SHLQ      $0x18, R11
+	ORQ       R11, R10
 
-skip8:
-skip6:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU   (CX)(BX*4), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTD  Y0, Y2, Y2
-	VMOVMSKPS Y2, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -8(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+8, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU   (CX)(SI*4), Y2
+	VPXOR     Y0, Y2, Y2
+	VPCMPGTD  Y1, Y2, Y2
+	VPMOVMSKB Y2, R10
+	TESTQ     R10, R10
+	JE        l14
+	VMOVMSKPS Y2, R10
 
-strided10:
-	LEAQ      8(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU   -32(CX)(DX*4), Y2
-	VPXOR     Y1, Y2, Y1
-	VPCMPGTD  Y0, Y1, Y0
-	VMOVMSKPS Y0, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 8(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveInt4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTD p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	VPXORQ       Z1, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*4), Z2
-	VPXORQ       Z1, Z2, Z2
-	VPCMPGTD     Z0, Z2, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x02, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTD bar+32(FP), Z1
+	VPXORQ       Z0, Z1, Z1
+	VMOVDQU64    (CX)(SI*4), Z2
+	VPXORQ       Z0, Z2, Z2
+	VPCMPD       $0x01, Z2, Z1, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K1
-	VMOVDQU64 64(CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K2
-	KORQ      K1, K2, K3
-	VMOVDQU64 128(CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K4
-	KORQ      K3, K4, K3
-	VMOVDQU64 192(CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K5
-	KORQ      K3, K5, K3
-	KMOVQ     K3, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	KMOVQ     K2, R9
-	SHLQ      $0x10, R9
-	ORQ       R9, R8
-	KMOVQ     K4, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	KMOVQ     K5, R9
-	SHLQ      $0x30, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x02, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU64 (CX)(SI*4), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPD    $0x01, Z2, Z1, K1
+	VMOVDQU64 64(CX)(SI*4), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPD    $0x01, Z2, Z1, K2
+	VMOVDQU64 128(CX)(SI*4), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPD    $0x01, Z2, Z1, K3
+	VMOVDQU64 192(CX)(SI*4), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPD    $0x01, Z2, Z1, K4
+	KORQ      K1, K2, K5
+	KORQ      K5, K3, K5
+	KORQ      K5, K4, K5
+	KMOVQ     K5, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
+	KMOVQ     K2, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	KMOVQ     K3, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	KMOVQ     K4, R11
+	SHLQ      $0x30, R11
+	ORQ       R11, R10
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU64 (CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTD  Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -16(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+16, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU64 (CX)(SI*4), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPD    $0x01, Z2, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
 
-strided10:
-	LEAQ      16(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*4), Z2
-	VPXORQ    Z1, Z2, Z1
-	VPCMPGTD  Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 16(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3433,941 +4064,1157 @@ l2:
 // func keysInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
 	MOVQ         $+0, DX
+	VPBROADCASTQ r+56(FP), Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU (CX)(DX*8), Y2
 	VPXOR   Y0, Y2, Y2
 	VPXOR   Y1, Y2, Y2
 	VMOVDQU Y2, (AX)(DX*8)
-	ADDQ    $+4, DX
+	LEAQ    4(DX), DX
 	CMPQ    DX, SI
-	JLE     stride1
+	JLE     l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·keysInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Z1
 	MOVQ         $+0, DX
+	VPBROADCASTQ r+56(FP), Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU64 (CX)(DX*8), Z2
 	VPXORQ    Z0, Z2, Z2
 	VPXORQ    Z1, Z2, Z2
 	VMOVDQU64 Z2, (AX)(DX*8)
-	ADDQ      $+8, DX
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsInt8AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000004<>+0(SB), Y0
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ p+48(FP), Y2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBQ    (AX), Y3
+	VPBROADCASTQ n+16(FP), Y4
+	VPSUBQ       Y0, Y4, Y4
+	VPADDQ       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBQ    X1, Y1
-	MOVQ         $0x0000000000000004, SI
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x7fffffffffffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTQ X3, Y3
-	LEAQ         -4(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTQ X4, Y4
-	VPADDQ       Y4, Y1, Y4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU (CX), Y5
-	VPXOR   Y0, Y5, Y5
-	VMOVDQU Y1, Y6
-	VMOVDQU Y1, Y7
+	VPXOR   Y2, Y5, Y5
+	VMOVDQU Y5, Y5
+	VMOVDQU Y3, Y6
+	VMOVDQU Y3, Y7
 	MOVQ    $+4, DI
 	LEAQ    -4(DX), R8
-	CMPQ    DI, R8
-	JG      strided3
+	CMPQ    R8, DI
+	JLE     l3
 
-stride2:
-	VPADDQ    Y2, Y7, Y7
+l2:
+	VPADDQ    Y0, Y7, Y7
+	VMOVDQU   Y7, Y7
 	VMOVDQU   (CX)(DI*8), Y8
-	VPXOR     Y0, Y8, Y8
+	VPXOR     Y2, Y8, Y8
 	VPCMPGTQ  Y5, Y8, Y9
 	VPBLENDVB Y9, Y7, Y6, Y6
+	VMOVDQU   Y6, Y6
 	VPCMPGTQ  Y5, Y8, Y9
 	VPBLENDVB Y9, Y8, Y5, Y5
-	ADDQ      $+4, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVDQU   -32(CX)(DX*8), Y7
-	VPXOR     Y0, Y7, Y7
-	VPCMPGTQ  Y5, Y7, Y8
-	VPBLENDVB Y8, Y4, Y6, Y6
-	VPCMPGTQ  Y5, Y7, Y8
-	VPBLENDVB Y8, Y7, Y5, Y5
-	VMOVDQU   Y5, Y7
-	VPERMQ    $0x4e, Y7, Y8
-	VPCMPGTQ  Y7, Y8, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPALIGNR  $0x08, Y7, Y7, Y8
-	VPCMPGTQ  Y7, Y8, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPCMPEQQ  Y7, Y5, Y5
-	VPBLENDVB Y5, Y6, Y3, Y5
 	VMOVDQU   Y5, Y5
-	VPERMQ    $0x4e, Y5, Y6
-	VPCMPGTQ  Y6, Y5, Y7
-	VPBLENDVB Y7, Y6, Y5, Y5
-	VPALIGNR  $0x08, Y5, Y5, Y6
-	VPCMPGTQ  Y6, Y5, Y7
-	VPBLENDVB Y7, Y6, Y5, Y5
-	VMOVD     X5, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	LEAQ      4(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVDQU      -32(CX)(DX*8), Y7
+	VPXOR        Y2, Y7, Y7
+	VPCMPGTQ     Y5, Y7, Y8
+	VPBLENDVB    Y8, Y4, Y6, Y6
+	VMOVDQU      Y6, Y6
+	VPCMPGTQ     Y5, Y7, Y8
+	VPBLENDVB    Y8, Y7, Y5, Y5
+	VMOVDQU      Y5, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y7
+	VPCMPGTQ     Y5, Y7, Y8
+	VPBLENDVB    Y8, Y7, Y5, Y7
+	VPSRLDQ      $0x08, Y7, Y8
+	VPCMPGTQ     Y7, Y8, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPBROADCASTQ X7, Y7
+	VPCMPEQQ     Y7, Y5, Y5
+	VPBLENDVB    Y5, Y6, Y1, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPCMPGTQ     Y5, Y6, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VPSRLDQ      $0x08, Y5, Y6
+	VPCMPGTQ     Y5, Y6, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
+
+DATA bits0000000000000004<>+0(SB)/8, $0x0000000000000004
+GLOBL bits0000000000000004<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func rowsInt8AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·rowsInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000008<>+0(SB), Z0
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z1
+	VPBROADCASTQ p+48(FP), Z2
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBQ    (AX), Z3
+	VPBROADCASTQ n+16(FP), Z4
+	VPSUBQ       Z0, Z4, Z4
+	VPADDQ       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X1
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X1, X1
-	VPMOVZXBQ    X1, Z1
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         $0x7fffffffffffffff, SI
-	VMOVQ        SI, X3
-	VPBROADCASTQ X3, Z3
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X4
-	VPBROADCASTQ X4, Z4
-	VPADDQ       Z4, Z1, Z4
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU64 (CX), Z5
-	VPXORQ    Z0, Z5, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
+	VPXORQ    Z2, Z5, Z5
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 Z3, Z6
+	VMOVDQU64 Z3, Z7
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDQ    Z2, Z7, Z7
+l2:
+	VPADDQ    Z0, Z7, Z7
+	VMOVDQU64 Z7, Z7
 	VMOVDQU64 (CX)(DI*8), Z8
-	VPXORQ    Z0, Z8, Z8
-	VPCMPGTQ  Z5, Z8, K1
+	VPXORQ    Z2, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K1
 	VPBLENDMQ Z7, Z6, K1, Z6
+	VMOVDQU64 Z6, Z6
 	VPMAXSQ   Z8, Z5, Z5
-	ADDQ      $+8, DI
+	VMOVDQU64 Z5, Z5
+	LEAQ      8(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -64(CX)(DX*8), Z7
-	VPXORQ     Z0, Z7, Z7
-	VPCMPGTQ   Z5, Z7, K1
-	VPBLENDMQ  Z4, Z6, K1, Z6
-	VPMAXSQ    Z7, Z5, Z5
-	VMOVDQU64  Z5, Z7
-	VSHUFI64X2 $0x4e, Z7, Z7, Z8
-	VPMAXSQ    Z8, Z7, Z7
-	VSHUFI64X2 $0xb1, Z7, Z7, Z8
-	VPMAXSQ    Z8, Z7, Z7
-	VPALIGNR   $0x08, Z7, Z7, Z8
-	VPMAXSQ    Z8, Z7, Z7
-	VPCMPEQQ   Z7, Z5, K1
-	VPBLENDMQ  Z6, Z3, K1, Z5
-	VMOVDQU64  Z5, Z5
-	VSHUFI64X2 $0x4e, Z5, Z5, Z6
-	VPMINSQ    Z6, Z5, Z5
-	VSHUFI64X2 $0xb1, Z5, Z5, Z6
-	VPMINSQ    Z6, Z5, Z5
-	VPALIGNR   $0x08, Z5, Z5, Z6
-	VPMINSQ    Z6, Z5, Z5
-	VMOVD      X5, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -64(CX)(DX*8), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPCMPQ       $0x01, Z7, Z5, K1
+	VPBLENDMQ    Z4, Z6, K1, Z6
+	VMOVDQU64    Z6, Z6
+	VPMAXSQ      Z7, Z5, Z5
+	VMOVDQU64    Z5, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z7
+	VPMAXSQ      Z7, Z5, Z7
+	VALIGNQ      $0x02, Z7, Z7, Z8
+	VPMAXSQ      Z8, Z7, Z7
+	VPSRLDQ      $0x08, Z7, Z8
+	VPMAXSQ      Z8, Z7, Z7
+	VPBROADCASTQ X7, Z7
+	VPCMPQ       $0x00, Z7, Z5, K1
+	VPBLENDMQ    Z6, Z1, K1, Z5
+	VALIGNQ      $0x04, Z5, Z5, Z6
+	VPMINSQ      Z6, Z5, Z5
+	VALIGNQ      $0x02, Z5, Z5, Z6
+	VPMINSQ      Z6, Z5, Z5
+	VPSRLDQ      $0x08, Z5, Z6
+	VPMINSQ      Z6, Z5, Z5
+	VMOVQ        X5, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+DATA bits0000000000000008<>+0(SB)/8, $0x0000000000000008
+GLOBL bits0000000000000008<>(SB), RODATA|NOPTR, $8
+
+// func longRowsInt8AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ p+48(FP), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y2
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -32(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*8), Y3
+	VPXOR        Y1, Y3, Y3
+	VMOVDQU      32(CX)(R8*8), Y4
+	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VMOVDQU      64(CX)(R8*8), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      96(CX)(R8*8), Y5
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VMOVDQU      128(CX)(R8*8), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      160(CX)(R8*8), Y5
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VMOVDQU      192(CX)(R8*8), Y5
+	VPXOR        Y1, Y5, Y5
+	VMOVDQU      224(CX)(R8*8), Y6
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y5, Y6, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y6
+	VPBLENDVB    Y6, Y5, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y5
+	VPBLENDVB    Y5, Y4, Y3, Y3
+	VPCMPGTQ     Y2, Y3, Y4
+	VPMOVMSKB    Y4, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y3, Y3, Y2
+	VPCMPGTQ     Y3, Y2, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y2
+	VPSRLDQ      $0x08, Y2, Y3
+	VPCMPGTQ     Y2, Y3, Y4
+	VPBLENDVB    Y4, Y3, Y2, Y2
+	VPBROADCASTQ X2, Y2
+	VMOVDQU      Y2, Y2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 32(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 28(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -4(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      4(DI), DI
+	VMOVDQU   (CX)(DI*8), Y3
+	VPXOR     Y1, Y3, Y3
+	VPCMPEQQ  Y2, Y3, Y3
+	VPMOVMSKB Y3, R9
+	TESTQ     R9, R9
+	JE        l6
+	VMOVMSKPD Y3, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsInt8AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI
+TEXT ·longRowsInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ p+48(FP), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z2
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -64(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*8), Z3
+	VPXORQ       Z1, Z3, Z3
+	VMOVDQU64    64(CX)(R8*8), Z4
+	VPXORQ       Z1, Z4, Z4
+	VPMAXSQ      Z4, Z3, Z3
+	VMOVDQU64    128(CX)(R8*8), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    192(CX)(R8*8), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSQ      Z5, Z4, Z4
+	VPMAXSQ      Z4, Z3, Z3
+	VMOVDQU64    256(CX)(R8*8), Z4
+	VPXORQ       Z1, Z4, Z4
+	VMOVDQU64    320(CX)(R8*8), Z5
+	VPXORQ       Z1, Z5, Z5
+	VPMAXSQ      Z5, Z4, Z4
+	VMOVDQU64    384(CX)(R8*8), Z5
+	VPXORQ       Z1, Z5, Z5
+	VMOVDQU64    448(CX)(R8*8), Z6
+	VPXORQ       Z1, Z6, Z6
+	VPMAXSQ      Z6, Z5, Z5
+	VPMAXSQ      Z5, Z4, Z4
+	VPMAXSQ      Z4, Z3, Z3
+	VPCMPQ       $0x01, Z3, Z2, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z3, Z3, Z2
+	VPMAXSQ      Z2, Z3, Z2
+	VALIGNQ      $0x02, Z2, Z2, Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPSRLDQ      $0x08, Z2, Z3
+	VPMAXSQ      Z3, Z2, Z2
+	VPBROADCASTQ X2, Z2
+	VMOVDQU64    Z2, Z2
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 64(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 56(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -8(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      8(DI), DI
+	VMOVDQU64 (CX)(DI*8), Z3
+	VPXORQ    Z1, Z3, Z3
+	VPCMPQ    $0x00, Z2, Z3, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsInt8AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsInt8AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ p+56(FP), Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTQ X0, Y0
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTQ X3, Y3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -4(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTQ first+48(FP), Y3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y3, Y4
-	VMOVDQU Y1, Y5
-	VMOVDQU Y1, Y6
-	LEAQ    (DX)(R8*8), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*8), Y4
-	VMOVDQU (CX)(R8*8), Y5
+l1:
+	VMOVDQU Y0, Y4
+	VMOVDQU Y3, Y5
+	VMOVDQU Y3, Y6
+	LEAQ    (DX)(DI*8), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*8), Y4
+	VMOVDQU Y4, Y4
+	VMOVDQU (CX)(DI*8), Y5
+	VMOVDQU Y5, Y5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU   (R11), Y7
-	VPXOR     Y0, Y7, Y7
+l5:
+	VMOVDQU   (R10), Y7
+	VPXOR     Y2, Y7, Y7
 	VPCMPGTQ  Y4, Y7, Y8
 	VPBLENDVB Y8, Y6, Y5, Y5
+	VMOVDQU   Y5, Y5
 	VPCMPGTQ  Y4, Y7, Y8
 	VPBLENDVB Y8, Y7, Y4, Y4
-	VPADDQ    Y2, Y6, Y6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y4, (AX)(R8*8)
-	VMOVDQU   Y5, (CX)(R8*8)
-	ADDQ      $+4, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU   Y4, Y4
+	VPADDQ    Y1, Y6, Y6
+	VMOVDQU   Y6, Y6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y4, (AX)(DI*8)
+	VMOVDQU   Y5, (CX)(DI*8)
+	LEAQ      4(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
+
+DATA bits0000000000000001<>+0(SB)/8, $0x0000000000000001
+GLOBL bits0000000000000001<>(SB), RODATA|NOPTR, $8
 
 // func columnsInt8AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX512F
 TEXT ·columnsInt8AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ p+56(FP), Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTQ X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTQ X3, Z3
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTQ first+48(FP), Z3
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z3, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	LEAQ      (DX)(R8*8), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*8), Z4
-	VMOVDQU64 (CX)(R8*8), Z5
+l1:
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z3, Z5
+	VMOVDQU64 Z3, Z6
+	LEAQ      (DX)(DI*8), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*8), Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 (CX)(DI*8), Z5
+	VMOVDQU64 Z5, Z5
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), Z7
-	VPXORQ    Z0, Z7, Z7
-	VPCMPGTQ  Z4, Z7, K1
+l5:
+	VMOVDQU64 (R10), Z7
+	VPXORQ    Z2, Z7, Z7
+	VPCMPQ    $0x01, Z7, Z4, K1
 	VPBLENDMQ Z6, Z5, K1, Z5
+	VMOVDQU64 Z5, Z5
 	VPMAXSQ   Z7, Z4, Z4
-	VPADDQ    Z2, Z6, Z6
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z4, (AX)(R8*8)
-	VMOVDQU64 Z5, (CX)(R8*8)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VMOVDQU64 Z4, Z4
+	VPADDQ    Z1, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z4, (AX)(DI*8)
+	VMOVDQU64 Z5, (CX)(DI*8)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ p+40(FP), Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Y1
-	LEAQ         -16(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -15(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*8), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	VMOVDQU Y1, Y4
-	VMOVDQU Y1, Y5
-	MOVQ    BX, R9
+l1:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	VMOVDQU Y0, Y5
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVDQU   (R8), Y6
-	VPXOR     Y0, Y6, Y6
+l3:
+	VMOVDQU   (DI), Y6
+	VPXOR     Y1, Y6, Y6
 	VPCMPGTQ  Y2, Y6, Y7
 	VPBLENDVB Y7, Y6, Y2, Y2
-	VMOVDQU   32(R8), Y6
-	VPXOR     Y0, Y6, Y6
+	VMOVDQU   Y2, Y2
+	VMOVDQU   32(DI), Y6
+	VPXOR     Y1, Y6, Y6
 	VPCMPGTQ  Y3, Y6, Y7
 	VPBLENDVB Y7, Y6, Y3, Y3
-	VMOVDQU   64(R8), Y6
-	VPXOR     Y0, Y6, Y6
+	VMOVDQU   Y3, Y3
+	VMOVDQU   64(DI), Y6
+	VPXOR     Y1, Y6, Y6
 	VPCMPGTQ  Y4, Y6, Y7
 	VPBLENDVB Y7, Y6, Y4, Y4
-	VMOVDQU   96(R8), Y6
-	VPXOR     Y0, Y6, Y6
+	VMOVDQU   Y4, Y4
+	VMOVDQU   96(DI), Y6
+	VPXOR     Y1, Y6, Y6
 	VPCMPGTQ  Y5, Y6, Y7
 	VPBLENDVB Y7, Y6, Y5, Y5
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU   Y2, (AX)(SI*8)
-	VMOVDQU   Y3, 32(AX)(SI*8)
-	VMOVDQU   Y4, 64(AX)(SI*8)
-	VMOVDQU   Y5, 96(AX)(SI*8)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU   Y5, Y5
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU   Y2, (AX)(BX*8)
+	VMOVDQU   Y3, 32(AX)(BX*8)
+	VMOVDQU   Y4, 64(AX)(BX*8)
+	VMOVDQU   Y5, 96(AX)(BX*8)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -7(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*8), R8
-	VMOVDQU Y1, Y2
-	VMOVDQU Y1, Y3
-	MOVQ    BX, R9
+l4:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVDQU   (R8), Y4
-	VPXOR     Y0, Y4, Y4
+l6:
+	VMOVDQU   (DI), Y4
+	VPXOR     Y1, Y4, Y4
 	VPCMPGTQ  Y2, Y4, Y5
 	VPBLENDVB Y5, Y4, Y2, Y2
-	VMOVDQU   32(R8), Y4
-	VPXOR     Y0, Y4, Y4
+	VMOVDQU   Y2, Y2
+	VMOVDQU   32(DI), Y4
+	VPXOR     Y1, Y4, Y4
 	VPCMPGTQ  Y3, Y4, Y5
 	VPBLENDVB Y5, Y4, Y3, Y3
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU   Y2, (AX)(SI*8)
-	VMOVDQU   Y3, 32(AX)(SI*8)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU   Y3, Y3
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU   Y2, (AX)(BX*8)
+	VMOVDQU   Y3, 32(AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -4(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -4(DX), SI
+	CMPQ SI, BX
+	JL   l9
 
-stride7:
-	LEAQ    (CX)(SI*8), R8
-	VMOVDQU Y1, Y2
-	MOVQ    BX, R9
+l7:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y0, Y2
+	MOVQ    r+56(FP), R8
 
-repeat9:
-	VMOVDQU   (R8), Y3
-	VPXOR     Y0, Y3, Y3
+l10:
+	VMOVDQU   (DI), Y3
+	VPXOR     Y1, Y3, Y3
 	VPCMPGTQ  Y2, Y3, Y4
 	VPBLENDVB Y4, Y3, Y2, Y2
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y2, (AX)(SI*8)
-	ADDQ      $+4, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU   Y2, Y2
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l10
+	VMOVDQU   Y2, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, SI
+	JLE       l7
 
-strided8:
-	CMPQ SI, DX
-	JGE  skip10
-	MOVQ DI, SI
-	JMP  stride7
+l9:
+	CMPQ DX, BX
+	JLE  l8
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l7
 
-skip10:
+l8:
 	VZEROUPPER
 	RET
 
 // func maximaInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·maximaInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ p+40(FP), Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Z1
-	LEAQ         -64(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -63(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	VMOVDQU64 Z1, Z6
-	VMOVDQU64 Z1, Z7
-	VMOVDQU64 Z1, Z8
-	VMOVDQU64 Z1, Z9
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z8
+	VMOVDQU64 Z0, Z9
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), Z10
-	VPXORQ    Z0, Z10, Z10
+l3:
+	VMOVDQU64 (DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z2, Z2
-	VMOVDQU64 64(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z3, Z3
-	VMOVDQU64 128(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z4, Z4
-	VMOVDQU64 192(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z5, Z5
-	VMOVDQU64 256(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 256(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z6, Z6
-	VMOVDQU64 320(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 320(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z7, Z7
-	VMOVDQU64 384(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 384(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z8, Z8
-	VMOVDQU64 448(R8), Z10
-	VPXORQ    Z0, Z10, Z10
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 448(DI), Z10
+	VPXORQ    Z1, Z10, Z10
 	VPMAXSQ   Z10, Z9, Z9
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z2, (AX)(SI*8)
-	VMOVDQU64 Z3, 64(AX)(SI*8)
-	VMOVDQU64 Z4, 128(AX)(SI*8)
-	VMOVDQU64 Z5, 192(AX)(SI*8)
-	VMOVDQU64 Z6, 256(AX)(SI*8)
-	VMOVDQU64 Z7, 320(AX)(SI*8)
-	VMOVDQU64 Z8, 384(AX)(SI*8)
-	VMOVDQU64 Z9, 448(AX)(SI*8)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU64 Z9, Z9
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU64 Z2, (AX)(BX*8)
+	VMOVDQU64 Z3, 64(AX)(BX*8)
+	VMOVDQU64 Z4, 128(AX)(BX*8)
+	VMOVDQU64 Z5, 192(AX)(BX*8)
+	VMOVDQU64 Z6, 256(AX)(BX*8)
+	VMOVDQU64 Z7, 320(AX)(BX*8)
+	VMOVDQU64 Z8, 384(AX)(BX*8)
+	VMOVDQU64 Z9, 448(AX)(BX*8)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	VMOVDQU64 Z1, Z4
-	VMOVDQU64 Z1, Z5
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), Z6
-	VPXORQ    Z0, Z6, Z6
+l6:
+	VMOVDQU64 (DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSQ   Z6, Z2, Z2
-	VMOVDQU64 64(R8), Z6
-	VPXORQ    Z0, Z6, Z6
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSQ   Z6, Z3, Z3
-	VMOVDQU64 128(R8), Z6
-	VPXORQ    Z0, Z6, Z6
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 128(DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSQ   Z6, Z4, Z4
-	VMOVDQU64 192(R8), Z6
-	VPXORQ    Z0, Z6, Z6
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 192(DI), Z6
+	VPXORQ    Z1, Z6, Z6
 	VPMAXSQ   Z6, Z5, Z5
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z2, (AX)(SI*8)
-	VMOVDQU64 Z3, 64(AX)(SI*8)
-	VMOVDQU64 Z4, 128(AX)(SI*8)
-	VMOVDQU64 Z5, 192(AX)(SI*8)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU64 Z5, Z5
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU64 Z2, (AX)(BX*8)
+	VMOVDQU64 Z3, 64(AX)(BX*8)
+	VMOVDQU64 Z4, 128(AX)(BX*8)
+	VMOVDQU64 Z5, 192(AX)(BX*8)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z1, Z2
-	VMOVDQU64 Z1, Z3
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z0, Z2
+	VMOVDQU64 Z0, Z3
+	MOVQ      r+56(FP), R8
 
-repeat9:
-	VMOVDQU64 (R8), Z4
-	VPXORQ    Z0, Z4, Z4
+l9:
+	VMOVDQU64 (DI), Z4
+	VPXORQ    Z1, Z4, Z4
 	VPMAXSQ   Z4, Z2, Z2
-	VMOVDQU64 64(R8), Z4
-	VPXORQ    Z0, Z4, Z4
+	VMOVDQU64 Z2, Z2
+	VMOVDQU64 64(DI), Z4
+	VPXORQ    Z1, Z4, Z4
 	VPMAXSQ   Z4, Z3, Z3
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z2, (AX)(SI*8)
-	VMOVDQU64 Z3, 64(AX)(SI*8)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU64 Z3, Z3
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VMOVDQU64 Z2, (AX)(BX*8)
+	VMOVDQU64 Z3, 64(AX)(BX*8)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided8:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided11
+l8:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-stride10:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z1, Z2
-	MOVQ      BX, R9
+l10:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z0, Z2
+	MOVQ      r+56(FP), R8
 
-repeat12:
-	VMOVDQU64 (R8), Z3
-	VPXORQ    Z0, Z3, Z3
+l13:
+	VMOVDQU64 (DI), Z3
+	VPXORQ    Z1, Z3, Z3
 	VPMAXSQ   Z3, Z2, Z2
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z2, (AX)(SI*8)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	VMOVDQU64 Z2, Z2
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VMOVDQU64 Z2, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
 
-skip13:
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveInt8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ p+40(FP), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Y1
-	VPXOR        Y1, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*8), Y2
-	VPXOR        Y1, Y2, Y2
-	VPCMPGTQ     Y0, Y2, Y2
-	VMOVMSKPD    Y2, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x03, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTQ bar+32(FP), Y1
+	VPXOR        Y0, Y1, Y1
+	VMOVDQU      (CX)(SI*8), Y2
+	VPXOR        Y0, Y2, Y2
+	VPCMPGTQ     Y1, Y2, Y2
+	VPMOVMSKB    Y2, R9
+	TESTQ        R9, R9
+	JE           l3
+	VMOVMSKPD    Y2, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -16(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU   (CX)(BX*8), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTQ  Y0, Y2, Y2
-	VMOVDQU   32(CX)(BX*8), Y3
-	VPXOR     Y1, Y3, Y3
-	VPCMPGTQ  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y4
-	VMOVDQU   64(CX)(BX*8), Y5
-	VPXOR     Y1, Y5, Y5
-	VPCMPGTQ  Y0, Y5, Y5
-	VPOR      Y5, Y4, Y4
-	VMOVDQU   96(CX)(BX*8), Y6
-	VPXOR     Y1, Y6, Y6
-	VPCMPGTQ  Y0, Y6, Y6
-	VPOR      Y6, Y4, Y4
-	VPMOVMSKB Y4, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	VMOVMSKPD Y2, R8
-	VMOVMSKPD Y3, R9
-	SHLQ      $0x04, R9
-	ORQ       R9, R8
-	VMOVMSKPD Y5, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	VMOVMSKPD Y6, R9
-	SHLQ      $0x0c, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x03, SI
+	LEAQ (SI), SI
+	LEAQ -15(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU   (CX)(SI*8), Y2
+	VPXOR     Y0, Y2, Y2
+	VPCMPGTQ  Y1, Y2, Y2
+	VMOVDQU   32(CX)(SI*8), Y3
+	VPXOR     Y0, Y3, Y3
+	VPCMPGTQ  Y1, Y3, Y3
+	VMOVDQU   64(CX)(SI*8), Y4
+	VPXOR     Y0, Y4, Y4
+	VPCMPGTQ  Y1, Y4, Y4
+	VMOVDQU   96(CX)(SI*8), Y5
+	VPXOR     Y0, Y5, Y5
+	VPCMPGTQ  Y1, Y5, Y5
+	VPOR      Y3, Y2, Y6
+	VPOR      Y4, Y6, Y6
+	VPOR      Y5, Y6, Y6
+	VPMOVMSKB Y6, R10
+	TESTQ     R10, R10
+	JE        l8
+	VMOVMSKPD Y2, R10
+	VMOVMSKPD Y3, R11
+	SHLQ      $0x04, R11
+	ORQ       R11, R10
+	VMOVMSKPD Y4, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	VMOVMSKPD Y5, R11
+	SHLQ      $0x0c, R11
+	ORQ       R11, R10
 
-skip8:
-skip6:
-	ADDQ $+16, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -4(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU   (CX)(BX*8), Y2
-	VPXOR     Y1, Y2, Y2
-	VPCMPGTQ  Y0, Y2, Y2
-	VMOVMSKPD Y2, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 16(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -4(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+4, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU   (CX)(SI*8), Y2
+	VPXOR     Y0, Y2, Y2
+	VPCMPGTQ  Y1, Y2, Y2
+	VPMOVMSKB Y2, R10
+	TESTQ     R10, R10
+	JE        l14
+	VMOVMSKPD Y2, R10
 
-strided10:
-	LEAQ      4(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU   -32(CX)(DX*8), Y2
-	VPXOR     Y1, Y2, Y1
-	VPCMPGTQ  Y0, Y1, Y0
-	VMOVMSKPD Y0, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 4(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveInt8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ p+40(FP), Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Z1
-	VPXORQ       Z1, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*8), Z2
-	VPXORQ       Z1, Z2, Z2
-	VPCMPGTQ     Z0, Z2, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x03, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTQ bar+32(FP), Z1
+	VPXORQ       Z0, Z1, Z1
+	VMOVDQU64    (CX)(SI*8), Z2
+	VPXORQ       Z0, Z2, Z2
+	VPCMPQ       $0x01, Z2, Z1, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K1
-	VMOVDQU64 64(CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K2
-	KORQ      K1, K2, K3
-	VMOVDQU64 128(CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K4
-	KORQ      K3, K4, K3
-	VMOVDQU64 192(CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K5
-	KORQ      K3, K5, K3
-	KMOVQ     K3, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	KMOVQ     K2, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	KMOVQ     K4, R9
-	SHLQ      $0x10, R9
-	ORQ       R9, R8
-	KMOVQ     K5, R9
-	SHLQ      $0x18, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x03, SI
+	LEAQ (SI), SI
+	LEAQ -31(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU64 (CX)(SI*8), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPQ    $0x01, Z2, Z1, K1
+	VMOVDQU64 64(CX)(SI*8), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPQ    $0x01, Z2, Z1, K2
+	VMOVDQU64 128(CX)(SI*8), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPQ    $0x01, Z2, Z1, K3
+	VMOVDQU64 192(CX)(SI*8), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPQ    $0x01, Z2, Z1, K4
+	KORQ      K1, K2, K5
+	KORQ      K5, K3, K5
+	KORQ      K5, K4, K5
+	KMOVQ     K5, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
+	KMOVQ     K2, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	KMOVQ     K3, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	KMOVQ     K4, R11
+	SHLQ      $0x18, R11
+	ORQ       R11, R10
 
-skip8:
-skip6:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU64 (CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VPCMPGTQ  Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -8(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+8, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU64 (CX)(SI*8), Z2
+	VPXORQ    Z0, Z2, Z2
+	VPCMPQ    $0x01, Z2, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
 
-strided10:
-	LEAQ      8(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*8), Z2
-	VPXORQ    Z1, Z2, Z1
-	VPCMPGTQ  Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 8(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4480,1327 +5327,1480 @@ l2:
 // func keysFloat1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysFloat1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTB p+40(FP), Y2
+	VPBROADCASTB q+48(FP), Y3
+	VPADDB       Y0, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	VPADDB       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X4
-	VPBROADCASTB X4, Y4
-	VPADDB       Y4, Y3, Y4
-	VPADDB       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X5
-	VPBROADCASTB X5, Y5
-	VPADDB       Y5, Y3, Y3
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTD X5, Y5
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
-	VMOVQ     (CX)(DX*1), X6
-	VPXOR     X0, X6, X6
-	VPSUBB    X6, X1, X7
-	VPCMPGTB  X6, X2, X8
-	VPBLENDVB X8, X7, X6, X6
-	VPADDB    X4, X6, X6
-	VPMINSB   X3, X6, X6
-	VPMOVSXBD X6, Y6
-	VPXOR     Y5, Y6, Y6
-	VMOVDQU   Y6, (AX)(DX*4)
-	ADDQ      $+8, DX
+l1:
+	VMOVQ     (CX)(DX*1), X5
+	VPXOR     Y2, Y5, Y5
+	VPSUBB    Y5, Y0, Y6
+	VPBLENDVB Y5, Y6, Y5, Y5
+	VPADDB    Y4, Y5, Y5
+	VPMINSB   Y1, Y5, Y5
+	VPMOVSXBD X5, Y5
+	VPXOR     Y3, Y5, Y5
+	VMOVDQU   Y5, (AX)(DX*4)
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysFloat1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·keysFloat1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTB p+40(FP), Z2
+	VPBROADCASTB q+48(FP), Z3
+	VPADDB       Z0, Z3, Z4
+	VPADDB       Z3, Z4, Z3
+	VPADDB       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTB X3, Z3
-	MOVQ         $0x0000000000000080, DX
-	VMOVQ        DX, X4
-	VPBROADCASTB X4, Z4
-	VPADDB       Z4, Z3, Z4
-	VPADDB       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X5
-	VPBROADCASTB X5, Z5
-	VPADDB       Z5, Z3, Z3
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTD X5, Z5
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
-	VMOVDQU64 (CX)(DX*1), X6
-	VPXORQ    X0, X6, X6
-	VPSUBB    X6, X1, X7
-	VPCMPGTB  X6, X2, K1
-	VPBLENDMB X7, X6, K1, X6
-	VPADDB    X4, X6, X6
-	VPMINSB   X3, X6, X6
-	VPMOVSXBD X6, Z6
-	VPXORQ    Z5, Z6, Z6
-	VMOVDQU64 Z6, (AX)(DX*4)
-	ADDQ      $+16, DX
+l1:
+	VMOVDQU64 (CX)(DX*1), X5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBB    Z5, Z0, Z6
+	VPMOVB2M  Z5, K1
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPADDB    Z4, Z5, Z5
+	VPMINSB   Z1, Z5, Z5
+	VPMOVSXBD X5, Z5
+	VPXORQ    Z3, Z5, Z5
+	VMOVDQU64 Z5, (AX)(DX*4)
+	LEAQ      16(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsFloat1AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsFloat1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits0000000800000008<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTB p+48(FP), Y4
+	VPBROADCASTB q+56(FP), Y5
+	VPADDB       Y0, Y5, Y6
+	VPADDB       Y5, Y6, Y5
+	VPADDB       Y1, Y5, Y1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Y5
+	VPBROADCASTD n+16(FP), Y7
+	VPSUBD       Y2, Y7, Y7
+	VPADDD       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0000000000000080, SI
-	VMOVQ        SI, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x0000000000000080, SI
-	VMOVQ        SI, X4
-	VPBROADCASTB X4, Y4
-	VPADDB       Y4, Y3, Y4
-	VPADDB       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X5
-	VPBROADCASTB X5, Y5
-	VPADDB       Y5, Y3, Y3
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X5
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X5, X5
-	VPMOVZXBD    X5, Y5
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X7
-	VPBROADCASTD X7, Y7
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X8
-	VPBROADCASTD X8, Y8
-	VPADDD       Y8, Y5, Y8
 	MOVQ         rows+32(FP), SI
 
-repeat1:
-	VMOVQ     (CX), X9
-	VPXOR     X0, X9, X9
-	VPSUBB    X9, X1, X10
-	VPCMPGTB  X9, X2, X11
-	VPBLENDVB X11, X10, X9, X9
-	VPADDB    X4, X9, X9
-	VPMINSB   X3, X9, X9
-	VPMOVSXBD X9, Y9
+l1:
+	VMOVQ     (CX), X8
+	VPXOR     Y4, Y8, Y8
+	VPSUBB    Y8, Y0, Y9
+	VPBLENDVB Y8, Y9, Y8, Y8
+	VPADDB    Y6, Y8, Y8
+	VPMINSB   Y1, Y8, Y8
+	VPMOVSXBD X8, Y8
+	VMOVDQU   Y8, Y8
+	VMOVDQU   Y5, Y9
 	VMOVDQU   Y5, Y10
-	VMOVDQU   Y5, Y11
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Y6, Y11, Y11
-	VMOVQ     (CX)(DI*1), X12
-	VPXOR     X0, X12, X12
-	VPSUBB    X12, X1, X13
-	VPCMPGTB  X12, X2, X14
-	VPBLENDVB X14, X13, X12, X12
-	VPADDB    X4, X12, X12
-	VPMINSB   X3, X12, X12
-	VPMOVSXBD X12, Y12
-	VPCMPGTD  Y9, Y12, Y13
-	VPBLENDVB Y13, Y11, Y10, Y10
-	VPMAXSD   Y12, Y9, Y9
-	ADDQ      $+8, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVQ     -8(CX)(DX*1), X11
-	VPXOR     X0, X11, X11
-	VPSUBB    X11, X1, X12
-	VPCMPGTB  X11, X2, X13
-	VPBLENDVB X13, X12, X11, X11
-	VPADDB    X4, X11, X11
-	VPMINSB   X3, X11, X11
+l2:
+	VPADDD    Y2, Y10, Y10
+	VMOVDQU   Y10, Y10
+	VMOVQ     (CX)(DI*1), X11
+	VPXOR     Y4, Y11, Y11
+	VPSUBB    Y11, Y0, Y12
+	VPBLENDVB Y11, Y12, Y11, Y11
+	VPADDB    Y6, Y11, Y11
+	VPMINSB   Y1, Y11, Y11
 	VPMOVSXBD X11, Y11
-	VPCMPGTD  Y9, Y11, Y12
-	VPBLENDVB Y12, Y8, Y10, Y10
-	VPMAXSD   Y11, Y9, Y9
-	VMOVDQU   Y9, Y11
-	VPERMQ    $0x4e, Y11, Y12
-	VPMAXSD   Y12, Y11, Y11
-	VPALIGNR  $0x08, Y11, Y11, Y12
-	VPMAXSD   Y12, Y11, Y11
-	VPALIGNR  $0x04, Y11, Y11, Y12
-	VPMAXSD   Y12, Y11, Y11
-	VPCMPEQD  Y11, Y9, Y9
-	VPBLENDVB Y9, Y10, Y7, Y9
+	VPCMPGTD  Y8, Y11, Y12
+	VPBLENDVB Y12, Y10, Y9, Y9
 	VMOVDQU   Y9, Y9
-	VPERMQ    $0x4e, Y9, Y10
-	VPMINSD   Y10, Y9, Y9
-	VPALIGNR  $0x08, Y9, Y9, Y10
-	VPMINSD   Y10, Y9, Y9
-	VPALIGNR  $0x04, Y9, Y9, Y10
-	VPMINSD   Y10, Y9, Y9
-	VMOVD     X9, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	VPMAXSD   Y11, Y8, Y8
+	VMOVDQU   Y8, Y8
+	LEAQ      8(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVQ        -8(CX)(DX*1), X10
+	VPXOR        Y4, Y10, Y10
+	VPSUBB       Y10, Y0, Y11
+	VPBLENDVB    Y10, Y11, Y10, Y10
+	VPADDB       Y6, Y10, Y10
+	VPMINSB      Y1, Y10, Y10
+	VPMOVSXBD    X10, Y10
+	VPCMPGTD     Y8, Y10, Y11
+	VPBLENDVB    Y11, Y7, Y9, Y9
+	VMOVDQU      Y9, Y9
+	VPMAXSD      Y10, Y8, Y8
+	VMOVDQU      Y8, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y10
+	VPMAXSD      Y10, Y8, Y10
+	VPSRLDQ      $0x08, Y10, Y11
+	VPMAXSD      Y11, Y10, Y10
+	VPSRLDQ      $0x04, Y10, Y11
+	VPMAXSD      Y11, Y10, Y10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y8, Y8
+	VPBLENDVB    Y8, Y9, Y3, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPSRLDQ      $0x08, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPSRLDQ      $0x04, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPMOVZXDQ    X8, Y8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
 
 // func rowsFloat1AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·rowsFloat1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits0000001000000010<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	VPBROADCASTB p+48(FP), Z4
+	VPBROADCASTB q+56(FP), Z5
+	VPADDB       Z0, Z5, Z6
+	VPADDB       Z5, Z6, Z5
+	VPADDB       Z1, Z5, Z1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Z5
+	VPBROADCASTD n+16(FP), Z7
+	VPSUBD       Z2, Z7, Z7
+	VPADDD       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0000000000000080, SI
-	VMOVQ        SI, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTB X3, Z3
-	MOVQ         $0x0000000000000080, SI
-	VMOVQ        SI, X4
-	VPBROADCASTB X4, Z4
-	VPADDB       Z4, Z3, Z4
-	VPADDB       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X5
-	VPBROADCASTB X5, Z5
-	VPADDB       Z5, Z3, Z3
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X5
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X5, X5
-	VPMOVZXBD    X5, Z5
-	MOVQ         $0x0000000000000010, SI
-	VMOVQ        SI, X6
-	VPBROADCASTD X6, Z6
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X7
-	VPBROADCASTD X7, Z7
-	LEAQ         -16(DX), SI
-	VMOVQ        SI, X8
-	VPBROADCASTD X8, Z8
-	VPADDD       Z8, Z5, Z8
 	MOVQ         rows+32(FP), SI
 
-repeat1:
-	VMOVDQU64 (CX), X9
-	VPXORQ    X0, X9, X9
-	VPSUBB    X9, X1, X10
-	VPCMPGTB  X9, X2, K1
-	VPBLENDMB X10, X9, K1, X9
-	VPADDB    X4, X9, X9
-	VPMINSB   X3, X9, X9
-	VPMOVSXBD X9, Z9
+l1:
+	VMOVDQU64 (CX), X8
+	VPXORQ    Z4, Z8, Z8
+	VPSUBB    Z8, Z0, Z9
+	VPMOVB2M  Z8, K1
+	VPBLENDMB Z9, Z8, K1, Z8
+	VPADDB    Z6, Z8, Z8
+	VPMINSB   Z1, Z8, Z8
+	VPMOVSXBD X8, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 Z5, Z9
 	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
 	MOVQ      $+16, DI
 	LEAQ      -16(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Z6, Z11, Z11
-	VMOVDQU64 (CX)(DI*1), X12
-	VPXORQ    X0, X12, X12
-	VPSUBB    X12, X1, X13
-	VPCMPGTB  X12, X2, K1
-	VPBLENDMB X13, X12, K1, X12
-	VPADDB    X4, X12, X12
-	VPMINSB   X3, X12, X12
-	VPMOVSXBD X12, Z12
-	VPCMPGTD  Z9, Z12, K1
-	VPBLENDMD Z11, Z10, K1, Z10
-	VPMAXSD   Z12, Z9, Z9
-	ADDQ      $+16, DI
+l2:
+	VPADDD    Z2, Z10, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 (CX)(DI*1), X11
+	VPXORQ    Z4, Z11, Z11
+	VPSUBB    Z11, Z0, Z12
+	VPMOVB2M  Z11, K1
+	VPBLENDMB Z12, Z11, K1, Z11
+	VPADDB    Z6, Z11, Z11
+	VPMINSB   Z1, Z11, Z11
+	VPMOVSXBD X11, Z11
+	VPCMPD    $0x01, Z11, Z8, K1
+	VPBLENDMD Z10, Z9, K1, Z9
+	VMOVDQU64 Z9, Z9
+	VPMAXSD   Z11, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      16(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -16(CX)(DX*1), X11
-	VPXORQ     X0, X11, X11
-	VPSUBB     X11, X1, X12
-	VPCMPGTB   X11, X2, K1
-	VPBLENDMB  X12, X11, K1, X11
-	VPADDB     X4, X11, X11
-	VPMINSB    X3, X11, X11
-	VPMOVSXBD  X11, Z11
-	VPCMPGTD   Z9, Z11, K1
-	VPBLENDMD  Z8, Z10, K1, Z10
-	VPMAXSD    Z11, Z9, Z9
-	VMOVDQU64  Z9, Z11
-	VSHUFI64X2 $0x4e, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VSHUFI64X2 $0xb1, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPALIGNR   $0x08, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPALIGNR   $0x04, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPCMPEQD   Z11, Z9, K1
-	VPBLENDMD  Z10, Z7, K1, Z9
-	VMOVDQU64  Z9, Z9
-	VSHUFI64X2 $0x4e, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VSHUFI64X2 $0xb1, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VPALIGNR   $0x08, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VPALIGNR   $0x04, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VMOVD      X9, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -16(CX)(DX*1), X10
+	VPXORQ       Z4, Z10, Z10
+	VPSUBB       Z10, Z0, Z11
+	VPMOVB2M     Z10, K1
+	VPBLENDMB    Z11, Z10, K1, Z10
+	VPADDB       Z6, Z10, Z10
+	VPMINSB      Z1, Z10, Z10
+	VPMOVSXBD    X10, Z10
+	VPCMPD       $0x01, Z10, Z8, K1
+	VPBLENDMD    Z7, Z9, K1, Z9
+	VMOVDQU64    Z9, Z9
+	VPMAXSD      Z10, Z8, Z8
+	VMOVDQU64    Z8, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z10
+	VPMAXSD      Z10, Z8, Z10
+	VALIGNQ      $0x02, Z10, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPSRLDQ      $0x08, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPSRLDQ      $0x04, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPBROADCASTD X10, Z10
+	VPCMPD       $0x00, Z10, Z8, K1
+	VPBLENDMD    Z9, Z3, K1, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VALIGNQ      $0x02, Z8, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPSRLDQ      $0x08, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPSRLDQ      $0x04, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPMOVZXDQ    Y8, Z8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat1AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsFloat1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTB p+48(FP), Y2
+	VPBROADCASTB q+56(FP), Y3
+	VPADDB       Y0, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	VPADDB       Y1, Y3, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y3
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -256(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*1), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBB       Y5, Y0, Y6
+	VPBLENDVB    Y5, Y6, Y5, Y5
+	VPADDB       Y4, Y5, Y5
+	VPMINSB      Y1, Y5, Y5
+	VMOVDQU      32(CX)(R8*1), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBB       Y6, Y0, Y7
+	VPBLENDVB    Y6, Y7, Y6, Y6
+	VPADDB       Y4, Y6, Y6
+	VPMINSB      Y1, Y6, Y6
+	VPMAXSB      Y6, Y5, Y5
+	VMOVDQU      64(CX)(R8*1), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBB       Y6, Y0, Y7
+	VPBLENDVB    Y6, Y7, Y6, Y6
+	VPADDB       Y4, Y6, Y6
+	VPMINSB      Y1, Y6, Y6
+	VMOVDQU      96(CX)(R8*1), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBB       Y7, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y7, Y7
+	VPADDB       Y4, Y7, Y7
+	VPMINSB      Y1, Y7, Y7
+	VPMAXSB      Y7, Y6, Y6
+	VPMAXSB      Y6, Y5, Y5
+	VMOVDQU      128(CX)(R8*1), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBB       Y6, Y0, Y7
+	VPBLENDVB    Y6, Y7, Y6, Y6
+	VPADDB       Y4, Y6, Y6
+	VPMINSB      Y1, Y6, Y6
+	VMOVDQU      160(CX)(R8*1), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBB       Y7, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y7, Y7
+	VPADDB       Y4, Y7, Y7
+	VPMINSB      Y1, Y7, Y7
+	VPMAXSB      Y7, Y6, Y6
+	VMOVDQU      192(CX)(R8*1), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBB       Y7, Y0, Y8
+	VPBLENDVB    Y7, Y8, Y7, Y7
+	VPADDB       Y4, Y7, Y7
+	VPMINSB      Y1, Y7, Y7
+	VMOVDQU      224(CX)(R8*1), Y8
+	VPXOR        Y2, Y8, Y8
+	VPSUBB       Y8, Y0, Y9
+	VPBLENDVB    Y8, Y9, Y8, Y8
+	VPADDB       Y4, Y8, Y8
+	VPMINSB      Y1, Y8, Y8
+	VPMAXSB      Y8, Y7, Y7
+	VPMAXSB      Y7, Y6, Y6
+	VPMAXSB      Y6, Y5, Y5
+	VPCMPGTB     Y3, Y5, Y6
+	VPMOVMSKB    Y6, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y5, Y5, Y3
+	VPMAXSB      Y3, Y5, Y3
+	VPSRLDQ      $0x08, Y3, Y5
+	VPMAXSB      Y5, Y3, Y3
+	VPSRLDQ      $0x04, Y3, Y5
+	VPMAXSB      Y5, Y3, Y3
+	VPSRLDQ      $0x02, Y3, Y5
+	VPMAXSB      Y5, Y3, Y3
+	VPSRLDQ      $0x01, Y3, Y5
+	VPMAXSB      Y5, Y3, Y3
+	VPBROADCASTB X3, Y3
+	VMOVDQU      Y3, Y3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 256(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 224(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -32(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      32(DI), DI
+	VMOVDQU   (CX)(DI*1), Y5
+	VPXOR     Y2, Y5, Y5
+	VPSUBB    Y5, Y0, Y6
+	VPBLENDVB Y5, Y6, Y5, Y5
+	VPADDB    Y4, Y5, Y5
+	VPMINSB   Y1, Y5, Y5
+	VPCMPEQB  Y3, Y5, Y5
+	VPMOVMSKB Y5, R9
+	TESTQ     R9, R9
+	JE        l6
+	VPMOVMSKB Y5, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat1AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI
+TEXT ·longRowsFloat1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTB p+48(FP), Z2
+	VPBROADCASTB q+56(FP), Z3
+	VPADDB       Z0, Z3, Z4
+	VPADDB       Z3, Z4, Z3
+	VPADDB       Z1, Z3, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z3
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -512(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*1), Z5
+	VPXORQ       Z2, Z5, Z5
+	VPSUBB       Z5, Z0, Z6
+	VPMOVB2M     Z5, K1
+	VPBLENDMB    Z6, Z5, K1, Z5
+	VPADDB       Z4, Z5, Z5
+	VPMINSB      Z1, Z5, Z5
+	VMOVDQU64    64(CX)(R8*1), Z6
+	VPXORQ       Z2, Z6, Z6
+	VPSUBB       Z6, Z0, Z7
+	VPMOVB2M     Z6, K1
+	VPBLENDMB    Z7, Z6, K1, Z6
+	VPADDB       Z4, Z6, Z6
+	VPMINSB      Z1, Z6, Z6
+	VPMAXSB      Z6, Z5, Z5
+	VMOVDQU64    128(CX)(R8*1), Z6
+	VPXORQ       Z2, Z6, Z6
+	VPSUBB       Z6, Z0, Z7
+	VPMOVB2M     Z6, K1
+	VPBLENDMB    Z7, Z6, K1, Z6
+	VPADDB       Z4, Z6, Z6
+	VPMINSB      Z1, Z6, Z6
+	VMOVDQU64    192(CX)(R8*1), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPSUBB       Z7, Z0, Z8
+	VPMOVB2M     Z7, K1
+	VPBLENDMB    Z8, Z7, K1, Z7
+	VPADDB       Z4, Z7, Z7
+	VPMINSB      Z1, Z7, Z7
+	VPMAXSB      Z7, Z6, Z6
+	VPMAXSB      Z6, Z5, Z5
+	VMOVDQU64    256(CX)(R8*1), Z6
+	VPXORQ       Z2, Z6, Z6
+	VPSUBB       Z6, Z0, Z7
+	VPMOVB2M     Z6, K1
+	VPBLENDMB    Z7, Z6, K1, Z6
+	VPADDB       Z4, Z6, Z6
+	VPMINSB      Z1, Z6, Z6
+	VMOVDQU64    320(CX)(R8*1), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPSUBB       Z7, Z0, Z8
+	VPMOVB2M     Z7, K1
+	VPBLENDMB    Z8, Z7, K1, Z7
+	VPADDB       Z4, Z7, Z7
+	VPMINSB      Z1, Z7, Z7
+	VPMAXSB      Z7, Z6, Z6
+	VMOVDQU64    384(CX)(R8*1), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPSUBB       Z7, Z0, Z8
+	VPMOVB2M     Z7, K1
+	VPBLENDMB    Z8, Z7, K1, Z7
+	VPADDB       Z4, Z7, Z7
+	VPMINSB      Z1, Z7, Z7
+	VMOVDQU64    448(CX)(R8*1), Z8
+	VPXORQ       Z2, Z8, Z8
+	VPSUBB       Z8, Z0, Z9
+	VPMOVB2M     Z8, K1
+	VPBLENDMB    Z9, Z8, K1, Z8
+	VPADDB       Z4, Z8, Z8
+	VPMINSB      Z1, Z8, Z8
+	VPMAXSB      Z8, Z7, Z7
+	VPMAXSB      Z7, Z6, Z6
+	VPMAXSB      Z6, Z5, Z5
+	VPCMPB       $0x01, Z5, Z3, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z5, Z5, Z3
+	VPMAXSB      Z3, Z5, Z3
+	VALIGNQ      $0x02, Z3, Z3, Z5
+	VPMAXSB      Z5, Z3, Z3
+	VPSRLDQ      $0x08, Z3, Z5
+	VPMAXSB      Z5, Z3, Z3
+	VPSRLDQ      $0x04, Z3, Z5
+	VPMAXSB      Z5, Z3, Z3
+	VPSRLDQ      $0x02, Z3, Z5
+	VPMAXSB      Z5, Z3, Z3
+	VPSRLDQ      $0x01, Z3, Z5
+	VPMAXSB      Z5, Z3, Z3
+	VPBROADCASTB X3, Z3
+	VMOVDQU64    Z3, Z3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 512(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 448(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -64(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      64(DI), DI
+	VMOVDQU64 (CX)(DI*1), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBB    Z5, Z0, Z6
+	VPMOVB2M  Z5, K1
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPADDB    Z4, Z5, Z5
+	VPMINSB   Z1, Z5, Z5
+	VPCMPB    $0x00, Z3, Z5, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsFloat1AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsFloat1AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPBROADCASTB p+56(FP), Y4
+	VPBROADCASTB q+64(FP), Y5
+	VPADDB       Y0, Y5, Y6
+	VPADDB       Y5, Y6, Y5
+	VPADDB       Y1, Y5, Y1
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0000000000000080, R8
-	VMOVQ        R8, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x0000000000000080, R8
-	VMOVQ        R8, X4
-	VPBROADCASTB X4, Y4
-	VPADDB       Y4, Y3, Y4
-	VPADDB       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTB X5, Y5
-	VPADDB       Y5, Y3, Y3
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X7
-	VPBROADCASTD X7, Y7
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Y5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y7, Y8
+l1:
+	VMOVDQU Y2, Y7
+	VMOVDQU Y5, Y8
 	VMOVDQU Y5, Y9
-	VMOVDQU Y5, Y10
-	LEAQ    (DX)(R8*1), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*4), Y8
-	VMOVDQU (CX)(R8*4), Y9
+	LEAQ    (DX)(DI*1), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*4), Y7
+	VMOVDQU Y7, Y7
+	VMOVDQU (CX)(DI*4), Y8
+	VMOVDQU Y8, Y8
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVQ     (R11), X11
-	VPXOR     X0, X11, X11
-	VPSUBB    X11, X1, X12
-	VPCMPGTB  X11, X2, X13
-	VPBLENDVB X13, X12, X11, X11
-	VPADDB    X4, X11, X11
-	VPMINSB   X3, X11, X11
-	VPMOVSXBD X11, Y11
-	VPCMPGTD  Y8, Y11, Y12
-	VPBLENDVB Y12, Y10, Y9, Y9
-	VPMAXSD   Y11, Y8, Y8
-	VPADDD    Y6, Y10, Y10
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y8, (AX)(R8*4)
-	VMOVDQU   Y9, (CX)(R8*4)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+l5:
+	VMOVQ     (R10), X10
+	VPXOR     Y4, Y10, Y10
+	VPSUBB    Y10, Y0, Y11
+	VPBLENDVB Y10, Y11, Y10, Y10
+	VPADDB    Y6, Y10, Y10
+	VPMINSB   Y1, Y10, Y10
+	VPMOVSXBD X10, Y10
+	VPCMPGTD  Y7, Y10, Y11
+	VPBLENDVB Y11, Y9, Y8, Y8
+	VMOVDQU   Y8, Y8
+	VPMAXSD   Y10, Y7, Y7
+	VMOVDQU   Y7, Y7
+	VPADDD    Y3, Y9, Y9
+	VMOVDQU   Y9, Y9
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y7, (AX)(DI*4)
+	VMOVDQU   Y8, (CX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func columnsFloat1AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·columnsFloat1AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z3
+	VPBROADCASTB p+56(FP), Z4
+	VPBROADCASTB q+64(FP), Z5
+	VPADDB       Z0, Z5, Z6
+	VPADDB       Z5, Z6, Z5
+	VPADDB       Z1, Z5, Z1
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0000000000000080, R8
-	VMOVQ        R8, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTB X3, Z3
-	MOVQ         $0x0000000000000080, R8
-	VMOVQ        R8, X4
-	VPBROADCASTB X4, Z4
-	VPADDB       Z4, Z3, Z4
-	VPADDB       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTB X5, Z5
-	VPADDB       Z5, Z3, Z3
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X6
-	VPBROADCASTD X6, Z6
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X7
-	VPBROADCASTD X7, Z7
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -16(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Z5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z7, Z8
+l1:
+	VMOVDQU64 Z2, Z7
+	VMOVDQU64 Z5, Z8
 	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	LEAQ      (DX)(R8*1), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*4), Z8
-	VMOVDQU64 (CX)(R8*4), Z9
+	LEAQ      (DX)(DI*1), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*4), Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 (CX)(DI*4), Z8
+	VMOVDQU64 Z8, Z8
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), X11
-	VPXORQ    X0, X11, X11
-	VPSUBB    X11, X1, X12
-	VPCMPGTB  X11, X2, K1
-	VPBLENDMB X12, X11, K1, X11
-	VPADDB    X4, X11, X11
-	VPMINSB   X3, X11, X11
-	VPMOVSXBD X11, Z11
-	VPCMPGTD  Z8, Z11, K1
-	VPBLENDMD Z10, Z9, K1, Z9
-	VPMAXSD   Z11, Z8, Z8
-	VPADDD    Z6, Z10, Z10
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z8, (AX)(R8*4)
-	VMOVDQU64 Z9, (CX)(R8*4)
-	ADDQ      $+16, R8
-	CMPQ      R8, R10
-	JLE       stride1
+l5:
+	VMOVDQU64 (R10), X10
+	VPXORQ    Z4, Z10, Z10
+	VPSUBB    Z10, Z0, Z11
+	VPMOVB2M  Z10, K1
+	VPBLENDMB Z11, Z10, K1, Z10
+	VPADDB    Z6, Z10, Z10
+	VPMINSB   Z1, Z10, Z10
+	VPMOVSXBD X10, Z10
+	VPCMPD    $0x01, Z10, Z7, K1
+	VPBLENDMD Z9, Z8, K1, Z8
+	VMOVDQU64 Z8, Z8
+	VPMAXSD   Z10, Z7, Z7
+	VMOVDQU64 Z7, Z7
+	VPADDD    Z3, Z9, Z9
+	VMOVDQU64 Z9, Z9
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z7, (AX)(DI*4)
+	VMOVDQU64 Z8, (CX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaFloat1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaFloat1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
+	VPBROADCASTB p+40(FP), Y3
+	VPBROADCASTB q+48(FP), Y4
+	VPADDB       Y0, Y4, Y5
+	VPADDB       Y4, Y5, Y4
+	VPADDB       Y1, Y4, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X4
-	VPBROADCASTB X4, Y4
-	VPADDB       Y4, Y3, Y4
-	VPADDB       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X5
-	VPBROADCASTB X5, Y5
-	VPADDB       Y5, Y3, Y3
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	LEAQ         -32(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -31(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*1), R8
-	VMOVDQU Y5, Y6
-	VMOVDQU Y5, Y7
-	VMOVDQU Y5, Y8
-	VMOVDQU Y5, Y9
-	MOVQ    BX, R9
+l1:
+	LEAQ    (CX)(BX*1), DI
+	VMOVDQU Y2, Y4
+	VMOVDQU Y2, Y6
+	VMOVDQU Y2, Y7
+	VMOVDQU Y2, Y8
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVQ     (R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Y10
-	VPMAXSD   Y10, Y6, Y6
-	VMOVQ     8(R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Y10
-	VPMAXSD   Y10, Y7, Y7
-	VMOVQ     16(R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Y10
-	VPMAXSD   Y10, Y8, Y8
-	VMOVQ     24(R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Y10
-	VPMAXSD   Y10, Y9, Y9
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU   Y6, (AX)(SI*4)
-	VMOVDQU   Y7, 32(AX)(SI*4)
-	VMOVDQU   Y8, 64(AX)(SI*4)
-	VMOVDQU   Y9, 96(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride1
+l3:
+	VMOVQ     (DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBB    Y9, Y0, Y10
+	VPBLENDVB Y9, Y10, Y9, Y9
+	VPADDB    Y5, Y9, Y9
+	VPMINSB   Y1, Y9, Y9
+	VPMOVSXBD X9, Y9
+	VPMAXSD   Y9, Y4, Y4
+	VMOVDQU   Y4, Y4
+	VMOVQ     8(DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBB    Y9, Y0, Y10
+	VPBLENDVB Y9, Y10, Y9, Y9
+	VPADDB    Y5, Y9, Y9
+	VPMINSB   Y1, Y9, Y9
+	VPMOVSXBD X9, Y9
+	VPMAXSD   Y9, Y6, Y6
+	VMOVDQU   Y6, Y6
+	VMOVQ     16(DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBB    Y9, Y0, Y10
+	VPBLENDVB Y9, Y10, Y9, Y9
+	VPADDB    Y5, Y9, Y9
+	VPMINSB   Y1, Y9, Y9
+	VPMOVSXBD X9, Y9
+	VPMAXSD   Y9, Y7, Y7
+	VMOVDQU   Y7, Y7
+	VMOVQ     24(DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBB    Y9, Y0, Y10
+	VPBLENDVB Y9, Y10, Y9, Y9
+	VPADDB    Y5, Y9, Y9
+	VPMINSB   Y1, Y9, Y9
+	VPMOVSXBD X9, Y9
+	VPMAXSD   Y9, Y8, Y8
+	VMOVDQU   Y8, Y8
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU   Y4, (AX)(BX*4)
+	VMOVDQU   Y6, 32(AX)(BX*4)
+	VMOVDQU   Y7, 64(AX)(BX*4)
+	VMOVDQU   Y8, 96(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*1), R8
-	VMOVDQU Y5, Y6
-	VMOVDQU Y5, Y7
-	MOVQ    BX, R9
+l4:
+	LEAQ    (CX)(BX*1), DI
+	VMOVDQU Y2, Y4
+	VMOVDQU Y2, Y6
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVQ     (R8), X8
-	VPXOR     X0, X8, X8
-	VPSUBB    X8, X1, X9
-	VPCMPGTB  X8, X2, X10
-	VPBLENDVB X10, X9, X8, X8
-	VPADDB    X4, X8, X8
-	VPMINSB   X3, X8, X8
-	VPMOVSXBD X8, Y8
-	VPMAXSD   Y8, Y6, Y6
-	VMOVQ     8(R8), X8
-	VPXOR     X0, X8, X8
-	VPSUBB    X8, X1, X9
-	VPCMPGTB  X8, X2, X10
-	VPBLENDVB X10, X9, X8, X8
-	VPADDB    X4, X8, X8
-	VPMINSB   X3, X8, X8
-	VPMOVSXBD X8, Y8
-	VPMAXSD   Y8, Y7, Y7
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU   Y6, (AX)(SI*4)
-	VMOVDQU   Y7, 32(AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride4
-
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided8
-
-stride7:
-	LEAQ    (CX)(SI*1), R8
-	VMOVDQU Y5, Y6
-	MOVQ    BX, R9
-
-repeat9:
-	VMOVQ     (R8), X7
-	VPXOR     X0, X7, X7
-	VPSUBB    X7, X1, X8
-	VPCMPGTB  X7, X2, X9
-	VPBLENDVB X9, X8, X7, X7
-	VPADDB    X4, X7, X7
-	VPMINSB   X3, X7, X7
+l6:
+	VMOVQ     (DI), X7
+	VPXOR     Y3, Y7, Y7
+	VPSUBB    Y7, Y0, Y8
+	VPBLENDVB Y7, Y8, Y7, Y7
+	VPADDB    Y5, Y7, Y7
+	VPMINSB   Y1, Y7, Y7
+	VPMOVSXBD X7, Y7
+	VPMAXSD   Y7, Y4, Y4
+	VMOVDQU   Y4, Y4
+	VMOVQ     8(DI), X7
+	VPXOR     Y3, Y7, Y7
+	VPSUBB    Y7, Y0, Y8
+	VPBLENDVB Y7, Y8, Y7, Y7
+	VPADDB    Y5, Y7, Y7
+	VPMINSB   Y1, Y7, Y7
 	VPMOVSXBD X7, Y7
 	VPMAXSD   Y7, Y6, Y6
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y6, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU   Y6, Y6
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU   Y4, (AX)(BX*4)
+	VMOVDQU   Y6, 32(AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided8:
-	CMPQ SI, DX
-	JGE  skip10
-	MOVQ DI, SI
-	JMP  stride7
+l5:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l9
 
-skip10:
+l7:
+	LEAQ    (CX)(BX*1), DI
+	VMOVDQU Y2, Y4
+	MOVQ    r+56(FP), R8
+
+l10:
+	VMOVQ     (DI), X6
+	VPXOR     Y3, Y6, Y6
+	VPSUBB    Y6, Y0, Y7
+	VPBLENDVB Y6, Y7, Y6, Y6
+	VPADDB    Y5, Y6, Y6
+	VPMINSB   Y1, Y6, Y6
+	VPMOVSXBD X6, Y6
+	VPMAXSD   Y6, Y4, Y4
+	VMOVDQU   Y4, Y4
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l10
+	VMOVDQU   Y4, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l7
+
+l9:
+	CMPQ DX, BX
+	JLE  l8
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
 // func maximaFloat1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·maximaFloat1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
+	VPBROADCASTB p+40(FP), Z3
+	VPBROADCASTB q+48(FP), Z4
+	VPADDB       Z0, Z4, Z5
+	VPADDB       Z4, Z5, Z4
+	VPADDB       Z1, Z4, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTB X3, Z3
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X4
-	VPBROADCASTB X4, Z4
-	VPADDB       Z4, Z3, Z4
-	VPADDB       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X5
-	VPBROADCASTB X5, Z5
-	VPADDB       Z5, Z3, Z3
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	LEAQ         -128(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -127(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
-	VMOVDQU64 Z5, Z12
-	VMOVDQU64 Z5, Z13
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z2, Z4
+	VMOVDQU64 Z2, Z6
+	VMOVDQU64 Z2, Z7
+	VMOVDQU64 Z2, Z8
+	VMOVDQU64 Z2, Z9
+	VMOVDQU64 Z2, Z10
+	VMOVDQU64 Z2, Z11
+	VMOVDQU64 Z2, Z12
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z6, Z6
-	VMOVDQU64 16(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z7, Z7
-	VMOVDQU64 32(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z8, Z8
-	VMOVDQU64 48(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z9, Z9
-	VMOVDQU64 64(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z10, Z10
-	VMOVDQU64 80(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z11, Z11
-	VMOVDQU64 96(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z12, Z12
-	VMOVDQU64 112(R8), X14
-	VPXORQ    X0, X14, X14
-	VPSUBB    X14, X1, X15
-	VPCMPGTB  X14, X2, K1
-	VPBLENDMB X15, X14, K1, X14
-	VPADDB    X4, X14, X14
-	VPMINSB   X3, X14, X14
-	VPMOVSXBD X14, Z14
-	VPMAXSD   Z14, Z13, Z13
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, 64(AX)(SI*4)
-	VMOVDQU64 Z8, 128(AX)(SI*4)
-	VMOVDQU64 Z9, 192(AX)(SI*4)
-	VMOVDQU64 Z10, 256(AX)(SI*4)
-	VMOVDQU64 Z11, 320(AX)(SI*4)
-	VMOVDQU64 Z12, 384(AX)(SI*4)
-	VMOVDQU64 Z13, 448(AX)(SI*4)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JLE       stride1
+l3:
+	VMOVDQU64 (DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 16(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 32(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z7, Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 48(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 64(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z9, Z9
+	VMOVDQU64 Z9, Z9
+	VMOVDQU64 80(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z10, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 96(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z11, Z11
+	VMOVDQU64 Z11, Z11
+	VMOVDQU64 112(DI), X13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBB    Z13, Z0, Z14
+	VPMOVB2M  Z13, K1
+	VPBLENDMB Z14, Z13, K1, Z13
+	VPADDB    Z5, Z13, Z13
+	VPMINSB   Z1, Z13, Z13
+	VPMOVSXBD X13, Z13
+	VPMAXSD   Z13, Z12, Z12
+	VMOVDQU64 Z12, Z12
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU64 Z4, (AX)(BX*4)
+	VMOVDQU64 Z6, 64(AX)(BX*4)
+	VMOVDQU64 Z7, 128(AX)(BX*4)
+	VMOVDQU64 Z8, 192(AX)(BX*4)
+	VMOVDQU64 Z9, 256(AX)(BX*4)
+	VMOVDQU64 Z10, 320(AX)(BX*4)
+	VMOVDQU64 Z11, 384(AX)(BX*4)
+	VMOVDQU64 Z12, 448(AX)(BX*4)
+	LEAQ      128(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -64(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -63(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z2, Z4
+	VMOVDQU64 Z2, Z6
+	VMOVDQU64 Z2, Z7
+	VMOVDQU64 Z2, Z8
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), X10
-	VPXORQ    X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, K1
-	VPBLENDMB X11, X10, K1, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Z10
-	VPMAXSD   Z10, Z6, Z6
-	VMOVDQU64 16(R8), X10
-	VPXORQ    X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, K1
-	VPBLENDMB X11, X10, K1, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Z10
-	VPMAXSD   Z10, Z7, Z7
-	VMOVDQU64 32(R8), X10
-	VPXORQ    X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, K1
-	VPBLENDMB X11, X10, K1, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Z10
-	VPMAXSD   Z10, Z8, Z8
-	VMOVDQU64 48(R8), X10
-	VPXORQ    X0, X10, X10
-	VPSUBB    X10, X1, X11
-	VPCMPGTB  X10, X2, K1
-	VPBLENDMB X11, X10, K1, X10
-	VPADDB    X4, X10, X10
-	VPMINSB   X3, X10, X10
-	VPMOVSXBD X10, Z10
-	VPMAXSD   Z10, Z9, Z9
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, 64(AX)(SI*4)
-	VMOVDQU64 Z8, 128(AX)(SI*4)
-	VMOVDQU64 Z9, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride4
+l6:
+	VMOVDQU64 (DI), X9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBB    Z9, Z0, Z10
+	VPMOVB2M  Z9, K1
+	VPBLENDMB Z10, Z9, K1, Z9
+	VPADDB    Z5, Z9, Z9
+	VPMINSB   Z1, Z9, Z9
+	VPMOVSXBD X9, Z9
+	VPMAXSD   Z9, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 16(DI), X9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBB    Z9, Z0, Z10
+	VPMOVB2M  Z9, K1
+	VPBLENDMB Z10, Z9, K1, Z9
+	VPADDB    Z5, Z9, Z9
+	VPMINSB   Z1, Z9, Z9
+	VPMOVSXBD X9, Z9
+	VPMAXSD   Z9, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 32(DI), X9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBB    Z9, Z0, Z10
+	VPMOVB2M  Z9, K1
+	VPBLENDMB Z10, Z9, K1, Z9
+	VPADDB    Z5, Z9, Z9
+	VPMINSB   Z1, Z9, Z9
+	VPMOVSXBD X9, Z9
+	VPMAXSD   Z9, Z7, Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 48(DI), X9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBB    Z9, Z0, Z10
+	VPMOVB2M  Z9, K1
+	VPBLENDMB Z10, Z9, K1, Z9
+	VPADDB    Z5, Z9, Z9
+	VPMINSB   Z1, Z9, Z9
+	VPMOVSXBD X9, Z9
+	VPMAXSD   Z9, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU64 Z4, (AX)(BX*4)
+	VMOVDQU64 Z6, 64(AX)(BX*4)
+	VMOVDQU64 Z7, 128(AX)(BX*4)
+	VMOVDQU64 Z8, 192(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z2, Z4
+	VMOVDQU64 Z2, Z6
+	MOVQ      r+56(FP), R8
 
-repeat9:
-	VMOVDQU64 (R8), X8
-	VPXORQ    X0, X8, X8
-	VPSUBB    X8, X1, X9
-	VPCMPGTB  X8, X2, K1
-	VPBLENDMB X9, X8, K1, X8
-	VPADDB    X4, X8, X8
-	VPMINSB   X3, X8, X8
-	VPMOVSXBD X8, Z8
-	VPMAXSD   Z8, Z6, Z6
-	VMOVDQU64 16(R8), X8
-	VPXORQ    X0, X8, X8
-	VPSUBB    X8, X1, X9
-	VPCMPGTB  X8, X2, K1
-	VPBLENDMB X9, X8, K1, X8
-	VPADDB    X4, X8, X8
-	VPMINSB   X3, X8, X8
-	VPMOVSXBD X8, Z8
-	VPMAXSD   Z8, Z7, Z7
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride7
-
-strided8:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided11
-
-stride10:
-	LEAQ      (CX)(SI*1), R8
-	VMOVDQU64 Z5, Z6
-	MOVQ      BX, R9
-
-repeat12:
-	VMOVDQU64 (R8), X7
-	VPXORQ    X0, X7, X7
-	VPSUBB    X7, X1, X8
-	VPCMPGTB  X7, X2, K1
-	VPBLENDMB X8, X7, K1, X7
-	VPADDB    X4, X7, X7
-	VPMINSB   X3, X7, X7
+l9:
+	VMOVDQU64 (DI), X7
+	VPXORQ    Z3, Z7, Z7
+	VPSUBB    Z7, Z0, Z8
+	VPMOVB2M  Z7, K1
+	VPBLENDMB Z8, Z7, K1, Z7
+	VPADDB    Z5, Z7, Z7
+	VPMINSB   Z1, Z7, Z7
+	VPMOVSXBD X7, Z7
+	VPMAXSD   Z7, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 16(DI), X7
+	VPXORQ    Z3, Z7, Z7
+	VPSUBB    Z7, Z0, Z8
+	VPMOVB2M  Z7, K1
+	VPBLENDMB Z8, Z7, K1, Z7
+	VPADDB    Z5, Z7, Z7
+	VPMINSB   Z1, Z7, Z7
 	VPMOVSXBD X7, Z7
 	VPMAXSD   Z7, Z6, Z6
-	LEAQ      (R8)(DX*1), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z6, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	VMOVDQU64 Z6, Z6
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VMOVDQU64 Z4, (AX)(BX*4)
+	VMOVDQU64 Z6, 64(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l8:
+	LEAQ -16(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-skip13:
+l10:
+	LEAQ      (CX)(BX*1), DI
+	VMOVDQU64 Z2, Z4
+	MOVQ      r+56(FP), R8
+
+l13:
+	VMOVDQU64 (DI), X6
+	VPXORQ    Z3, Z6, Z6
+	VPSUBB    Z6, Z0, Z7
+	VPMOVB2M  Z6, K1
+	VPBLENDMB Z7, Z6, K1, Z6
+	VPADDB    Z5, Z6, Z6
+	VPMINSB   Z1, Z6, Z6
+	VPMOVSXBD X6, Z6
+	VPMAXSD   Z6, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      (DI)(DX*1), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VMOVDQU64 Z4, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
+
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveFloat1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat1AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
+	VPBROADCASTB p+40(FP), Y2
+	VPBROADCASTB q+48(FP), Y3
+	VPADDB       Y0, Y3, Y4
+	VPADDB       Y3, Y4, Y3
+	VPADDB       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X4
-	VPBROADCASTB X4, Y4
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X5
-	VPBROADCASTB X5, Y5
-	VPADDB       Y5, Y4, Y5
-	VPADDB       Y4, Y5, Y4
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X6
-	VPBROADCASTB X6, Y6
-	VPADDB       Y6, Y4, Y4
-	VPXOR        Y1, Y0, Y0
-	VPSUBB       Y0, Y2, Y6
-	VPCMPGTB     Y0, Y3, Y7
-	VPBLENDVB    Y7, Y6, Y0, Y0
-	VPADDB       Y5, Y0, Y0
-	VPMINSB      Y4, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*1), Y6
-	VPXOR        Y1, Y6, Y6
-	VPSUBB       Y6, Y2, Y7
-	VPCMPGTB     Y6, Y3, Y8
-	VPBLENDVB    Y8, Y7, Y6, Y6
-	VPADDB       Y5, Y6, Y6
-	VPMINSB      Y4, Y6, Y6
-	VPCMPGTB     Y0, Y6, Y6
-	VPMOVMSKB    Y6, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x00, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTB bar+32(FP), Y3
+	VPXOR        Y2, Y3, Y3
+	VPSUBB       Y3, Y0, Y5
+	VPBLENDVB    Y3, Y5, Y3, Y3
+	VPADDB       Y4, Y3, Y3
+	VPMINSB      Y1, Y3, Y3
+	VMOVDQU      (CX)(SI*1), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBB       Y5, Y0, Y6
+	VPBLENDVB    Y5, Y6, Y5, Y5
+	VPADDB       Y4, Y5, Y5
+	VPMINSB      Y1, Y5, Y5
+	VPCMPGTB     Y3, Y5, Y5
+	VPMOVMSKB    Y5, R9
+	TESTQ        R9, R9
+	JE           l3
+	VPMOVMSKB    Y5, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU   (CX)(BX*1), Y6
-	VPXOR     Y1, Y6, Y6
-	VPSUBB    Y6, Y2, Y7
-	VPCMPGTB  Y6, Y3, Y8
-	VPBLENDVB Y8, Y7, Y6, Y6
-	VPADDB    Y5, Y6, Y6
-	VPMINSB   Y4, Y6, Y6
-	VPCMPGTB  Y0, Y6, Y6
-	VMOVDQU   32(CX)(BX*1), Y7
-	VPXOR     Y1, Y7, Y7
-	VPSUBB    Y7, Y2, Y8
-	VPCMPGTB  Y7, Y3, Y9
-	VPBLENDVB Y9, Y8, Y7, Y7
-	VPADDB    Y5, Y7, Y7
-	VPMINSB   Y4, Y7, Y7
-	VPCMPGTB  Y0, Y7, Y7
-	VPOR      Y7, Y6, Y8
-	VPMOVMSKB Y8, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	VPMOVMSKB Y6, R8
-	VPMOVMSKB Y7, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x00, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU   (CX)(SI*1), Y5
+	VPXOR     Y2, Y5, Y5
+	VPSUBB    Y5, Y0, Y6
+	VPBLENDVB Y5, Y6, Y5, Y5
+	VPADDB    Y4, Y5, Y5
+	VPMINSB   Y1, Y5, Y5
+	VPCMPGTB  Y3, Y5, Y5
+	VMOVDQU   32(CX)(SI*1), Y6
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y6, Y0, Y7
+	VPBLENDVB Y6, Y7, Y6, Y6
+	VPADDB    Y4, Y6, Y6
+	VPMINSB   Y1, Y6, Y6
+	VPCMPGTB  Y3, Y6, Y6
+	VPOR      Y6, Y5, Y7
+	VPMOVMSKB Y7, R10
+	TESTQ     R10, R10
+	JE        l8
+	VPMOVMSKB Y5, R10
+	VPMOVMSKB Y6, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU   (CX)(BX*1), Y6
-	VPXOR     Y1, Y6, Y6
-	VPSUBB    Y6, Y2, Y7
-	VPCMPGTB  Y6, Y3, Y8
-	VPBLENDVB Y8, Y7, Y6, Y6
-	VPADDB    Y5, Y6, Y6
-	VPMINSB   Y4, Y6, Y6
-	VPCMPGTB  Y0, Y6, Y6
-	VPMOVMSKB Y6, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -32(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU   (CX)(SI*1), Y5
+	VPXOR     Y2, Y5, Y5
+	VPSUBB    Y5, Y0, Y6
+	VPBLENDVB Y5, Y6, Y5, Y5
+	VPADDB    Y4, Y5, Y5
+	VPMINSB   Y1, Y5, Y5
+	VPCMPGTB  Y3, Y5, Y5
+	VPMOVMSKB Y5, R10
+	TESTQ     R10, R10
+	JE        l14
+	VPMOVMSKB Y5, R10
 
-strided10:
-	LEAQ      32(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU   -32(CX)(DX*1), Y6
-	VPXOR     Y1, Y6, Y1
-	VPSUBB    Y1, Y2, Y2
-	VPCMPGTB  Y1, Y3, Y3
-	VPBLENDVB Y3, Y2, Y1, Y1
-	VPADDB    Y5, Y1, Y1
-	VPMINSB   Y4, Y1, Y1
-	VPCMPGTB  Y0, Y1, Y0
-	VPMOVMSKB Y0, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveFloat1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat1AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
+	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
+	VPBROADCASTB p+40(FP), Z2
+	VPBROADCASTB q+48(FP), Z3
+	VPADDB       Z0, Z3, Z4
+	VPADDB       Z3, Z4, Z3
+	VPADDB       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTB X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Z1
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X2
-	VPBROADCASTB X2, Z2
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X3
-	VPBROADCASTB X3, Z3
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X4
-	VPBROADCASTB X4, Z4
-	MOVQ         $0x0000000000000080, DI
-	VMOVQ        DI, X5
-	VPBROADCASTB X5, Z5
-	VPADDB       Z5, Z4, Z5
-	VPADDB       Z4, Z5, Z4
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X6
-	VPBROADCASTB X6, Z6
-	VPADDB       Z6, Z4, Z4
-	VPXORQ       Z1, Z0, Z0
-	VPSUBB       Z0, Z2, Z6
-	VPCMPGTB     Z0, Z3, K1
-	VPBLENDMB    Z6, Z0, K1, Z0
-	VPADDB       Z5, Z0, Z0
-	VPMINSB      Z4, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*1), Z6
-	VPXORQ       Z1, Z6, Z6
-	VPSUBB       Z6, Z2, Z7
-	VPCMPGTB     Z6, Z3, K1
-	VPBLENDMB    Z7, Z6, K1, Z6
-	VPADDB       Z5, Z6, Z6
-	VPMINSB      Z4, Z6, Z6
-	VPCMPGTB     Z0, Z6, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x00, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTB bar+32(FP), Z3
+	VPXORQ       Z2, Z3, Z3
+	VPSUBB       Z3, Z0, Z5
+	VPMOVB2M     Z3, K1
+	VPBLENDMB    Z5, Z3, K1, Z3
+	VPADDB       Z4, Z3, Z3
+	VPMINSB      Z1, Z3, Z3
+	VMOVDQU64    (CX)(SI*1), Z5
+	VPXORQ       Z2, Z5, Z5
+	VPSUBB       Z5, Z0, Z6
+	VPMOVB2M     Z5, K1
+	VPBLENDMB    Z6, Z5, K1, Z5
+	VPADDB       Z4, Z5, Z5
+	VPMINSB      Z1, Z5, Z5
+	VPCMPB       $0x01, Z5, Z3, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*1), Z6
-	VPXORQ    Z1, Z6, Z6
-	VPSUBB    Z6, Z2, Z7
-	VPCMPGTB  Z6, Z3, K1
-	VPBLENDMB Z7, Z6, K1, Z6
-	VPADDB    Z5, Z6, Z6
-	VPMINSB   Z4, Z6, Z6
-	VPCMPGTB  Z0, Z6, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x00, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l5:
+	VMOVDQU64 (CX)(SI*1), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBB    Z5, Z0, Z6
+	VPMOVB2M  Z5, K1
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPADDB    Z4, Z5, Z5
+	VPMINSB   Z1, Z5, Z5
+	VPCMPB    $0x01, Z5, Z3, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided5:
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-stride9:
-	VMOVDQU64 (CX)(BX*1), Z6
-	VPXORQ    Z1, Z6, Z6
-	VPSUBB    Z6, Z2, Z7
-	VPCMPGTB  Z6, Z3, K1
-	VPBLENDMB Z7, Z6, K1, Z6
-	VPADDB    Z5, Z6, Z6
-	VPMINSB   Z4, Z6, Z6
-	VPCMPGTB  Z0, Z6, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l6:
+	LEAQ -64(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-skip12:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride9
+l10:
+	VMOVDQU64 (CX)(SI*1), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBB    Z5, Z0, Z6
+	VPMOVB2M  Z5, K1
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPADDB    Z4, Z5, Z5
+	VPMINSB   Z1, Z5, Z5
+	VPCMPB    $0x01, Z5, Z3, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
 
-strided10:
-	LEAQ      64(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*1), Z6
-	VPXORQ    Z1, Z6, Z1
-	VPSUBB    Z1, Z2, Z2
-	VPCMPGTB  Z1, Z3, K1
-	VPBLENDMB Z2, Z1, K1, Z1
-	VPADDB    Z5, Z1, Z1
-	VPMINSB   Z4, Z1, Z1
-	VPCMPGTB  Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l14:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5945,1377 +6945,1555 @@ l2:
 // func keysFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysFloat2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
+	VPBROADCASTW p+40(FP), Y2
+	VPBROADCASTW q+48(FP), Y3
+	VPADDW       Y0, Y3, Y4
+	VPADDW       Y3, Y4, Y3
+	VPADDW       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTW X2, Y2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X4
-	VPBROADCASTW X4, Y4
-	VPADDW       Y4, Y3, Y4
-	VPADDW       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X5
-	VPBROADCASTW X5, Y5
-	VPADDW       Y5, Y3, Y3
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTD X5, Y5
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
-	VMOVDQU   (CX)(DX*2), X6
-	VPXOR     X0, X6, X6
-	VPSUBW    X6, X1, X7
-	VPCMPGTW  X6, X2, X8
-	VPBLENDVB X8, X7, X6, X6
-	VPADDW    X4, X6, X6
-	VPMINSW   X3, X6, X6
-	VPMOVSXWD X6, Y6
-	VPXOR     Y5, Y6, Y6
-	VMOVDQU   Y6, (AX)(DX*4)
-	ADDQ      $+8, DX
+l1:
+	VMOVDQU   (CX)(DX*2), X5
+	VPXOR     Y2, Y5, Y5
+	VPSUBW    Y5, Y0, Y6
+	VPSRAW    $0x0f, Y5, Y7
+	VPBLENDVB Y7, Y6, Y5, Y5
+	VPADDW    Y4, Y5, Y5
+	VPMINSW   Y1, Y5, Y5
+	VPMOVSXWD X5, Y5
+	VPXOR     Y3, Y5, Y5
+	VMOVDQU   Y5, (AX)(DX*4)
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
+DATA bits0001000100010001<>+0(SB)/8, $0x0001000100010001
+GLOBL bits0001000100010001<>(SB), RODATA|NOPTR, $8
+
 // func keysFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·keysFloat2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
+	VPBROADCASTW p+40(FP), Z2
+	VPBROADCASTW q+48(FP), Z3
+	VPADDW       Z0, Z3, Z4
+	VPADDW       Z3, Z4, Z3
+	VPADDW       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000008000, DX
-	VMOVQ        DX, X4
-	VPBROADCASTW X4, Z4
-	VPADDW       Z4, Z3, Z4
-	VPADDW       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X5
-	VPBROADCASTW X5, Z5
-	VPADDW       Z5, Z3, Z3
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTD X5, Z5
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
-	VMOVDQU64 (CX)(DX*2), Y6
-	VPXORQ    Y0, Y6, Y6
-	VPSUBW    Y6, Y1, Y7
-	VPCMPGTW  Y6, Y2, K1
-	VPBLENDMW Y7, Y6, K1, Y6
-	VPADDW    Y4, Y6, Y6
-	VPMINSW   Y3, Y6, Y6
-	VPMOVSXWD Y6, Z6
-	VPXORQ    Z5, Z6, Z6
-	VMOVDQU64 Z6, (AX)(DX*4)
-	ADDQ      $+16, DX
+l1:
+	VMOVDQU64 (CX)(DX*2), Y5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBW    Z5, Z0, Z6
+	VPMOVW2M  Z5, K1
+	VPBLENDMW Z6, Z5, K1, Z5
+	VPADDW    Z4, Z5, Z5
+	VPMINSW   Z1, Z5, Z5
+	VPMOVSXWD Y5, Z5
+	VPXORQ    Z3, Z5, Z5
+	VMOVDQU64 Z5, (AX)(DX*4)
+	LEAQ      16(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsFloat2AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsFloat2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
+	VPBROADCASTQ bits0000000800000008<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTW p+48(FP), Y4
+	VPBROADCASTW q+56(FP), Y5
+	VPADDW       Y0, Y5, Y6
+	VPADDW       Y5, Y6, Y5
+	VPADDW       Y1, Y5, Y1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Y5
+	VPBROADCASTD n+16(FP), Y7
+	VPSUBD       Y2, Y7, Y7
+	VPADDD       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000008000, SI
-	VMOVQ        SI, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTW X2, Y2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000008000, SI
-	VMOVQ        SI, X4
-	VPBROADCASTW X4, Y4
-	VPADDW       Y4, Y3, Y4
-	VPADDW       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X5
-	VPBROADCASTW X5, Y5
-	VPADDW       Y5, Y3, Y3
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X5
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X5, X5
-	VPMOVZXBD    X5, Y5
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X7
-	VPBROADCASTD X7, Y7
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X8
-	VPBROADCASTD X8, Y8
-	VPADDD       Y8, Y5, Y8
 	MOVQ         rows+32(FP), SI
 
-repeat1:
-	VMOVDQU   (CX), X9
-	VPXOR     X0, X9, X9
-	VPSUBW    X9, X1, X10
-	VPCMPGTW  X9, X2, X11
-	VPBLENDVB X11, X10, X9, X9
-	VPADDW    X4, X9, X9
-	VPMINSW   X3, X9, X9
-	VPMOVSXWD X9, Y9
+l1:
+	VMOVDQU   (CX), X8
+	VPXOR     Y4, Y8, Y8
+	VPSUBW    Y8, Y0, Y9
+	VPSRAW    $0x0f, Y8, Y10
+	VPBLENDVB Y10, Y9, Y8, Y8
+	VPADDW    Y6, Y8, Y8
+	VPMINSW   Y1, Y8, Y8
+	VPMOVSXWD X8, Y8
+	VMOVDQU   Y8, Y8
+	VMOVDQU   Y5, Y9
 	VMOVDQU   Y5, Y10
-	VMOVDQU   Y5, Y11
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Y6, Y11, Y11
-	VMOVDQU   (CX)(DI*2), X12
-	VPXOR     X0, X12, X12
-	VPSUBW    X12, X1, X13
-	VPCMPGTW  X12, X2, X14
-	VPBLENDVB X14, X13, X12, X12
-	VPADDW    X4, X12, X12
-	VPMINSW   X3, X12, X12
-	VPMOVSXWD X12, Y12
-	VPCMPGTD  Y9, Y12, Y13
-	VPBLENDVB Y13, Y11, Y10, Y10
-	VPMAXSD   Y12, Y9, Y9
-	ADDQ      $+8, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVDQU   -16(CX)(DX*2), X11
-	VPXOR     X0, X11, X11
-	VPSUBW    X11, X1, X12
-	VPCMPGTW  X11, X2, X13
-	VPBLENDVB X13, X12, X11, X11
-	VPADDW    X4, X11, X11
-	VPMINSW   X3, X11, X11
+l2:
+	VPADDD    Y2, Y10, Y10
+	VMOVDQU   Y10, Y10
+	VMOVDQU   (CX)(DI*2), X11
+	VPXOR     Y4, Y11, Y11
+	VPSUBW    Y11, Y0, Y12
+	VPSRAW    $0x0f, Y11, Y13
+	VPBLENDVB Y13, Y12, Y11, Y11
+	VPADDW    Y6, Y11, Y11
+	VPMINSW   Y1, Y11, Y11
 	VPMOVSXWD X11, Y11
-	VPCMPGTD  Y9, Y11, Y12
-	VPBLENDVB Y12, Y8, Y10, Y10
-	VPMAXSD   Y11, Y9, Y9
-	VMOVDQU   Y9, Y11
-	VPERMQ    $0x4e, Y11, Y12
-	VPMAXSD   Y12, Y11, Y11
-	VPALIGNR  $0x08, Y11, Y11, Y12
-	VPMAXSD   Y12, Y11, Y11
-	VPALIGNR  $0x04, Y11, Y11, Y12
-	VPMAXSD   Y12, Y11, Y11
-	VPCMPEQD  Y11, Y9, Y9
-	VPBLENDVB Y9, Y10, Y7, Y9
+	VPCMPGTD  Y8, Y11, Y12
+	VPBLENDVB Y12, Y10, Y9, Y9
 	VMOVDQU   Y9, Y9
-	VPERMQ    $0x4e, Y9, Y10
-	VPMINSD   Y10, Y9, Y9
-	VPALIGNR  $0x08, Y9, Y9, Y10
-	VPMINSD   Y10, Y9, Y9
-	VPALIGNR  $0x04, Y9, Y9, Y10
-	VPMINSD   Y10, Y9, Y9
-	VMOVD     X9, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	VPMAXSD   Y11, Y8, Y8
+	VMOVDQU   Y8, Y8
+	LEAQ      8(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVDQU      -16(CX)(DX*2), X10
+	VPXOR        Y4, Y10, Y10
+	VPSUBW       Y10, Y0, Y11
+	VPSRAW       $0x0f, Y10, Y12
+	VPBLENDVB    Y12, Y11, Y10, Y10
+	VPADDW       Y6, Y10, Y10
+	VPMINSW      Y1, Y10, Y10
+	VPMOVSXWD    X10, Y10
+	VPCMPGTD     Y8, Y10, Y11
+	VPBLENDVB    Y11, Y7, Y9, Y9
+	VMOVDQU      Y9, Y9
+	VPMAXSD      Y10, Y8, Y8
+	VMOVDQU      Y8, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y10
+	VPMAXSD      Y10, Y8, Y10
+	VPSRLDQ      $0x08, Y10, Y11
+	VPMAXSD      Y11, Y10, Y10
+	VPSRLDQ      $0x04, Y10, Y11
+	VPMAXSD      Y11, Y10, Y10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y8, Y8
+	VPBLENDVB    Y8, Y9, Y3, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPSRLDQ      $0x08, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPSRLDQ      $0x04, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPMOVZXDQ    X8, Y8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
 
 // func rowsFloat2AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·rowsFloat2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
+	VPBROADCASTQ bits0000001000000010<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	VPBROADCASTW p+48(FP), Z4
+	VPBROADCASTW q+56(FP), Z5
+	VPADDW       Z0, Z5, Z6
+	VPADDW       Z5, Z6, Z5
+	VPADDW       Z1, Z5, Z1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Z5
+	VPBROADCASTD n+16(FP), Z7
+	VPSUBD       Z2, Z7, Z7
+	VPADDD       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000008000, SI
-	VMOVQ        SI, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000008000, SI
-	VMOVQ        SI, X4
-	VPBROADCASTW X4, Z4
-	VPADDW       Z4, Z3, Z4
-	VPADDW       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X5
-	VPBROADCASTW X5, Z5
-	VPADDW       Z5, Z3, Z3
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X5
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X5, X5
-	VPMOVZXBD    X5, Z5
-	MOVQ         $0x0000000000000010, SI
-	VMOVQ        SI, X6
-	VPBROADCASTD X6, Z6
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X7
-	VPBROADCASTD X7, Z7
-	LEAQ         -16(DX), SI
-	VMOVQ        SI, X8
-	VPBROADCASTD X8, Z8
-	VPADDD       Z8, Z5, Z8
 	MOVQ         rows+32(FP), SI
 
-repeat1:
-	VMOVDQU64 (CX), Y9
-	VPXORQ    Y0, Y9, Y9
-	VPSUBW    Y9, Y1, Y10
-	VPCMPGTW  Y9, Y2, K1
-	VPBLENDMW Y10, Y9, K1, Y9
-	VPADDW    Y4, Y9, Y9
-	VPMINSW   Y3, Y9, Y9
-	VPMOVSXWD Y9, Z9
+l1:
+	VMOVDQU64 (CX), Y8
+	VPXORQ    Z4, Z8, Z8
+	VPSUBW    Z8, Z0, Z9
+	VPMOVW2M  Z8, K1
+	VPBLENDMW Z9, Z8, K1, Z8
+	VPADDW    Z6, Z8, Z8
+	VPMINSW   Z1, Z8, Z8
+	VPMOVSXWD Y8, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 Z5, Z9
 	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
 	MOVQ      $+16, DI
 	LEAQ      -16(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Z6, Z11, Z11
-	VMOVDQU64 (CX)(DI*2), Y12
-	VPXORQ    Y0, Y12, Y12
-	VPSUBW    Y12, Y1, Y13
-	VPCMPGTW  Y12, Y2, K1
-	VPBLENDMW Y13, Y12, K1, Y12
-	VPADDW    Y4, Y12, Y12
-	VPMINSW   Y3, Y12, Y12
-	VPMOVSXWD Y12, Z12
-	VPCMPGTD  Z9, Z12, K1
-	VPBLENDMD Z11, Z10, K1, Z10
-	VPMAXSD   Z12, Z9, Z9
-	ADDQ      $+16, DI
+l2:
+	VPADDD    Z2, Z10, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 (CX)(DI*2), Y11
+	VPXORQ    Z4, Z11, Z11
+	VPSUBW    Z11, Z0, Z12
+	VPMOVW2M  Z11, K1
+	VPBLENDMW Z12, Z11, K1, Z11
+	VPADDW    Z6, Z11, Z11
+	VPMINSW   Z1, Z11, Z11
+	VPMOVSXWD Y11, Z11
+	VPCMPD    $0x01, Z11, Z8, K1
+	VPBLENDMD Z10, Z9, K1, Z9
+	VMOVDQU64 Z9, Z9
+	VPMAXSD   Z11, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      16(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -32(CX)(DX*2), Y11
-	VPXORQ     Y0, Y11, Y11
-	VPSUBW     Y11, Y1, Y12
-	VPCMPGTW   Y11, Y2, K1
-	VPBLENDMW  Y12, Y11, K1, Y11
-	VPADDW     Y4, Y11, Y11
-	VPMINSW    Y3, Y11, Y11
-	VPMOVSXWD  Y11, Z11
-	VPCMPGTD   Z9, Z11, K1
-	VPBLENDMD  Z8, Z10, K1, Z10
-	VPMAXSD    Z11, Z9, Z9
-	VMOVDQU64  Z9, Z11
-	VSHUFI64X2 $0x4e, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VSHUFI64X2 $0xb1, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPALIGNR   $0x08, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPALIGNR   $0x04, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPCMPEQD   Z11, Z9, K1
-	VPBLENDMD  Z10, Z7, K1, Z9
-	VMOVDQU64  Z9, Z9
-	VSHUFI64X2 $0x4e, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VSHUFI64X2 $0xb1, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VPALIGNR   $0x08, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VPALIGNR   $0x04, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VMOVD      X9, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -32(CX)(DX*2), Y10
+	VPXORQ       Z4, Z10, Z10
+	VPSUBW       Z10, Z0, Z11
+	VPMOVW2M     Z10, K1
+	VPBLENDMW    Z11, Z10, K1, Z10
+	VPADDW       Z6, Z10, Z10
+	VPMINSW      Z1, Z10, Z10
+	VPMOVSXWD    Y10, Z10
+	VPCMPD       $0x01, Z10, Z8, K1
+	VPBLENDMD    Z7, Z9, K1, Z9
+	VMOVDQU64    Z9, Z9
+	VPMAXSD      Z10, Z8, Z8
+	VMOVDQU64    Z8, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z10
+	VPMAXSD      Z10, Z8, Z10
+	VALIGNQ      $0x02, Z10, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPSRLDQ      $0x08, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPSRLDQ      $0x04, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPBROADCASTD X10, Z10
+	VPCMPD       $0x00, Z10, Z8, K1
+	VPBLENDMD    Z9, Z3, K1, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VALIGNQ      $0x02, Z8, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPSRLDQ      $0x08, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPSRLDQ      $0x04, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPMOVZXDQ    Y8, Z8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat2AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsFloat2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
+	VPBROADCASTW p+48(FP), Y2
+	VPBROADCASTW q+56(FP), Y3
+	VPADDW       Y0, Y3, Y4
+	VPADDW       Y3, Y4, Y3
+	VPADDW       Y1, Y3, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y3
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -128(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*2), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBW       Y5, Y0, Y6
+	VPSRAW       $0x0f, Y5, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPADDW       Y4, Y5, Y5
+	VPMINSW      Y1, Y5, Y5
+	VMOVDQU      32(CX)(R8*2), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBW       Y6, Y0, Y7
+	VPSRAW       $0x0f, Y6, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDW       Y4, Y6, Y6
+	VPMINSW      Y1, Y6, Y6
+	VPMAXSW      Y6, Y5, Y5
+	VMOVDQU      64(CX)(R8*2), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBW       Y6, Y0, Y7
+	VPSRAW       $0x0f, Y6, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDW       Y4, Y6, Y6
+	VPMINSW      Y1, Y6, Y6
+	VMOVDQU      96(CX)(R8*2), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBW       Y7, Y0, Y8
+	VPSRAW       $0x0f, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPADDW       Y4, Y7, Y7
+	VPMINSW      Y1, Y7, Y7
+	VPMAXSW      Y7, Y6, Y6
+	VPMAXSW      Y6, Y5, Y5
+	VMOVDQU      128(CX)(R8*2), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBW       Y6, Y0, Y7
+	VPSRAW       $0x0f, Y6, Y8
+	VPBLENDVB    Y8, Y7, Y6, Y6
+	VPADDW       Y4, Y6, Y6
+	VPMINSW      Y1, Y6, Y6
+	VMOVDQU      160(CX)(R8*2), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBW       Y7, Y0, Y8
+	VPSRAW       $0x0f, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPADDW       Y4, Y7, Y7
+	VPMINSW      Y1, Y7, Y7
+	VPMAXSW      Y7, Y6, Y6
+	VMOVDQU      192(CX)(R8*2), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBW       Y7, Y0, Y8
+	VPSRAW       $0x0f, Y7, Y9
+	VPBLENDVB    Y9, Y8, Y7, Y7
+	VPADDW       Y4, Y7, Y7
+	VPMINSW      Y1, Y7, Y7
+	VMOVDQU      224(CX)(R8*2), Y8
+	VPXOR        Y2, Y8, Y8
+	VPSUBW       Y8, Y0, Y9
+	VPSRAW       $0x0f, Y8, Y10
+	VPBLENDVB    Y10, Y9, Y8, Y8
+	VPADDW       Y4, Y8, Y8
+	VPMINSW      Y1, Y8, Y8
+	VPMAXSW      Y8, Y7, Y7
+	VPMAXSW      Y7, Y6, Y6
+	VPMAXSW      Y6, Y5, Y5
+	VPCMPGTW     Y3, Y5, Y6
+	VPMOVMSKB    Y6, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y5, Y5, Y3
+	VPMAXSW      Y3, Y5, Y3
+	VPSRLDQ      $0x08, Y3, Y5
+	VPMAXSW      Y5, Y3, Y3
+	VPSRLDQ      $0x04, Y3, Y5
+	VPMAXSW      Y5, Y3, Y3
+	VPSRLDQ      $0x02, Y3, Y5
+	VPMAXSW      Y5, Y3, Y3
+	VPBROADCASTW X3, Y3
+	VMOVDQU      Y3, Y3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 128(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 112(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -16(DI), DI
+
+l6:
+	CMPQ         R8, DI
+	JLE          l7
+	LEAQ         16(DI), DI
+	VMOVDQU      (CX)(DI*2), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBW       Y5, Y0, Y6
+	VPSRAW       $0x0f, Y5, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPADDW       Y4, Y5, Y5
+	VPMINSW      Y1, Y5, Y5
+	VPCMPEQW     Y3, Y5, Y5
+	VPMOVMSKB    Y5, R9
+	TESTQ        R9, R9
+	JE           l6
+	VEXTRACTI128 $0x01, Y5, X3
+	VPACKSSWB    X3, X5, X3
+	VPMOVMSKB    X3, R8
+	TZCNTQ       R8, R9
+	BLSRQ        R8, R8
+	LEAQ         (DI)(R9*1), DI
+	MOVQ         DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat2AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI
+TEXT ·longRowsFloat2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
+	VPBROADCASTW p+48(FP), Z2
+	VPBROADCASTW q+56(FP), Z3
+	VPADDW       Z0, Z3, Z4
+	VPADDW       Z3, Z4, Z3
+	VPADDW       Z1, Z3, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z3
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -256(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*2), Z5
+	VPXORQ       Z2, Z5, Z5
+	VPSUBW       Z5, Z0, Z6
+	VPMOVW2M     Z5, K1
+	VPBLENDMW    Z6, Z5, K1, Z5
+	VPADDW       Z4, Z5, Z5
+	VPMINSW      Z1, Z5, Z5
+	VMOVDQU64    64(CX)(R8*2), Z6
+	VPXORQ       Z2, Z6, Z6
+	VPSUBW       Z6, Z0, Z7
+	VPMOVW2M     Z6, K1
+	VPBLENDMW    Z7, Z6, K1, Z6
+	VPADDW       Z4, Z6, Z6
+	VPMINSW      Z1, Z6, Z6
+	VPMAXSW      Z6, Z5, Z5
+	VMOVDQU64    128(CX)(R8*2), Z6
+	VPXORQ       Z2, Z6, Z6
+	VPSUBW       Z6, Z0, Z7
+	VPMOVW2M     Z6, K1
+	VPBLENDMW    Z7, Z6, K1, Z6
+	VPADDW       Z4, Z6, Z6
+	VPMINSW      Z1, Z6, Z6
+	VMOVDQU64    192(CX)(R8*2), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPSUBW       Z7, Z0, Z8
+	VPMOVW2M     Z7, K1
+	VPBLENDMW    Z8, Z7, K1, Z7
+	VPADDW       Z4, Z7, Z7
+	VPMINSW      Z1, Z7, Z7
+	VPMAXSW      Z7, Z6, Z6
+	VPMAXSW      Z6, Z5, Z5
+	VMOVDQU64    256(CX)(R8*2), Z6
+	VPXORQ       Z2, Z6, Z6
+	VPSUBW       Z6, Z0, Z7
+	VPMOVW2M     Z6, K1
+	VPBLENDMW    Z7, Z6, K1, Z6
+	VPADDW       Z4, Z6, Z6
+	VPMINSW      Z1, Z6, Z6
+	VMOVDQU64    320(CX)(R8*2), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPSUBW       Z7, Z0, Z8
+	VPMOVW2M     Z7, K1
+	VPBLENDMW    Z8, Z7, K1, Z7
+	VPADDW       Z4, Z7, Z7
+	VPMINSW      Z1, Z7, Z7
+	VPMAXSW      Z7, Z6, Z6
+	VMOVDQU64    384(CX)(R8*2), Z7
+	VPXORQ       Z2, Z7, Z7
+	VPSUBW       Z7, Z0, Z8
+	VPMOVW2M     Z7, K1
+	VPBLENDMW    Z8, Z7, K1, Z7
+	VPADDW       Z4, Z7, Z7
+	VPMINSW      Z1, Z7, Z7
+	VMOVDQU64    448(CX)(R8*2), Z8
+	VPXORQ       Z2, Z8, Z8
+	VPSUBW       Z8, Z0, Z9
+	VPMOVW2M     Z8, K1
+	VPBLENDMW    Z9, Z8, K1, Z8
+	VPADDW       Z4, Z8, Z8
+	VPMINSW      Z1, Z8, Z8
+	VPMAXSW      Z8, Z7, Z7
+	VPMAXSW      Z7, Z6, Z6
+	VPMAXSW      Z6, Z5, Z5
+	VPCMPW       $0x01, Z5, Z3, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z5, Z5, Z3
+	VPMAXSW      Z3, Z5, Z3
+	VALIGNQ      $0x02, Z3, Z3, Z5
+	VPMAXSW      Z5, Z3, Z3
+	VPSRLDQ      $0x08, Z3, Z5
+	VPMAXSW      Z5, Z3, Z3
+	VPSRLDQ      $0x04, Z3, Z5
+	VPMAXSW      Z5, Z3, Z3
+	VPSRLDQ      $0x02, Z3, Z5
+	VPMAXSW      Z5, Z3, Z3
+	VPBROADCASTW X3, Z3
+	VMOVDQU64    Z3, Z3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 256(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 224(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -32(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      32(DI), DI
+	VMOVDQU64 (CX)(DI*2), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBW    Z5, Z0, Z6
+	VPMOVW2M  Z5, K1
+	VPBLENDMW Z6, Z5, K1, Z5
+	VPADDW    Z4, Z5, Z5
+	VPMINSW   Z1, Z5, Z5
+	VPCMPW    $0x00, Z3, Z5, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsFloat2AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsFloat2AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
+	VPBROADCASTW p+56(FP), Y4
+	VPBROADCASTW q+64(FP), Y5
+	VPADDW       Y0, Y5, Y6
+	VPADDW       Y5, Y6, Y5
+	VPADDW       Y1, Y5, Y1
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000008000, R8
-	VMOVQ        R8, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTW X2, Y2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000008000, R8
-	VMOVQ        R8, X4
-	VPBROADCASTW X4, Y4
-	VPADDW       Y4, Y3, Y4
-	VPADDW       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTW X5, Y5
-	VPADDW       Y5, Y3, Y3
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X7
-	VPBROADCASTD X7, Y7
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Y5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y7, Y8
+l1:
+	VMOVDQU Y2, Y7
+	VMOVDQU Y5, Y8
 	VMOVDQU Y5, Y9
-	VMOVDQU Y5, Y10
-	LEAQ    (DX)(R8*2), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*4), Y8
-	VMOVDQU (CX)(R8*4), Y9
+	LEAQ    (DX)(DI*2), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*4), Y7
+	VMOVDQU Y7, Y7
+	VMOVDQU (CX)(DI*4), Y8
+	VMOVDQU Y8, Y8
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU   (R11), X11
-	VPXOR     X0, X11, X11
-	VPSUBW    X11, X1, X12
-	VPCMPGTW  X11, X2, X13
-	VPBLENDVB X13, X12, X11, X11
-	VPADDW    X4, X11, X11
-	VPMINSW   X3, X11, X11
-	VPMOVSXWD X11, Y11
-	VPCMPGTD  Y8, Y11, Y12
-	VPBLENDVB Y12, Y10, Y9, Y9
-	VPMAXSD   Y11, Y8, Y8
-	VPADDD    Y6, Y10, Y10
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y8, (AX)(R8*4)
-	VMOVDQU   Y9, (CX)(R8*4)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+l5:
+	VMOVDQU   (R10), X10
+	VPXOR     Y4, Y10, Y10
+	VPSUBW    Y10, Y0, Y11
+	VPSRAW    $0x0f, Y10, Y12
+	VPBLENDVB Y12, Y11, Y10, Y10
+	VPADDW    Y6, Y10, Y10
+	VPMINSW   Y1, Y10, Y10
+	VPMOVSXWD X10, Y10
+	VPCMPGTD  Y7, Y10, Y11
+	VPBLENDVB Y11, Y9, Y8, Y8
+	VMOVDQU   Y8, Y8
+	VPMAXSD   Y10, Y7, Y7
+	VMOVDQU   Y7, Y7
+	VPADDD    Y3, Y9, Y9
+	VMOVDQU   Y9, Y9
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y7, (AX)(DI*4)
+	VMOVDQU   Y8, (CX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func columnsFloat2AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·columnsFloat2AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z3
+	VPBROADCASTW p+56(FP), Z4
+	VPBROADCASTW q+64(FP), Z5
+	VPADDW       Z0, Z5, Z6
+	VPADDW       Z5, Z6, Z5
+	VPADDW       Z1, Z5, Z1
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000008000, R8
-	VMOVQ        R8, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000008000, R8
-	VMOVQ        R8, X4
-	VPBROADCASTW X4, Z4
-	VPADDW       Z4, Z3, Z4
-	VPADDW       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTW X5, Z5
-	VPADDW       Z5, Z3, Z3
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X6
-	VPBROADCASTD X6, Z6
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X7
-	VPBROADCASTD X7, Z7
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -16(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Z5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z7, Z8
+l1:
+	VMOVDQU64 Z2, Z7
+	VMOVDQU64 Z5, Z8
 	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	LEAQ      (DX)(R8*2), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*4), Z8
-	VMOVDQU64 (CX)(R8*4), Z9
+	LEAQ      (DX)(DI*2), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*4), Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 (CX)(DI*4), Z8
+	VMOVDQU64 Z8, Z8
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), Y11
-	VPXORQ    Y0, Y11, Y11
-	VPSUBW    Y11, Y1, Y12
-	VPCMPGTW  Y11, Y2, K1
-	VPBLENDMW Y12, Y11, K1, Y11
-	VPADDW    Y4, Y11, Y11
-	VPMINSW   Y3, Y11, Y11
-	VPMOVSXWD Y11, Z11
-	VPCMPGTD  Z8, Z11, K1
-	VPBLENDMD Z10, Z9, K1, Z9
-	VPMAXSD   Z11, Z8, Z8
-	VPADDD    Z6, Z10, Z10
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z8, (AX)(R8*4)
-	VMOVDQU64 Z9, (CX)(R8*4)
-	ADDQ      $+16, R8
-	CMPQ      R8, R10
-	JLE       stride1
+l5:
+	VMOVDQU64 (R10), Y10
+	VPXORQ    Z4, Z10, Z10
+	VPSUBW    Z10, Z0, Z11
+	VPMOVW2M  Z10, K1
+	VPBLENDMW Z11, Z10, K1, Z10
+	VPADDW    Z6, Z10, Z10
+	VPMINSW   Z1, Z10, Z10
+	VPMOVSXWD Y10, Z10
+	VPCMPD    $0x01, Z10, Z7, K1
+	VPBLENDMD Z9, Z8, K1, Z8
+	VMOVDQU64 Z8, Z8
+	VPMAXSD   Z10, Z7, Z7
+	VMOVDQU64 Z7, Z7
+	VPADDD    Z3, Z9, Z9
+	VMOVDQU64 Z9, Z9
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z7, (AX)(DI*4)
+	VMOVDQU64 Z8, (CX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaFloat2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaFloat2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
+	VPBROADCASTW p+40(FP), Y3
+	VPBROADCASTW q+48(FP), Y4
+	VPADDW       Y0, Y4, Y5
+	VPADDW       Y4, Y5, Y4
+	VPADDW       Y1, Y4, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTW X2, Y2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X4
-	VPBROADCASTW X4, Y4
-	VPADDW       Y4, Y3, Y4
-	VPADDW       Y3, Y4, Y3
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X5
-	VPBROADCASTW X5, Y5
-	VPADDW       Y5, Y3, Y3
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	LEAQ         -32(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -31(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*2), R8
-	VMOVDQU Y5, Y6
-	VMOVDQU Y5, Y7
-	VMOVDQU Y5, Y8
-	VMOVDQU Y5, Y9
-	MOVQ    BX, R9
+l1:
+	LEAQ    (CX)(BX*2), DI
+	VMOVDQU Y2, Y4
+	VMOVDQU Y2, Y6
+	VMOVDQU Y2, Y7
+	VMOVDQU Y2, Y8
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVDQU   (R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBW    X10, X1, X11
-	VPCMPGTW  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDW    X4, X10, X10
-	VPMINSW   X3, X10, X10
-	VPMOVSXWD X10, Y10
-	VPMAXSD   Y10, Y6, Y6
-	VMOVDQU   16(R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBW    X10, X1, X11
-	VPCMPGTW  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDW    X4, X10, X10
-	VPMINSW   X3, X10, X10
-	VPMOVSXWD X10, Y10
-	VPMAXSD   Y10, Y7, Y7
-	VMOVDQU   32(R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBW    X10, X1, X11
-	VPCMPGTW  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDW    X4, X10, X10
-	VPMINSW   X3, X10, X10
-	VPMOVSXWD X10, Y10
-	VPMAXSD   Y10, Y8, Y8
-	VMOVDQU   48(R8), X10
-	VPXOR     X0, X10, X10
-	VPSUBW    X10, X1, X11
-	VPCMPGTW  X10, X2, X12
-	VPBLENDVB X12, X11, X10, X10
-	VPADDW    X4, X10, X10
-	VPMINSW   X3, X10, X10
-	VPMOVSXWD X10, Y10
-	VPMAXSD   Y10, Y9, Y9
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU   Y6, (AX)(SI*4)
-	VMOVDQU   Y7, 32(AX)(SI*4)
-	VMOVDQU   Y8, 64(AX)(SI*4)
-	VMOVDQU   Y9, 96(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride1
+l3:
+	VMOVDQU   (DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBW    Y9, Y0, Y10
+	VPSRAW    $0x0f, Y9, Y11
+	VPBLENDVB Y11, Y10, Y9, Y9
+	VPADDW    Y5, Y9, Y9
+	VPMINSW   Y1, Y9, Y9
+	VPMOVSXWD X9, Y9
+	VPMAXSD   Y9, Y4, Y4
+	VMOVDQU   Y4, Y4
+	VMOVDQU   16(DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBW    Y9, Y0, Y10
+	VPSRAW    $0x0f, Y9, Y11
+	VPBLENDVB Y11, Y10, Y9, Y9
+	VPADDW    Y5, Y9, Y9
+	VPMINSW   Y1, Y9, Y9
+	VPMOVSXWD X9, Y9
+	VPMAXSD   Y9, Y6, Y6
+	VMOVDQU   Y6, Y6
+	VMOVDQU   32(DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBW    Y9, Y0, Y10
+	VPSRAW    $0x0f, Y9, Y11
+	VPBLENDVB Y11, Y10, Y9, Y9
+	VPADDW    Y5, Y9, Y9
+	VPMINSW   Y1, Y9, Y9
+	VPMOVSXWD X9, Y9
+	VPMAXSD   Y9, Y7, Y7
+	VMOVDQU   Y7, Y7
+	VMOVDQU   48(DI), X9
+	VPXOR     Y3, Y9, Y9
+	VPSUBW    Y9, Y0, Y10
+	VPSRAW    $0x0f, Y9, Y11
+	VPBLENDVB Y11, Y10, Y9, Y9
+	VPADDW    Y5, Y9, Y9
+	VPMINSW   Y1, Y9, Y9
+	VPMOVSXWD X9, Y9
+	VPMAXSD   Y9, Y8, Y8
+	VMOVDQU   Y8, Y8
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU   Y4, (AX)(BX*4)
+	VMOVDQU   Y6, 32(AX)(BX*4)
+	VMOVDQU   Y7, 64(AX)(BX*4)
+	VMOVDQU   Y8, 96(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*2), R8
-	VMOVDQU Y5, Y6
-	VMOVDQU Y5, Y7
-	MOVQ    BX, R9
+l4:
+	LEAQ    (CX)(BX*2), DI
+	VMOVDQU Y2, Y4
+	VMOVDQU Y2, Y6
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVDQU   (R8), X8
-	VPXOR     X0, X8, X8
-	VPSUBW    X8, X1, X9
-	VPCMPGTW  X8, X2, X10
-	VPBLENDVB X10, X9, X8, X8
-	VPADDW    X4, X8, X8
-	VPMINSW   X3, X8, X8
-	VPMOVSXWD X8, Y8
-	VPMAXSD   Y8, Y6, Y6
-	VMOVDQU   16(R8), X8
-	VPXOR     X0, X8, X8
-	VPSUBW    X8, X1, X9
-	VPCMPGTW  X8, X2, X10
-	VPBLENDVB X10, X9, X8, X8
-	VPADDW    X4, X8, X8
-	VPMINSW   X3, X8, X8
-	VPMOVSXWD X8, Y8
-	VPMAXSD   Y8, Y7, Y7
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU   Y6, (AX)(SI*4)
-	VMOVDQU   Y7, 32(AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride4
-
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided8
-
-stride7:
-	LEAQ    (CX)(SI*2), R8
-	VMOVDQU Y5, Y6
-	MOVQ    BX, R9
-
-repeat9:
-	VMOVDQU   (R8), X7
-	VPXOR     X0, X7, X7
-	VPSUBW    X7, X1, X8
-	VPCMPGTW  X7, X2, X9
-	VPBLENDVB X9, X8, X7, X7
-	VPADDW    X4, X7, X7
-	VPMINSW   X3, X7, X7
+l6:
+	VMOVDQU   (DI), X7
+	VPXOR     Y3, Y7, Y7
+	VPSUBW    Y7, Y0, Y8
+	VPSRAW    $0x0f, Y7, Y9
+	VPBLENDVB Y9, Y8, Y7, Y7
+	VPADDW    Y5, Y7, Y7
+	VPMINSW   Y1, Y7, Y7
+	VPMOVSXWD X7, Y7
+	VPMAXSD   Y7, Y4, Y4
+	VMOVDQU   Y4, Y4
+	VMOVDQU   16(DI), X7
+	VPXOR     Y3, Y7, Y7
+	VPSUBW    Y7, Y0, Y8
+	VPSRAW    $0x0f, Y7, Y9
+	VPBLENDVB Y9, Y8, Y7, Y7
+	VPADDW    Y5, Y7, Y7
+	VPMINSW   Y1, Y7, Y7
 	VPMOVSXWD X7, Y7
 	VPMAXSD   Y7, Y6, Y6
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y6, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU   Y6, Y6
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU   Y4, (AX)(BX*4)
+	VMOVDQU   Y6, 32(AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided8:
-	CMPQ SI, DX
-	JGE  skip10
-	MOVQ DI, SI
-	JMP  stride7
+l5:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l9
 
-skip10:
+l7:
+	LEAQ    (CX)(BX*2), DI
+	VMOVDQU Y2, Y4
+	MOVQ    r+56(FP), R8
+
+l10:
+	VMOVDQU   (DI), X6
+	VPXOR     Y3, Y6, Y6
+	VPSUBW    Y6, Y0, Y7
+	VPSRAW    $0x0f, Y6, Y8
+	VPBLENDVB Y8, Y7, Y6, Y6
+	VPADDW    Y5, Y6, Y6
+	VPMINSW   Y1, Y6, Y6
+	VPMOVSXWD X6, Y6
+	VPMAXSD   Y6, Y4, Y4
+	VMOVDQU   Y4, Y4
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l10
+	VMOVDQU   Y4, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l7
+
+l9:
+	CMPQ DX, BX
+	JLE  l8
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
 // func maximaFloat2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·maximaFloat2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
+	VPBROADCASTW p+40(FP), Z3
+	VPBROADCASTW q+48(FP), Z4
+	VPADDW       Z0, Z4, Z5
+	VPADDW       Z4, Z5, Z4
+	VPADDW       Z1, Z4, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X4
-	VPBROADCASTW X4, Z4
-	VPADDW       Z4, Z3, Z4
-	VPADDW       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X5
-	VPBROADCASTW X5, Z5
-	VPADDW       Z5, Z3, Z3
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	LEAQ         -128(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -127(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
-	VMOVDQU64 Z5, Z12
-	VMOVDQU64 Z5, Z13
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z2, Z4
+	VMOVDQU64 Z2, Z6
+	VMOVDQU64 Z2, Z7
+	VMOVDQU64 Z2, Z8
+	VMOVDQU64 Z2, Z9
+	VMOVDQU64 Z2, Z10
+	VMOVDQU64 Z2, Z11
+	VMOVDQU64 Z2, Z12
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z6, Z6
-	VMOVDQU64 32(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z7, Z7
-	VMOVDQU64 64(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z8, Z8
-	VMOVDQU64 96(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z9, Z9
-	VMOVDQU64 128(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z10, Z10
-	VMOVDQU64 160(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z11, Z11
-	VMOVDQU64 192(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z12, Z12
-	VMOVDQU64 224(R8), Y14
-	VPXORQ    Y0, Y14, Y14
-	VPSUBW    Y14, Y1, Y15
-	VPCMPGTW  Y14, Y2, K1
-	VPBLENDMW Y15, Y14, K1, Y14
-	VPADDW    Y4, Y14, Y14
-	VPMINSW   Y3, Y14, Y14
-	VPMOVSXWD Y14, Z14
-	VPMAXSD   Z14, Z13, Z13
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat3
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, 64(AX)(SI*4)
-	VMOVDQU64 Z8, 128(AX)(SI*4)
-	VMOVDQU64 Z9, 192(AX)(SI*4)
-	VMOVDQU64 Z10, 256(AX)(SI*4)
-	VMOVDQU64 Z11, 320(AX)(SI*4)
-	VMOVDQU64 Z12, 384(AX)(SI*4)
-	VMOVDQU64 Z13, 448(AX)(SI*4)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JLE       stride1
+l3:
+	VMOVDQU64 (DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 32(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 64(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z7, Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 96(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 128(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z9, Z9
+	VMOVDQU64 Z9, Z9
+	VMOVDQU64 160(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z10, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 192(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z11, Z11
+	VMOVDQU64 Z11, Z11
+	VMOVDQU64 224(DI), Y13
+	VPXORQ    Z3, Z13, Z13
+	VPSUBW    Z13, Z0, Z14
+	VPMOVW2M  Z13, K1
+	VPBLENDMW Z14, Z13, K1, Z13
+	VPADDW    Z5, Z13, Z13
+	VPMINSW   Z1, Z13, Z13
+	VPMOVSXWD Y13, Z13
+	VPMAXSD   Z13, Z12, Z12
+	VMOVDQU64 Z12, Z12
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VMOVDQU64 Z4, (AX)(BX*4)
+	VMOVDQU64 Z6, 64(AX)(BX*4)
+	VMOVDQU64 Z7, 128(AX)(BX*4)
+	VMOVDQU64 Z8, 192(AX)(BX*4)
+	VMOVDQU64 Z9, 256(AX)(BX*4)
+	VMOVDQU64 Z10, 320(AX)(BX*4)
+	VMOVDQU64 Z11, 384(AX)(BX*4)
+	VMOVDQU64 Z12, 448(AX)(BX*4)
+	LEAQ      128(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -64(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -63(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z2, Z4
+	VMOVDQU64 Z2, Z6
+	VMOVDQU64 Z2, Z7
+	VMOVDQU64 Z2, Z8
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), Y10
-	VPXORQ    Y0, Y10, Y10
-	VPSUBW    Y10, Y1, Y11
-	VPCMPGTW  Y10, Y2, K1
-	VPBLENDMW Y11, Y10, K1, Y10
-	VPADDW    Y4, Y10, Y10
-	VPMINSW   Y3, Y10, Y10
-	VPMOVSXWD Y10, Z10
-	VPMAXSD   Z10, Z6, Z6
-	VMOVDQU64 32(R8), Y10
-	VPXORQ    Y0, Y10, Y10
-	VPSUBW    Y10, Y1, Y11
-	VPCMPGTW  Y10, Y2, K1
-	VPBLENDMW Y11, Y10, K1, Y10
-	VPADDW    Y4, Y10, Y10
-	VPMINSW   Y3, Y10, Y10
-	VPMOVSXWD Y10, Z10
-	VPMAXSD   Z10, Z7, Z7
-	VMOVDQU64 64(R8), Y10
-	VPXORQ    Y0, Y10, Y10
-	VPSUBW    Y10, Y1, Y11
-	VPCMPGTW  Y10, Y2, K1
-	VPBLENDMW Y11, Y10, K1, Y10
-	VPADDW    Y4, Y10, Y10
-	VPMINSW   Y3, Y10, Y10
-	VPMOVSXWD Y10, Z10
-	VPMAXSD   Z10, Z8, Z8
-	VMOVDQU64 96(R8), Y10
-	VPXORQ    Y0, Y10, Y10
-	VPSUBW    Y10, Y1, Y11
-	VPCMPGTW  Y10, Y2, K1
-	VPBLENDMW Y11, Y10, K1, Y10
-	VPADDW    Y4, Y10, Y10
-	VPMINSW   Y3, Y10, Y10
-	VPMOVSXWD Y10, Z10
-	VPMAXSD   Z10, Z9, Z9
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, 64(AX)(SI*4)
-	VMOVDQU64 Z8, 128(AX)(SI*4)
-	VMOVDQU64 Z9, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride4
+l6:
+	VMOVDQU64 (DI), Y9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBW    Z9, Z0, Z10
+	VPMOVW2M  Z9, K1
+	VPBLENDMW Z10, Z9, K1, Z9
+	VPADDW    Z5, Z9, Z9
+	VPMINSW   Z1, Z9, Z9
+	VPMOVSXWD Y9, Z9
+	VPMAXSD   Z9, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 32(DI), Y9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBW    Z9, Z0, Z10
+	VPMOVW2M  Z9, K1
+	VPBLENDMW Z10, Z9, K1, Z9
+	VPADDW    Z5, Z9, Z9
+	VPMINSW   Z1, Z9, Z9
+	VPMOVSXWD Y9, Z9
+	VPMAXSD   Z9, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 64(DI), Y9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBW    Z9, Z0, Z10
+	VPMOVW2M  Z9, K1
+	VPBLENDMW Z10, Z9, K1, Z9
+	VPADDW    Z5, Z9, Z9
+	VPMINSW   Z1, Z9, Z9
+	VPMOVSXWD Y9, Z9
+	VPMAXSD   Z9, Z7, Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 96(DI), Y9
+	VPXORQ    Z3, Z9, Z9
+	VPSUBW    Z9, Z0, Z10
+	VPMOVW2M  Z9, K1
+	VPBLENDMW Z10, Z9, K1, Z9
+	VPADDW    Z5, Z9, Z9
+	VPMINSW   Z1, Z9, Z9
+	VPMOVSXWD Y9, Z9
+	VPMAXSD   Z9, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VMOVDQU64 Z4, (AX)(BX*4)
+	VMOVDQU64 Z6, 64(AX)(BX*4)
+	VMOVDQU64 Z7, 128(AX)(BX*4)
+	VMOVDQU64 Z8, 192(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z2, Z4
+	VMOVDQU64 Z2, Z6
+	MOVQ      r+56(FP), R8
 
-repeat9:
-	VMOVDQU64 (R8), Y8
-	VPXORQ    Y0, Y8, Y8
-	VPSUBW    Y8, Y1, Y9
-	VPCMPGTW  Y8, Y2, K1
-	VPBLENDMW Y9, Y8, K1, Y8
-	VPADDW    Y4, Y8, Y8
-	VPMINSW   Y3, Y8, Y8
-	VPMOVSXWD Y8, Z8
-	VPMAXSD   Z8, Z6, Z6
-	VMOVDQU64 32(R8), Y8
-	VPXORQ    Y0, Y8, Y8
-	VPSUBW    Y8, Y1, Y9
-	VPCMPGTW  Y8, Y2, K1
-	VPBLENDMW Y9, Y8, K1, Y8
-	VPADDW    Y4, Y8, Y8
-	VPMINSW   Y3, Y8, Y8
-	VPMOVSXWD Y8, Z8
-	VPMAXSD   Z8, Z7, Z7
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride7
-
-strided8:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided11
-
-stride10:
-	LEAQ      (CX)(SI*2), R8
-	VMOVDQU64 Z5, Z6
-	MOVQ      BX, R9
-
-repeat12:
-	VMOVDQU64 (R8), Y7
-	VPXORQ    Y0, Y7, Y7
-	VPSUBW    Y7, Y1, Y8
-	VPCMPGTW  Y7, Y2, K1
-	VPBLENDMW Y8, Y7, K1, Y7
-	VPADDW    Y4, Y7, Y7
-	VPMINSW   Y3, Y7, Y7
+l9:
+	VMOVDQU64 (DI), Y7
+	VPXORQ    Z3, Z7, Z7
+	VPSUBW    Z7, Z0, Z8
+	VPMOVW2M  Z7, K1
+	VPBLENDMW Z8, Z7, K1, Z7
+	VPADDW    Z5, Z7, Z7
+	VPMINSW   Z1, Z7, Z7
+	VPMOVSXWD Y7, Z7
+	VPMAXSD   Z7, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	VMOVDQU64 32(DI), Y7
+	VPXORQ    Z3, Z7, Z7
+	VPSUBW    Z7, Z0, Z8
+	VPMOVW2M  Z7, K1
+	VPBLENDMW Z8, Z7, K1, Z7
+	VPADDW    Z5, Z7, Z7
+	VPMINSW   Z1, Z7, Z7
 	VPMOVSXWD Y7, Z7
 	VPMAXSD   Z7, Z6, Z6
-	LEAQ      (R8)(DX*2), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z6, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	VMOVDQU64 Z6, Z6
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VMOVDQU64 Z4, (AX)(BX*4)
+	VMOVDQU64 Z6, 64(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l8:
+	LEAQ -16(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-skip13:
+l10:
+	LEAQ      (CX)(BX*2), DI
+	VMOVDQU64 Z2, Z4
+	MOVQ      r+56(FP), R8
+
+l13:
+	VMOVDQU64 (DI), Y6
+	VPXORQ    Z3, Z6, Z6
+	VPSUBW    Z6, Z0, Z7
+	VPMOVW2M  Z6, K1
+	VPBLENDMW Z7, Z6, K1, Z6
+	VPADDW    Z5, Z6, Z6
+	VPMINSW   Z1, Z6, Z6
+	VPMOVSXWD Y6, Z6
+	VPMAXSD   Z6, Z4, Z4
+	VMOVDQU64 Z4, Z4
+	LEAQ      (DI)(DX*2), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VMOVDQU64 Z4, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
+
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveFloat2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
+	VPBROADCASTW p+40(FP), Y2
+	VPBROADCASTW q+48(FP), Y3
+	VPADDW       Y0, Y3, Y4
+	VPADDW       Y3, Y4, Y3
+	VPADDW       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Y1
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTW X2, Y2
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X3
-	VPBROADCASTW X3, Y3
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X4
-	VPBROADCASTW X4, Y4
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTW X5, Y5
-	VPADDW       Y5, Y4, Y5
-	VPADDW       Y4, Y5, Y4
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X6
-	VPBROADCASTW X6, Y6
-	VPADDW       Y6, Y4, Y4
-	VPXOR        Y1, Y0, Y0
-	VPSUBW       Y0, Y2, Y6
-	VPCMPGTW     Y0, Y3, Y7
-	VPBLENDVB    Y7, Y6, Y0, Y0
-	VPADDW       Y5, Y0, Y0
-	VPMINSW      Y4, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*2), Y6
-	VPXOR        Y1, Y6, Y6
-	VPSUBW       Y6, Y2, Y7
-	VPCMPGTW     Y6, Y3, Y8
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTW bar+32(FP), Y3
+	VPXOR        Y2, Y3, Y3
+	VPSUBW       Y3, Y0, Y5
+	VPSRAW       $0x0f, Y3, Y6
+	VPBLENDVB    Y6, Y5, Y3, Y3
+	VPADDW       Y4, Y3, Y3
+	VPMINSW      Y1, Y3, Y3
+	VMOVDQU      (CX)(SI*2), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBW       Y5, Y0, Y6
+	VPSRAW       $0x0f, Y5, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPADDW       Y4, Y5, Y5
+	VPMINSW      Y1, Y5, Y5
+	VPCMPGTW     Y3, Y5, Y5
+	VPMOVMSKB    Y5, R9
+	TESTQ        R9, R9
+	JE           l3
+	VEXTRACTI128 $0x01, Y5, X6
+	VPACKSSWB    X6, X5, X5
+	VPMOVMSKB    X5, R9
+
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
+
+l4:
+	TESTQ R9, R9
+	JNE   l2
+
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x01, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU      (CX)(SI*2), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBW       Y5, Y0, Y6
+	VPSRAW       $0x0f, Y5, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPADDW       Y4, Y5, Y5
+	VPMINSW      Y1, Y5, Y5
+	VPCMPGTW     Y3, Y5, Y5
+	VMOVDQU      32(CX)(SI*2), Y6
+	VPXOR        Y2, Y6, Y6
+	VPSUBW       Y6, Y0, Y7
+	VPSRAW       $0x0f, Y6, Y8
 	VPBLENDVB    Y8, Y7, Y6, Y6
-	VPADDW       Y5, Y6, Y6
-	VPMINSW      Y4, Y6, Y6
-	VPCMPGTW     Y0, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPACKSSWB    X7, X6, X6
-	VPMOVMSKB    X6, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x01, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
-
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
-
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
-
-stride4:
-	VMOVDQU      (CX)(BX*2), Y6
-	VPXOR        Y1, Y6, Y6
-	VPSUBW       Y6, Y2, Y7
-	VPCMPGTW     Y6, Y3, Y8
-	VPBLENDVB    Y8, Y7, Y6, Y6
-	VPADDW       Y5, Y6, Y6
-	VPMINSW      Y4, Y6, Y6
-	VPCMPGTW     Y0, Y6, Y6
-	VMOVDQU      32(CX)(BX*2), Y7
-	VPXOR        Y1, Y7, Y7
-	VPSUBW       Y7, Y2, Y8
-	VPCMPGTW     Y7, Y3, Y9
+	VPADDW       Y4, Y6, Y6
+	VPMINSW      Y1, Y6, Y6
+	VPCMPGTW     Y3, Y6, Y6
+	VMOVDQU      64(CX)(SI*2), Y7
+	VPXOR        Y2, Y7, Y7
+	VPSUBW       Y7, Y0, Y8
+	VPSRAW       $0x0f, Y7, Y9
 	VPBLENDVB    Y9, Y8, Y7, Y7
-	VPADDW       Y5, Y7, Y7
-	VPMINSW      Y4, Y7, Y7
-	VPCMPGTW     Y0, Y7, Y7
-	VPOR         Y7, Y6, Y8
-	VMOVDQU      64(CX)(BX*2), Y9
-	VPXOR        Y1, Y9, Y9
-	VPSUBW       Y9, Y2, Y10
-	VPCMPGTW     Y9, Y3, Y11
-	VPBLENDVB    Y11, Y10, Y9, Y9
-	VPADDW       Y5, Y9, Y9
-	VPMINSW      Y4, Y9, Y9
-	VPCMPGTW     Y0, Y9, Y9
-	VPOR         Y9, Y8, Y8
-	VMOVDQU      96(CX)(BX*2), Y10
-	VPXOR        Y1, Y10, Y10
-	VPSUBW       Y10, Y2, Y11
-	VPCMPGTW     Y10, Y3, Y12
-	VPBLENDVB    Y12, Y11, Y10, Y10
-	VPADDW       Y5, Y10, Y10
-	VPMINSW      Y4, Y10, Y10
-	VPCMPGTW     Y0, Y10, Y10
-	VPOR         Y10, Y8, Y8
-	VPMOVMSKB    Y8, R8
-	TESTQ        R8, R8
-	JZ           skip6
-	VEXTRACTI128 $0x01, Y6, X8
-	VPACKSSWB    X8, X6, X6
-	VPMOVMSKB    X6, R8
-	VEXTRACTI128 $0x01, Y7, X6
-	VPACKSSWB    X6, X7, X6
-	VPMOVMSKB    X6, R9
-	SHLQ         $0x10, R9
-	ORQ          R9, R8
-	VEXTRACTI128 $0x01, Y9, X6
-	VPACKSSWB    X6, X9, X6
-	VPMOVMSKB    X6, R9
-	SHLQ         $0x20, R9
-	ORQ          R9, R8
-	VEXTRACTI128 $0x01, Y10, X6
-	VPACKSSWB    X6, X10, X6
-	VPMOVMSKB    X6, R9
-	SHLQ         $0x30, R9
-	ORQ          R9, R8
-	TESTQ        R8, R8
-	JZ           skip8
+	VPADDW       Y4, Y7, Y7
+	VPMINSW      Y1, Y7, Y7
+	VPCMPGTW     Y3, Y7, Y7
+	VMOVDQU      96(CX)(SI*2), Y8
+	VPXOR        Y2, Y8, Y8
+	VPSUBW       Y8, Y0, Y9
+	VPSRAW       $0x0f, Y8, Y10
+	VPBLENDVB    Y10, Y9, Y8, Y8
+	VPADDW       Y4, Y8, Y8
+	VPMINSW      Y1, Y8, Y8
+	VPCMPGTW     Y3, Y8, Y8
+	VPOR         Y6, Y5, Y9
+	VPOR         Y7, Y9, Y9
+	VPOR         Y8, Y9, Y9
+	VPMOVMSKB    Y9, R10
+	TESTQ        R10, R10
+	JE           l8
+	VEXTRACTI128 $0x01, Y5, X9
+	VPACKSSWB    X9, X5, X5
+	VPMOVMSKB    X5, R10
+	VEXTRACTI128 $0x01, Y6, X5
+	VPACKSSWB    X5, X6, X5
+	VPMOVMSKB    X5, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	VEXTRACTI128 $0x01, Y7, X5
+	VPACKSSWB    X5, X7, X5
+	VPMOVMSKB    X5, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	VEXTRACTI128 $0x01, Y8, X5
+	VPACKSSWB    X5, X8, X5
+	VPMOVMSKB    X5, R11
+	SHLQ         $0x30, R11
+	ORQ          R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU      (CX)(BX*2), Y6
-	VPXOR        Y1, Y6, Y6
-	VPSUBW       Y6, Y2, Y7
-	VPCMPGTW     Y6, Y3, Y8
-	VPBLENDVB    Y8, Y7, Y6, Y6
-	VPADDW       Y5, Y6, Y6
-	VPMINSW      Y4, Y6, Y6
-	VPCMPGTW     Y0, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPACKSSWB    X7, X6, X6
-	VPMOVMSKB    X6, R8
-	TESTQ        R8, R8
-	JZ           skip12
+l6:
+	LEAQ -16(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l10:
+	VMOVDQU      (CX)(SI*2), Y5
+	VPXOR        Y2, Y5, Y5
+	VPSUBW       Y5, Y0, Y6
+	VPSRAW       $0x0f, Y5, Y7
+	VPBLENDVB    Y7, Y6, Y5, Y5
+	VPADDW       Y4, Y5, Y5
+	VPMINSW      Y1, Y5, Y5
+	VPCMPGTW     Y3, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	TESTQ        R10, R10
+	JE           l14
+	VEXTRACTI128 $0x01, Y5, X6
+	VPACKSSWB    X6, X5, X5
+	VPMOVMSKB    X5, R10
 
-skip12:
-	ADDQ $+16, BX
-	CMPQ BX, DI
-	JLE  stride9
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided10:
-	LEAQ         16(BX), DI
-	CMPQ         BX, DX
-	JE           done1
-	SUBQ         DX, DI
-	VMOVDQU      -32(CX)(DX*2), Y6
-	VPXOR        Y1, Y6, Y1
-	VPSUBW       Y1, Y2, Y2
-	VPCMPGTW     Y1, Y3, Y3
-	VPBLENDVB    Y3, Y2, Y1, Y1
-	VPADDW       Y5, Y1, Y1
-	VPMINSW      Y4, Y1, Y1
-	VPCMPGTW     Y0, Y1, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKSSWB    X1, X0, X0
-	VPMOVMSKB    X0, CX
-	SHRXQ        DI, CX, CX
-	TESTQ        CX, CX
-	JZ           skip14
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l14:
+	LEAQ 16(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveFloat2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
+	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
+	VPBROADCASTW p+40(FP), Z2
+	VPBROADCASTW q+48(FP), Z3
+	VPADDW       Z0, Z3, Z4
+	VPADDW       Z3, Z4, Z3
+	VPADDW       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTW X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Z1
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTW X2, Z2
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X3
-	VPBROADCASTW X3, Z3
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X4
-	VPBROADCASTW X4, Z4
-	MOVQ         $0x0000000000008000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTW X5, Z5
-	VPADDW       Z5, Z4, Z5
-	VPADDW       Z4, Z5, Z4
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X6
-	VPBROADCASTW X6, Z6
-	VPADDW       Z6, Z4, Z4
-	VPXORQ       Z1, Z0, Z0
-	VPSUBW       Z0, Z2, Z6
-	VPCMPGTW     Z0, Z3, K1
-	VPBLENDMW    Z6, Z0, K1, Z0
-	VPADDW       Z5, Z0, Z0
-	VPMINSW      Z4, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*2), Z6
-	VPXORQ       Z1, Z6, Z6
-	VPSUBW       Z6, Z2, Z7
-	VPCMPGTW     Z6, Z3, K1
-	VPBLENDMW    Z7, Z6, K1, Z6
-	VPADDW       Z5, Z6, Z6
-	VPMINSW      Z4, Z6, Z6
-	VPCMPGTW     Z0, Z6, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x01, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTW bar+32(FP), Z3
+	VPXORQ       Z2, Z3, Z3
+	VPSUBW       Z3, Z0, Z5
+	VPMOVW2M     Z3, K1
+	VPBLENDMW    Z5, Z3, K1, Z3
+	VPADDW       Z4, Z3, Z3
+	VPMINSW      Z1, Z3, Z3
+	VMOVDQU64    (CX)(SI*2), Z5
+	VPXORQ       Z2, Z5, Z5
+	VPSUBW       Z5, Z0, Z6
+	VPMOVW2M     Z5, K1
+	VPBLENDMW    Z6, Z5, K1, Z5
+	VPADDW       Z4, Z5, Z5
+	VPMINSW      Z1, Z5, Z5
+	VPCMPW       $0x01, Z5, Z3, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*2), Z6
-	VPXORQ    Z1, Z6, Z6
-	VPSUBW    Z6, Z2, Z7
-	VPCMPGTW  Z6, Z3, K1
-	VPBLENDMW Z7, Z6, K1, Z6
-	VPADDW    Z5, Z6, Z6
-	VPMINSW   Z4, Z6, Z6
-	VPCMPGTW  Z0, Z6, K1
-	VMOVDQU64 64(CX)(BX*2), Z6
-	VPXORQ    Z1, Z6, Z6
-	VPSUBW    Z6, Z2, Z7
-	VPCMPGTW  Z6, Z3, K2
-	VPBLENDMW Z7, Z6, K2, Z6
-	VPADDW    Z5, Z6, Z6
-	VPMINSW   Z4, Z6, Z6
-	VPCMPGTW  Z0, Z6, K2
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x01, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU64 (CX)(SI*2), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBW    Z5, Z0, Z6
+	VPMOVW2M  Z5, K1
+	VPBLENDMW Z6, Z5, K1, Z5
+	VPADDW    Z4, Z5, Z5
+	VPMINSW   Z1, Z5, Z5
+	VPCMPW    $0x01, Z5, Z3, K1
+	VMOVDQU64 64(CX)(SI*2), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBW    Z5, Z0, Z6
+	VPMOVW2M  Z5, K2
+	VPBLENDMW Z6, Z5, K2, Z5
+	VPADDW    Z4, Z5, Z5
+	VPMINSW   Z1, Z5, Z5
+	VPCMPW    $0x01, Z5, Z3, K2
 	KORQ      K1, K2, K3
-	KMOVQ     K3, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	KMOVQ     K2, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+	KMOVQ     K3, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
+	KMOVQ     K2, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU64 (CX)(BX*2), Z6
-	VPXORQ    Z1, Z6, Z6
-	VPSUBW    Z6, Z2, Z7
-	VPCMPGTW  Z6, Z3, K1
-	VPBLENDMW Z7, Z6, K1, Z6
-	VPADDW    Z5, Z6, Z6
-	VPMINSW   Z4, Z6, Z6
-	VPCMPGTW  Z0, Z6, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l6:
+	LEAQ -32(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l10:
+	VMOVDQU64 (CX)(SI*2), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBW    Z5, Z0, Z6
+	VPMOVW2M  Z5, K1
+	VPBLENDMW Z6, Z5, K1, Z5
+	VPADDW    Z4, Z5, Z5
+	VPMINSW   Z1, Z5, Z5
+	VPCMPW    $0x01, Z5, Z3, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
 
-skip12:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride9
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided10:
-	LEAQ      32(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*2), Z6
-	VPXORQ    Z1, Z6, Z1
-	VPSUBW    Z1, Z2, Z2
-	VPCMPGTW  Z1, Z3, K1
-	VPBLENDMW Z2, Z1, K1, Z1
-	VPADDW    Z5, Z1, Z1
-	VPMINSW   Z4, Z1, Z1
-	VPCMPGTW  Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l14:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7520,562 +8698,719 @@ l2:
 // func keysFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTD p+40(FP), Y2
+	VPBROADCASTD q+48(FP), Y3
+	VPADDD       Y0, Y3, Y4
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y2, Y2
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X4
-	VPBROADCASTD X4, Y4
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU   (CX)(DX*4), Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
+	VPXOR     Y2, Y5, Y5
+	VPSUBD    Y5, Y0, Y6
 	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VPXOR     Y4, Y5, Y5
+	VPADDD    Y4, Y5, Y5
+	VPMINSD   Y1, Y5, Y5
+	VPXOR     Y3, Y5, Y5
 	VMOVDQU   Y5, (AX)(DX*4)
-	ADDQ      $+8, DX
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·keysFloat4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTD p+40(FP), Z2
+	VPBROADCASTD q+48(FP), Z3
+	VPADDD       Z0, Z3, Z4
+	VPADDD       Z3, Z4, Z3
+	VPADDD       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000080000000, DX
-	VMOVQ        DX, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z3, Z4
-	VPADDD       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X5
-	VPBROADCASTD X5, Z5
-	VPADDD       Z5, Z3, Z3
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTD X5, Z5
 	MOVQ         $+0, DX
+	VPBROADCASTD r+56(FP), Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
-	VMOVDQU64 (CX)(DX*4), Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VPXORQ    Z5, Z6, Z6
-	VMOVDQU64 Z6, (AX)(DX*4)
-	ADDQ      $+16, DX
+l1:
+	VMOVDQU64 (CX)(DX*4), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBD    Z5, Z0, Z6
+	VPMOVD2M  Z5, K1
+	VPBLENDMD Z6, Z5, K1, Z5
+	VPADDD    Z4, Z5, Z5
+	VPMINSD   Z1, Z5, Z5
+	VPXORQ    Z3, Z5, Z5
+	VMOVDQU64 Z5, (AX)(DX*4)
+	LEAQ      16(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsFloat4AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTQ bits0000000800000008<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
+	VPBROADCASTD p+48(FP), Y4
+	VPBROADCASTD q+56(FP), Y5
+	VPADDD       Y0, Y5, Y6
+	VPADDD       Y5, Y6, Y5
+	VPADDD       Y1, Y5, Y1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Y5
+	VPBROADCASTD n+16(FP), Y7
+	VPSUBD       Y2, Y7, Y7
+	VPADDD       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000080000000, SI
-	VMOVQ        SI, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y2, Y2
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X4
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X4, X4
-	VPMOVZXBD    X4, Y4
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X6
-	VPBROADCASTD X6, Y6
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X7
-	VPBROADCASTD X7, Y7
-	VPADDD       Y7, Y4, Y7
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU   (CX), Y8
-	VPXOR     Y0, Y8, Y8
-	VPSUBD    Y8, Y1, Y9
+	VPXOR     Y4, Y8, Y8
+	VPSUBD    Y8, Y0, Y9
 	VBLENDVPS Y8, Y9, Y8, Y8
-	VPADDD    Y3, Y8, Y8
-	VPMINSD   Y2, Y8, Y8
-	VMOVDQU   Y4, Y9
-	VMOVDQU   Y4, Y10
+	VPADDD    Y6, Y8, Y8
+	VPMINSD   Y1, Y8, Y8
+	VMOVDQU   Y8, Y8
+	VMOVDQU   Y5, Y9
+	VMOVDQU   Y5, Y10
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDD    Y5, Y10, Y10
+l2:
+	VPADDD    Y2, Y10, Y10
+	VMOVDQU   Y10, Y10
 	VMOVDQU   (CX)(DI*4), Y11
-	VPXOR     Y0, Y11, Y11
-	VPSUBD    Y11, Y1, Y12
+	VPXOR     Y4, Y11, Y11
+	VPSUBD    Y11, Y0, Y12
 	VBLENDVPS Y11, Y12, Y11, Y11
-	VPADDD    Y3, Y11, Y11
-	VPMINSD   Y2, Y11, Y11
+	VPADDD    Y6, Y11, Y11
+	VPMINSD   Y1, Y11, Y11
 	VPCMPGTD  Y8, Y11, Y12
 	VPBLENDVB Y12, Y10, Y9, Y9
+	VMOVDQU   Y9, Y9
 	VPMAXSD   Y11, Y8, Y8
-	ADDQ      $+8, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVDQU   -32(CX)(DX*4), Y10
-	VPXOR     Y0, Y10, Y10
-	VPSUBD    Y10, Y1, Y11
-	VBLENDVPS Y10, Y11, Y10, Y10
-	VPADDD    Y3, Y10, Y10
-	VPMINSD   Y2, Y10, Y10
-	VPCMPGTD  Y8, Y10, Y11
-	VPBLENDVB Y11, Y7, Y9, Y9
-	VPMAXSD   Y10, Y8, Y8
-	VMOVDQU   Y8, Y10
-	VPERMQ    $0x4e, Y10, Y11
-	VPMAXSD   Y11, Y10, Y10
-	VPALIGNR  $0x08, Y10, Y10, Y11
-	VPMAXSD   Y11, Y10, Y10
-	VPALIGNR  $0x04, Y10, Y10, Y11
-	VPMAXSD   Y11, Y10, Y10
-	VPCMPEQD  Y10, Y8, Y8
-	VPBLENDVB Y8, Y9, Y6, Y8
 	VMOVDQU   Y8, Y8
-	VPERMQ    $0x4e, Y8, Y9
-	VPMINSD   Y9, Y8, Y8
-	VPALIGNR  $0x08, Y8, Y8, Y9
-	VPMINSD   Y9, Y8, Y8
-	VPALIGNR  $0x04, Y8, Y8, Y9
-	VPMINSD   Y9, Y8, Y8
-	VMOVD     X8, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	LEAQ      8(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVDQU      -32(CX)(DX*4), Y10
+	VPXOR        Y4, Y10, Y10
+	VPSUBD       Y10, Y0, Y11
+	VBLENDVPS    Y10, Y11, Y10, Y10
+	VPADDD       Y6, Y10, Y10
+	VPMINSD      Y1, Y10, Y10
+	VPCMPGTD     Y8, Y10, Y11
+	VPBLENDVB    Y11, Y7, Y9, Y9
+	VMOVDQU      Y9, Y9
+	VPMAXSD      Y10, Y8, Y8
+	VMOVDQU      Y8, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y10
+	VPMAXSD      Y10, Y8, Y10
+	VPSRLDQ      $0x08, Y10, Y11
+	VPMAXSD      Y11, Y10, Y10
+	VPSRLDQ      $0x04, Y10, Y11
+	VPMAXSD      Y11, Y10, Y10
+	VPBROADCASTD X10, Y10
+	VPCMPEQD     Y10, Y8, Y8
+	VPBLENDVB    Y8, Y9, Y3, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPSRLDQ      $0x08, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPSRLDQ      $0x04, Y8, Y9
+	VPMINSD      Y9, Y8, Y8
+	VPMOVZXDQ    X8, Y8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
 
 // func rowsFloat4AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·rowsFloat4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTQ bits0000001000000010<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
+	VPBROADCASTD p+48(FP), Z4
+	VPBROADCASTD q+56(FP), Z5
+	VPADDD       Z0, Z5, Z6
+	VPADDD       Z5, Z6, Z5
+	VPADDD       Z1, Z5, Z1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBD    (AX), Z5
+	VPBROADCASTD n+16(FP), Z7
+	VPSUBD       Z2, Z7, Z7
+	VPADDD       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000080000000, SI
-	VMOVQ        SI, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000080000000, SI
-	VMOVQ        SI, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z3, Z4
-	VPADDD       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X5
-	VPBROADCASTD X5, Z5
-	VPADDD       Z5, Z3, Z3
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X5
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X5, X5
-	VPMOVZXBD    X5, Z5
-	MOVQ         $0x0000000000000010, SI
-	VMOVQ        SI, X6
-	VPBROADCASTD X6, Z6
-	MOVQ         $0x000000007fffffff, SI
-	VMOVQ        SI, X7
-	VPBROADCASTD X7, Z7
-	LEAQ         -16(DX), SI
-	VMOVQ        SI, X8
-	VPBROADCASTD X8, Z8
-	VPADDD       Z8, Z5, Z8
 	MOVQ         rows+32(FP), SI
 
-repeat1:
-	VMOVDQU64 (CX), Z9
-	VPXORQ    Z0, Z9, Z9
-	VPSUBD    Z9, Z1, Z10
-	VPCMPGTD  Z9, Z2, K1
-	VPBLENDMD Z10, Z9, K1, Z9
-	VPADDD    Z4, Z9, Z9
-	VPMINSD   Z3, Z9, Z9
+l1:
+	VMOVDQU64 (CX), Z8
+	VPXORQ    Z4, Z8, Z8
+	VPSUBD    Z8, Z0, Z9
+	VPMOVD2M  Z8, K1
+	VPBLENDMD Z9, Z8, K1, Z8
+	VPADDD    Z6, Z8, Z8
+	VPMINSD   Z1, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 Z5, Z9
 	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
 	MOVQ      $+16, DI
 	LEAQ      -16(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
+l2:
+	VPADDD    Z2, Z10, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 (CX)(DI*4), Z11
+	VPXORQ    Z4, Z11, Z11
+	VPSUBD    Z11, Z0, Z12
+	VPMOVD2M  Z11, K1
+	VPBLENDMD Z12, Z11, K1, Z11
 	VPADDD    Z6, Z11, Z11
-	VMOVDQU64 (CX)(DI*4), Z12
-	VPXORQ    Z0, Z12, Z12
-	VPSUBD    Z12, Z1, Z13
-	VPCMPGTD  Z12, Z2, K1
-	VPBLENDMD Z13, Z12, K1, Z12
-	VPADDD    Z4, Z12, Z12
-	VPMINSD   Z3, Z12, Z12
-	VPCMPGTD  Z9, Z12, K1
-	VPBLENDMD Z11, Z10, K1, Z10
-	VPMAXSD   Z12, Z9, Z9
-	ADDQ      $+16, DI
+	VPMINSD   Z1, Z11, Z11
+	VPCMPD    $0x01, Z11, Z8, K1
+	VPBLENDMD Z10, Z9, K1, Z9
+	VMOVDQU64 Z9, Z9
+	VPMAXSD   Z11, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      16(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -64(CX)(DX*4), Z11
-	VPXORQ     Z0, Z11, Z11
-	VPSUBD     Z11, Z1, Z12
-	VPCMPGTD   Z11, Z2, K1
-	VPBLENDMD  Z12, Z11, K1, Z11
-	VPADDD     Z4, Z11, Z11
-	VPMINSD    Z3, Z11, Z11
-	VPCMPGTD   Z9, Z11, K1
-	VPBLENDMD  Z8, Z10, K1, Z10
-	VPMAXSD    Z11, Z9, Z9
-	VMOVDQU64  Z9, Z11
-	VSHUFI64X2 $0x4e, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VSHUFI64X2 $0xb1, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPALIGNR   $0x08, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPALIGNR   $0x04, Z11, Z11, Z12
-	VPMAXSD    Z12, Z11, Z11
-	VPCMPEQD   Z11, Z9, K1
-	VPBLENDMD  Z10, Z7, K1, Z9
-	VMOVDQU64  Z9, Z9
-	VSHUFI64X2 $0x4e, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VSHUFI64X2 $0xb1, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VPALIGNR   $0x08, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VPALIGNR   $0x04, Z9, Z9, Z10
-	VPMINSD    Z10, Z9, Z9
-	VMOVD      X9, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -64(CX)(DX*4), Z10
+	VPXORQ       Z4, Z10, Z10
+	VPSUBD       Z10, Z0, Z11
+	VPMOVD2M     Z10, K1
+	VPBLENDMD    Z11, Z10, K1, Z10
+	VPADDD       Z6, Z10, Z10
+	VPMINSD      Z1, Z10, Z10
+	VPCMPD       $0x01, Z10, Z8, K1
+	VPBLENDMD    Z7, Z9, K1, Z9
+	VMOVDQU64    Z9, Z9
+	VPMAXSD      Z10, Z8, Z8
+	VMOVDQU64    Z8, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z10
+	VPMAXSD      Z10, Z8, Z10
+	VALIGNQ      $0x02, Z10, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPSRLDQ      $0x08, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPSRLDQ      $0x04, Z10, Z11
+	VPMAXSD      Z11, Z10, Z10
+	VPBROADCASTD X10, Z10
+	VPCMPD       $0x00, Z10, Z8, K1
+	VPBLENDMD    Z9, Z3, K1, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VALIGNQ      $0x02, Z8, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPSRLDQ      $0x08, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPSRLDQ      $0x04, Z8, Z9
+	VPMINSD      Z9, Z8, Z8
+	VPMOVZXDQ    Y8, Z8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat4AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTD p+48(FP), Y2
+	VPBROADCASTD q+56(FP), Y3
+	VPADDD       Y0, Y3, Y4
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y1, Y3, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y3
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -64(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*4), Y5
+	VPXOR        Y2, Y5, Y5
+	VMOVDQU      32(CX)(R8*4), Y6
+	VPXOR        Y2, Y6, Y6
+	VMAXPS       Y6, Y5, Y7
+	VMAXPS       Y5, Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VCMPPS       $0x03, Y6, Y5, Y5
+	VPOR         Y5, Y7, Y5
+	VMOVDQU      64(CX)(R8*4), Y6
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      96(CX)(R8*4), Y7
+	VPXOR        Y2, Y7, Y7
+	VMAXPS       Y7, Y6, Y8
+	VMAXPS       Y6, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VCMPPS       $0x03, Y7, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMAXPS       Y6, Y5, Y7
+	VMAXPS       Y5, Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VCMPPS       $0x03, Y6, Y5, Y5
+	VPOR         Y5, Y7, Y5
+	VMOVDQU      128(CX)(R8*4), Y6
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      160(CX)(R8*4), Y7
+	VPXOR        Y2, Y7, Y7
+	VMAXPS       Y7, Y6, Y8
+	VMAXPS       Y6, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VCMPPS       $0x03, Y7, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMOVDQU      192(CX)(R8*4), Y7
+	VPXOR        Y2, Y7, Y7
+	VMOVDQU      224(CX)(R8*4), Y8
+	VPXOR        Y2, Y8, Y8
+	VMAXPS       Y8, Y7, Y9
+	VMAXPS       Y7, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VCMPPS       $0x03, Y8, Y7, Y7
+	VPOR         Y7, Y9, Y7
+	VMAXPS       Y7, Y6, Y8
+	VMAXPS       Y6, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VCMPPS       $0x03, Y7, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMAXPS       Y6, Y5, Y7
+	VMAXPS       Y5, Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VCMPPS       $0x03, Y6, Y5, Y5
+	VPOR         Y5, Y7, Y5
+	VPSUBD       Y5, Y0, Y6
+	VBLENDVPS    Y5, Y6, Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPMINSD      Y1, Y5, Y5
+	VPCMPGTD     Y3, Y5, Y6
+	VPMOVMSKB    Y6, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y5, Y5, Y3
+	VPMAXSD      Y3, Y5, Y3
+	VPSRLDQ      $0x08, Y3, Y5
+	VPMAXSD      Y5, Y3, Y3
+	VPSRLDQ      $0x04, Y3, Y5
+	VPMAXSD      Y5, Y3, Y3
+	VPBROADCASTD X3, Y3
+	VMOVDQU      Y3, Y3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 64(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 56(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -8(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      8(DI), DI
+	VMOVDQU   (CX)(DI*4), Y5
+	VPXOR     Y2, Y5, Y5
+	VPSUBD    Y5, Y0, Y6
+	VBLENDVPS Y5, Y6, Y5, Y5
+	VPADDD    Y4, Y5, Y5
+	VPMINSD   Y1, Y5, Y5
+	VPCMPEQD  Y3, Y5, Y5
+	VPMOVMSKB Y5, R9
+	TESTQ     R9, R9
+	JE        l6
+	VMOVMSKPS Y5, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat4AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI
+TEXT ·longRowsFloat4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTD p+48(FP), Z2
+	VPBROADCASTD q+56(FP), Z3
+	VPADDD       Z0, Z3, Z4
+	VPADDD       Z3, Z4, Z3
+	VPADDD       Z1, Z3, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z3
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -128(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*4), Z5
+	VPXORQ       Z2, Z5, Z5
+	VMOVDQU64    64(CX)(R8*4), Z6
+	VPXORQ       Z2, Z6, Z6
+	VRANGEPS     $0x05, Z6, Z5, Z7
+	VCMPPS       $0x03, Z6, Z5, K1
+	VADDPS       Z6, Z5, K1, Z7
+	VMOVDQU64    128(CX)(R8*4), Z5
+	VPXORQ       Z2, Z5, Z5
+	VMOVDQU64    192(CX)(R8*4), Z6
+	VPXORQ       Z2, Z6, Z6
+	VRANGEPS     $0x05, Z6, Z5, Z8
+	VCMPPS       $0x03, Z6, Z5, K1
+	VADDPS       Z6, Z5, K1, Z8
+	VRANGEPS     $0x05, Z8, Z7, Z5
+	VCMPPS       $0x03, Z8, Z7, K1
+	VADDPS       Z8, Z7, K1, Z5
+	VMOVDQU64    256(CX)(R8*4), Z6
+	VPXORQ       Z2, Z6, Z6
+	VMOVDQU64    320(CX)(R8*4), Z7
+	VPXORQ       Z2, Z7, Z7
+	VRANGEPS     $0x05, Z7, Z6, Z8
+	VCMPPS       $0x03, Z7, Z6, K1
+	VADDPS       Z7, Z6, K1, Z8
+	VMOVDQU64    384(CX)(R8*4), Z6
+	VPXORQ       Z2, Z6, Z6
+	VMOVDQU64    448(CX)(R8*4), Z7
+	VPXORQ       Z2, Z7, Z7
+	VRANGEPS     $0x05, Z7, Z6, Z9
+	VCMPPS       $0x03, Z7, Z6, K1
+	VADDPS       Z7, Z6, K1, Z9
+	VRANGEPS     $0x05, Z9, Z8, Z6
+	VCMPPS       $0x03, Z9, Z8, K1
+	VADDPS       Z9, Z8, K1, Z6
+	VRANGEPS     $0x05, Z6, Z5, Z7
+	VCMPPS       $0x03, Z6, Z5, K1
+	VADDPS       Z6, Z5, K1, Z7
+	VPSUBD       Z7, Z0, Z5
+	VPMOVD2M     Z7, K1
+	VPBLENDMD    Z5, Z7, K1, Z5
+	VPADDD       Z4, Z5, Z5
+	VPMINSD      Z1, Z5, Z5
+	VPCMPD       $0x01, Z5, Z3, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z5, Z5, Z3
+	VPMAXSD      Z3, Z5, Z3
+	VALIGNQ      $0x02, Z3, Z3, Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPSRLDQ      $0x08, Z3, Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPSRLDQ      $0x04, Z3, Z5
+	VPMAXSD      Z5, Z3, Z3
+	VPBROADCASTD X3, Z3
+	VMOVDQU64    Z3, Z3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 128(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 112(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -16(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      16(DI), DI
+	VMOVDQU64 (CX)(DI*4), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBD    Z5, Z0, Z6
+	VPMOVD2M  Z5, K1
+	VPBLENDMD Z6, Z5, K1, Z5
+	VPADDD    Z4, Z5, Z5
+	VPMINSD   Z1, Z5, Z5
+	VPCMPD    $0x00, Z3, Z5, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsFloat4AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsFloat4AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTD p+56(FP), Y2
+	VPBROADCASTD q+64(FP), Y3
+	VPADDD       Y0, Y3, Y4
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y1, Y3, Y3
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y2, Y2
-	VMOVQ        DI, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Y5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y6, Y7
-	VMOVDQU Y4, Y8
-	VMOVDQU Y4, Y9
-	LEAQ    (DX)(R8*4), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*4), Y7
-	VMOVDQU (CX)(R8*4), Y8
+l1:
+	VMOVDQU Y0, Y6
+	VMOVDQU Y5, Y7
+	VMOVDQU Y5, Y8
+	LEAQ    (DX)(DI*4), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*4), Y6
+	VMOVDQU Y6, Y6
+	VMOVDQU (CX)(DI*4), Y7
+	VMOVDQU Y7, Y7
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU   (R11), Y10
-	VPXOR     Y0, Y10, Y10
-	VPSUBD    Y10, Y1, Y11
-	VBLENDVPS Y10, Y11, Y10, Y10
-	VPADDD    Y3, Y10, Y10
-	VPMINSD   Y2, Y10, Y10
-	VPCMPGTD  Y7, Y10, Y11
-	VPBLENDVB Y11, Y9, Y8, Y8
-	VPMAXSD   Y10, Y7, Y7
-	VPADDD    Y5, Y9, Y9
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y7, (AX)(R8*4)
-	VMOVDQU   Y8, (CX)(R8*4)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+l5:
+	VMOVDQU   (R10), Y9
+	VPXOR     Y2, Y9, Y9
+	VPSUBD    Y9, Y0, Y10
+	VBLENDVPS Y9, Y10, Y9, Y9
+	VPADDD    Y4, Y9, Y9
+	VPMINSD   Y3, Y9, Y9
+	VPCMPGTD  Y6, Y9, Y10
+	VPBLENDVB Y10, Y8, Y7, Y7
+	VMOVDQU   Y7, Y7
+	VPMAXSD   Y9, Y6, Y6
+	VMOVDQU   Y6, Y6
+	VPADDD    Y1, Y8, Y8
+	VMOVDQU   Y8, Y8
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y6, (AX)(DI*4)
+	VMOVDQU   Y7, (CX)(DI*4)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func columnsFloat4AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·columnsFloat4AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTD p+56(FP), Z2
+	VPBROADCASTD q+64(FP), Z3
+	VPADDD       Z0, Z3, Z4
+	VPADDD       Z3, Z4, Z3
+	VPADDD       Z1, Z3, Z3
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z3, Z4
-	VPADDD       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTD X5, Z5
-	VPADDD       Z5, Z3, Z3
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X6
-	VPBROADCASTD X6, Z6
-	MOVQ         $0x0000000080000000, R8
-	VMOVQ        R8, X7
-	VPBROADCASTD X7, Z7
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -16(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTD first+48(FP), Z5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -16(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z7, Z8
-	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	LEAQ      (DX)(R8*4), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*4), Z8
-	VMOVDQU64 (CX)(R8*4), Z9
+l1:
+	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z5, Z7
+	VMOVDQU64 Z5, Z8
+	LEAQ      (DX)(DI*4), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*4), Z6
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 (CX)(DI*4), Z7
+	VMOVDQU64 Z7, Z7
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), Z11
-	VPXORQ    Z0, Z11, Z11
-	VPSUBD    Z11, Z1, Z12
-	VPCMPGTD  Z11, Z2, K1
-	VPBLENDMD Z12, Z11, K1, Z11
-	VPADDD    Z4, Z11, Z11
-	VPMINSD   Z3, Z11, Z11
-	VPCMPGTD  Z8, Z11, K1
+l5:
+	VMOVDQU64 (R10), Z9
+	VPXORQ    Z2, Z9, Z9
+	VPSUBD    Z9, Z0, Z10
+	VPMOVD2M  Z9, K1
 	VPBLENDMD Z10, Z9, K1, Z9
-	VPMAXSD   Z11, Z8, Z8
-	VPADDD    Z6, Z10, Z10
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z8, (AX)(R8*4)
-	VMOVDQU64 Z9, (CX)(R8*4)
-	ADDQ      $+16, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VPADDD    Z4, Z9, Z9
+	VPMINSD   Z3, Z9, Z9
+	VPCMPD    $0x01, Z9, Z6, K1
+	VPBLENDMD Z8, Z7, K1, Z7
+	VMOVDQU64 Z7, Z7
+	VPMAXSD   Z9, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	VPADDD    Z1, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z6, (AX)(DI*4)
+	VMOVDQU64 Z7, (CX)(DI*4)
+	LEAQ      16(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaFloat4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTD p+40(FP), Y2
+	VPBROADCASTD q+48(FP), Y3
+	VPADDD       Y0, Y3, Y4
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X2
-	VPBROADCASTD X2, Y2
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y3, Y2, Y3
-	VPADDD       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X4
-	VPBROADCASTD X4, Y4
-	VPADDD       Y4, Y2, Y2
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X4
-	VPBROADCASTD X4, Y4
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	VPOR         Y5, Y4, Y4
-	LEAQ         -64(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -63(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*4), R8
+l1:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y4, Y3
 	VMOVDQU Y4, Y5
 	VMOVDQU Y4, Y6
 	VMOVDQU Y4, Y7
@@ -8083,791 +9418,786 @@ stride1:
 	VMOVDQU Y4, Y9
 	VMOVDQU Y4, Y10
 	VMOVDQU Y4, Y11
-	VMOVDQU Y4, Y12
-	MOVQ    BX, R9
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVDQU   (R8), Y13
-	VMAXPS    Y5, Y13, Y5
-	VMOVDQU   32(R8), Y13
-	VMAXPS    Y6, Y13, Y6
-	VMOVDQU   64(R8), Y13
-	VMAXPS    Y7, Y13, Y7
-	VMOVDQU   96(R8), Y13
-	VMAXPS    Y8, Y13, Y8
-	VMOVDQU   128(R8), Y13
-	VMAXPS    Y9, Y13, Y9
-	VMOVDQU   160(R8), Y13
-	VMAXPS    Y10, Y13, Y10
-	VMOVDQU   192(R8), Y13
-	VMAXPS    Y11, Y13, Y11
-	VMOVDQU   224(R8), Y13
-	VMAXPS    Y12, Y13, Y12
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat3
+l3:
+	VMOVDQU   (DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y3, Y12, Y3
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y5, Y12, Y5
 	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y13
-	VBLENDVPS Y5, Y13, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*4)
-	VMOVDQU   Y6, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 32(AX)(SI*4)
-	VMOVDQU   Y7, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 64(AX)(SI*4)
-	VMOVDQU   Y8, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 96(AX)(SI*4)
-	VMOVDQU   Y9, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 128(AX)(SI*4)
-	VMOVDQU   Y10, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 160(AX)(SI*4)
-	VMOVDQU   Y11, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 192(AX)(SI*4)
-	VMOVDQU   Y12, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 224(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU   64(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y6, Y12, Y6
+	VMOVDQU   Y6, Y6
+	VMOVDQU   96(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y7, Y12, Y7
+	VMOVDQU   Y7, Y7
+	VMOVDQU   128(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y8, Y12, Y8
+	VMOVDQU   Y8, Y8
+	VMOVDQU   160(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y9, Y12, Y9
+	VMOVDQU   Y9, Y9
+	VMOVDQU   192(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y10, Y12, Y10
+	VMOVDQU   Y10, Y10
+	VMOVDQU   224(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPS    Y11, Y12, Y11
+	VMOVDQU   Y11, Y11
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VPSUBD    Y3, Y0, Y12
+	VBLENDVPS Y3, Y12, Y3, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, (AX)(BX*4)
+	VPSUBD    Y5, Y0, Y3
+	VBLENDVPS Y5, Y3, Y5, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	VPSUBD    Y6, Y0, Y3
+	VBLENDVPS Y6, Y3, Y6, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 64(AX)(BX*4)
+	VPSUBD    Y7, Y0, Y3
+	VBLENDVPS Y7, Y3, Y7, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 96(AX)(BX*4)
+	VPSUBD    Y8, Y0, Y3
+	VBLENDVPS Y8, Y3, Y8, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 128(AX)(BX*4)
+	VPSUBD    Y9, Y0, Y3
+	VBLENDVPS Y9, Y3, Y9, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 160(AX)(BX*4)
+	VPSUBD    Y10, Y0, Y3
+	VBLENDVPS Y10, Y3, Y10, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 192(AX)(BX*4)
+	VPSUBD    Y11, Y0, Y3
+	VBLENDVPS Y11, Y3, Y11, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 224(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*4), R8
+l4:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y4, Y3
 	VMOVDQU Y4, Y5
 	VMOVDQU Y4, Y6
 	VMOVDQU Y4, Y7
-	VMOVDQU Y4, Y8
-	MOVQ    BX, R9
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVDQU   (R8), Y9
-	VMAXPS    Y5, Y9, Y5
-	VMOVDQU   32(R8), Y9
-	VMAXPS    Y6, Y9, Y6
-	VMOVDQU   64(R8), Y9
-	VMAXPS    Y7, Y9, Y7
-	VMOVDQU   96(R8), Y9
-	VMAXPS    Y8, Y9, Y8
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat6
+l6:
+	VMOVDQU   (DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPS    Y3, Y8, Y3
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPS    Y5, Y8, Y5
 	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y9
-	VBLENDVPS Y5, Y9, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*4)
-	VMOVDQU   Y6, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 32(AX)(SI*4)
-	VMOVDQU   Y7, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 64(AX)(SI*4)
-	VMOVDQU   Y8, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 96(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU   64(DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPS    Y6, Y8, Y6
+	VMOVDQU   Y6, Y6
+	VMOVDQU   96(DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPS    Y7, Y8, Y7
+	VMOVDQU   Y7, Y7
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VPSUBD    Y3, Y0, Y8
+	VBLENDVPS Y3, Y8, Y3, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, (AX)(BX*4)
+	VPSUBD    Y5, Y0, Y3
+	VBLENDVPS Y5, Y3, Y5, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	VPSUBD    Y6, Y0, Y3
+	VBLENDVPS Y6, Y3, Y6, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 64(AX)(BX*4)
+	VPSUBD    Y7, Y0, Y3
+	VBLENDVPS Y7, Y3, Y7, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 96(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ    (CX)(SI*4), R8
+l7:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y4, Y3
 	VMOVDQU Y4, Y5
-	VMOVDQU Y4, Y6
-	MOVQ    BX, R9
+	MOVQ    r+56(FP), R8
 
-repeat9:
-	VMOVDQU   (R8), Y7
-	VMAXPS    Y5, Y7, Y5
-	VMOVDQU   32(R8), Y7
-	VMAXPS    Y6, Y7, Y6
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y7
-	VBLENDVPS Y5, Y7, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*4)
-	VMOVDQU   Y6, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, 32(AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride7
-
-strided8:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided11
-
-stride10:
-	LEAQ    (CX)(SI*4), R8
-	VMOVDQU Y4, Y5
-	MOVQ    BX, R9
-
-repeat12:
-	VMOVDQU   (R8), Y6
+l9:
+	VMOVDQU   (DI), Y6
+	VPXOR     Y2, Y6, Y6
+	VMAXPS    Y3, Y6, Y3
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), Y6
+	VPXOR     Y2, Y6, Y6
 	VMAXPS    Y5, Y6, Y5
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat12
 	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBD    Y5, Y1, Y6
-	VBLENDVPS Y5, Y6, Y5, Y5
-	VPADDD    Y3, Y5, Y5
-	VPMINSD   Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VPSUBD    Y3, Y0, Y6
+	VBLENDVPS Y3, Y6, Y3, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, (AX)(BX*4)
+	VPSUBD    Y5, Y0, Y3
+	VBLENDVPS Y5, Y3, Y5, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, 32(AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l8:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-skip13:
+l10:
+	LEAQ    (CX)(BX*4), DI
+	VMOVDQU Y4, Y3
+	MOVQ    r+56(FP), R8
+
+l13:
+	VMOVDQU   (DI), Y5
+	VPXOR     Y2, Y5, Y5
+	VMAXPS    Y3, Y5, Y3
+	VMOVDQU   Y3, Y3
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VPSUBD    Y3, Y0, Y5
+	VBLENDVPS Y3, Y5, Y3, Y3
+	VPADDD    Y4, Y3, Y3
+	VPMINSD   Y1, Y3, Y3
+	VMOVDQU   Y3, (AX)(BX*4)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
+
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
 // func maximaFloat4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·maximaFloat4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTD p+40(FP), Z2
+	VPBROADCASTD q+48(FP), Z3
+	VPADDD       Z0, Z3, Z4
+	VPADDD       Z3, Z4, Z3
+	VPADDD       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X4
-	VPBROADCASTD X4, Z4
-	VPADDD       Z4, Z3, Z4
-	VPADDD       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	VPADDD       Z5, Z3, Z3
-	MOVQ         $0x0000000080000000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X6
-	VPBROADCASTD X6, Z6
-	VPORQ        Z6, Z5, Z5
-	LEAQ         -128(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -127(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
-	VMOVDQU64 Z5, Z12
-	VMOVDQU64 Z5, Z13
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z4, Z3
+	VMOVDQU64 Z4, Z5
+	VMOVDQU64 Z4, Z6
+	VMOVDQU64 Z4, Z7
+	VMOVDQU64 Z4, Z8
+	VMOVDQU64 Z4, Z9
+	VMOVDQU64 Z4, Z10
+	VMOVDQU64 Z4, Z11
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), Z14
-	VMAXPS    Z6, Z14, Z6
-	VMOVDQU64 64(R8), Z14
-	VMAXPS    Z7, Z14, Z7
-	VMOVDQU64 128(R8), Z14
-	VMAXPS    Z8, Z14, Z8
-	VMOVDQU64 192(R8), Z14
-	VMAXPS    Z9, Z14, Z9
-	VMOVDQU64 256(R8), Z14
-	VMAXPS    Z10, Z14, Z10
-	VMOVDQU64 320(R8), Z14
-	VMAXPS    Z11, Z14, Z11
-	VMOVDQU64 384(R8), Z14
-	VMAXPS    Z12, Z14, Z12
-	VMOVDQU64 448(R8), Z14
-	VMAXPS    Z13, Z14, Z13
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat3
+l3:
+	VMOVDQU64 (DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z3, Z12, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z5, Z12, Z5
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 128(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z6, Z12, Z6
 	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z14
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z14, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 64(AX)(SI*4)
-	VMOVDQU64 Z8, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 128(AX)(SI*4)
-	VMOVDQU64 Z9, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 192(AX)(SI*4)
-	VMOVDQU64 Z10, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 256(AX)(SI*4)
-	VMOVDQU64 Z11, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 320(AX)(SI*4)
-	VMOVDQU64 Z12, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 384(AX)(SI*4)
-	VMOVDQU64 Z13, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 448(AX)(SI*4)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU64 192(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z7, Z12, Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 256(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z8, Z12, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 320(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z9, Z12, Z9
+	VMOVDQU64 Z9, Z9
+	VMOVDQU64 384(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z10, Z12, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 448(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPS    Z11, Z12, Z11
+	VMOVDQU64 Z11, Z11
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VPSUBD    Z3, Z0, Z12
+	VPMOVD2M  Z3, K1
+	VPBLENDMD Z12, Z3, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*4)
+	VPSUBD    Z5, Z0, Z3
+	VPMOVD2M  Z5, K1
+	VPBLENDMD Z3, Z5, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VPSUBD    Z6, Z0, Z3
+	VPMOVD2M  Z6, K1
+	VPBLENDMD Z3, Z6, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 128(AX)(BX*4)
+	VPSUBD    Z7, Z0, Z3
+	VPMOVD2M  Z7, K1
+	VPBLENDMD Z3, Z7, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 192(AX)(BX*4)
+	VPSUBD    Z8, Z0, Z3
+	VPMOVD2M  Z8, K1
+	VPBLENDMD Z3, Z8, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 256(AX)(BX*4)
+	VPSUBD    Z9, Z0, Z3
+	VPMOVD2M  Z9, K1
+	VPBLENDMD Z3, Z9, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 320(AX)(BX*4)
+	VPSUBD    Z10, Z0, Z3
+	VPMOVD2M  Z10, K1
+	VPBLENDMD Z3, Z10, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 384(AX)(BX*4)
+	VPSUBD    Z11, Z0, Z3
+	VPMOVD2M  Z11, K1
+	VPBLENDMD Z3, Z11, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 448(AX)(BX*4)
+	LEAQ      128(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -64(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -63(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z4, Z3
+	VMOVDQU64 Z4, Z5
+	VMOVDQU64 Z4, Z6
+	VMOVDQU64 Z4, Z7
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), Z10
-	VMAXPS    Z6, Z10, Z6
-	VMOVDQU64 64(R8), Z10
-	VMAXPS    Z7, Z10, Z7
-	VMOVDQU64 128(R8), Z10
-	VMAXPS    Z8, Z10, Z8
-	VMOVDQU64 192(R8), Z10
-	VMAXPS    Z9, Z10, Z9
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z10
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z10, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 64(AX)(SI*4)
-	VMOVDQU64 Z8, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 128(AX)(SI*4)
-	VMOVDQU64 Z9, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 192(AX)(SI*4)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride4
-
-strided5:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided8
-
-stride7:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	MOVQ      BX, R9
-
-repeat9:
-	VMOVDQU64 (R8), Z8
+l6:
+	VMOVDQU64 (DI), Z8
+	VPXORQ    Z2, Z8, Z8
+	VMAXPS    Z3, Z8, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Z8
+	VPXORQ    Z2, Z8, Z8
+	VMAXPS    Z5, Z8, Z5
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 128(DI), Z8
+	VPXORQ    Z2, Z8, Z8
 	VMAXPS    Z6, Z8, Z6
-	VMOVDQU64 64(R8), Z8
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 192(DI), Z8
+	VPXORQ    Z2, Z8, Z8
 	VMAXPS    Z7, Z8, Z7
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z8
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z8, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*4)
-	VMOVDQU64 Z7, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, 64(AX)(SI*4)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU64 Z7, Z7
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VPSUBD    Z3, Z0, Z8
+	VPMOVD2M  Z3, K1
+	VPBLENDMD Z8, Z3, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*4)
+	VPSUBD    Z5, Z0, Z3
+	VPMOVD2M  Z5, K1
+	VPBLENDMD Z3, Z5, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	VPSUBD    Z6, Z0, Z3
+	VPMOVD2M  Z6, K1
+	VPBLENDMD Z3, Z6, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 128(AX)(BX*4)
+	VPSUBD    Z7, Z0, Z3
+	VPMOVD2M  Z7, K1
+	VPBLENDMD Z3, Z7, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 192(AX)(BX*4)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided8:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided11
+l5:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride10:
-	LEAQ      (CX)(SI*4), R8
-	VMOVDQU64 Z5, Z6
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z4, Z3
+	VMOVDQU64 Z4, Z5
+	MOVQ      r+56(FP), R8
 
-repeat12:
-	VMOVDQU64 (R8), Z7
-	VMAXPS    Z6, Z7, Z6
-	LEAQ      (R8)(DX*4), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBD    Z6, Z1, Z7
-	VPCMPGTD  Z6, Z2, K1
-	VPBLENDMD Z7, Z6, K1, Z6
-	VPADDD    Z4, Z6, Z6
-	VPMINSD   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride10
+l9:
+	VMOVDQU64 (DI), Z6
+	VPXORQ    Z2, Z6, Z6
+	VMAXPS    Z3, Z6, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Z6
+	VPXORQ    Z2, Z6, Z6
+	VMAXPS    Z5, Z6, Z5
+	VMOVDQU64 Z5, Z5
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VPSUBD    Z3, Z0, Z6
+	VPMOVD2M  Z3, K1
+	VPBLENDMD Z6, Z3, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*4)
+	VPSUBD    Z5, Z0, Z3
+	VPMOVD2M  Z5, K1
+	VPBLENDMD Z3, Z5, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)(BX*4)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l8:
+	LEAQ -16(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-skip13:
+l10:
+	LEAQ      (CX)(BX*4), DI
+	VMOVDQU64 Z4, Z3
+	MOVQ      r+56(FP), R8
+
+l13:
+	VMOVDQU64 (DI), Z5
+	VPXORQ    Z2, Z5, Z5
+	VMAXPS    Z3, Z5, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      (DI)(DX*4), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VPSUBD    Z3, Z0, Z5
+	VPMOVD2M  Z3, K1
+	VPBLENDMD Z5, Z3, K1, Z3
+	VPADDD    Z4, Z3, Z3
+	VPMINSD   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*4)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
+
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveFloat4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
+	VPBROADCASTD p+40(FP), Y2
+	VPBROADCASTD q+48(FP), Y3
+	VPADDD       Y0, Y3, Y0
+	VPADDD       Y3, Y0, Y0
+	VPADDD       Y1, Y0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
-	VPXOR        Y1, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*4), Y2
-	VPXOR        Y1, Y2, Y2
-	VCMPPS       $0x16, Y0, Y2, Y2
-	VMOVMSKPS    Y2, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x02, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTD bar+32(FP), Y0
+	VPXOR        Y2, Y0, Y0
+	VMOVDQU      (CX)(SI*4), Y1
+	VPXOR        Y2, Y1, Y1
+	VCMPPS       $0x16, Y0, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	TESTQ        R9, R9
+	JE           l3
+	VMOVMSKPS    Y1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU   (CX)(BX*4), Y2
-	VPXOR     Y1, Y2, Y2
-	VCMPPS    $0x16, Y0, Y2, Y2
-	VMOVDQU   32(CX)(BX*4), Y3
-	VPXOR     Y1, Y3, Y3
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x02, SI
+	LEAQ (SI), SI
+	LEAQ -31(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU   (CX)(SI*4), Y1
+	VPXOR     Y2, Y1, Y1
+	VCMPPS    $0x16, Y0, Y1, Y1
+	VMOVDQU   32(CX)(SI*4), Y3
+	VPXOR     Y2, Y3, Y3
 	VCMPPS    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y4
-	VMOVDQU   64(CX)(BX*4), Y5
-	VPXOR     Y1, Y5, Y5
+	VMOVDQU   64(CX)(SI*4), Y4
+	VPXOR     Y2, Y4, Y4
+	VCMPPS    $0x16, Y0, Y4, Y4
+	VMOVDQU   96(CX)(SI*4), Y5
+	VPXOR     Y2, Y5, Y5
 	VCMPPS    $0x16, Y0, Y5, Y5
-	VPOR      Y5, Y4, Y4
-	VMOVDQU   96(CX)(BX*4), Y6
-	VPXOR     Y1, Y6, Y6
-	VCMPPS    $0x16, Y0, Y6, Y6
-	VPOR      Y6, Y4, Y4
-	VPMOVMSKB Y4, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	VMOVMSKPS Y2, R8
-	VMOVMSKPS Y3, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	VMOVMSKPS Y5, R9
-	SHLQ      $0x10, R9
-	ORQ       R9, R8
-	VMOVMSKPS Y6, R9
-	SHLQ      $0x18, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+	VPOR      Y3, Y1, Y6
+	VPOR      Y4, Y6, Y6
+	VPOR      Y5, Y6, Y6
+	VPMOVMSKB Y6, R10
+	TESTQ     R10, R10
+	JE        l8
+	VMOVMSKPS Y1, R10
+	VMOVMSKPS Y3, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	VMOVMSKPS Y4, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	VMOVMSKPS Y5, R11
+	SHLQ      $0x18, R11
+	ORQ       R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU   (CX)(BX*4), Y2
-	VPXOR     Y1, Y2, Y2
-	VCMPPS    $0x16, Y0, Y2, Y2
-	VMOVMSKPS Y2, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l6:
+	LEAQ -8(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l10:
+	VMOVDQU   (CX)(SI*4), Y1
+	VPXOR     Y2, Y1, Y1
+	VCMPPS    $0x16, Y0, Y1, Y1
+	VPMOVMSKB Y1, R10
+	TESTQ     R10, R10
+	JE        l14
+	VMOVMSKPS Y1, R10
 
-skip12:
-	ADDQ $+8, BX
-	CMPQ BX, DI
-	JLE  stride9
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided10:
-	LEAQ      8(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU   -32(CX)(DX*4), Y2
-	VPXOR     Y1, Y2, Y1
-	VCMPPS    $0x16, Y0, Y1, Y0
-	VMOVMSKPS Y0, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l14:
+	LEAQ 8(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveFloat4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
+	VPBROADCASTD p+40(FP), Z2
+	VPBROADCASTD q+48(FP), Z3
+	VPADDD       Z0, Z3, Z0
+	VPADDD       Z3, Z0, Z0
+	VPADDD       Z1, Z0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	VPXORQ       Z1, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*4), Z2
-	VPXORQ       Z1, Z2, Z2
-	VCMPPS       $0x16, Z0, Z2, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x02, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTD bar+32(FP), Z0
+	VPXORQ       Z2, Z0, Z0
+	VMOVDQU64    (CX)(SI*4), Z1
+	VPXORQ       Z2, Z1, Z1
+	VCMPPS       $0x16, Z0, Z1, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -64(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K1
-	VMOVDQU64 64(CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K3
-	VMOVDQU64 128(CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K4
-	KORQ      K3, K4, K3
-	VMOVDQU64 192(CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K5
-	KORQ      K3, K5, K3
-	KMOVQ     K3, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	KMOVQ     K2, R9
-	SHLQ      $0x10, R9
-	ORQ       R9, R8
-	KMOVQ     K4, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	KMOVQ     K5, R9
-	SHLQ      $0x30, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x02, SI
+	LEAQ (SI), SI
+	LEAQ -63(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
-
-skip8:
-skip6:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  stride4
-
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ BX, DI
-	JG   strided10
-
-stride9:
-	VMOVDQU64 (CX)(BX*4), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPS    $0x16, Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
-
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
-
-skip12:
-	ADDQ $+16, BX
-	CMPQ BX, DI
-	JLE  stride9
-
-strided10:
-	LEAQ      16(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*4), Z2
-	VPXORQ    Z1, Z2, Z1
+l5:
+	VMOVDQU64 (CX)(SI*4), Z1
+	VPXORQ    Z2, Z1, Z1
 	VCMPPS    $0x16, Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+	VMOVDQU64 64(CX)(SI*4), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPS    $0x16, Z0, Z1, K2
+	VMOVDQU64 128(CX)(SI*4), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPS    $0x16, Z0, Z1, K3
+	VMOVDQU64 192(CX)(SI*4), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPS    $0x16, Z0, Z1, K4
+	KORQ      K1, K2, K5
+	KORQ      K5, K3, K5
+	KORQ      K5, K4, K5
+	KMOVQ     K5, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
+	KMOVQ     K2, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	KMOVQ     K3, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	KMOVQ     K4, R11
+	SHLQ      $0x30, R11
+	ORQ       R11, R10
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l9:
+	TESTQ R10, R10
+	JNE   l7
+
+l8:
+	LEAQ 64(SI), SI
+	CMPQ SI, R9
+	JL   l5
+
+l6:
+	LEAQ -16(DX), R9
+	CMPQ R9, SI
+	JL   l12
+
+l10:
+	VMOVDQU64 (CX)(SI*4), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPS    $0x16, Z0, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
+
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
+
+l15:
+	TESTQ R10, R10
+	JNE   l13
+
+l14:
+	LEAQ 16(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9192,566 +10522,721 @@ l2:
 // func keysFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ p+40(FP), Y2
+	VPBROADCASTQ q+48(FP), Y3
+	VPADDQ       Y0, Y3, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Y3
-	VPADDQ       Y3, Y2, Y3
-	VPADDQ       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X4
-	VPBROADCASTQ X4, Y4
-	VPADDQ       Y4, Y2, Y2
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X4
-	VPBROADCASTQ X4, Y4
 	MOVQ         $+0, DX
+	VPBROADCASTQ r+56(FP), Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
+l1:
 	VMOVDQU   (CX)(DX*8), Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
+	VPXOR     Y2, Y5, Y5
+	VPSUBQ    Y5, Y0, Y6
 	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VPXOR     Y4, Y5, Y5
+	VPADDQ    Y4, Y5, Y5
+	VPCMPGTQ  Y5, Y1, Y6
+	VPBLENDVB Y6, Y5, Y1, Y5
+	VPXOR     Y3, Y5, Y5
 	VMOVDQU   Y5, (AX)(DX*8)
-	ADDQ      $+4, DX
+	LEAQ      4(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func keysFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·keysFloat8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ p+40(FP), Z2
+	VPBROADCASTQ q+48(FP), Z3
+	VPADDQ       Z0, Z3, Z4
+	VPADDQ       Z3, Z4, Z3
+	VPADDQ       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVQ         p+40(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         q+48(FP), DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Z3
-	MOVQ         $0x8000000000000000, DX
-	VMOVQ        DX, X4
-	VPBROADCASTQ X4, Z4
-	VPADDQ       Z4, Z3, Z4
-	VPADDQ       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DX
-	VMOVQ        DX, X5
-	VPBROADCASTQ X5, Z5
-	VPADDQ       Z5, Z3, Z3
-	MOVQ         r+56(FP), DX
-	VMOVQ        DX, X5
-	VPBROADCASTQ X5, Z5
 	MOVQ         $+0, DX
+	VPBROADCASTQ r+56(FP), Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
-	CMPQ         DX, SI
-	JG           strided2
+	CMPQ         SI, DX
+	JL           l3
 
-stride1:
-	VMOVDQU64 (CX)(DX*8), Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VPXORQ    Z5, Z6, Z6
-	VMOVDQU64 Z6, (AX)(DX*8)
-	ADDQ      $+8, DX
+l1:
+	VMOVDQU64 (CX)(DX*8), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBQ    Z5, Z0, Z6
+	VPMOVQ2M  Z5, K1
+	VPBLENDMQ Z6, Z5, K1, Z5
+	VPADDQ    Z4, Z5, Z5
+	VPMINSQ   Z1, Z5, Z5
+	VPXORQ    Z3, Z5, Z5
+	VMOVDQU64 Z5, (AX)(DX*8)
+	LEAQ      8(DX), DX
 	CMPQ      DX, SI
-	JLE       stride1
+	JLE       l1
 
-strided2:
+l3:
+	CMPQ BX, DX
+	JLE  l2
+	LEAQ (SI), DX
 	CMPQ DX, BX
-	JGE  skip3
-	MOVQ SI, DX
-	JMP  stride1
+	JL   l1
 
-skip3:
+l2:
 	VZEROUPPER
 	RET
 
 // func rowsFloat8AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·rowsFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000004<>+0(SB), Y2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
+	VPBROADCASTQ p+48(FP), Y4
+	VPBROADCASTQ q+56(FP), Y5
+	VPADDQ       Y0, Y5, Y6
+	VPADDQ       Y5, Y6, Y5
+	VPADDQ       Y1, Y5, Y1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBQ    (AX), Y5
+	VPBROADCASTQ n+16(FP), Y7
+	VPSUBQ       Y2, Y7, Y7
+	VPADDQ       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x8000000000000000, SI
-	VMOVQ        SI, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x8000000000000000, SI
-	VMOVQ        SI, X3
-	VPBROADCASTQ X3, Y3
-	VPADDQ       Y3, Y2, Y3
-	VPADDQ       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X4
-	VPBROADCASTQ X4, Y4
-	VPADDQ       Y4, Y2, Y2
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X4
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X4, X4
-	VPMOVZXBQ    X4, Y4
-	MOVQ         $0x0000000000000004, SI
-	VMOVQ        SI, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         $0x7fffffffffffffff, SI
-	VMOVQ        SI, X6
-	VPBROADCASTQ X6, Y6
-	LEAQ         -4(DX), SI
-	VMOVQ        SI, X7
-	VPBROADCASTQ X7, Y7
-	VPADDQ       Y7, Y4, Y7
 	MOVQ         rows+32(FP), SI
 
-repeat1:
+l1:
 	VMOVDQU   (CX), Y8
-	VPXOR     Y0, Y8, Y8
-	VPSUBQ    Y8, Y1, Y9
+	VPXOR     Y4, Y8, Y8
+	VPSUBQ    Y8, Y0, Y9
 	VBLENDVPD Y8, Y9, Y8, Y8
-	VPADDQ    Y3, Y8, Y8
-	VPCMPGTQ  Y2, Y8, Y9
-	VPBLENDVB Y9, Y2, Y8, Y8
-	VMOVDQU   Y4, Y9
-	VMOVDQU   Y4, Y10
+	VPADDQ    Y6, Y8, Y8
+	VPCMPGTQ  Y8, Y1, Y9
+	VPBLENDVB Y9, Y8, Y1, Y8
+	VMOVDQU   Y8, Y8
+	VMOVDQU   Y5, Y9
+	VMOVDQU   Y5, Y10
 	MOVQ      $+4, DI
 	LEAQ      -4(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
-	VPADDQ    Y5, Y10, Y10
+l2:
+	VPADDQ    Y2, Y10, Y10
+	VMOVDQU   Y10, Y10
 	VMOVDQU   (CX)(DI*8), Y11
-	VPXOR     Y0, Y11, Y11
-	VPSUBQ    Y11, Y1, Y12
+	VPXOR     Y4, Y11, Y11
+	VPSUBQ    Y11, Y0, Y12
 	VBLENDVPD Y11, Y12, Y11, Y11
-	VPADDQ    Y3, Y11, Y11
-	VPCMPGTQ  Y2, Y11, Y12
-	VPBLENDVB Y12, Y2, Y11, Y11
+	VPADDQ    Y6, Y11, Y11
+	VPCMPGTQ  Y11, Y1, Y12
+	VPBLENDVB Y12, Y11, Y1, Y11
 	VPCMPGTQ  Y8, Y11, Y12
 	VPBLENDVB Y12, Y10, Y9, Y9
+	VMOVDQU   Y9, Y9
 	VPCMPGTQ  Y8, Y11, Y12
 	VPBLENDVB Y12, Y11, Y8, Y8
-	ADDQ      $+4, DI
-	CMPQ      DI, R8
-	JLE       stride2
-
-strided3:
-	VMOVDQU   -32(CX)(DX*8), Y10
-	VPXOR     Y0, Y10, Y10
-	VPSUBQ    Y10, Y1, Y11
-	VBLENDVPD Y10, Y11, Y10, Y10
-	VPADDQ    Y3, Y10, Y10
-	VPCMPGTQ  Y2, Y10, Y11
-	VPBLENDVB Y11, Y2, Y10, Y10
-	VPCMPGTQ  Y8, Y10, Y11
-	VPBLENDVB Y11, Y7, Y9, Y9
-	VPCMPGTQ  Y8, Y10, Y11
-	VPBLENDVB Y11, Y10, Y8, Y8
-	VMOVDQU   Y8, Y10
-	VPERMQ    $0x4e, Y10, Y11
-	VPCMPGTQ  Y10, Y11, Y12
-	VPBLENDVB Y12, Y11, Y10, Y10
-	VPALIGNR  $0x08, Y10, Y10, Y11
-	VPCMPGTQ  Y10, Y11, Y12
-	VPBLENDVB Y12, Y11, Y10, Y10
-	VPCMPEQQ  Y10, Y8, Y8
-	VPBLENDVB Y8, Y9, Y6, Y8
 	VMOVDQU   Y8, Y8
-	VPERMQ    $0x4e, Y8, Y9
-	VPCMPGTQ  Y9, Y8, Y10
-	VPBLENDVB Y10, Y9, Y8, Y8
-	VPALIGNR  $0x08, Y8, Y8, Y9
-	VPCMPGTQ  Y9, Y8, Y10
-	VPBLENDVB Y10, Y9, Y8, Y8
-	VMOVD     X8, DI
-	MOVQ      DI, (AX)
-	ADDQ      $+8, AX
-	ADDQ      BX, CX
-	DECQ      SI
-	JNZ       repeat1
+	LEAQ      4(DI), DI
+	CMPQ      DI, R8
+	JL        l2
+
+l3:
+	VMOVDQU      -32(CX)(DX*8), Y10
+	VPXOR        Y4, Y10, Y10
+	VPSUBQ       Y10, Y0, Y11
+	VBLENDVPD    Y10, Y11, Y10, Y10
+	VPADDQ       Y6, Y10, Y10
+	VPCMPGTQ     Y10, Y1, Y11
+	VPBLENDVB    Y11, Y10, Y1, Y10
+	VPCMPGTQ     Y8, Y10, Y11
+	VPBLENDVB    Y11, Y7, Y9, Y9
+	VMOVDQU      Y9, Y9
+	VPCMPGTQ     Y8, Y10, Y11
+	VPBLENDVB    Y11, Y10, Y8, Y8
+	VMOVDQU      Y8, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y10
+	VPCMPGTQ     Y8, Y10, Y11
+	VPBLENDVB    Y11, Y10, Y8, Y10
+	VPSRLDQ      $0x08, Y10, Y11
+	VPCMPGTQ     Y10, Y11, Y12
+	VPBLENDVB    Y12, Y11, Y10, Y10
+	VPBROADCASTQ X10, Y10
+	VPCMPEQQ     Y10, Y8, Y8
+	VPBLENDVB    Y8, Y9, Y3, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y9
+	VPCMPGTQ     Y8, Y9, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VPSRLDQ      $0x08, Y8, Y9
+	VPCMPGTQ     Y8, Y9, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
 	VZEROUPPER
 	RET
 
 // func rowsFloat8AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·rowsFloat8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ bits0000000000000008<>+0(SB), Z2
+	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ p+48(FP), Z4
+	VPBROADCASTQ q+56(FP), Z5
+	VPADDQ       Z0, Z5, Z6
+	VPADDQ       Z5, Z6, Z5
+	VPADDQ       Z1, Z5, Z1
+	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
+	VPMOVZXBQ    (AX), Z5
+	VPBROADCASTQ n+16(FP), Z7
+	VPSUBQ       Z2, Z7, Z7
+	VPADDQ       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+40(FP), BX
-	MOVQ         p+48(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x8000000000000000, SI
-	VMOVQ        SI, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, SI
-	VMOVQ        SI, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         q+56(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTQ X3, Z3
-	MOVQ         $0x8000000000000000, SI
-	VMOVQ        SI, X4
-	VPBROADCASTQ X4, Z4
-	VPADDQ       Z4, Z3, Z4
-	VPADDQ       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, SI
-	VMOVQ        SI, X5
-	VPBROADCASTQ X5, Z5
-	VPADDQ       Z5, Z3, Z3
-	MOVQ         $0x0706050403020100, SI
-	VMOVQ        SI, X5
-	MOVQ         $0x0f0e0d0c0b0a0908, SI
-	VPINSRQ      $0x01, SI, X5, X5
-	VPMOVZXBQ    X5, Z5
-	MOVQ         $0x0000000000000008, SI
-	VMOVQ        SI, X6
-	VPBROADCASTQ X6, Z6
-	MOVQ         $0x7fffffffffffffff, SI
-	VMOVQ        SI, X7
-	VPBROADCASTQ X7, Z7
-	LEAQ         -8(DX), SI
-	VMOVQ        SI, X8
-	VPBROADCASTQ X8, Z8
-	VPADDQ       Z8, Z5, Z8
 	MOVQ         rows+32(FP), SI
 
-repeat1:
-	VMOVDQU64 (CX), Z9
-	VPXORQ    Z0, Z9, Z9
-	VPSUBQ    Z9, Z1, Z10
-	VPCMPGTQ  Z9, Z2, K1
-	VPBLENDMQ Z10, Z9, K1, Z9
-	VPADDQ    Z4, Z9, Z9
-	VPMINSQ   Z3, Z9, Z9
+l1:
+	VMOVDQU64 (CX), Z8
+	VPXORQ    Z4, Z8, Z8
+	VPSUBQ    Z8, Z0, Z9
+	VPMOVQ2M  Z8, K1
+	VPBLENDMQ Z9, Z8, K1, Z8
+	VPADDQ    Z6, Z8, Z8
+	VPMINSQ   Z1, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 Z5, Z9
 	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
 	MOVQ      $+8, DI
 	LEAQ      -8(DX), R8
-	CMPQ      DI, R8
-	JG        strided3
+	CMPQ      R8, DI
+	JLE       l3
 
-stride2:
+l2:
+	VPADDQ    Z2, Z10, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 (CX)(DI*8), Z11
+	VPXORQ    Z4, Z11, Z11
+	VPSUBQ    Z11, Z0, Z12
+	VPMOVQ2M  Z11, K1
+	VPBLENDMQ Z12, Z11, K1, Z11
 	VPADDQ    Z6, Z11, Z11
-	VMOVDQU64 (CX)(DI*8), Z12
-	VPXORQ    Z0, Z12, Z12
-	VPSUBQ    Z12, Z1, Z13
-	VPCMPGTQ  Z12, Z2, K1
-	VPBLENDMQ Z13, Z12, K1, Z12
-	VPADDQ    Z4, Z12, Z12
-	VPMINSQ   Z3, Z12, Z12
-	VPCMPGTQ  Z9, Z12, K1
-	VPBLENDMQ Z11, Z10, K1, Z10
-	VPMAXSQ   Z12, Z9, Z9
-	ADDQ      $+8, DI
+	VPMINSQ   Z1, Z11, Z11
+	VPCMPQ    $0x01, Z11, Z8, K1
+	VPBLENDMQ Z10, Z9, K1, Z9
+	VMOVDQU64 Z9, Z9
+	VPMAXSQ   Z11, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      8(DI), DI
 	CMPQ      DI, R8
-	JLE       stride2
+	JL        l2
 
-strided3:
-	VMOVDQU64  -64(CX)(DX*8), Z11
-	VPXORQ     Z0, Z11, Z11
-	VPSUBQ     Z11, Z1, Z12
-	VPCMPGTQ   Z11, Z2, K1
-	VPBLENDMQ  Z12, Z11, K1, Z11
-	VPADDQ     Z4, Z11, Z11
-	VPMINSQ    Z3, Z11, Z11
-	VPCMPGTQ   Z9, Z11, K1
-	VPBLENDMQ  Z8, Z10, K1, Z10
-	VPMAXSQ    Z11, Z9, Z9
-	VMOVDQU64  Z9, Z11
-	VSHUFI64X2 $0x4e, Z11, Z11, Z12
-	VPMAXSQ    Z12, Z11, Z11
-	VSHUFI64X2 $0xb1, Z11, Z11, Z12
-	VPMAXSQ    Z12, Z11, Z11
-	VPALIGNR   $0x08, Z11, Z11, Z12
-	VPMAXSQ    Z12, Z11, Z11
-	VPCMPEQQ   Z11, Z9, K1
-	VPBLENDMQ  Z10, Z7, K1, Z9
-	VMOVDQU64  Z9, Z9
-	VSHUFI64X2 $0x4e, Z9, Z9, Z10
-	VPMINSQ    Z10, Z9, Z9
-	VSHUFI64X2 $0xb1, Z9, Z9, Z10
-	VPMINSQ    Z10, Z9, Z9
-	VPALIGNR   $0x08, Z9, Z9, Z10
-	VPMINSQ    Z10, Z9, Z9
-	VMOVD      X9, DI
-	MOVQ       DI, (AX)
-	ADDQ       $+8, AX
-	ADDQ       BX, CX
-	DECQ       SI
-	JNZ        repeat1
+l3:
+	VMOVDQU64    -64(CX)(DX*8), Z10
+	VPXORQ       Z4, Z10, Z10
+	VPSUBQ       Z10, Z0, Z11
+	VPMOVQ2M     Z10, K1
+	VPBLENDMQ    Z11, Z10, K1, Z10
+	VPADDQ       Z6, Z10, Z10
+	VPMINSQ      Z1, Z10, Z10
+	VPCMPQ       $0x01, Z10, Z8, K1
+	VPBLENDMQ    Z7, Z9, K1, Z9
+	VMOVDQU64    Z9, Z9
+	VPMAXSQ      Z10, Z8, Z8
+	VMOVDQU64    Z8, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z10
+	VPMAXSQ      Z10, Z8, Z10
+	VALIGNQ      $0x02, Z10, Z10, Z11
+	VPMAXSQ      Z11, Z10, Z10
+	VPSRLDQ      $0x08, Z10, Z11
+	VPMAXSQ      Z11, Z10, Z10
+	VPBROADCASTQ X10, Z10
+	VPCMPQ       $0x00, Z10, Z8, K1
+	VPBLENDMQ    Z9, Z3, K1, Z8
+	VALIGNQ      $0x04, Z8, Z8, Z9
+	VPMINSQ      Z9, Z8, Z8
+	VALIGNQ      $0x02, Z8, Z8, Z9
+	VPMINSQ      Z9, Z8, Z8
+	VPSRLDQ      $0x08, Z8, Z9
+	VPMINSQ      Z9, Z8, Z8
+	VMOVQ        X8, (AX)
+	LEAQ         8(AX), AX
+	LEAQ         (CX)(BX*1), CX
+	LEAQ         -1(SI), SI
+	TESTQ        SI, SI
+	JNE          l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat8AVX2(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·longRowsFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ p+48(FP), Y2
+	VPBROADCASTQ q+56(FP), Y3
+	VPADDQ       Y0, Y3, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y1, Y3, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU Y0, Y3
+	MOVQ    $+0, DI
+	MOVQ    $+0, R8
+	LEAQ    -32(DX), R9
+	CMPQ    R9, R8
+	JL      l4
+
+l2:
+	VMOVDQU      (CX)(R8*8), Y5
+	VPXOR        Y2, Y5, Y5
+	VMOVDQU      32(CX)(R8*8), Y6
+	VPXOR        Y2, Y6, Y6
+	VMAXPD       Y6, Y5, Y7
+	VMAXPD       Y5, Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VCMPPD       $0x03, Y6, Y5, Y5
+	VPOR         Y5, Y7, Y5
+	VMOVDQU      64(CX)(R8*8), Y6
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      96(CX)(R8*8), Y7
+	VPXOR        Y2, Y7, Y7
+	VMAXPD       Y7, Y6, Y8
+	VMAXPD       Y6, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VCMPPD       $0x03, Y7, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMAXPD       Y6, Y5, Y7
+	VMAXPD       Y5, Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VCMPPD       $0x03, Y6, Y5, Y5
+	VPOR         Y5, Y7, Y5
+	VMOVDQU      128(CX)(R8*8), Y6
+	VPXOR        Y2, Y6, Y6
+	VMOVDQU      160(CX)(R8*8), Y7
+	VPXOR        Y2, Y7, Y7
+	VMAXPD       Y7, Y6, Y8
+	VMAXPD       Y6, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VCMPPD       $0x03, Y7, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMOVDQU      192(CX)(R8*8), Y7
+	VPXOR        Y2, Y7, Y7
+	VMOVDQU      224(CX)(R8*8), Y8
+	VPXOR        Y2, Y8, Y8
+	VMAXPD       Y8, Y7, Y9
+	VMAXPD       Y7, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VCMPPD       $0x03, Y8, Y7, Y7
+	VPOR         Y7, Y9, Y7
+	VMAXPD       Y7, Y6, Y8
+	VMAXPD       Y6, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VCMPPD       $0x03, Y7, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMAXPD       Y6, Y5, Y7
+	VMAXPD       Y5, Y6, Y8
+	VPAND        Y8, Y7, Y7
+	VCMPPD       $0x03, Y6, Y5, Y5
+	VPOR         Y5, Y7, Y5
+	VPSUBQ       Y5, Y0, Y6
+	VBLENDVPD    Y5, Y6, Y5, Y5
+	VPADDQ       Y4, Y5, Y5
+	VPCMPGTQ     Y5, Y1, Y6
+	VPBLENDVB    Y6, Y5, Y1, Y5
+	VPCMPGTQ     Y3, Y5, Y6
+	VPMOVMSKB    Y6, R10
+	TESTQ        R10, R10
+	JE           l5
+	VPERM2I128   $0x01, Y5, Y5, Y3
+	VPCMPGTQ     Y5, Y3, Y6
+	VPBLENDVB    Y6, Y3, Y5, Y3
+	VPSRLDQ      $0x08, Y3, Y5
+	VPCMPGTQ     Y3, Y5, Y6
+	VPBLENDVB    Y6, Y5, Y3, Y3
+	VPBROADCASTQ X3, Y3
+	VMOVDQU      Y3, Y3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 32(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 28(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -4(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      4(DI), DI
+	VMOVDQU   (CX)(DI*8), Y5
+	VPXOR     Y2, Y5, Y5
+	VPSUBQ    Y5, Y0, Y6
+	VBLENDVPD Y5, Y6, Y5, Y5
+	VPADDQ    Y4, Y5, Y5
+	VPCMPGTQ  Y5, Y1, Y6
+	VPBLENDVB Y6, Y5, Y1, Y5
+	VPCMPEQQ  Y3, Y5, Y5
+	VPMOVMSKB Y5, R9
+	TESTQ     R9, R9
+	JE        l6
+	VMOVMSKPD Y5, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func longRowsFloat8AVX512(dst uintptr, x uintptr, n int, step int, rows int, stride int, p uint64, q uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI
+TEXT ·longRowsFloat8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ p+48(FP), Z2
+	VPBROADCASTQ q+56(FP), Z3
+	VPADDQ       Z0, Z3, Z4
+	VPADDQ       Z3, Z4, Z3
+	VPADDQ       Z1, Z3, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         stride+40(FP), BX
+	MOVQ         rows+32(FP), SI
+
+l1:
+	VMOVDQU64 Z0, Z3
+	MOVQ      $+0, DI
+	MOVQ      $+0, R8
+	LEAQ      -64(DX), R9
+	CMPQ      R9, R8
+	JL        l4
+
+l2:
+	VMOVDQU64    (CX)(R8*8), Z5
+	VPXORQ       Z2, Z5, Z5
+	VMOVDQU64    64(CX)(R8*8), Z6
+	VPXORQ       Z2, Z6, Z6
+	VRANGEPD     $0x05, Z6, Z5, Z7
+	VCMPPD       $0x03, Z6, Z5, K1
+	VADDPD       Z6, Z5, K1, Z7
+	VMOVDQU64    128(CX)(R8*8), Z5
+	VPXORQ       Z2, Z5, Z5
+	VMOVDQU64    192(CX)(R8*8), Z6
+	VPXORQ       Z2, Z6, Z6
+	VRANGEPD     $0x05, Z6, Z5, Z8
+	VCMPPD       $0x03, Z6, Z5, K1
+	VADDPD       Z6, Z5, K1, Z8
+	VRANGEPD     $0x05, Z8, Z7, Z5
+	VCMPPD       $0x03, Z8, Z7, K1
+	VADDPD       Z8, Z7, K1, Z5
+	VMOVDQU64    256(CX)(R8*8), Z6
+	VPXORQ       Z2, Z6, Z6
+	VMOVDQU64    320(CX)(R8*8), Z7
+	VPXORQ       Z2, Z7, Z7
+	VRANGEPD     $0x05, Z7, Z6, Z8
+	VCMPPD       $0x03, Z7, Z6, K1
+	VADDPD       Z7, Z6, K1, Z8
+	VMOVDQU64    384(CX)(R8*8), Z6
+	VPXORQ       Z2, Z6, Z6
+	VMOVDQU64    448(CX)(R8*8), Z7
+	VPXORQ       Z2, Z7, Z7
+	VRANGEPD     $0x05, Z7, Z6, Z9
+	VCMPPD       $0x03, Z7, Z6, K1
+	VADDPD       Z7, Z6, K1, Z9
+	VRANGEPD     $0x05, Z9, Z8, Z6
+	VCMPPD       $0x03, Z9, Z8, K1
+	VADDPD       Z9, Z8, K1, Z6
+	VRANGEPD     $0x05, Z6, Z5, Z7
+	VCMPPD       $0x03, Z6, Z5, K1
+	VADDPD       Z6, Z5, K1, Z7
+	VPSUBQ       Z7, Z0, Z5
+	VPMOVQ2M     Z7, K1
+	VPBLENDMQ    Z5, Z7, K1, Z5
+	VPADDQ       Z4, Z5, Z5
+	VPMINSQ      Z1, Z5, Z5
+	VPCMPQ       $0x01, Z5, Z3, K1
+	KMOVQ        K1, R10
+	TESTQ        R10, R10
+	JE           l5
+	VALIGNQ      $0x04, Z5, Z5, Z3
+	VPMAXSQ      Z3, Z5, Z3
+	VALIGNQ      $0x02, Z3, Z3, Z5
+	VPMAXSQ      Z5, Z3, Z3
+	VPSRLDQ      $0x08, Z3, Z5
+	VPMAXSQ      Z5, Z3, Z3
+	VPBROADCASTQ X3, Z3
+	VMOVDQU64    Z3, Z3
+	LEAQ         (R8), DI
+
+l5:
+	LEAQ 64(R8), R8
+	CMPQ R8, R9
+	JLE  l2
+
+l4:
+	CMPQ DX, R8
+	JLE  l3
+	LEAQ (R9), R8
+	CMPQ R8, DX
+	JL   l2
+
+l3:
+	LEAQ 56(DI), R8
+	MOVQ DI, (AX)
+	LEAQ -8(DI), DI
+
+l6:
+	CMPQ      R8, DI
+	JLE       l7
+	LEAQ      8(DI), DI
+	VMOVDQU64 (CX)(DI*8), Z5
+	VPXORQ    Z2, Z5, Z5
+	VPSUBQ    Z5, Z0, Z6
+	VPMOVQ2M  Z5, K1
+	VPBLENDMQ Z6, Z5, K1, Z5
+	VPADDQ    Z4, Z5, Z5
+	VPMINSQ   Z1, Z5, Z5
+	VPCMPQ    $0x00, Z3, Z5, K1
+	KMOVQ     K1, R9
+	TESTQ     R9, R9
+	JE        l6
+	KMOVQ     K1, R8
+	TZCNTQ    R8, R9
+	BLSRQ     R8, R8
+	LEAQ      (DI)(R9*1), DI
+	MOVQ      DI, (AX)
+
+l7:
+	LEAQ  8(AX), AX
+	LEAQ  (CX)(BX*1), CX
+	LEAQ  -1(SI), SI
+	TESTQ SI, SI
+	JNE   l1
 	VZEROUPPER
 	RET
 
 // func columnsFloat8AVX2(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
 // Requires: AVX, AVX2
 TEXT ·columnsFloat8AVX2(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ p+56(FP), Y2
+	VPBROADCASTQ q+64(FP), Y3
+	VPADDQ       Y0, Y3, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y1, Y3, Y3
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X3
-	VPBROADCASTQ X3, Y3
-	VPADDQ       Y3, Y2, Y3
-	VPADDQ       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X4
-	VPBROADCASTQ X4, Y4
-	VPADDQ       Y4, Y2, Y2
-	VMOVQ        DI, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X6
-	VPBROADCASTQ X6, Y6
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -4(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTQ first+48(FP), Y5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -4(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU Y6, Y7
-	VMOVDQU Y4, Y8
-	VMOVDQU Y4, Y9
-	LEAQ    (DX)(R8*8), R11
-	TESTQ   DI, DI
-	JZ      fresh3
-	VMOVDQU (AX)(R8*8), Y7
-	VMOVDQU (CX)(R8*8), Y8
+l1:
+	VMOVDQU Y0, Y6
+	VMOVDQU Y5, Y7
+	VMOVDQU Y5, Y8
+	LEAQ    (DX)(DI*8), R10
+	TESTQ   SI, SI
+	JE      l4
+	VMOVDQU (AX)(DI*8), Y6
+	VMOVDQU Y6, Y6
+	VMOVDQU (CX)(DI*8), Y7
+	VMOVDQU Y7, Y7
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU   (R11), Y10
-	VPXOR     Y0, Y10, Y10
-	VPSUBQ    Y10, Y1, Y11
-	VBLENDVPD Y10, Y11, Y10, Y10
-	VPADDQ    Y3, Y10, Y10
-	VPCMPGTQ  Y2, Y10, Y11
-	VPBLENDVB Y11, Y2, Y10, Y10
-	VPCMPGTQ  Y7, Y10, Y11
-	VPBLENDVB Y11, Y9, Y8, Y8
-	VPCMPGTQ  Y7, Y10, Y11
-	VPBLENDVB Y11, Y10, Y7, Y7
-	VPADDQ    Y5, Y9, Y9
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU   Y7, (AX)(R8*8)
-	VMOVDQU   Y8, (CX)(R8*8)
-	ADDQ      $+4, R8
-	CMPQ      R8, R10
-	JLE       stride1
+l5:
+	VMOVDQU   (R10), Y9
+	VPXOR     Y2, Y9, Y9
+	VPSUBQ    Y9, Y0, Y10
+	VBLENDVPD Y9, Y10, Y9, Y9
+	VPADDQ    Y4, Y9, Y9
+	VPCMPGTQ  Y9, Y3, Y10
+	VPBLENDVB Y10, Y9, Y3, Y9
+	VPCMPGTQ  Y6, Y9, Y10
+	VPBLENDVB Y10, Y8, Y7, Y7
+	VMOVDQU   Y7, Y7
+	VPCMPGTQ  Y6, Y9, Y10
+	VPBLENDVB Y10, Y9, Y6, Y6
+	VMOVDQU   Y6, Y6
+	VPADDQ    Y1, Y8, Y8
+	VMOVDQU   Y8, Y8
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU   Y6, (AX)(DI*8)
+	VMOVDQU   Y7, (CX)(DI*8)
+	LEAQ      4(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func columnsFloat8AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·columnsFloat8AVX512(SB), NOSPLIT, $0-72
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ p+56(FP), Z2
+	VPBROADCASTQ q+64(FP), Z3
+	VPADDQ       Z0, Z3, Z4
+	VPADDQ       Z3, Z4, Z3
+	VPADDQ       Z1, Z3, Z3
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
-	MOVQ         rows+32(FP), BX
-	MOVQ         stride+40(FP), SI
-	MOVQ         first+48(FP), DI
-	MOVQ         p+56(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, R8
-	VMOVQ        R8, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         q+64(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTQ X3, Z3
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X4
-	VPBROADCASTQ X4, Z4
-	VPADDQ       Z4, Z3, Z4
-	VPADDQ       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X5
-	VPBROADCASTQ X5, Z5
-	VPADDQ       Z5, Z3, Z3
-	VMOVQ        DI, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         $0x0000000000000001, R8
-	VMOVQ        R8, X6
-	VPBROADCASTQ X6, Z6
-	MOVQ         $0x8000000000000000, R8
-	VMOVQ        R8, X7
-	VPBROADCASTQ X7, Z7
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	LEAQ         -8(R9), R10
-	CMPQ         R8, R10
-	JG           strided2
+	MOVQ         stride+40(FP), BX
+	MOVQ         first+48(FP), SI
+	VPBROADCASTQ first+48(FP), Z5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	LEAQ         -8(R8), R9
+	CMPQ         R9, DI
+	JL           l3
 
-stride1:
-	VMOVDQU64 Z7, Z8
-	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	LEAQ      (DX)(R8*8), R11
-	TESTQ     DI, DI
-	JZ        fresh3
-	VMOVDQU64 (AX)(R8*8), Z8
-	VMOVDQU64 (CX)(R8*8), Z9
+l1:
+	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z5, Z7
+	VMOVDQU64 Z5, Z8
+	LEAQ      (DX)(DI*8), R10
+	TESTQ     SI, SI
+	JE        l4
+	VMOVDQU64 (AX)(DI*8), Z6
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 (CX)(DI*8), Z7
+	VMOVDQU64 Z7, Z7
 
-fresh3:
-	MOVQ BX, R12
+l4:
+	MOVQ rows+32(FP), R11
 
-repeat4:
-	VMOVDQU64 (R11), Z11
-	VPXORQ    Z0, Z11, Z11
-	VPSUBQ    Z11, Z1, Z12
-	VPCMPGTQ  Z11, Z2, K1
-	VPBLENDMQ Z12, Z11, K1, Z11
-	VPADDQ    Z4, Z11, Z11
-	VPMINSQ   Z3, Z11, Z11
-	VPCMPGTQ  Z8, Z11, K1
+l5:
+	VMOVDQU64 (R10), Z9
+	VPXORQ    Z2, Z9, Z9
+	VPSUBQ    Z9, Z0, Z10
+	VPMOVQ2M  Z9, K1
 	VPBLENDMQ Z10, Z9, K1, Z9
-	VPMAXSQ   Z11, Z8, Z8
-	VPADDQ    Z6, Z10, Z10
-	ADDQ      SI, R11
-	DECQ      R12
-	JNZ       repeat4
-	VMOVDQU64 Z8, (AX)(R8*8)
-	VMOVDQU64 Z9, (CX)(R8*8)
-	ADDQ      $+8, R8
-	CMPQ      R8, R10
-	JLE       stride1
+	VPADDQ    Z4, Z9, Z9
+	VPMINSQ   Z3, Z9, Z9
+	VPCMPQ    $0x01, Z9, Z6, K1
+	VPBLENDMQ Z8, Z7, K1, Z7
+	VMOVDQU64 Z7, Z7
+	VPMAXSQ   Z9, Z6, Z6
+	VMOVDQU64 Z6, Z6
+	VPADDQ    Z1, Z8, Z8
+	VMOVDQU64 Z8, Z8
+	LEAQ      (R10)(BX*1), R10
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l5
+	VMOVDQU64 Z6, (AX)(DI*8)
+	VMOVDQU64 Z7, (CX)(DI*8)
+	LEAQ      8(DI), DI
+	CMPQ      DI, R9
+	JLE       l1
 
-strided2:
-	CMPQ R8, R9
-	JGE  skip5
-	MOVQ R10, R8
-	JMP  stride1
+l3:
+	CMPQ R8, DI
+	JLE  l2
+	LEAQ (R9), DI
+	CMPQ DI, R8
+	JL   l1
 
-skip5:
+l2:
 	VZEROUPPER
 	RET
 
 // func maximaFloat8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·maximaFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ p+40(FP), Y2
+	VPBROADCASTQ q+48(FP), Y3
+	VPADDQ       Y0, Y3, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPADDQ       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X2
-	VPBROADCASTQ X2, Y2
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X3
-	VPBROADCASTQ X3, Y3
-	VPADDQ       Y3, Y2, Y3
-	VPADDQ       Y2, Y3, Y2
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X4
-	VPBROADCASTQ X4, Y4
-	VPADDQ       Y4, Y2, Y2
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X4
-	VPBROADCASTQ X4, Y4
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTQ X5, Y5
-	VPOR         Y5, Y4, Y4
-	LEAQ         -32(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -31(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ    (CX)(SI*8), R8
+l1:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y4, Y3
 	VMOVDQU Y4, Y5
 	VMOVDQU Y4, Y6
 	VMOVDQU Y4, Y7
@@ -9759,806 +11244,801 @@ stride1:
 	VMOVDQU Y4, Y9
 	VMOVDQU Y4, Y10
 	VMOVDQU Y4, Y11
-	VMOVDQU Y4, Y12
-	MOVQ    BX, R9
+	MOVQ    r+56(FP), R8
 
-repeat3:
-	VMOVDQU   (R8), Y13
-	VMAXPD    Y5, Y13, Y5
-	VMOVDQU   32(R8), Y13
-	VMAXPD    Y6, Y13, Y6
-	VMOVDQU   64(R8), Y13
-	VMAXPD    Y7, Y13, Y7
-	VMOVDQU   96(R8), Y13
-	VMAXPD    Y8, Y13, Y8
-	VMOVDQU   128(R8), Y13
-	VMAXPD    Y9, Y13, Y9
-	VMOVDQU   160(R8), Y13
-	VMAXPD    Y10, Y13, Y10
-	VMOVDQU   192(R8), Y13
-	VMAXPD    Y11, Y13, Y11
-	VMOVDQU   224(R8), Y13
-	VMAXPD    Y12, Y13, Y12
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat3
+l3:
+	VMOVDQU   (DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y3, Y12, Y3
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y5, Y12, Y5
 	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y13
-	VBLENDVPD Y5, Y13, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y13
-	VPBLENDVB Y13, Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*8)
-	VMOVDQU   Y6, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 32(AX)(SI*8)
-	VMOVDQU   Y7, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 64(AX)(SI*8)
-	VMOVDQU   Y8, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 96(AX)(SI*8)
-	VMOVDQU   Y9, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 128(AX)(SI*8)
-	VMOVDQU   Y10, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 160(AX)(SI*8)
-	VMOVDQU   Y11, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 192(AX)(SI*8)
-	VMOVDQU   Y12, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 224(AX)(SI*8)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU   64(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y6, Y12, Y6
+	VMOVDQU   Y6, Y6
+	VMOVDQU   96(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y7, Y12, Y7
+	VMOVDQU   Y7, Y7
+	VMOVDQU   128(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y8, Y12, Y8
+	VMOVDQU   Y8, Y8
+	VMOVDQU   160(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y9, Y12, Y9
+	VMOVDQU   Y9, Y9
+	VMOVDQU   192(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y10, Y12, Y10
+	VMOVDQU   Y10, Y10
+	VMOVDQU   224(DI), Y12
+	VPXOR     Y2, Y12, Y12
+	VMAXPD    Y11, Y12, Y11
+	VMOVDQU   Y11, Y11
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VPSUBQ    Y3, Y0, Y12
+	VBLENDVPD Y3, Y12, Y3, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y12
+	VPBLENDVB Y12, Y3, Y1, Y3
+	VMOVDQU   Y3, (AX)(BX*8)
+	VPSUBQ    Y5, Y0, Y3
+	VBLENDVPD Y5, Y3, Y5, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 32(AX)(BX*8)
+	VPSUBQ    Y6, Y0, Y3
+	VBLENDVPD Y6, Y3, Y6, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 64(AX)(BX*8)
+	VPSUBQ    Y7, Y0, Y3
+	VBLENDVPD Y7, Y3, Y7, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 96(AX)(BX*8)
+	VPSUBQ    Y8, Y0, Y3
+	VBLENDVPD Y8, Y3, Y8, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 128(AX)(BX*8)
+	VPSUBQ    Y9, Y0, Y3
+	VBLENDVPD Y9, Y3, Y9, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 160(AX)(BX*8)
+	VPSUBQ    Y10, Y0, Y3
+	VBLENDVPD Y10, Y3, Y10, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 192(AX)(BX*8)
+	VPSUBQ    Y11, Y0, Y3
+	VBLENDVPD Y11, Y3, Y11, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 224(AX)(BX*8)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ    (CX)(SI*8), R8
+l4:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y4, Y3
 	VMOVDQU Y4, Y5
 	VMOVDQU Y4, Y6
 	VMOVDQU Y4, Y7
-	VMOVDQU Y4, Y8
-	MOVQ    BX, R9
+	MOVQ    r+56(FP), R8
 
-repeat6:
-	VMOVDQU   (R8), Y9
-	VMAXPD    Y5, Y9, Y5
-	VMOVDQU   32(R8), Y9
-	VMAXPD    Y6, Y9, Y6
-	VMOVDQU   64(R8), Y9
-	VMAXPD    Y7, Y9, Y7
-	VMOVDQU   96(R8), Y9
-	VMAXPD    Y8, Y9, Y8
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat6
+l6:
+	VMOVDQU   (DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPD    Y3, Y8, Y3
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPD    Y5, Y8, Y5
 	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y9
-	VBLENDVPD Y5, Y9, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y9
-	VPBLENDVB Y9, Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*8)
-	VMOVDQU   Y6, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 32(AX)(SI*8)
-	VMOVDQU   Y7, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 64(AX)(SI*8)
-	VMOVDQU   Y8, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 96(AX)(SI*8)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride4
+	VMOVDQU   64(DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPD    Y6, Y8, Y6
+	VMOVDQU   Y6, Y6
+	VMOVDQU   96(DI), Y8
+	VPXOR     Y2, Y8, Y8
+	VMAXPD    Y7, Y8, Y7
+	VMOVDQU   Y7, Y7
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VPSUBQ    Y3, Y0, Y8
+	VBLENDVPD Y3, Y8, Y3, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y8
+	VPBLENDVB Y8, Y3, Y1, Y3
+	VMOVDQU   Y3, (AX)(BX*8)
+	VPSUBQ    Y5, Y0, Y3
+	VBLENDVPD Y5, Y3, Y5, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 32(AX)(BX*8)
+	VPSUBQ    Y6, Y0, Y3
+	VBLENDVPD Y6, Y3, Y6, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 64(AX)(BX*8)
+	VPSUBQ    Y7, Y0, Y3
+	VBLENDVPD Y7, Y3, Y7, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 96(AX)(BX*8)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided8
+l5:
+	LEAQ -7(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride7:
-	LEAQ    (CX)(SI*8), R8
+l7:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y4, Y3
 	VMOVDQU Y4, Y5
-	VMOVDQU Y4, Y6
-	MOVQ    BX, R9
+	MOVQ    r+56(FP), R8
 
-repeat9:
-	VMOVDQU   (R8), Y7
-	VMAXPD    Y5, Y7, Y5
-	VMOVDQU   32(R8), Y7
-	VMAXPD    Y6, Y7, Y6
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y7
-	VBLENDVPD Y5, Y7, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y7
-	VPBLENDVB Y7, Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*8)
-	VMOVDQU   Y6, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, 32(AX)(SI*8)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride7
-
-strided8:
-	LEAQ -4(DX), DI
-	CMPQ SI, DI
-	JG   strided11
-
-stride10:
-	LEAQ    (CX)(SI*8), R8
-	VMOVDQU Y4, Y5
-	MOVQ    BX, R9
-
-repeat12:
-	VMOVDQU   (R8), Y6
+l9:
+	VMOVDQU   (DI), Y6
+	VPXOR     Y2, Y6, Y6
+	VMAXPD    Y3, Y6, Y3
+	VMOVDQU   Y3, Y3
+	VMOVDQU   32(DI), Y6
+	VPXOR     Y2, Y6, Y6
 	VMAXPD    Y5, Y6, Y5
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat12
 	VMOVDQU   Y5, Y5
-	VPXOR     Y0, Y5, Y5
-	VPSUBQ    Y5, Y1, Y6
-	VBLENDVPD Y5, Y6, Y5, Y5
-	VPADDQ    Y3, Y5, Y5
-	VPCMPGTQ  Y2, Y5, Y6
-	VPBLENDVB Y6, Y2, Y5, Y5
-	VMOVDQU   Y5, (AX)(SI*8)
-	ADDQ      $+4, SI
-	CMPQ      SI, DI
-	JLE       stride10
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VPSUBQ    Y3, Y0, Y6
+	VBLENDVPD Y3, Y6, Y3, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y6
+	VPBLENDVB Y6, Y3, Y1, Y3
+	VMOVDQU   Y3, (AX)(BX*8)
+	VPSUBQ    Y5, Y0, Y3
+	VBLENDVPD Y5, Y3, Y5, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, 32(AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l8:
+	LEAQ -4(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-skip13:
+l10:
+	LEAQ    (CX)(BX*8), DI
+	VMOVDQU Y4, Y3
+	MOVQ    r+56(FP), R8
+
+l13:
+	VMOVDQU   (DI), Y5
+	VPXOR     Y2, Y5, Y5
+	VMAXPD    Y3, Y5, Y3
+	VMOVDQU   Y3, Y3
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VPSUBQ    Y3, Y0, Y5
+	VBLENDVPD Y3, Y5, Y3, Y3
+	VPADDQ    Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y5
+	VPBLENDVB Y5, Y3, Y1, Y3
+	VMOVDQU   Y3, (AX)(BX*8)
+	LEAQ      4(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
+
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
 // func maximaFloat8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·maximaFloat8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ p+40(FP), Z2
+	VPBROADCASTQ q+48(FP), Z3
+	VPADDQ       Z0, Z3, Z4
+	VPADDQ       Z3, Z4, Z3
+	VPADDQ       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
-	MOVQ         r+56(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, DI
-	VMOVQ        DI, X2
-	VPBROADCASTQ X2, Z2
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTQ X3, Z3
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X4
-	VPBROADCASTQ X4, Z4
-	VPADDQ       Z4, Z3, Z4
-	VPADDQ       Z3, Z4, Z3
-	MOVQ         $0x0000000000000001, DI
-	VMOVQ        DI, X5
-	VPBROADCASTQ X5, Z5
-	VPADDQ       Z5, Z3, Z3
-	MOVQ         $0x8000000000000000, DI
-	VMOVQ        DI, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         q+48(FP), DI
-	VMOVQ        DI, X6
-	VPBROADCASTQ X6, Z6
-	VPORQ        Z6, Z5, Z5
-	LEAQ         -64(DX), DI
-	CMPQ         SI, DI
-	JG           strided2
+	MOVQ         $+0, BX
+	LEAQ         -63(DX), SI
+	CMPQ         SI, BX
+	JLE          l2
 
-stride1:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	VMOVDQU64 Z5, Z10
-	VMOVDQU64 Z5, Z11
-	VMOVDQU64 Z5, Z12
-	VMOVDQU64 Z5, Z13
-	MOVQ      BX, R9
+l1:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z4, Z3
+	VMOVDQU64 Z4, Z5
+	VMOVDQU64 Z4, Z6
+	VMOVDQU64 Z4, Z7
+	VMOVDQU64 Z4, Z8
+	VMOVDQU64 Z4, Z9
+	VMOVDQU64 Z4, Z10
+	VMOVDQU64 Z4, Z11
+	MOVQ      r+56(FP), R8
 
-repeat3:
-	VMOVDQU64 (R8), Z14
-	VMAXPD    Z6, Z14, Z6
-	VMOVDQU64 64(R8), Z14
-	VMAXPD    Z7, Z14, Z7
-	VMOVDQU64 128(R8), Z14
-	VMAXPD    Z8, Z14, Z8
-	VMOVDQU64 192(R8), Z14
-	VMAXPD    Z9, Z14, Z9
-	VMOVDQU64 256(R8), Z14
-	VMAXPD    Z10, Z14, Z10
-	VMOVDQU64 320(R8), Z14
-	VMAXPD    Z11, Z14, Z11
-	VMOVDQU64 384(R8), Z14
-	VMAXPD    Z12, Z14, Z12
-	VMOVDQU64 448(R8), Z14
-	VMAXPD    Z13, Z14, Z13
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat3
+l3:
+	VMOVDQU64 (DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z3, Z12, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z5, Z12, Z5
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 128(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z6, Z12, Z6
 	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z14
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z14, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*8)
-	VMOVDQU64 Z7, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 64(AX)(SI*8)
-	VMOVDQU64 Z8, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 128(AX)(SI*8)
-	VMOVDQU64 Z9, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 192(AX)(SI*8)
-	VMOVDQU64 Z10, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 256(AX)(SI*8)
-	VMOVDQU64 Z11, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 320(AX)(SI*8)
-	VMOVDQU64 Z12, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 384(AX)(SI*8)
-	VMOVDQU64 Z13, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 448(AX)(SI*8)
-	ADDQ      $+64, SI
-	CMPQ      SI, DI
-	JLE       stride1
+	VMOVDQU64 192(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z7, Z12, Z7
+	VMOVDQU64 Z7, Z7
+	VMOVDQU64 256(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z8, Z12, Z8
+	VMOVDQU64 Z8, Z8
+	VMOVDQU64 320(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z9, Z12, Z9
+	VMOVDQU64 Z9, Z9
+	VMOVDQU64 384(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z10, Z12, Z10
+	VMOVDQU64 Z10, Z10
+	VMOVDQU64 448(DI), Z12
+	VPXORQ    Z2, Z12, Z12
+	VMAXPD    Z11, Z12, Z11
+	VMOVDQU64 Z11, Z11
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l3
+	VPSUBQ    Z3, Z0, Z12
+	VPMOVQ2M  Z3, K1
+	VPBLENDMQ Z12, Z3, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*8)
+	VPSUBQ    Z5, Z0, Z3
+	VPMOVQ2M  Z5, K1
+	VPBLENDMQ Z3, Z5, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)(BX*8)
+	VPSUBQ    Z6, Z0, Z3
+	VPMOVQ2M  Z6, K1
+	VPBLENDMQ Z3, Z6, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 128(AX)(BX*8)
+	VPSUBQ    Z7, Z0, Z3
+	VPMOVQ2M  Z7, K1
+	VPBLENDMQ Z3, Z7, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 192(AX)(BX*8)
+	VPSUBQ    Z8, Z0, Z3
+	VPMOVQ2M  Z8, K1
+	VPBLENDMQ Z3, Z8, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 256(AX)(BX*8)
+	VPSUBQ    Z9, Z0, Z3
+	VPMOVQ2M  Z9, K1
+	VPBLENDMQ Z3, Z9, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 320(AX)(BX*8)
+	VPSUBQ    Z10, Z0, Z3
+	VPMOVQ2M  Z10, K1
+	VPBLENDMQ Z3, Z10, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 384(AX)(BX*8)
+	VPSUBQ    Z11, Z0, Z3
+	VPMOVQ2M  Z11, K1
+	VPBLENDMQ Z3, Z11, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 448(AX)(BX*8)
+	LEAQ      64(BX), BX
+	CMPQ      BX, SI
+	JL        l1
 
-strided2:
-	LEAQ -32(DX), DI
-	CMPQ SI, DI
-	JG   strided5
+l2:
+	LEAQ -31(DX), SI
+	CMPQ SI, BX
+	JLE  l5
 
-stride4:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	MOVQ      BX, R9
+l4:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z4, Z3
+	VMOVDQU64 Z4, Z5
+	VMOVDQU64 Z4, Z6
+	VMOVDQU64 Z4, Z7
+	MOVQ      r+56(FP), R8
 
-repeat6:
-	VMOVDQU64 (R8), Z10
-	VMAXPD    Z6, Z10, Z6
-	VMOVDQU64 64(R8), Z10
-	VMAXPD    Z7, Z10, Z7
-	VMOVDQU64 128(R8), Z10
-	VMAXPD    Z8, Z10, Z8
-	VMOVDQU64 192(R8), Z10
-	VMAXPD    Z9, Z10, Z9
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat6
-	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z10
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z10, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*8)
-	VMOVDQU64 Z7, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 64(AX)(SI*8)
-	VMOVDQU64 Z8, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 128(AX)(SI*8)
-	VMOVDQU64 Z9, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 192(AX)(SI*8)
-	ADDQ      $+32, SI
-	CMPQ      SI, DI
-	JLE       stride4
-
-strided5:
-	LEAQ -16(DX), DI
-	CMPQ SI, DI
-	JG   strided8
-
-stride7:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z5, Z6
-	VMOVDQU64 Z5, Z7
-	MOVQ      BX, R9
-
-repeat9:
-	VMOVDQU64 (R8), Z8
+l6:
+	VMOVDQU64 (DI), Z8
+	VPXORQ    Z2, Z8, Z8
+	VMAXPD    Z3, Z8, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Z8
+	VPXORQ    Z2, Z8, Z8
+	VMAXPD    Z5, Z8, Z5
+	VMOVDQU64 Z5, Z5
+	VMOVDQU64 128(DI), Z8
+	VPXORQ    Z2, Z8, Z8
 	VMAXPD    Z6, Z8, Z6
-	VMOVDQU64 64(R8), Z8
+	VMOVDQU64 Z6, Z6
+	VMOVDQU64 192(DI), Z8
+	VPXORQ    Z2, Z8, Z8
 	VMAXPD    Z7, Z8, Z7
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat9
-	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z8
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z8, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*8)
-	VMOVDQU64 Z7, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, 64(AX)(SI*8)
-	ADDQ      $+16, SI
-	CMPQ      SI, DI
-	JLE       stride7
+	VMOVDQU64 Z7, Z7
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l6
+	VPSUBQ    Z3, Z0, Z8
+	VPMOVQ2M  Z3, K1
+	VPBLENDMQ Z8, Z3, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*8)
+	VPSUBQ    Z5, Z0, Z3
+	VPMOVQ2M  Z5, K1
+	VPBLENDMQ Z3, Z5, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)(BX*8)
+	VPSUBQ    Z6, Z0, Z3
+	VPMOVQ2M  Z6, K1
+	VPBLENDMQ Z3, Z6, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 128(AX)(BX*8)
+	VPSUBQ    Z7, Z0, Z3
+	VPMOVQ2M  Z7, K1
+	VPBLENDMQ Z3, Z7, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 192(AX)(BX*8)
+	LEAQ      32(BX), BX
+	CMPQ      BX, SI
+	JL        l4
 
-strided8:
-	LEAQ -8(DX), DI
-	CMPQ SI, DI
-	JG   strided11
+l5:
+	LEAQ -15(DX), SI
+	CMPQ SI, BX
+	JLE  l8
 
-stride10:
-	LEAQ      (CX)(SI*8), R8
-	VMOVDQU64 Z5, Z6
-	MOVQ      BX, R9
+l7:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z4, Z3
+	VMOVDQU64 Z4, Z5
+	MOVQ      r+56(FP), R8
 
-repeat12:
-	VMOVDQU64 (R8), Z7
-	VMAXPD    Z6, Z7, Z6
-	LEAQ      (R8)(DX*8), R8
-	DECQ      R9
-	JNZ       repeat12
-	VMOVDQU64 Z6, Z6
-	VPXORQ    Z0, Z6, Z6
-	VPSUBQ    Z6, Z1, Z7
-	VPCMPGTQ  Z6, Z2, K1
-	VPBLENDMQ Z7, Z6, K1, Z6
-	VPADDQ    Z4, Z6, Z6
-	VPMINSQ   Z3, Z6, Z6
-	VMOVDQU64 Z6, (AX)(SI*8)
-	ADDQ      $+8, SI
-	CMPQ      SI, DI
-	JLE       stride10
+l9:
+	VMOVDQU64 (DI), Z6
+	VPXORQ    Z2, Z6, Z6
+	VMAXPD    Z3, Z6, Z3
+	VMOVDQU64 Z3, Z3
+	VMOVDQU64 64(DI), Z6
+	VPXORQ    Z2, Z6, Z6
+	VMAXPD    Z5, Z6, Z5
+	VMOVDQU64 Z5, Z5
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l9
+	VPSUBQ    Z3, Z0, Z6
+	VPMOVQ2M  Z3, K1
+	VPBLENDMQ Z6, Z3, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*8)
+	VPSUBQ    Z5, Z0, Z3
+	VPMOVQ2M  Z5, K1
+	VPBLENDMQ Z3, Z5, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, 64(AX)(BX*8)
+	LEAQ      16(BX), BX
+	CMPQ      BX, SI
+	JL        l7
 
-strided11:
-	CMPQ SI, DX
-	JGE  skip13
-	MOVQ DI, SI
-	JMP  stride10
+l8:
+	LEAQ -8(DX), SI
+	CMPQ SI, BX
+	JL   l12
 
-skip13:
+l10:
+	LEAQ      (CX)(BX*8), DI
+	VMOVDQU64 Z4, Z3
+	MOVQ      r+56(FP), R8
+
+l13:
+	VMOVDQU64 (DI), Z5
+	VPXORQ    Z2, Z5, Z5
+	VMAXPD    Z3, Z5, Z3
+	VMOVDQU64 Z3, Z3
+	LEAQ      (DI)(DX*8), DI
+	LEAQ      -1(R8), R8
+	TESTQ     R8, R8
+	JNE       l13
+	VPSUBQ    Z3, Z0, Z5
+	VPMOVQ2M  Z3, K1
+	VPBLENDMQ Z5, Z3, K1, Z3
+	VPADDQ    Z4, Z3, Z3
+	VPMINSQ   Z1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(BX*8)
+	LEAQ      8(BX), BX
+	CMPQ      BX, SI
+	JLE       l10
+
+l12:
+	CMPQ DX, BX
+	JLE  l11
+	LEAQ (SI), BX
+	CMPQ BX, DX
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
 // func aboveFloat8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX2, BMI, BMI2
+// Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
+	VPBROADCASTQ p+40(FP), Y2
+	VPBROADCASTQ q+48(FP), Y3
+	VPADDQ       Y0, Y3, Y0
+	VPADDQ       Y3, Y0, Y0
+	VPADDQ       Y1, Y0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Y1
-	VPXOR        Y1, Y0, Y0
-	MOVQ         CX, DI
-	VMOVDQU      (CX)(BX*8), Y2
-	VPXOR        Y1, Y2, Y2
-	VCMPPD       $0x16, Y0, Y2, Y2
-	VMOVMSKPD    Y2, R8
-	NEGQ         DI
-	ANDQ         $+31, DI
-	SHRQ         $0x03, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTQ bar+32(FP), Y0
+	VPXOR        Y2, Y0, Y0
+	VMOVDQU      (CX)(SI*8), Y1
+	VPXOR        Y2, Y1, Y1
+	VCMPPD       $0x16, Y0, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	TESTQ        R9, R9
+	JE           l3
+	VMOVMSKPD    Y1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -16(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU   (CX)(BX*8), Y2
-	VPXOR     Y1, Y2, Y2
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VMOVDQU   32(CX)(BX*8), Y3
-	VPXOR     Y1, Y3, Y3
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+31, SI
+	SHRQ $0x03, SI
+	LEAQ (SI), SI
+	LEAQ -15(DX), R9
+	CMPQ R9, SI
+	JLE  l6
+
+l5:
+	VMOVDQU   (CX)(SI*8), Y1
+	VPXOR     Y2, Y1, Y1
+	VCMPPD    $0x16, Y0, Y1, Y1
+	VMOVDQU   32(CX)(SI*8), Y3
+	VPXOR     Y2, Y3, Y3
 	VCMPPD    $0x16, Y0, Y3, Y3
-	VPOR      Y3, Y2, Y4
-	VMOVDQU   64(CX)(BX*8), Y5
-	VPXOR     Y1, Y5, Y5
+	VMOVDQU   64(CX)(SI*8), Y4
+	VPXOR     Y2, Y4, Y4
+	VCMPPD    $0x16, Y0, Y4, Y4
+	VMOVDQU   96(CX)(SI*8), Y5
+	VPXOR     Y2, Y5, Y5
 	VCMPPD    $0x16, Y0, Y5, Y5
-	VPOR      Y5, Y4, Y4
-	VMOVDQU   96(CX)(BX*8), Y6
-	VPXOR     Y1, Y6, Y6
-	VCMPPD    $0x16, Y0, Y6, Y6
-	VPOR      Y6, Y4, Y4
-	VPMOVMSKB Y4, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	VMOVMSKPD Y2, R8
-	VMOVMSKPD Y3, R9
-	SHLQ      $0x04, R9
-	ORQ       R9, R8
-	VMOVMSKPD Y5, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	VMOVMSKPD Y6, R9
-	SHLQ      $0x0c, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+	VPOR      Y3, Y1, Y6
+	VPOR      Y4, Y6, Y6
+	VPOR      Y5, Y6, Y6
+	VPMOVMSKB Y6, R10
+	TESTQ     R10, R10
+	JE        l8
+	VMOVMSKPD Y1, R10
+	VMOVMSKPD Y3, R11
+	SHLQ      $0x04, R11
+	ORQ       R11, R10
+	VMOVMSKPD Y4, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	VMOVMSKPD Y5, R11
+	SHLQ      $0x0c, R11
+	ORQ       R11, R10
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip8:
-skip6:
-	ADDQ $+16, BX
-	CMPQ BX, DI
-	JLE  stride4
+l9:
+	TESTQ R10, R10
+	JNE   l7
 
-strided5:
-	LEAQ -4(DX), DI
-	CMPQ BX, DI
-	JG   strided10
+l8:
+	LEAQ 16(SI), SI
+	CMPQ SI, R9
+	JL   l5
 
-stride9:
-	VMOVDQU   (CX)(BX*8), Y2
-	VPXOR     Y1, Y2, Y2
-	VCMPPD    $0x16, Y0, Y2, Y2
-	VMOVMSKPD Y2, R8
-	TESTQ     R8, R8
-	JZ        skip12
+l6:
+	LEAQ -4(DX), R9
+	CMPQ R9, SI
+	JL   l12
 
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
+l10:
+	VMOVDQU   (CX)(SI*8), Y1
+	VPXOR     Y2, Y1, Y1
+	VCMPPD    $0x16, Y0, Y1, Y1
+	VPMOVMSKB Y1, R10
+	TESTQ     R10, R10
+	JE        l14
+	VMOVMSKPD Y1, R10
 
-skip12:
-	ADDQ $+4, BX
-	CMPQ BX, DI
-	JLE  stride9
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-strided10:
-	LEAQ      4(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU   -32(CX)(DX*8), Y2
-	VPXOR     Y1, Y2, Y1
-	VCMPPD    $0x16, Y0, Y1, Y0
-	VMOVMSKPD Y0, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+l15:
+	TESTQ R10, R10
+	JNE   l13
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l14:
+	LEAQ 4(SI), SI
+	CMPQ SI, R9
+	JLE  l10
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
 // func aboveFloat8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
-// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
+	VPBROADCASTQ p+40(FP), Z2
+	VPBROADCASTQ q+48(FP), Z3
+	VPADDQ       Z0, Z3, Z0
+	VPADDQ       Z3, Z0, Z0
+	VPADDQ       Z1, Z0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
-	MOVQ         $+0, BX
+	MOVQ         room+16(FP), BX
 	MOVQ         $+0, SI
-	MOVQ         bar+32(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         p+40(FP), DI
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Z1
-	VPXORQ       Z1, Z0, Z0
-	MOVQ         CX, DI
-	VMOVDQU64    (CX)(BX*8), Z2
-	VPXORQ       Z1, Z2, Z2
-	VCMPPD       $0x16, Z0, Z2, K1
-	KMOVQ        K1, R8
-	NEGQ         DI
-	ANDQ         $+63, DI
-	SHRQ         $0x03, DI
-	BZHIQ        DI, R8, R8
-	TESTQ        R8, R8
-	JZ           skip3
+	MOVQ         $+0, DI
+	MOVQ         $-1, R8
+	VPBROADCASTQ bar+32(FP), Z0
+	VPXORQ       Z2, Z0, Z0
+	VMOVDQU64    (CX)(SI*8), Z1
+	VPXORQ       Z2, Z1, Z1
+	VCMPPD       $0x16, Z0, Z1, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	KMOVQ        K1, R9
 
-hit2:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit2
+l2:
+	TZCNTQ R9, R10
+	BLSRQ  R9, R9
+	LEAQ   (SI)(R10*1), R10
+	CMPQ   R10, R8
+	JLE    l4
+	LEAQ   (R10), R8
+	MOVQ   R10, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip3:
-	MOVQ DI, BX
-	LEAQ -32(DX), DI
-	CMPQ BX, DI
-	JG   strided5
+l4:
+	TESTQ R9, R9
+	JNE   l2
 
-stride4:
-	VMOVDQU64 (CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K1
-	VMOVDQU64 64(CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K2
-	KORQ      K1, K2, K3
-	VMOVDQU64 128(CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K4
-	KORQ      K3, K4, K3
-	VMOVDQU64 192(CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K5
-	KORQ      K3, K5, K3
-	KMOVQ     K3, R8
-	TESTQ     R8, R8
-	JZ        skip6
-	KMOVQ     K1, R8
-	KMOVQ     K2, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	KMOVQ     K4, R9
-	SHLQ      $0x10, R9
-	ORQ       R9, R8
-	KMOVQ     K5, R9
-	SHLQ      $0x18, R9
-	ORQ       R9, R8
-	TESTQ     R8, R8
-	JZ        skip8
+l3:
+	MOVQ CX, SI
+	NEGQ SI
+	ANDQ $+63, SI
+	SHRQ $0x03, SI
+	LEAQ (SI), SI
+	LEAQ -31(DX), R9
+	CMPQ R9, SI
+	JLE  l6
 
-hit7:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit7
-
-skip8:
-skip6:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  stride4
-
-strided5:
-	LEAQ -8(DX), DI
-	CMPQ BX, DI
-	JG   strided10
-
-stride9:
-	VMOVDQU64 (CX)(BX*8), Z2
-	VPXORQ    Z1, Z2, Z2
-	VCMPPD    $0x16, Z0, Z2, K1
-	KMOVQ     K1, R8
-	TESTQ     R8, R8
-	JZ        skip12
-
-hit11:
-	TZCNTQ R8, R9
-	ADDQ   BX, R9
-	MOVQ   R9, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  R8, R8
-	JNZ    hit11
-
-skip12:
-	ADDQ $+8, BX
-	CMPQ BX, DI
-	JLE  stride9
-
-strided10:
-	LEAQ      8(BX), DI
-	CMPQ      BX, DX
-	JE        done1
-	SUBQ      DX, DI
-	VMOVDQU64 -64(CX)(DX*8), Z2
-	VPXORQ    Z1, Z2, Z1
+l5:
+	VMOVDQU64 (CX)(SI*8), Z1
+	VPXORQ    Z2, Z1, Z1
 	VCMPPD    $0x16, Z0, Z1, K1
-	KMOVQ     K1, CX
-	SHRXQ     DI, CX, CX
-	TESTQ     CX, CX
-	JZ        skip14
+	VMOVDQU64 64(CX)(SI*8), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPD    $0x16, Z0, Z1, K2
+	VMOVDQU64 128(CX)(SI*8), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPD    $0x16, Z0, Z1, K3
+	VMOVDQU64 192(CX)(SI*8), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPD    $0x16, Z0, Z1, K4
+	KORQ      K1, K2, K5
+	KORQ      K5, K3, K5
+	KORQ      K5, K4, K5
+	KMOVQ     K5, R10
+	TESTQ     R10, R10
+	JE        l8
+	KMOVQ     K1, R10
+	KMOVQ     K2, R11
+	SHLQ      $0x08, R11
+	ORQ       R11, R10
+	KMOVQ     K3, R11
+	SHLQ      $0x10, R11
+	ORQ       R11, R10
+	KMOVQ     K4, R11
+	SHLQ      $0x18, R11
+	ORQ       R11, R10
 
-hit13:
-	TZCNTQ CX, DX
-	ADDQ   BX, DX
-	MOVQ   DX, (AX)(SI*8)
-	INCQ   SI
-	CMPQ   SI, room+16(FP)
-	JE     done1
-	BLSRQ  CX, CX
-	JNZ    hit13
+l7:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l9
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
 
-skip14:
-done1:
-	MOVQ SI, ret+56(FP)
+l9:
+	TESTQ R10, R10
+	JNE   l7
+
+l8:
+	LEAQ 32(SI), SI
+	CMPQ SI, R9
+	JL   l5
+
+l6:
+	LEAQ -8(DX), R9
+	CMPQ R9, SI
+	JL   l12
+
+l10:
+	VMOVDQU64 (CX)(SI*8), Z1
+	VPXORQ    Z2, Z1, Z1
+	VCMPPD    $0x16, Z0, Z1, K1
+	KMOVQ     K1, R10
+	TESTQ     R10, R10
+	JE        l14
+	KMOVQ     K1, R10
+
+l13:
+	TZCNTQ R10, R11
+	BLSRQ  R10, R10
+	LEAQ   (SI)(R11*1), R11
+	CMPQ   R11, R8
+	JLE    l15
+	LEAQ   (R11), R8
+	MOVQ   R11, (AX)(DI*8)
+	LEAQ   1(DI), DI
+	CMPQ   DI, BX
+	JE     l1
+
+l15:
+	TESTQ R10, R10
+	JNE   l13
+
+l14:
+	LEAQ 8(SI), SI
+	CMPQ SI, R9
+	JLE  l10
+
+l12:
+	CMPQ DX, SI
+	JLE  l11
+	LEAQ (R9), SI
+	CMPQ SI, DX
+	JL   l10
+
+l11:
+l1:
+	MOVQ DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -12434,9 +13914,6 @@ l2:
 	VZEROUPPER
 	RET
 
-DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-GLOBL bits7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
-
 DATA bits43e0000043e00000<>+0(SB)/8, $0x43e0000043e00000
 GLOBL bits43e0000043e00000<>(SB), RODATA|NOPTR, $8
 
@@ -13816,9 +15293,6 @@ l2:
 
 DATA bits00007fff00007fff<>+0(SB)/8, $0x00007fff00007fff
 GLOBL bits00007fff00007fff<>(SB), RODATA|NOPTR, $8
-
-DATA bits0000000100000001<>+0(SB)/8, $0x0000000100000001
-GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
 
 DATA bits0040000000400000<>+0(SB)/8, $0x0040000000400000
 GLOBL bits0040000000400000<>(SB), RODATA|NOPTR, $8
@@ -15807,9 +17281,6 @@ GLOBL bitsc3e0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA bits43e0000000000000<>+0(SB)/8, $0x43e0000000000000
 GLOBL bits43e0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
-GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func castFloat8E4M3ToUint8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
