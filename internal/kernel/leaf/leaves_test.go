@@ -97,7 +97,7 @@ func eachWalker[T comparable](r *rig, k nest.Nest, n int, prepare func(a, b []T)
 		{Family: nest.Gather, Share: nest.Share{First: 2, N: 7}}, {Family: nest.Gather, Narrow: true, Share: nest.Share{First: 3, N: 8}}} {
 		k.Family, k.Narrow, k.Share, k.Size, k.Step, k.Width, k.Leaf = way.Family, way.Narrow, way.Share, size, (n+1)*width, width, nest.Rows
 		if k.Op == nest.Read && (k.Family == nest.Slice || k.Share.N > 0) || k.Stream && k.Family != nest.Slice ||
-			k.Op > nest.Write && (!MovesRows(&k, n*width, false) || k.Share.N > 0 && !accumulates(k.Type, k.Op, listed)) {
+			k.Op > nest.Write && !accumulates(k.Type, k.Op, map[bool]int{false: walkerOf(&k), true: listed}[k.Share.N > 0]) {
 			continue
 		}
 		loop, rows, apart := nest.Loop{N: turns, X: 8}, size, n

@@ -71,7 +71,7 @@ func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		slot, starts := maskSlot(k, m.rows.bytes)
 		m.lanes, m.starts = slot.For(table.Any), starts
 	}
-	if Folds(l[0], l[1]) && (m.lanes == nil || l[1].N < nest.Word) {
+	if Folds(l[0], l[1]) && (m.lanes == nil || l[1].N < nest.Word && m.rows.leaf != nil) {
 		m.fold(l[0], l[1], a, b, x)
 		return
 	}
@@ -153,7 +153,33 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 		}
 		a, b, words = unsafe.Add(a, whole*nest.Word*bytes), unsafe.Add(b, count*m.Step), words[whole:]
 	}
-	m.byList(a, b, words, count*32 < n)
+	switch walks := m.rows.leaf == nil; {
+	case walks && bytes == 1:
+		goChosen[[1]byte](m, a, b, words)
+	case walks && bytes == 2:
+		goChosen[[2]byte](m, a, b, words)
+	case walks && bytes == 4:
+		goChosen[[4]byte](m, a, b, words)
+	case walks && bytes == 8:
+		goChosen[[8]byte](m, a, b, words)
+	default:
+		m.byList(a, b, words, count*32 < n)
+	}
+}
+
+// goChosen is the twin of a maskFunc. Where no leaf moves listed rows, it is faster than listing them.
+func goChosen[Row any](m *masked, a, b unsafe.Pointer, words []uint64) {
+	read, stride, step, taken := m.Op == nest.Read, m.stride, m.Step, 0
+	for i, word := range words {
+		for first := i * nest.Word; word != 0; word, taken = word&(word-1), taken+step {
+			inA, inB := (*Row)(unsafe.Add(a, (first+bits.TrailingZeros64(word))*stride)), (*Row)(unsafe.Add(b, taken))
+			if read {
+				*inB = *inA
+			} else {
+				*inA = *inB
+			}
+		}
+	}
 }
 
 // byList lists the positions of the set bits, a few hundred at a time, and moves their rows as an index would.

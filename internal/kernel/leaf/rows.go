@@ -53,7 +53,7 @@ func (s *Swatch) Paint(value unsafe.Pointer, width int) {
 // MovesRows reports whether a leaf can do k's work on dense rows of the given bytes, or fill them.
 func MovesRows(k *nest.Nest, bytes int, fill bool) bool {
 	if k.Op > nest.Write {
-		return !fill && accumulates(k.Type, k.Op, walkerOf(k))
+		return !fill && Accumulates(k.Type, k.Op)
 	}
 	return rowLeaves[walkerOf(k)][classOf(bytes, fill)].Has(table.Any)
 }
@@ -129,17 +129,12 @@ func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step in
 			if walker >= writers {
 				dst, src = src, dst
 			}
-			switch {
-			case bytes == 1:
-				*(*byte)(dst) = *(*byte)(src)
-			case bytes == 4:
-				*(*[4]byte)(dst) = *(*[4]byte)(src)
-			case fill:
-				for row := unsafe.Slice((*byte)(dst), bytes); len(row) > 0; {
-					row = row[copy(row, (*Swatch)(src)[:]):]
-				}
-			default:
-				copy(unsafe.Slice((*byte)(dst), bytes), unsafe.Slice((*byte)(src), bytes))
+			piece := bytes
+			if fill {
+				piece = min(bytes, len(Swatch{}))
+			}
+			for row := unsafe.Slice((*byte)(dst), bytes); len(row) > 0; {
+				row = row[copy(row, unsafe.Slice((*byte)(src), piece)):]
 			}
 		}
 	}

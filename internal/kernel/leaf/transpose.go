@@ -42,12 +42,7 @@ func transpose(l *[2]nest.Loop, a, b unsafe.Pointer, large bool) {
 		transposeLines(lines.For(line).Run, l, a, b, log)
 		return
 	}
-	if best := transposeLeaves[inRegisters][log].For(bytes); best != nil {
-		best.Run(a, b, nil, unsafe.Pointer(l), min(line>>log, l[0].N))
-		return
-	}
-	twin := rowMover{walker: strided, bytes: l[1].A}
-	twin.goRows(a, b, nil, l, 0, 0)
+	transposeLeaves[inRegisters][log].For(bytes).Run(a, b, nil, unsafe.Pointer(l), min(line>>log, l[0].N))
 }
 
 // transposeLines gives run a square of whole cache lines, which fits in room wherever that starts.

@@ -16,6 +16,9 @@ var (
 	Xor = Step{Kernel: table.Kernel[Each]{Go: logic, Leaves: &xorLeaves}, Q: lowBits}
 )
 
+// Vectorized reports whether simple elementwise steps have leaves, going by the simplest.
+func Vectorized() bool { return And.Has(table.Any) }
+
 func logic(dst, x, y, _ unsafe.Pointer, n int, p, q, _ uint64) {
 	combine := func(a, b uint64) uint64 {
 		a, b = (a&^highBits+(highBits-lowBits)|a)>>7, (b&^highBits+(highBits-lowBits)|b)>>7

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -47,7 +46,7 @@ func CountParts(counts *plan.MaskCounts, loan *alloc.Loan, data unsafe.Pointer, 
 		merged = append(merged, view.Dim{N: l.N, Stride: l.X})
 	}
 	counts.Snapshot = nest.Snapshot{}
-	if d := merged[0]; len(merged) == 1 && d.Stride == 1 && shortMask < d.N && d.N <= mostBits && isa.Active() != isa.Go {
+	if d := merged[0]; len(merged) == 1 && d.Stride == 1 && shortMask < d.N && d.N <= mostBits && leaf.ReadsWords() {
 		counts.Snapshot = nest.Snapshot{Words: (*uint64)(loan.Borrow(walk.CeilDiv(d.N, nest.Word) * 8)), First: data, N: d.N}
 	}
 	reach := view.Span{Hi: 1}.Across(over)

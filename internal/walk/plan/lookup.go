@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
@@ -12,7 +13,7 @@ const lookupFrom, lookupPerByte = 1024, 4
 // lookUp plans a read from a small table by one long, dense index, and reports whether s is one.
 func (p *Plan) lookUp(s *index.Selection) bool {
 	t := &s.Terms[0]
-	if p.Op != nest.Read || len(s.Terms) > 1 || t.Kind != index.Positions || t.Over != nil || t.At > 0 || !hasLeaves(&p.Nest) {
+	if p.Op != nest.Read || len(s.Terms) > 1 || t.Kind != index.Positions || t.Over != nil || t.At > 0 || p.Type == dtype.Other {
 		return false
 	}
 	rows, row := 1, 1

@@ -36,7 +36,7 @@ func (m *moves) repeat(n, to, from int) bool {
 func (p *Plan) shuffleSlice() bool {
 	inner := *p.last(0)
 	dense := inner.A == p.Width && (inner.B == p.Width || inner.B == 0 && p.oneValue())
-	if p.Elements() < ShuffleFrom || dense && inner.N*p.Width > 16 {
+	if p.Elements() < ShuffleFrom || dense && inner.N*p.Width > 16 || leaf.VectorBytes() == 0 {
 		return false
 	}
 	folded := 0
@@ -88,7 +88,7 @@ func (p *Plan) weave() bool {
 // shuffleChosen turns a short index, which the outer loops only repeat, into the pattern of a slice, if that pays.
 func (p *Plan) shuffleChosen() bool {
 	chooser := *p.last(0)
-	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || chooser.N*p.Row.N > leaf.MostMoves || p.Elements() < ShuffleFrom ||
+	if len(p.Loops) < 2 || p.Op > nest.Write || p.Terms != nil || chooser.N*p.Row.N > leaf.MostMoves || p.Elements() < ShuffleFrom || leaf.VectorBytes() == 0 ||
 		slices.ContainsFunc(p.Loops[:len(p.Loops)-1], func(l nest.Loop) bool { return l.X != 0 }) {
 		return false
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"math/bits"
 
+	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
@@ -36,7 +37,7 @@ func (p *Plan) cross(runs, unit int) bool {
 // transposes picks the Transpose leaf if the crossed loops are dense in elements of unit bytes.
 func (p *Plan) transposes(runs, unit int) bool {
 	across, along := *p.last(runs + 1), *p.last(runs)
-	if unit > 16 || unit&(unit-1) != 0 || across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 {
+	if across.B != unit || along.A != unit || min(across.N, along.N)*unit < 16 || !leaf.Transposes(unit) {
 		return false
 	}
 	p.fold(runs)

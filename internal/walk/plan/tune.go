@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/leaf"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
@@ -25,11 +24,10 @@ const (
 // Tune orders the loops for the cache and picks a leaf, for which it may fill swatch or,
 // from ShuffleFrom elements, Pattern. It returns the work in nanoseconds on one core, roughly.
 func (p *Plan) Tune(swatch *leaf.Swatch) (cost int) {
-	vector := hasLeaves(&p.Nest)
 	switch {
 	case p.Family == nest.Slice:
-		p.tuneSlice(vector, swatch)
-	case !vector || p.Pair.Data != nil || p.Leaf == nest.Lookup:
+		p.tuneSlice(swatch)
+	case p.Type == dtype.Other || p.Pair.Data != nil || p.Leaf == nest.Lookup:
 	case p.Row.X != 0:
 		if p.Cell.N > 1 {
 			p.tuneRows(p.Cell, swatch)
@@ -59,7 +57,7 @@ func (p *Plan) tuneRows(row nest.Loop, swatch *leaf.Swatch) bool {
 		return false
 	case p.Family == nest.Mask && p.Op > nest.Add:
 		return false
-	case p.Op > nest.Write && (fill || !leaf.Accumulates(p.Type, p.Op)):
+	case !leaf.MovesRows(&p.Nest, row.N*p.Width, fill) && (p.Family != nest.Mask || DenseMaskLeaf(&p.Nest, *p.last(0)) == nest.NoLeaf):
 		return false
 	case fill:
 		if p.Op != nest.Write || !p.oneValue() {
@@ -105,19 +103,19 @@ func (p *Plan) tuneMask(swatch *leaf.Swatch) {
 // DenseMaskLeaf returns the best leaf for k, whose rows are dense, under the mask that m walks.
 func DenseMaskLeaf(k *nest.Nest, m nest.Loop) nest.Leaf {
 	switch bytes := k.Row.N * k.Width; {
-	case !hasLeaves(k) || m.N < shortestMask:
-		return nest.NoLeaf
+	case k.Type == dtype.Other || m.N < shortestMask:
 	case m.A == bytes && leaf.HasLanes(k, bytes):
 		return nest.Lanes
+	case leaf.MovesRows(k, bytes, k.Row.N > 1 && k.Row.B == 0):
+		return nest.Rows
 	}
-	return nest.Rows
+	return nest.NoLeaf
 }
 
-func hasLeaves(k *nest.Nest) bool { return isa.Active() != isa.Go && k.Type != dtype.Other }
-
-func (p *Plan) tuneSlice(vector bool, swatch *leaf.Swatch) {
+func (p *Plan) tuneSlice(swatch *leaf.Swatch) {
+	asBytes := p.Type != dtype.Other // whether a leaf may move the elements
 	if p.Op > nest.Write {
-		if vector && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), swatch) {
+		if asBytes && p.last(0).N*p.Width >= 16 && p.tuneRows(*p.last(0), swatch) {
 			p.popRow()
 		}
 		return
@@ -129,10 +127,7 @@ func (p *Plan) tuneSlice(vector bool, swatch *leaf.Swatch) {
 	}
 	crossed := p.cross(runs, unit)
 	switch {
-	case !vector:
-		if crossed && runs == 1 { // the Go kernel's tile is two loops, and the run is one
-			p.Block = [2]int{}
-		}
+	case !asBytes:
 	case crossed && runs == 0 && p.weave():
 	case crossed && p.last(runs).N > 4 && p.transposes(runs, unit):
 	case p.shuffleSlice():
@@ -140,6 +135,9 @@ func (p *Plan) tuneSlice(vector bool, swatch *leaf.Swatch) {
 	case p.last(0).N > 1 && p.tuneRows(*p.last(0), swatch):
 		p.Stream = !p.Swatched && p.streams(p.last(0).N*p.Width)
 		p.popRow()
+	}
+	if p.Leaf == nest.NoLeaf && crossed && runs == 1 { // the Go kernel's tile is two loops, and the run is one
+		p.Block = [2]int{}
 	}
 }
 
