@@ -13,6 +13,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/guardpage"
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 	"github.com/ndkernel/ndkernel/internal/kernel/lanes"
+	"github.com/ndkernel/ndkernel/internal/kernel/table/tabletest"
 )
 
 // These tests run each kernel at every length up to a few unrolled vectors,
@@ -106,6 +107,19 @@ func (c check) search(t dtype.Type, s *Search, o Order) {
 		s.Rows.For(n)(pointer(dst), pointer(f.operand(1, rows*n*w)), n, w, rows, n*w, o.Flip, o.Inf)
 		return dst
 	})
+	c("Long rows "+name, func(f *fence, n int) []byte {
+		length := 2048/w + n // whole blocks, and part of one
+		dst, x := f.operand(0, 2*intSize), f.operand(1, 2*length*w)
+		// The first row is noise. The second has no NaN, and its greatest key twice, first at a place that varies.
+		for i := length; i < 2*length; i++ {
+			Store(pointer(x[i*w:]), w, o.Bits(min(o.Key(Load(pointer(x[i*w:]), w)), o.Greatest()-2)))
+		}
+		for _, at := range []int{n * n % length, length - 1} {
+			Store(pointer(x[(length+at)*w:]), w, o.Bits(o.Greatest()-1))
+		}
+		s.Rows.For(length)(pointer(dst), pointer(x), length, w, 2, length*w, o.Flip, o.Inf)
+		return dst
+	})
 	c("Columns "+name, func(f *fence, n int) []byte {
 		best, at, x := f.operand(0, n*lane), f.operand(1, n*lane), f.operand(2, rows*n*w)
 		s.Columns.For(n)(pointer(best), pointer(at), pointer(x), n, 1, n*w, 0, o.Flip, o.Inf)
@@ -168,6 +182,7 @@ func checkType[T any](c check) {
 		})
 	}
 	c.maxima(t, SearchOf[T](), Ascending(t))
+	c.maxima(t, SearchOf[T](), Descending(t))
 	c.search(t, SearchOf[T](), Ascending(t))
 	c.search(t, SearchOf[T](), Descending(t))
 	for to, cast := range map[dtype.Type]Step{
@@ -181,7 +196,8 @@ func checkType[T any](c check) {
 	}
 }
 
-func TestTypedKernelsAgainstGuardPages(t *testing.T) {
+func TestEveryLeafIsCompared(t *testing.T) {
+	tabletest.ExpectAll(t, ".")
 	c := newCheck(t)
 	for _, run := range []func(check){
 		checkType[int8], checkType[int16], checkType[int32], checkType[int64],
@@ -191,10 +207,6 @@ func TestTypedKernelsAgainstGuardPages(t *testing.T) {
 	} {
 		run(c)
 	}
-}
-
-func TestOtherKernelsAgainstGuardPages(t *testing.T) {
-	c := newCheck(t)
 	for name, s := range map[string]Step{"And": And, "Or": Or, "Xor": Xor} {
 		c.step(name, s, 1, 1, 1)
 	}

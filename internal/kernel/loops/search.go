@@ -19,7 +19,7 @@ type Search struct {
 	// Columns keeps in best whatever suits it, so calls that share best must have the same n.
 	Columns table.Kernel[Columns]
 	Above   table.Kernel[Above]
-	// Maxima takes r contiguous rows of n elements, in Ascending order. For each
+	// Maxima takes r contiguous rows of n elements. For each
 	// column it writes, as Keys would, the greatest key, but may pass over NaN.
 	// It only pays as a leaf, and so has no Go form.
 	Maxima table.Kernel[Each]
