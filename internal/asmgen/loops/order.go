@@ -32,10 +32,10 @@ type keyer struct {
 }
 
 func newKeyer(m Machine, e elem) keyer {
-	k := keyer{Machine: m, elem: e, native: e == f32 || e == f64, flip: m.Argument(e.width, "p")}
+	k := keyer{Machine: m, elem: e, native: e == f32 || e == f64, flip: m.Splat(e.width, m.Arg("p"))}
 	k.own, k.wide = Math{Lanes: m, Type: Type{Class: Int, Width: e.width}}, Math{Lanes: m, Type: Type{Class: Int, Width: e.lane()}}
 	if !e.integer() {
-		inf := m.Argument(e.width, "q")
+		inf := m.Splat(e.width, m.Arg("q"))
 		k.offset = k.own.Add(inf, k.own.Bits(k.own.SignBit()))
 		k.nan = k.own.Add(k.own.Add(k.offset, inf), k.own.Bits(1))
 	}
@@ -103,7 +103,7 @@ func (k keyer) visit(best, where, v, position Vec) {
 }
 
 func (k keyer) keys() int {
-	dst, x, i, invert := k.Arg("dst"), k.Arg("x"), k.Int(0), k.Argument(k.lane(), "r")
+	dst, x, i, invert := k.Arg("dst"), k.Arg("x"), k.Int(0), k.Splat(k.lane(), k.Arg("r"))
 	k.cover(i, k.Arg("n"), k.lanes(), func() {
 		k.Store(Mem{Base: dst, Index: i, Scale: k.lane()}, k.wide.Xor(k.wideKeys(k.at(x, i, 0)), invert), k.Size())
 	})
@@ -128,7 +128,7 @@ func (k keyer) rows() int {
 		counting[i] = byte(i)
 	}
 	offsets, step := k.Load(w.Type, Type{Class: Uint, Width: 1}, Mem{Base: k.Data(counting)}), w.Bits(uint64(lanes))
-	tail := w.Add(offsets, w.Sub(k.Argument(w.Width, "n"), step))
+	tail := w.Add(offsets, w.Sub(k.Splat(w.Width, k.Arg("n")), step))
 	k.eachRow(func(x, n Reg, result Mem) {
 		best, where, now, i := k.Copy(k.wideKeys(Mem{Base: x})), k.Copy(offsets), k.Copy(offsets), k.Int(lanes)
 		Below(k, i, k.Address(Mem{Base: n, Offset: -lanes}), lanes, func() {
@@ -194,7 +194,7 @@ func (k keyer) longRows() int {
 func (k keyer) columns() int {
 	w := k.wide
 	bests, wheres, x, stride, first := k.Arg("best"), k.Arg("at"), k.Arg("x"), k.Arg("stride"), k.Arg("first")
-	start, i := k.Argument(w.Width, "first"), k.Int(0)
+	start, i := k.Splat(w.Width, k.Arg("first")), k.Int(0)
 	k.cover(i, k.Arg("n"), k.lanes(), func() {
 		best, where, now := k.Copy(w.Bits(w.SignBit())), k.Copy(start), k.Copy(start)
 		bestAt, whereAt := Mem{Base: bests, Index: i, Scale: w.Width}, Mem{Base: wheres, Index: i, Scale: w.Width}
@@ -261,7 +261,7 @@ func (k keyer) above() int {
 	if k.native {
 		t, key = k.floats(), func(v Vec) Vec { return v }
 	}
-	bar := key(k.own.Xor(k.Argument(k.width, "bar"), k.flip))
+	bar := key(k.own.Xor(k.Splat(k.width, k.Arg("bar")), k.flip))
 	list := func(vectors int) {
 		masks, top, next := make([]Mask, vectors), k.NewLabel(), k.NewLabel()
 		for j := range masks {

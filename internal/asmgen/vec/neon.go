@@ -64,9 +64,8 @@ func (n *neon) Constant(width int, bits uint64) Vec {
 	return v
 }
 
-func (n *neon) Splat(width int, r Reg) Vec          { return n.vec(pairOf(n.a.Splat(width, n.regs[r]))) }
-func (n *neon) Argument(width int, name string) Vec { return n.Splat(width, n.Arg(name)) }
-func (n *neon) Load(to, from Type, m Mem) Vec       { return n.LoadPart(to, from, m, neonSize/to.Width) }
+func (n *neon) Splat(width int, r Reg) Vec    { return n.vec(pairOf(n.a.Splat(width, n.regs[r]))) }
+func (n *neon) Load(to, from Type, m Mem) Vec { return n.LoadPart(to, from, m, neonSize/to.Width) }
 
 func (n *neon) LoadPart(to, from Type, m Mem, lanes int) Vec {
 	return n.widen(to, from, pairOf(n.a.Load(n.base(m), m.Offset, lanes*from.Width)...), lanes)

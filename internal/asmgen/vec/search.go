@@ -10,8 +10,6 @@ import (
 
 // Searcher is the part of a Machine that finds elements and lists their positions.
 type Searcher interface {
-	// Argument has the low bytes of the argument of that name in every lane.
-	Argument(width int, name string) Vec
 	// Widen extends the first lanes of v to fill a vector. Both types are integers.
 	Widen(to, from Type, v Vec) Vec
 	// First has the first lane of v in every lane.
@@ -35,7 +33,6 @@ type Searcher interface {
 	SetResult(r Reg)
 }
 
-func (*survey) Argument(int, string) Vec          { return 0 }
 func (*survey) Widen(_, _ Type, _ Vec) Vec        { return 0 }
 func (*survey) First(int, Vec) Vec                { return 0 }
 func (*survey) IfNegative(_ int, _, _, _ Vec) Vec { return 0 }
@@ -47,10 +44,6 @@ func (*survey) TakeBit(Reg) Reg                   { return 0 }
 func (*survey) ToAligned(Reg, int) Reg            { return 0 }
 func (*survey) StoreInt(Mem, Reg)                 {}
 func (*survey) SetResult(Reg)                     {}
-
-func (x *x86) Argument(width int, name string) Vec {
-	return x.vec(x.to("VPBROADCAST"+asm.Suffix(width), x.g.Slot(name)))
-}
 
 func (x *x86) Widen(to, from Type, v Vec) Vec {
 	lanes := x.Size() / to.Width

@@ -110,11 +110,15 @@ l2:
 // func keysInt1AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt1AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTB p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTB X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Y1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -144,11 +148,15 @@ l2:
 // func keysInt1AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·keysInt1AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTB p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTB X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Z1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         SI, DX
@@ -180,10 +188,14 @@ l2:
 TEXT ·rowsInt1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000800000008<>+0(SB), Y0
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
-	VPBROADCASTB p+48(FP), Y2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Y2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Y3
-	VPBROADCASTD n+16(FP), Y4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
 	VPSUBD       Y0, Y4, Y4
 	VPADDD       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
@@ -268,10 +280,14 @@ GLOBL table2f57eaee93cff23f8177f0c93cb989fd<>(SB), RODATA|NOPTR, $16
 TEXT ·rowsInt1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000001000000010<>+0(SB), Z0
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
-	VPBROADCASTB p+48(FP), Z2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Z2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Z3
-	VPBROADCASTD n+16(FP), Z4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
 	VPSUBD       Z0, Z4, Z4
 	VPADDD       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
@@ -352,7 +368,9 @@ GLOBL bits0000001000000010<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX2, BMI
 TEXT ·longRowsInt1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
-	VPBROADCASTB p+48(FP), Y1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -455,7 +473,9 @@ l7:
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·longRowsInt1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
-	VPBROADCASTB p+48(FP), Z1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -561,13 +581,17 @@ l7:
 TEXT ·columnsInt1AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTB p+56(FP), Y2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Y3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -632,13 +656,17 @@ GLOBL bits0000000100000001<>(SB), RODATA|NOPTR, $8
 TEXT ·columnsInt1AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTB p+56(FP), Z2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Z3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Z3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -16(R8), R9
@@ -696,7 +724,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·maximaInt1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
-	VPBROADCASTB p+40(FP), Y1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -818,7 +848,9 @@ l8:
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·maximaInt1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
-	VPBROADCASTB p+40(FP), Z1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -1013,7 +1045,9 @@ l11:
 // func aboveInt1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTB p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTB X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -1021,7 +1055,9 @@ TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTB bar+32(FP), Y1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTB X1, Y1
 	VPXOR        Y0, Y1, Y1
 	VMOVDQU      (CX)(SI*1), Y2
 	VPXOR        Y0, Y2, Y2
@@ -1145,7 +1181,9 @@ l1:
 // func aboveInt1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTB p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTB X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -1153,7 +1191,9 @@ TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTB bar+32(FP), Z1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTB X1, Z1
 	VPXORQ       Z0, Z1, Z1
 	VMOVDQU64    (CX)(SI*1), Z2
 	VPXORQ       Z0, Z2, Z2
@@ -1385,11 +1425,15 @@ l2:
 // func keysInt2AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt2AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTW p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Y1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -1419,11 +1463,15 @@ l2:
 // func keysInt2AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·keysInt2AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTW p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Z1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         SI, DX
@@ -1455,10 +1503,14 @@ l2:
 TEXT ·rowsInt2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000800000008<>+0(SB), Y0
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
-	VPBROADCASTW p+48(FP), Y2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Y3
-	VPBROADCASTD n+16(FP), Y4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
 	VPSUBD       Y0, Y4, Y4
 	VPADDD       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
@@ -1533,10 +1585,14 @@ l3:
 TEXT ·rowsInt2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000001000000010<>+0(SB), Z0
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
-	VPBROADCASTW p+48(FP), Z2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Z3
-	VPBROADCASTD n+16(FP), Z4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
 	VPSUBD       Z0, Z4, Z4
 	VPADDD       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
@@ -1614,7 +1670,9 @@ l3:
 // Requires: AVX, AVX2, BMI
 TEXT ·longRowsInt2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
-	VPBROADCASTW p+48(FP), Y1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -1717,7 +1775,9 @@ l7:
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·longRowsInt2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
-	VPBROADCASTW p+48(FP), Z1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -1821,13 +1881,17 @@ l7:
 TEXT ·columnsInt2AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTW p+56(FP), Y2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Y3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -1886,13 +1950,17 @@ l2:
 TEXT ·columnsInt2AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTW p+56(FP), Z2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Z3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Z3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -16(R8), R9
@@ -1950,7 +2018,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·maximaInt2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
-	VPBROADCASTW p+40(FP), Y1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -2072,7 +2142,9 @@ l8:
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·maximaInt2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
-	VPBROADCASTW p+40(FP), Z1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -2267,7 +2339,9 @@ l11:
 // func aboveInt2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTW p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -2275,7 +2349,9 @@ TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTW bar+32(FP), Y1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTW X1, Y1
 	VPXOR        Y0, Y1, Y1
 	VMOVDQU      (CX)(SI*2), Y2
 	VPXOR        Y0, Y2, Y2
@@ -2425,7 +2501,9 @@ l1:
 // func aboveInt2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTW p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -2433,7 +2511,9 @@ TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTW bar+32(FP), Z1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTW X1, Z1
 	VPXORQ       Z0, Z1, Z1
 	VMOVDQU64    (CX)(SI*2), Z2
 	VPXORQ       Z0, Z2, Z2
@@ -2705,11 +2785,15 @@ l2:
 // func keysInt4AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt4AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTD p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Y1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -2738,11 +2822,15 @@ l2:
 // func keysInt4AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·keysInt4AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTD p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Z1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         SI, DX
@@ -2773,10 +2861,14 @@ l2:
 TEXT ·rowsInt4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000800000008<>+0(SB), Y0
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y1
-	VPBROADCASTD p+48(FP), Y2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Y3
-	VPBROADCASTD n+16(FP), Y4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
 	VPSUBD       Y0, Y4, Y4
 	VPADDD       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
@@ -2848,10 +2940,14 @@ l3:
 TEXT ·rowsInt4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000001000000010<>+0(SB), Z0
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z1
-	VPBROADCASTD p+48(FP), Z2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Z3
-	VPBROADCASTD n+16(FP), Z4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
 	VPSUBD       Z0, Z4, Z4
 	VPADDD       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
@@ -2926,7 +3022,9 @@ l3:
 // Requires: AVX, AVX2, BMI
 TEXT ·longRowsInt4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
-	VPBROADCASTD p+48(FP), Y1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -3025,7 +3123,9 @@ l7:
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·longRowsInt4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
-	VPBROADCASTD p+48(FP), Z1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -3127,13 +3227,17 @@ l7:
 TEXT ·columnsInt4AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTD p+56(FP), Y2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Y3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -3191,13 +3295,17 @@ l2:
 TEXT ·columnsInt4AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTD p+56(FP), Z2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Z3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Z3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -16(R8), R9
@@ -3254,7 +3362,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·maximaInt4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
-	VPBROADCASTD p+40(FP), Y1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -3369,7 +3479,9 @@ l8:
 // Requires: AVX, AVX512F
 TEXT ·maximaInt4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
-	VPBROADCASTD p+40(FP), Z1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -3549,7 +3661,9 @@ l11:
 // func aboveInt4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTD p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -3557,7 +3671,9 @@ TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTD bar+32(FP), Y1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Y1
 	VPXOR        Y0, Y1, Y1
 	VMOVDQU      (CX)(SI*4), Y2
 	VPXOR        Y0, Y2, Y2
@@ -3695,7 +3811,9 @@ l1:
 // func aboveInt4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTD p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -3703,7 +3821,9 @@ TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTD bar+32(FP), Z1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Z1
 	VPXORQ       Z0, Z1, Z1
 	VMOVDQU64    (CX)(SI*4), Z2
 	VPXORQ       Z0, Z2, Z2
@@ -4064,11 +4184,15 @@ l2:
 // func keysInt8AVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX2
 TEXT ·keysInt8AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTQ r+56(FP), Y1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         SI, DX
@@ -4097,11 +4221,15 @@ l2:
 // func keysInt8AVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
 // Requires: AVX, AVX512F
 TEXT ·keysInt8AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTQ r+56(FP), Z1
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Z1
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -4132,10 +4260,14 @@ l2:
 TEXT ·rowsInt8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000004<>+0(SB), Y0
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ p+48(FP), Y2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBQ    (AX), Y3
-	VPBROADCASTQ n+16(FP), Y4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
 	VPSUBQ       Y0, Y4, Y4
 	VPADDQ       Y4, Y3, Y4
 	MOVQ         dst+0(FP), AX
@@ -4214,10 +4346,14 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 TEXT ·rowsInt8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000008<>+0(SB), Z0
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z1
-	VPBROADCASTQ p+48(FP), Z2
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBQ    (AX), Z3
-	VPBROADCASTQ n+16(FP), Z4
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
 	VPSUBQ       Z0, Z4, Z4
 	VPADDQ       Z4, Z3, Z4
 	MOVQ         dst+0(FP), AX
@@ -4290,7 +4426,9 @@ GLOBL bits0000000000000008<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX2, BMI
 TEXT ·longRowsInt8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
-	VPBROADCASTQ p+48(FP), Y1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -4396,7 +4534,9 @@ l7:
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·longRowsInt8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
-	VPBROADCASTQ p+48(FP), Z1
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -4496,13 +4636,17 @@ l7:
 TEXT ·columnsInt8AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
-	VPBROADCASTQ p+56(FP), Y2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTQ first+48(FP), Y3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -4(R8), R9
@@ -4564,13 +4708,17 @@ GLOBL bits0000000000000001<>(SB), RODATA|NOPTR, $8
 TEXT ·columnsInt8AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
-	VPBROADCASTQ p+56(FP), Z2
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
 	MOVQ         best+0(FP), AX
 	MOVQ         at+8(FP), CX
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTQ first+48(FP), Z3
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Z3
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -4627,7 +4775,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·maximaInt8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
-	VPBROADCASTQ p+40(FP), Y1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -4749,7 +4899,9 @@ l8:
 // Requires: AVX, AVX512F
 TEXT ·maximaInt8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
-	VPBROADCASTQ p+40(FP), Z1
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+32(FP), DX
@@ -4929,7 +5081,9 @@ l11:
 // func aboveInt8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ p+40(FP), Y0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -4937,7 +5091,9 @@ TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTQ bar+32(FP), Y1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTQ X1, Y1
 	VPXOR        Y0, Y1, Y1
 	VMOVDQU      (CX)(SI*8), Y2
 	VPXOR        Y0, Y2, Y2
@@ -5075,7 +5231,9 @@ l1:
 // func aboveInt8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ p+40(FP), Z0
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -5083,7 +5241,9 @@ TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTQ bar+32(FP), Z1
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X1
+	VPBROADCASTQ X1, Z1
 	VPXORQ       Z0, Z1, Z1
 	VMOVDQU64    (CX)(SI*8), Z2
 	VPXORQ       Z0, Z2, Z2
@@ -5329,15 +5489,21 @@ l2:
 TEXT ·keysFloat1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
-	VPBROADCASTB p+40(FP), Y2
-	VPBROADCASTB q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Y3
 	VPADDB       Y0, Y3, Y4
 	VPADDB       Y3, Y4, Y3
 	VPADDB       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Y3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -5373,15 +5539,21 @@ l2:
 TEXT ·keysFloat1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
-	VPBROADCASTB p+40(FP), Z2
-	VPBROADCASTB q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Z3
 	VPADDB       Z0, Z3, Z4
 	VPADDB       Z3, Z4, Z3
 	VPADDB       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Z3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         SI, DX
@@ -5420,14 +5592,20 @@ TEXT ·rowsFloat1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
 	VPBROADCASTQ bits0000000800000008<>+0(SB), Y2
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
-	VPBROADCASTB p+48(FP), Y4
-	VPBROADCASTB q+56(FP), Y5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTB X4, Y4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTB X5, Y5
 	VPADDB       Y0, Y5, Y6
 	VPADDB       Y5, Y6, Y5
 	VPADDB       Y1, Y5, Y1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Y5
-	VPBROADCASTD n+16(FP), Y7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
 	VPSUBD       Y2, Y7, Y7
 	VPADDD       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
@@ -5516,14 +5694,20 @@ TEXT ·rowsFloat1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
 	VPBROADCASTQ bits0000001000000010<>+0(SB), Z2
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	VPBROADCASTB p+48(FP), Z4
-	VPBROADCASTB q+56(FP), Z5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTB X4, Z4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTB X5, Z5
 	VPADDB       Z0, Z5, Z6
 	VPADDB       Z5, Z6, Z5
 	VPADDB       Z1, Z5, Z1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Z5
-	VPBROADCASTD n+16(FP), Z7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
 	VPSUBD       Z2, Z7, Z7
 	VPADDD       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
@@ -5617,8 +5801,12 @@ l3:
 TEXT ·longRowsFloat1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
-	VPBROADCASTB p+48(FP), Y2
-	VPBROADCASTB q+56(FP), Y3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Y3
 	VPADDB       Y0, Y3, Y4
 	VPADDB       Y3, Y4, Y3
 	VPADDB       Y1, Y3, Y1
@@ -5761,8 +5949,12 @@ l7:
 TEXT ·longRowsFloat1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
-	VPBROADCASTB p+48(FP), Z2
-	VPBROADCASTB q+56(FP), Z3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Z2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Z3
 	VPADDB       Z0, Z3, Z4
 	VPADDB       Z3, Z4, Z3
 	VPADDB       Z1, Z3, Z1
@@ -5918,8 +6110,12 @@ TEXT ·columnsFloat1AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
-	VPBROADCASTB p+56(FP), Y4
-	VPBROADCASTB q+64(FP), Y5
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTB X4, Y4
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTB X5, Y5
 	VPADDB       Y0, Y5, Y6
 	VPADDB       Y5, Y6, Y5
 	VPADDB       Y1, Y5, Y1
@@ -5928,7 +6124,9 @@ TEXT ·columnsFloat1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Y5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -5993,8 +6191,12 @@ TEXT ·columnsFloat1AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z3
-	VPBROADCASTB p+56(FP), Z4
-	VPBROADCASTB q+64(FP), Z5
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTB X4, Z4
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTB X5, Z5
 	VPADDB       Z0, Z5, Z6
 	VPADDB       Z5, Z6, Z5
 	VPADDB       Z1, Z5, Z1
@@ -6003,7 +6205,9 @@ TEXT ·columnsFloat1AVX512(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Z5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Z5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -16(R8), R9
@@ -6068,8 +6272,12 @@ TEXT ·maximaFloat1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
-	VPBROADCASTB p+40(FP), Y3
-	VPBROADCASTB q+48(FP), Y4
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTB X4, Y4
 	VPADDB       Y0, Y4, Y5
 	VPADDB       Y4, Y5, Y4
 	VPADDB       Y1, Y4, Y1
@@ -6224,8 +6432,12 @@ TEXT ·maximaFloat1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
-	VPBROADCASTB p+40(FP), Z3
-	VPBROADCASTB q+48(FP), Z4
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Z3
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTB X4, Z4
 	VPADDB       Z0, Z4, Z5
 	VPADDB       Z4, Z5, Z4
 	VPADDB       Z1, Z4, Z1
@@ -6500,8 +6712,12 @@ l11:
 TEXT ·aboveFloat1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Y1
-	VPBROADCASTB p+40(FP), Y2
-	VPBROADCASTB q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Y3
 	VPADDB       Y0, Y3, Y4
 	VPADDB       Y3, Y4, Y3
 	VPADDB       Y1, Y3, Y1
@@ -6512,7 +6728,9 @@ TEXT ·aboveFloat1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTB bar+32(FP), Y3
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTB X3, Y3
 	VPXOR        Y2, Y3, Y3
 	VPSUBB       Y3, Y0, Y5
 	VPBLENDVB    Y3, Y5, Y3, Y3
@@ -6658,8 +6876,12 @@ l1:
 TEXT ·aboveFloat1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
 	VPBROADCASTQ bits0101010101010101<>+0(SB), Z1
-	VPBROADCASTB p+40(FP), Z2
-	VPBROADCASTB q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTB X3, Z3
 	VPADDB       Z0, Z3, Z4
 	VPADDB       Z3, Z4, Z3
 	VPADDB       Z1, Z3, Z1
@@ -6670,7 +6892,9 @@ TEXT ·aboveFloat1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTB bar+32(FP), Z3
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTB X3, Z3
 	VPXORQ       Z2, Z3, Z3
 	VPSUBB       Z3, Z0, Z5
 	VPMOVB2M     Z3, K1
@@ -6947,15 +7171,21 @@ l2:
 TEXT ·keysFloat2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
-	VPBROADCASTW p+40(FP), Y2
-	VPBROADCASTW q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
 	VPADDW       Y0, Y3, Y4
 	VPADDW       Y3, Y4, Y3
 	VPADDW       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Y3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -6995,15 +7225,21 @@ GLOBL bits0001000100010001<>(SB), RODATA|NOPTR, $8
 TEXT ·keysFloat2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
-	VPBROADCASTW p+40(FP), Z2
-	VPBROADCASTW q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
 	VPADDW       Z0, Z3, Z4
 	VPADDW       Z3, Z4, Z3
 	VPADDW       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Z3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         SI, DX
@@ -7042,14 +7278,20 @@ TEXT ·rowsFloat2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
 	VPBROADCASTQ bits0000000800000008<>+0(SB), Y2
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
-	VPBROADCASTW p+48(FP), Y4
-	VPBROADCASTW q+56(FP), Y5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Y5
 	VPADDW       Y0, Y5, Y6
 	VPADDW       Y5, Y6, Y5
 	VPADDW       Y1, Y5, Y1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Y5
-	VPBROADCASTD n+16(FP), Y7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
 	VPSUBD       Y2, Y7, Y7
 	VPADDD       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
@@ -7141,14 +7383,20 @@ TEXT ·rowsFloat2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
 	VPBROADCASTQ bits0000001000000010<>+0(SB), Z2
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	VPBROADCASTW p+48(FP), Z4
-	VPBROADCASTW q+56(FP), Z5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
 	VPADDW       Z0, Z5, Z6
 	VPADDW       Z5, Z6, Z5
 	VPADDW       Z1, Z5, Z1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Z5
-	VPBROADCASTD n+16(FP), Z7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
 	VPSUBD       Z2, Z7, Z7
 	VPADDD       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
@@ -7242,8 +7490,12 @@ l3:
 TEXT ·longRowsFloat2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
-	VPBROADCASTW p+48(FP), Y2
-	VPBROADCASTW q+56(FP), Y3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
 	VPADDW       Y0, Y3, Y4
 	VPADDW       Y3, Y4, Y3
 	VPADDW       Y1, Y3, Y1
@@ -7395,8 +7647,12 @@ l7:
 TEXT ·longRowsFloat2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
-	VPBROADCASTW p+48(FP), Z2
-	VPBROADCASTW q+56(FP), Z3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
 	VPADDW       Z0, Z3, Z4
 	VPADDW       Z3, Z4, Z3
 	VPADDW       Z1, Z3, Z1
@@ -7550,8 +7806,12 @@ TEXT ·columnsFloat2AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y3
-	VPBROADCASTW p+56(FP), Y4
-	VPBROADCASTW q+64(FP), Y5
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Y5
 	VPADDW       Y0, Y5, Y6
 	VPADDW       Y5, Y6, Y5
 	VPADDW       Y1, Y5, Y1
@@ -7560,7 +7820,9 @@ TEXT ·columnsFloat2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Y5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -7626,8 +7888,12 @@ TEXT ·columnsFloat2AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z3
-	VPBROADCASTW p+56(FP), Z4
-	VPBROADCASTW q+64(FP), Z5
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTW X5, Z5
 	VPADDW       Z0, Z5, Z6
 	VPADDW       Z5, Z6, Z5
 	VPADDW       Z1, Z5, Z1
@@ -7636,7 +7902,9 @@ TEXT ·columnsFloat2AVX512(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Z5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Z5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -16(R8), R9
@@ -7701,8 +7969,12 @@ TEXT ·maximaFloat2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y2
-	VPBROADCASTW p+40(FP), Y3
-	VPBROADCASTW q+48(FP), Y4
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Y4
 	VPADDW       Y0, Y4, Y5
 	VPADDW       Y4, Y5, Y4
 	VPADDW       Y1, Y4, Y1
@@ -7864,8 +8136,12 @@ TEXT ·maximaFloat2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z2
-	VPBROADCASTW p+40(FP), Z3
-	VPBROADCASTW q+48(FP), Z4
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTW X4, Z4
 	VPADDW       Z0, Z4, Z5
 	VPADDW       Z4, Z5, Z4
 	VPADDW       Z1, Z4, Z1
@@ -8140,8 +8416,12 @@ l11:
 TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Y1
-	VPBROADCASTW p+40(FP), Y2
-	VPBROADCASTW q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Y3
 	VPADDW       Y0, Y3, Y4
 	VPADDW       Y3, Y4, Y3
 	VPADDW       Y1, Y3, Y1
@@ -8152,7 +8432,9 @@ TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTW bar+32(FP), Y3
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTW X3, Y3
 	VPXOR        Y2, Y3, Y3
 	VPSUBW       Y3, Y0, Y5
 	VPSRAW       $0x0f, Y3, Y6
@@ -8339,8 +8621,12 @@ l1:
 TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
 	VPBROADCASTQ bits0001000100010001<>+0(SB), Z1
-	VPBROADCASTW p+40(FP), Z2
-	VPBROADCASTW q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTW X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTW X3, Z3
 	VPADDW       Z0, Z3, Z4
 	VPADDW       Z3, Z4, Z3
 	VPADDW       Z1, Z3, Z1
@@ -8351,7 +8637,9 @@ TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTW bar+32(FP), Z3
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTW X3, Z3
 	VPXORQ       Z2, Z3, Z3
 	VPSUBW       Z3, Z0, Z5
 	VPMOVW2M     Z3, K1
@@ -8700,15 +8988,21 @@ l2:
 TEXT ·keysFloat4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTD p+40(FP), Y2
-	VPBROADCASTD q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
 	VPADDD       Y0, Y3, Y4
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Y3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -8743,15 +9037,21 @@ l2:
 TEXT ·keysFloat4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTD p+40(FP), Z2
-	VPBROADCASTD q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
 	VPADDD       Z0, Z3, Z4
 	VPADDD       Z3, Z4, Z3
 	VPADDD       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTD r+56(FP), Z3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -16(BX), SI
 	CMPQ         SI, DX
@@ -8789,14 +9089,20 @@ TEXT ·rowsFloat4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
 	VPBROADCASTQ bits0000000800000008<>+0(SB), Y2
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
-	VPBROADCASTD p+48(FP), Y4
-	VPBROADCASTD q+56(FP), Y5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Y5
 	VPADDD       Y0, Y5, Y6
 	VPADDD       Y5, Y6, Y5
 	VPADDD       Y1, Y5, Y1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Y5
-	VPBROADCASTD n+16(FP), Y7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
 	VPSUBD       Y2, Y7, Y7
 	VPADDD       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
@@ -8882,14 +9188,20 @@ TEXT ·rowsFloat4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
 	VPBROADCASTQ bits0000001000000010<>+0(SB), Z2
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	VPBROADCASTD p+48(FP), Z4
-	VPBROADCASTD q+56(FP), Z5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTD X5, Z5
 	VPADDD       Z0, Z5, Z6
 	VPADDD       Z5, Z6, Z5
 	VPADDD       Z1, Z5, Z1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBD    (AX), Z5
-	VPBROADCASTD n+16(FP), Z7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Z7
 	VPSUBD       Z2, Z7, Z7
 	VPADDD       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
@@ -8980,8 +9292,12 @@ l3:
 TEXT ·longRowsFloat4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTD p+48(FP), Y2
-	VPBROADCASTD q+56(FP), Y3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
 	VPADDD       Y0, Y3, Y4
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y1, Y3, Y1
@@ -9120,8 +9436,12 @@ l7:
 TEXT ·longRowsFloat4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTD p+48(FP), Z2
-	VPBROADCASTD q+56(FP), Z3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
 	VPADDD       Z0, Z3, Z4
 	VPADDD       Z3, Z4, Z3
 	VPADDD       Z1, Z3, Z1
@@ -9250,8 +9570,12 @@ l7:
 TEXT ·columnsFloat4AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTD p+56(FP), Y2
-	VPBROADCASTD q+64(FP), Y3
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
 	VPADDD       Y0, Y3, Y4
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y1, Y3, Y3
@@ -9260,7 +9584,9 @@ TEXT ·columnsFloat4AVX2(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Y5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -9322,8 +9648,12 @@ l2:
 TEXT ·columnsFloat4AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTD p+56(FP), Z2
-	VPBROADCASTD q+64(FP), Z3
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
 	VPADDD       Z0, Z3, Z4
 	VPADDD       Z3, Z4, Z3
 	VPADDD       Z1, Z3, Z3
@@ -9332,7 +9662,9 @@ TEXT ·columnsFloat4AVX512(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTD first+48(FP), Z5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Z5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -16(R8), R9
@@ -9395,8 +9727,12 @@ l2:
 TEXT ·maximaFloat4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTD p+40(FP), Y2
-	VPBROADCASTD q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
 	VPADDD       Y0, Y3, Y4
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y1, Y3, Y1
@@ -9641,8 +9977,12 @@ l11:
 TEXT ·maximaFloat4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTD p+40(FP), Z2
-	VPBROADCASTD q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
 	VPADDD       Z0, Z3, Z4
 	VPADDD       Z3, Z4, Z3
 	VPADDD       Z1, Z3, Z1
@@ -9902,8 +10242,12 @@ l11:
 TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Y1
-	VPBROADCASTD p+40(FP), Y2
-	VPBROADCASTD q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Y3
 	VPADDD       Y0, Y3, Y0
 	VPADDD       Y3, Y0, Y0
 	VPADDD       Y1, Y0, Y0
@@ -9914,7 +10258,9 @@ TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTD bar+32(FP), Y0
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X0
+	VPBROADCASTD X0, Y0
 	VPXOR        Y2, Y0, Y0
 	VMOVDQU      (CX)(SI*4), Y1
 	VPXOR        Y2, Y1, Y1
@@ -10054,8 +10400,12 @@ l1:
 TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
-	VPBROADCASTD p+40(FP), Z2
-	VPBROADCASTD q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTD X3, Z3
 	VPADDD       Z0, Z3, Z0
 	VPADDD       Z3, Z0, Z0
 	VPADDD       Z1, Z0, Z0
@@ -10066,7 +10416,9 @@ TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTD bar+32(FP), Z0
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X0
+	VPBROADCASTD X0, Z0
 	VPXORQ       Z2, Z0, Z0
 	VMOVDQU64    (CX)(SI*4), Z1
 	VPXORQ       Z2, Z1, Z1
@@ -10524,15 +10876,21 @@ l2:
 TEXT ·keysFloat8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
-	VPBROADCASTQ p+40(FP), Y2
-	VPBROADCASTQ q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y0, Y3, Y4
 	VPADDQ       Y3, Y4, Y3
 	VPADDQ       Y1, Y3, Y1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTQ r+56(FP), Y3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
 	MOVQ         n+32(FP), BX
 	LEAQ         -4(BX), SI
 	CMPQ         SI, DX
@@ -10568,15 +10926,21 @@ l2:
 TEXT ·keysFloat8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
-	VPBROADCASTQ p+40(FP), Z2
-	VPBROADCASTQ q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
 	VPADDQ       Z0, Z3, Z4
 	VPADDQ       Z3, Z4, Z3
 	VPADDQ       Z1, Z3, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         $+0, DX
-	VPBROADCASTQ r+56(FP), Z3
+	MOVQ         r+56(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Z3
 	MOVQ         n+32(FP), BX
 	LEAQ         -8(BX), SI
 	CMPQ         SI, DX
@@ -10614,14 +10978,20 @@ TEXT ·rowsFloat8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000004<>+0(SB), Y2
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
-	VPBROADCASTQ p+48(FP), Y4
-	VPBROADCASTQ q+56(FP), Y5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTQ X5, Y5
 	VPADDQ       Y0, Y5, Y6
 	VPADDQ       Y5, Y6, Y5
 	VPADDQ       Y1, Y5, Y1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBQ    (AX), Y5
-	VPBROADCASTQ n+16(FP), Y7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTQ X7, Y7
 	VPSUBQ       Y2, Y7, Y7
 	VPADDQ       Y7, Y5, Y7
 	MOVQ         dst+0(FP), AX
@@ -10711,14 +11081,20 @@ TEXT ·rowsFloat8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
 	VPBROADCASTQ bits0000000000000008<>+0(SB), Z2
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
-	VPBROADCASTQ p+48(FP), Z4
-	VPBROADCASTQ q+56(FP), Z5
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X5
+	VPBROADCASTQ X5, Z5
 	VPADDQ       Z0, Z5, Z6
 	VPADDQ       Z5, Z6, Z5
 	VPADDQ       Z1, Z5, Z1
 	LEAQ         table2f57eaee93cff23f8177f0c93cb989fd<>+0(SB), AX
 	VPMOVZXBQ    (AX), Z5
-	VPBROADCASTQ n+16(FP), Z7
+	MOVQ         n+16(FP), AX
+	VMOVQ        AX, X7
+	VPBROADCASTQ X7, Z7
 	VPSUBQ       Z2, Z7, Z7
 	VPADDQ       Z7, Z5, Z7
 	MOVQ         dst+0(FP), AX
@@ -10804,8 +11180,12 @@ l3:
 TEXT ·longRowsFloat8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
-	VPBROADCASTQ p+48(FP), Y2
-	VPBROADCASTQ q+56(FP), Y3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y0, Y3, Y4
 	VPADDQ       Y3, Y4, Y3
 	VPADDQ       Y1, Y3, Y1
@@ -10946,8 +11326,12 @@ l7:
 TEXT ·longRowsFloat8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
-	VPBROADCASTQ p+48(FP), Z2
-	VPBROADCASTQ q+56(FP), Z3
+	MOVQ         p+48(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         q+56(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
 	VPADDQ       Z0, Z3, Z4
 	VPADDQ       Z3, Z4, Z3
 	VPADDQ       Z1, Z3, Z1
@@ -11074,8 +11458,12 @@ l7:
 TEXT ·columnsFloat8AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
-	VPBROADCASTQ p+56(FP), Y2
-	VPBROADCASTQ q+64(FP), Y3
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y0, Y3, Y4
 	VPADDQ       Y3, Y4, Y3
 	VPADDQ       Y1, Y3, Y3
@@ -11084,7 +11472,9 @@ TEXT ·columnsFloat8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTQ first+48(FP), Y5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTQ X5, Y5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -4(R8), R9
@@ -11148,8 +11538,12 @@ l2:
 TEXT ·columnsFloat8AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
-	VPBROADCASTQ p+56(FP), Z2
-	VPBROADCASTQ q+64(FP), Z3
+	MOVQ         p+56(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         q+64(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
 	VPADDQ       Z0, Z3, Z4
 	VPADDQ       Z3, Z4, Z3
 	VPADDQ       Z1, Z3, Z3
@@ -11158,7 +11552,9 @@ TEXT ·columnsFloat8AVX512(SB), NOSPLIT, $0-72
 	MOVQ         x+16(FP), DX
 	MOVQ         stride+40(FP), BX
 	MOVQ         first+48(FP), SI
-	VPBROADCASTQ first+48(FP), Z5
+	MOVQ         first+48(FP), DI
+	VMOVQ        DI, X5
+	VPBROADCASTQ X5, Z5
 	MOVQ         $+0, DI
 	MOVQ         n+24(FP), R8
 	LEAQ         -8(R8), R9
@@ -11221,8 +11617,12 @@ l2:
 TEXT ·maximaFloat8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
-	VPBROADCASTQ p+40(FP), Y2
-	VPBROADCASTQ q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y0, Y3, Y4
 	VPADDQ       Y3, Y4, Y3
 	VPADDQ       Y1, Y3, Y1
@@ -11482,8 +11882,12 @@ l11:
 TEXT ·maximaFloat8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
-	VPBROADCASTQ p+40(FP), Z2
-	VPBROADCASTQ q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
 	VPADDQ       Z0, Z3, Z4
 	VPADDQ       Z3, Z4, Z3
 	VPADDQ       Z1, Z3, Z1
@@ -11743,8 +12147,12 @@ l11:
 TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Y1
-	VPBROADCASTQ p+40(FP), Y2
-	VPBROADCASTQ q+48(FP), Y3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
 	VPADDQ       Y0, Y3, Y0
 	VPADDQ       Y3, Y0, Y0
 	VPADDQ       Y1, Y0, Y0
@@ -11755,7 +12163,9 @@ TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTQ bar+32(FP), Y0
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
 	VPXOR        Y2, Y0, Y0
 	VMOVDQU      (CX)(SI*8), Y1
 	VPXOR        Y2, Y1, Y1
@@ -11895,8 +12305,12 @@ l1:
 TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
-	VPBROADCASTQ p+40(FP), Z2
-	VPBROADCASTQ q+48(FP), Z3
+	MOVQ         p+40(FP), AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         q+48(FP), AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
 	VPADDQ       Z0, Z3, Z0
 	VPADDQ       Z3, Z0, Z0
 	VPADDQ       Z1, Z0, Z0
@@ -11907,7 +12321,9 @@ TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	VPBROADCASTQ bar+32(FP), Z0
+	MOVQ         bar+32(FP), R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Z0
 	VPXORQ       Z2, Z0, Z0
 	VMOVDQU64    (CX)(SI*8), Z1
 	VPXORQ       Z2, Z1, Z1
