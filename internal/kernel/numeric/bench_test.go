@@ -65,6 +65,9 @@ func benchReductions(b *testing.B, l *Loops, reductions ...Reduction) {
 	const elements = 2 * block
 	var w Work
 	dst, x := pointer(make([]uint64, elements)), pointer(make([]uint64, elements))
+	if l == For[float32]() { // the Go twins of Min and Max branch on the values
+		x = pointer(ordinary[float32](elements))
+	}
 	for _, reduction := range reductions {
 		for _, n := range []int{3, 12, 40, 256, elements} {
 			r, rows := l.Reducer(reduction), elements/n

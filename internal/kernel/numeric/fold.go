@@ -114,7 +114,7 @@ func term[T, P number, W way](p unsafe.Pointer, offset int) P {
 	switch {
 	case len(w) == len(counting{}):
 		return P((uint32(x) + 0xff) >> 8)
-	case len(w) == len(addingHigh{}) && x < 0:
+	case len(w) == len(addingHigh{}) && T(0)-1 < 0: // T is signed
 		return P(int64(x) >> 32)
 	case len(w) == len(addingHigh{}):
 		return P(uint64(x) >> 32)
@@ -174,6 +174,12 @@ func foldRows[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int) {
 		foldShortRows[T, P, W](slice[P](dst, rows), x, n, stride)
 		return
 	}
+	if isFloat[P]() && len(*new(W)) >= len(least{}) && n >= 128 {
+		for r := range rows {
+			*at[P](dst, r) = extreme[P, W](slice[P](unsafe.Add(x, r*stride), n))
+		}
+		return
+	}
 	var empty [group / 4]P
 	for i := range empty {
 		empty[i] = start
@@ -204,6 +210,18 @@ func foldRows[T, P number, W way](dst, x unsafe.Pointer, n, rows, stride int) {
 		odd := combine[P, W](combine[P, W](rest[1], rest[5]), combine[P, W](rest[3], rest[7]))
 		*at[P](dst, r) = settled(combine[P, W](even, odd))
 	}
+}
+
+// extreme passes over most of a long row of floats with a comparison, which is cheaper than min or max.
+func extreme[P number, W way](row []P) P {
+	best, isLeast := row[0], len(*new(W)) == len(least{})
+	for _, v := range row {
+		if isLeast && v > best || !isLeast && v < best {
+			continue
+		}
+		best = combine[P, W](best, v)
+	}
+	return settled(best)
 }
 
 // foldShortRows combines neighbours, then neighbouring results, and so on. A row has fewer than 16 elements.

@@ -112,7 +112,7 @@ func place[T any](f fence, values []T) []T {
 // lengths lists every length up to most, or with -short a sample of them.
 func lengths(most int) (all []int) {
 	for n := 1; n <= most; n++ {
-		if !testing.Short() || n == 2 || n <= 17 && n%4 != 2 || n == 33 || n == 64 || n == most {
+		if !testing.Short() || n == 2 || n <= 17 && (n <= 5 || n%4 == 0 || n == 9) || n == 33 || n == 64 || n == most {
 			all = append(all, n)
 		}
 	}

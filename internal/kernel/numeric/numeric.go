@@ -11,7 +11,6 @@
 package numeric
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
@@ -63,16 +62,6 @@ var (
 	width4 = byType{dtype.Int32: &int32Loops, dtype.Uint32: &uint32Loops, dtype.Float32: &float32Loops}
 	width8 = byType{dtype.Int64: &int64Loops, dtype.Uint64: &uint64Loops, dtype.Float64: &float64Loops}
 )
-
-// boolLoops has no steps: logic is in package loops.
-var boolLoops = Loops{
-	width: 1, repeatTwin: repeat[uint8], repeatLeaves: &repeat1Leaves,
-	reducers: [reductions]Reducer{
-		Count: {width: 1, result: bits.UintSize / 8, fold: &countingUint8, totals: exact[int, int32]{}},
-		Any:   {width: 1, result: 1, fold: &greatestUint8, totals: truths[greatest]{plain[uint8, greatest]{&uint8Steps[Maximum][Arrays]}}},
-		All:   {width: 1, result: 1, fold: &leastUint8, totals: truths[least]{plain[uint8, least]{&uint8Steps[Minimum][Arrays]}}},
-	},
-}
 
 func slice[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
 

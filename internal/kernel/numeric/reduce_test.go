@@ -162,12 +162,12 @@ func TestIntegersAtTheirLimits(t *testing.T) {
 
 func TestReductionsOfBools(t *testing.T) {
 	rng := newRand()
-	for _, shape := range shapes {
+	for trial, shape := range slices.Concat(shapes, shapes) {
 		rows, counts := make([][]uint8, shape[0]), make([]int, shape[0])
 		for i := range rows {
 			rows[i], counts[i] = make([]uint8, shape[1]), []int{0, 1, shape[1] / 2, shape[1] - 1, shape[1]}[rng.IntN(5)]
 			for _, j := range rng.Perm(shape[1])[:counts[i]] {
-				rows[i][j] = uint8(1 + rng.IntN(255))
+				rows[i][j] = uint8(1 + trial/len(shapes)*rng.IntN(255))
 			}
 		}
 		everyWay(t, For[bool]().Reducer(Count), rows, func(got []int, ok bool) {
